@@ -1,0 +1,1 @@
+"""Pure functions over Markdown: nothing here touches a file."""

@@ -1,0 +1,219 @@
+"""The anchor parser. It is total: any bytes give records plus problems."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from memark.text import front_matter
+from memark.text.headings import headings
+from memark.text.ids import digest
+
+MAX_FILE_BYTES = 5 * 1024 * 1024
+
+RESERVED = re.compile(rb"<!--(?: memory:|[ \t]+(?i:memory[ \t]*:[ \t]*mem_))")
+"""The opening of an anchor, and near misses that would silently join two records."""
+
+META_LINE = re.compile(rb"^[ \t]*<!-- meta:[^\n]*", re.M)
+
+_ANCHOR = re.compile(rb"<!-- memory:(mem_[0-9a-f]{32}) -->\r?(?:\n|\Z)")
+
+_ANCHOR_LENGTH = len("<!-- memory:mem_ -->") + 32
+
+Status = Literal["clean", "conflict", "oversized"]
+
+
+class Record(NamedTuple):
+    """One block. Offsets are half-open ranges of the raw file, and lines count from 1.
+
+    `start` to `end` runs from the first to the last non-blank line, line end included.
+    A legacy block has no id, and an empty anchor range at its start.
+    """
+
+    id: str | None
+    anchor_line: int
+    anchor_start: int
+    anchor_end: int
+    line_start: int
+    line_end: int
+    start: int
+    end: int
+    digest: str
+    trusted_end: int
+    """Text from here to `end` follows a malformed anchor or a stray `meta` line."""
+
+
+class Problem(NamedTuple):
+    code: str
+    line: int
+    start: int
+    end: int
+    id: str | None = None
+
+
+class _Anchor(NamedTuple):
+    id: str | None
+    line: int
+    start: int
+    end: int
+
+    def problem(self, code: str) -> Problem:
+        return Problem(code, self.line, self.start, self.start + _ANCHOR_LENGTH, self.id)
+
+
+class Document(NamedTuple):
+    data: bytes
+    status: Status
+    records: tuple[Record, ...] = ()
+    problems: tuple[Problem, ...] = ()
+
+    @property
+    def newline(self) -> str:
+        """The line end for new text: the one that most lines have."""
+        return "\r\n" if 2 * self.data.count(b"\r\n") > self.data.count(b"\n") else "\n"
+
+    @property
+    def anchored(self) -> dict[str, Record]:
+        return {record.id: record for record in reversed(self.records) if record.id}
+
+    @property
+    def legacy(self) -> list[Record]:
+        return [record for record in self.records if record.id is None]
+
+    def content(self, record: Record) -> str:
+        """A record's `meta` line and text, the same whatever line ends the file has."""
+        return plain(self.data[record.start : record.end])
+
+    def record_at(self, offset: int) -> Record | None:
+        return next((each for each in reversed(self.records) if each.anchor_start <= offset), None)
+
+
+@lru_cache(maxsize=4)  # a server's next write or check begins with the bytes of its last
+def parse(data: bytes, *, single: bool = False) -> Document:
+    """Read a file. With `single`, as for a reflection, legacy text is one block."""
+    if len(data) > MAX_FILE_BYTES:
+        return Document(data, "oversized", (), (Problem("oversized", 1, 0, 0),))
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        return _not_utf8(data, error.start)
+    if b"\0" in data:  # UTF-16 without a BOM decodes, but is not text
+        return _not_utf8(data, data.index(b"\0"))
+
+    anchors, problems = _scan(data)
+    records = list(_records(data, anchors, problems, single))
+    seen: set[str | None] = set()
+    for anchor in anchors:
+        if anchor.id in seen:
+            problems.append(anchor.problem("duplicate-anchor"))
+        seen.add(anchor.id)
+    conflict = any(problem.code != "stray-meta" for problem in problems)
+    problems.sort(key=lambda problem: problem.start)
+    return Document(data, "conflict" if conflict else "clean", tuple(records), tuple(problems))
+
+
+def anchor_line(memory_id: str) -> str:
+    return f"<!-- memory:{memory_id} -->"
+
+
+def has_anchor(data: bytes) -> bool:
+    return bool(_scan(data)[0])
+
+
+def plain(data: bytes) -> str:
+    """Decoded, with LF line ends and none after the last line."""
+    text = data.decode().rstrip("\r\n")
+    return "\n".join(line.rstrip("\r") for line in text.split("\n")) if "\r" in text else text
+
+
+def _not_utf8(data: bytes, offset: int) -> Document:
+    line = data.count(b"\n", 0, offset) + 1
+    return Document(data, "conflict", (), (Problem("not-utf8", line, offset, offset),))
+
+
+def _line_end(data: bytes, offset: int) -> int:
+    end = data.find(b"\n", offset)
+    end = len(data) if end < 0 else end
+    return end - 1 if end > offset and data[end - 1] == ord("\r") else end
+
+
+def _scan(data: bytes) -> tuple[list[_Anchor], list[Problem]]:
+    """The valid anchors, and every other use of the reserved syntax (one for each line)."""
+    anchors, problems = [], []
+    first = len(front_matter.BOM) if data.startswith(front_matter.BOM) else 0
+    line, counted, position = 1, 0, 0
+    while match := RESERVED.search(data, position):
+        at = match.start()
+        line, counted = line + data.count(b"\n", counted, at), at
+        line_start = max(data.rfind(b"\n", 0, at) + 1, first)
+        if at == line_start and (anchor := _ANCHOR.match(data, at)):
+            position = anchor.end()
+            anchors.append(_Anchor(anchor[1].decode(), line, at, position))
+            continue
+        position = _line_end(data, at)
+        if data[line_start:at].strip():
+            problems.append(Problem("orphan-content", line, at, match.end()))
+        else:
+            problems.append(Problem("malformed-anchor", line, line_start, position))
+    return anchors, problems
+
+
+def _records(
+    data: bytes, anchors: list[_Anchor], problems: list[Problem], single: bool
+) -> Iterator[Record]:
+    """Cut the file into records, adding orphans and stray `meta` lines to `problems`."""
+    malformed = [each.start for each in reversed(problems) if each.code == "malformed-anchor"]
+
+    def doubt(start: int, end: int, line: int, strays_from: int) -> int:
+        """Where trust ends in a stretch of the file. Stretches must be asked for in order."""
+        cut, counted = end, start
+        while malformed and malformed[-1] < end:
+            cut = min(cut, malformed.pop())
+        if data.find(b"<!-- meta:", strays_from, end) >= 0:
+            for stray in META_LINE.finditer(data, strays_from, end):
+                at = stray.start()
+                line, counted = line + data.count(b"\n", counted, at), at
+                problems.append(Problem("stray-meta", line, at, _line_end(data, at)))
+                cut = min(cut, at)
+        return cut
+
+    limits = [*(anchor.start for anchor in anchors), len(data)]
+    top = front_matter.body_start(data[: limits[0]])
+    line = data.count(b"\n", 0, top) + 1
+    cut = doubt(top, limits[0], line, top)
+    splits = [] if single else [top + each.start for each in headings(data[top : limits[0]])]
+    for block_start, block_end in zip([top, *splits], [*splits, limits[0]], strict=True):
+        start, end = _trim(data, block_start, block_end)
+        if start < end:
+            at = line + data.count(b"\n", block_start, start)
+            yield _record(data, _Anchor(None, at, start, start), start, end, cut)
+        line += data.count(b"\n", block_start, block_end)
+
+    for anchor, limit in zip(anchors, limits[1:], strict=True):
+        start, end = _trim(data, anchor.end, limit)
+        if start == end:
+            problems.append(anchor.problem("orphan-anchor"))
+            continue
+        own_meta = META_LINE.match(data, start, end)
+        cut = doubt(anchor.start, end, anchor.line, own_meta.end() if own_meta else start)
+        yield _record(data, anchor, start, end, cut)
+
+
+def _trim(data: bytes, start: int, end: int) -> tuple[int, int]:
+    """Shrink a range of whole lines to its first and last non-blank one."""
+    block = data[start:end]
+    last = len(block.rstrip())
+    if not last:
+        return start, start
+    first = block.rfind(b"\n", 0, len(block) - len(block.lstrip())) + 1
+    return start + first, start + (block.find(b"\n", last) + 1 or len(block))
+
+
+def _record(data: bytes, anchor: _Anchor, start: int, end: int, cut: int) -> Record:
+    first = anchor.line + data.count(b"\n", anchor.start, start)
+    last = first + data.count(b"\n", start, end - 1)
+    trusted_end = max(start, min(cut, end))
+    return Record(
+        anchor.id, anchor.line, anchor.start, anchor.end,
+        first, last, start, end, digest(data[start:end]), trusted_end,
+    )  # fmt: skip

@@ -1,0 +1,1 @@
+"""Checks that need only one file's bytes, a module per diagnostic."""

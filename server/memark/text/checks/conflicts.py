@@ -1,0 +1,115 @@
+"""What the parser could not accept, with the ways to mend it."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from memark.messages import MemarkError, tr
+from memark.text.anchors import MAX_FILE_BYTES, Document, Problem, anchor_line
+from memark.text.edits import Edit, insert_anchor
+from memark.text.findings import Finding, Fix, Related
+from memark.text.ids import new_id
+from memark.text.memory import neutralise
+
+
+def check(document: Document) -> Iterator[Finding]:
+    first_uses = document.anchored if document.problems else {}
+    for problem in document.problems:
+        twin = first_uses.get(problem.id or "") if problem.code == "duplicate-anchor" else None
+        related = Related(None, twin.anchor_line, tr("The same id is here.")) if twin else None
+        fixes = partial(_fixes, document, problem)
+        yield Finding(
+            problem.code,
+            "error",
+            problem.start,
+            problem.end,
+            describe(problem.code),
+            fixes,
+            related,
+        )
+
+
+def require_clean(document: Document, name: str) -> None:
+    """Refuse a file that has a conflict, naming the first one."""
+    if document.status != "clean":
+        problem = next(each for each in document.problems if each.code != "stray-meta")
+        raise MemarkError(problem.code, f"{name}:{problem.line}: {describe(problem.code)}")
+
+
+def describe(code: str) -> str:
+    match code:
+        case "duplicate-anchor":
+            return tr("Two memories have this id. Give one copy a new id, or delete it.")
+        case "malformed-anchor":
+            return tr(
+                "This is not a valid anchor, so the text below it is kept from models. Repair or remove the line."
+            )
+        case "orphan-anchor":
+            return tr("This anchor has no text below it. Remove it, or write the memory.")
+        case "orphan-content":
+            return tr(
+                '"<!-- memory:" is reserved for anchors on a line of their own. Write it as "<!--memory:".'
+            )
+        case "stray-meta":
+            return tr(
+                "This meta line does not follow an anchor, so the text below it is kept from models. Add an anchor, or remove the line."
+            )
+        case "not-utf8":
+            return tr("The file is not UTF-8. Save it as UTF-8 in your editor.")
+        case _:
+            return tr(
+                "The file is larger than {limit} MiB. Split it into smaller files.",
+                limit=MAX_FILE_BYTES >> 20,
+            )
+
+
+def renumber(start: int) -> list[Fix]:
+    """The fix for a duplicate whose anchor begins at `start`."""
+    line = anchor_line(new_id())
+    return [Fix(tr("Give this copy a new id"), [Edit(start, start + len(line), line)])]
+
+
+def _fixes(document: Document, problem: Problem) -> list[Fix]:
+    data = document.data
+    next_line = data.find(b"\n", problem.start) + 1 or len(data)
+    delete = [Edit(problem.start, next_line, "")]
+    rest = data[problem.start : next_line].decode(errors="replace").rstrip("\r\n")
+    rest_end = problem.start + len(rest.encode())
+    harmless = Fix(
+        tr("Neutralise the reserved syntax"), [Edit(problem.start, rest_end, neutralise(rest))]
+    )
+    match problem.code:
+        case "duplicate-anchor":
+            return renumber(problem.start)
+        case "orphan-anchor":
+            return [Fix(tr("Remove the orphan anchor"), delete)]
+        case "orphan-content":
+            return [harmless]
+        case "malformed-anchor":
+            return [*_mend_anchor(document, problem, rest, delete), harmless]
+        case "stray-meta":
+            anchor = insert_anchor(document, problem.start, new_id())
+            return [
+                Fix(tr("Start a memory here"), [anchor]),
+                Fix(tr("Remove the meta line"), delete),
+                harmless,
+            ]
+    return []
+
+
+def _mend_anchor(document: Document, problem: Problem, line: str, delete: list[Edit]) -> list[Fix]:
+    """Keep the id where it can still be read, and any text that shares the line."""
+    comment, _, text = line.partition("-->")
+    found = re.search(r"(?<![0-9a-f])[0-9a-f]{32}(?![0-9a-f])", comment.lower().replace("-", ""))
+    if found and (memory_id := f"mem_{found[0]}") not in document.anchored:
+        title = tr("Repair the anchor")
+    else:
+        memory_id, title = new_id(), tr("Repair the anchor with a new id")
+    repaired = anchor_line(memory_id)
+    if text := neutralise(text.strip()):
+        repaired += document.newline + text
+        delete = [Edit(problem.start, problem.end, text)]
+    return [
+        Fix(title, [Edit(problem.start, problem.end, repaired)]),
+        Fix(tr("Remove the malformed anchor"), delete),
+    ]

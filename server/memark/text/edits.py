@@ -1,0 +1,93 @@
+"""Changing records in a file while every other byte stays as it was."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from memark.text.anchors import Document, Record, anchor_line
+
+
+class Edit(NamedTuple):
+    """Replace a half-open range of bytes."""
+
+    start: int
+    end: int
+    text: str
+
+
+def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:
+    """Apply edits that do not overlap. Insertions at one offset keep their order."""
+    parts, position = [], 0
+    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
+        parts += [data[position : edit.start], edit.text.encode()]
+        position = edit.end
+    return b"".join([*parts, data[position:]])
+
+
+def insert_anchor(document: Document, offset: int, memory_id: str) -> Edit:
+    """An anchor line before the line at `offset`, ending as that line does."""
+    line_end = document.data.find(b"\n", offset)
+    crlf = document.data[line_end - 1 : line_end] == b"\r"
+    newline = document.newline if line_end < 0 else "\r\n" if crlf else "\n"
+    return Edit(offset, offset, anchor_line(memory_id) + newline)
+
+
+def removals(document: Document, ids: Iterable[str]) -> list[Edit]:
+    """Edits that remove whole records, each with the blank lines that set it off."""
+    doomed = set(ids)
+    records = document.records
+    kept = len(records)
+    while kept and records[kept - 1].id in doomed:
+        kept -= 1
+    edits = [
+        Edit(record.anchor_start, following.anchor_start, "")
+        for record, following in pairwise(records[: kept + 1])
+        if record.id in doomed
+    ]
+    if kept < len(records):
+        start = records[kept - 1].end if kept else records[0].anchor_start
+        edits.append(Edit(start, len(document.data), ""))
+    return edits
+
+
+def rewrite(
+    document: Document,
+    contents: Mapping[str, str | None],
+    positions: Mapping[str, str] | None = None,
+) -> bytes:
+    """Set records by id: replace those that exist, remove those given as None, add the rest.
+
+    A new record goes before the one that `positions` names for it, or else at the end.
+    """
+    present, newline = document.anchored, document.newline
+    gone = {key for key, content in contents.items() if content is None and key in present}
+    edits = removals(document, gone)
+    appended = []
+    for key, content in contents.items():
+        if content is None:
+            continue
+        if key in present:
+            edits.append(_replace(document, present[key], content.replace("\n", newline)))
+            continue
+        block = f"{anchor_line(key)}\n{content}"
+        successor = (positions or {}).get(key, "")
+        if successor in present and successor not in gone:
+            at = present[successor].anchor_start
+            edits.append(Edit(at, at, f"{block}\n\n".replace("\n", newline)))
+        else:
+            appended.append(block)
+    return append(apply_edits(document.data, edits), appended, newline)
+
+
+def append(data: bytes, blocks: Sequence[str], newline: str) -> bytes:
+    """Add blocks of text at the end, each after a blank line."""
+    if not blocks:
+        return data
+    tail = data[-4:].replace(b"\r", b"")
+    gap = "" if not data or tail.endswith(b"\n\n") else "\n" if tail.endswith(b"\n") else "\n\n"
+    return data + (gap + "\n\n".join(blocks) + "\n").replace("\n", newline).encode()
+
+
+def _replace(document: Document, record: Record, content: str) -> Edit:
+    old = document.data[record.start : record.end]
+    return Edit(record.start, record.start + len(old.rstrip(b"\r\n")), content)

@@ -1,0 +1,55 @@
+"""Front matter: finding it in any file, and the flat `key: value` kind that Memark writes."""
+
+import json
+import re
+from collections.abc import Mapping
+
+BOM = b"\xef\xbb\xbf"
+
+_BLOCK = re.compile(rb"---[ \t]*\r?\n(.*?)^(?:---|\.\.\.)[ \t]*\r?(?:\n|\Z)", re.S | re.M)
+
+
+def body_start(data: bytes) -> int:
+    """The offset of the first byte after the BOM and the front matter."""
+    start = len(BOM) if data.startswith(BOM) else 0
+    match = _BLOCK.match(data, start)
+    return match.end() if match else start
+
+
+def read(data: bytes) -> dict[str, object]:
+    """The top-level keys. A value that is not JSON is taken as plain text."""
+    fields: dict[str, object] = {}
+    for line in _lines(data):
+        key, colon, value = line.partition(":")
+        if colon and not key[:1].isspace():
+            fields[key.strip()] = _scalar(value.strip())
+    return fields
+
+
+def update(data: bytes, fields: Mapping[str, object], newline: str = "\n") -> bytes:
+    """Set keys, or remove those given as None. Other lines stay as they are."""
+    lines = [line for line in _lines(data) if line.partition(":")[0].rstrip() not in fields]
+    lines += [f"{key}: {inline_json(value)}" for key, value in fields.items() if value is not None]
+    return newline.join(["---", *lines, "---", ""]).encode() + data[body_start(data) :]
+
+
+def inline_json(value: object) -> str:
+    """JSON on one line that can neither open nor close an HTML comment."""
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return re.sub("[<>\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def _lines(data: bytes) -> list[str]:
+    match = _BLOCK.match(data.removeprefix(BOM))
+    return [line.decode(errors="replace") for line in match[1].splitlines()] if match else []
+
+
+def _scalar(value: str) -> object:
+    if value.lower() in ("true", "yes", "false", "no"):
+        return value.lower() in ("true", "yes")
+    try:
+        parsed = json.loads(value)
+        inline_json(parsed).encode()
+    except (ValueError, RecursionError):
+        return value[1:-1].replace("''", "'") if re.fullmatch("'.*'", value) else value
+    return parsed

@@ -1,0 +1,23 @@
+"""Where a memory belongs. This module is on the hook's path, so it imports next to nothing."""
+
+from typing import Literal, NamedTuple
+
+Shelf = Literal["inbox", "archive", "trash"]
+Strength = Literal["rule", "preference", "fact"]
+Journal = Literal["log", "reflection"]
+
+SHELVES: tuple[Shelf, ...] = ("inbox", "archive", "trash")
+
+
+class Home(NamedTuple):
+    """The place where a memory is live, or will be once it leaves its shelf."""
+
+    project: str | None = None
+    """A project's key; none for a global memory."""
+    folder: str | None = None
+    """A folder's id. A folder keeps its id in every scope that uses it."""
+    folder_name: str | None = None
+    """Names the folder while it has no file."""
+    journal: Journal | None = None
+    day: str | None = None
+    """The date of a log or reflection, as YYYY-MM-DD."""

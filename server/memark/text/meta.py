@@ -1,0 +1,181 @@
+"""The `meta` line. docs/format.md defines its keys, which users' files carry for good."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, get_args
+
+from attrs import Factory, frozen
+
+from memark.messages import MemarkError, tr
+from memark.text import dates
+from memark.text.front_matter import inline_json
+from memark.text.home import Home, Journal, Strength
+
+MAX_META_CHARS = 100_000
+
+PROJECT_KEY = re.compile(r'(?!\.)[^\\/:*?"<>|\x00-\x1f]{1,250}(?<![. ])')
+"""One harmless path segment, so that no `home` can point outside the library."""
+
+_LINE = re.compile(r"[ \t]*<!-- meta:(.*)-->[ \t]*")
+
+
+@frozen
+class Meta:
+    tags: tuple[str, ...] = ()
+    pinned: bool = False
+    enabled: bool = True
+    strength: Strength | None = None
+    """Only one that somebody chose. Otherwise it is inferred on reading."""
+    source: str = "manual"
+    """`manual`, `auto` (a model wrote it) or `import`."""
+    created: str | None = None
+    updated: str | None = None
+    """When the text last changed through Memark. A pin or a tag does not count."""
+    session: str | None = None
+    origin: str | None = None
+    """The file that it was imported from, or links to."""
+    origin_key: str | None = None
+    """Which part of that file, so that a second import finds it again."""
+    origin_digest: str | None = None
+    """The digest of that part when it was imported."""
+    merged_into: str | None = None
+    source_memory_ids: tuple[str, ...] = ()
+    dismissed: tuple[str, ...] = ()
+    """Warnings that a person called false alarms, as `code` or `code:detail`."""
+    not_same_topic: tuple[str, ...] = ()
+    sections: int = 0
+    """How many headings at or above the title's level belong to the body."""
+    shelved: str | None = None
+    purge_after: str | None = None
+    revises: str | None = None
+    revises_digest: str | None = None
+    """The digest of the text that a proposal was made against."""
+    plan: str | None = None
+    conflict: bool = False
+    """Marks a proposal as the version that lost a sync conflict."""
+    extra: Mapping[str, Any] = Factory(dict)
+    """Keys that this version does not know. They are written back as they came."""
+
+
+def read_line(line: str) -> tuple[Meta, Home | None]:
+    """Read a `meta` line, or none. Raises `broken-meta`."""
+    if not line:
+        return Meta(), None
+    match = _LINE.fullmatch(line) if len(line) <= MAX_META_CHARS else None
+    if not match:
+        raise _broken(
+            tr(
+                "it must be one line of at most {limit} characters that ends with -->",
+                limit=MAX_META_CHARS,
+            )
+        )
+    try:
+        fields = json.loads(match[1])
+        if "\\u" in line:
+            inline_json(fields).encode()
+    except (ValueError, RecursionError) as error:
+        raise _broken(
+            tr("it is not valid JSON ({cause})", cause=getattr(error, "msg", type(error).__name__))
+        ) from error
+    if not isinstance(fields, dict):
+        raise _broken(tr("it must hold a JSON object"))
+    return from_json(fields)
+
+
+def write_line(meta: Meta, home: Home | None = None) -> str:
+    """The `meta` line, which is empty when everything is at its default."""
+    fields = to_json(meta, home)
+    return f"<!-- meta: {inline_json(fields)} -->" if fields else ""
+
+
+def from_json(fields: Mapping[str, Any]) -> tuple[Meta, Home | None]:
+    """The flags, and the home if it can be read. Raises `broken-meta`."""
+    known: dict[str, Any] = {}
+    extra = {}
+    for key, value in fields.items():
+        if key not in _KEYS:
+            extra[key] = value
+        elif value is not None:
+            name, valid = _KEYS[key]
+            if not valid(value):
+                raise _broken(tr("{key} cannot be {value}", key=key, value=inline_json(value)[:60]))
+            known[name] = tuple(value) if isinstance(value, list) else value
+    home = _read_home(extra.pop("home", None))
+    return Meta(**known, extra=extra), home
+
+
+def to_json(meta: Meta, home: Home | None = None) -> dict[str, Any]:
+    fields = {
+        key: list(value) if isinstance(value, tuple) else value
+        for key, (name, _) in _KEYS.items()
+        if (value := getattr(meta, name)) != getattr(_DEFAULTS, name)
+    }
+    if home is not None:
+        fields["home"] = {key: value for key, value in zip(_HOME_KEYS, home, strict=True) if value}
+    return {**fields, **meta.extra}
+
+
+def _read_home(value: object) -> Home | None:
+    if not isinstance(value, dict) or not all(
+        key in _HOME_KEYS and isinstance(part, str | None) for key, part in value.items()
+    ):
+        return None
+    home = Home(*(value.get(key) for key in _HOME_KEYS))
+    if home.project is not None and not PROJECT_KEY.fullmatch(home.project):
+        return None
+    if home.journal is None:
+        return home
+    dated = re.fullmatch(r"\d{4}-\d\d-\d\d", home.day or "", re.A)
+    return home if home.journal in get_args(Journal) and home.project and dated else None
+
+
+def _broken(cause: str) -> MemarkError:
+    return MemarkError("broken-meta", tr("The meta line is broken: {cause}.", cause=cause))
+
+
+def _text(value: object) -> bool:
+    return isinstance(value, str)
+
+
+def _flag(value: object) -> bool:
+    return isinstance(value, bool)
+
+
+def _texts(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(each, str) for each in value)
+
+
+def _time(value: object) -> bool:
+    try:
+        return isinstance(value, str) and dates.seconds(value) >= 0
+    except ValueError:
+        return False
+
+
+_DEFAULTS = Meta()
+_HOME_KEYS = ("project", "folder", "folderName", "journal", "day")
+_KEYS: dict[str, tuple[str, Callable[[Any], bool]]] = {
+    "tags": ("tags", _texts),
+    "pinned": ("pinned", _flag),
+    "enabled": ("enabled", _flag),
+    "strength": ("strength", lambda value: value in get_args(Strength)),
+    "source": ("source", _text),
+    "created": ("created", _time),
+    "updated": ("updated", _time),
+    "session": ("session", _text),
+    "origin": ("origin", _text),
+    "originKey": ("origin_key", _text),
+    "originDigest": ("origin_digest", _text),
+    "mergedInto": ("merged_into", _text),
+    "sourceMemoryIds": ("source_memory_ids", _texts),
+    "dismissed": ("dismissed", _texts),
+    "notSameTopic": ("not_same_topic", _texts),
+    "sections": ("sections", lambda value: type(value) is int and value >= 0),
+    "shelved": ("shelved", _time),
+    "purgeAfter": ("purge_after", _time),
+    "revises": ("revises", _text),
+    "revisesDigest": ("revises_digest", _text),
+    "plan": ("plan", _text),
+    "conflict": ("conflict", _flag),
+}

@@ -1,0 +1,37 @@
+"""Replacing a whole file: which ids stay, come and go. Identity is never guessed from text."""
+
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from memark.text.anchors import Document, parse
+from memark.text.edits import apply_edits
+from memark.text.front_matter import BOM
+from memark.text.migration import anchor_edits
+
+
+@frozen
+class Reconciled:
+    document: Document
+    kept: list[str]
+    added: list[str]
+    """New ids, for blocks that came without an anchor."""
+    foreign: list[str]
+    """Ids that came with the replacement and were not in the file."""
+    removed: list[str]
+
+
+def reconcile(old: Document, new: Document, ids: Sequence[str]) -> Reconciled:
+    """What `old` becomes, in its own line ends, given an id for each legacy block of `new`."""
+    data = apply_edits(new.data, anchor_edits(new, ids)).removeprefix(BOM)
+    if b"\n" in old.data and old.newline != new.newline:
+        data = data.replace(b"\r\n", b"\n").replace(b"\n", old.newline.encode())
+    before, after = old.anchored, new.anchored
+    carried = [record.id for record in new.records if record.id]
+    return Reconciled(
+        parse(data),
+        kept=[key for key in carried if key in before],
+        added=list(ids),
+        foreign=[key for key in carried if key not in before],
+        removed=[record.id for record in old.records if record.id and record.id not in after],
+    )

@@ -1,0 +1,110 @@
+"""Telling rules from preferences and facts by their wording, in English and Chinese."""
+
+import re
+import string
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memark.text.home import Strength
+
+
+class Inferred(NamedTuple):
+    strength: Strength
+    reason: str
+    """The words that decided it; empty for a fact."""
+
+
+_CODE = re.compile(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|`[^`\n]+`", re.S | re.M)
+_SENTENCE = re.compile(r"[\n。！？；]|[.!?;](?=\s)")
+
+# English orders open a clause and take a bare verb: "never commit", but not "never finishes".
+_OPENS = (
+    r"(?:^|[,:(—–] ?| - |\b(?:and|but|so|then) )[\W\d_]{0,12}"
+    r"(?:(?:please|you|we|also|just|agents?|from now on) ){0,3}"
+)
+_DESCRIBES = (
+    r"(?:\w+(?<![su])(?<!ia)s|\w{2,}(?<!e)(?<!mb)ed|been|seen|got|had|ran|saw|mind|again"
+    r"|knew|know|found|made|took|went|came|did|heard|understood|on|true|false|null|the|an?)\b"
+)
+_ORDER = rf"{_OPENS}((?:never|always|do not|don't|dont)) (?!{_DESCRIBES})(?<!we do not )(?<!we don't )[\w`]"
+_RULES = re.compile(
+    "|".join(
+        (
+            _ORDER,
+            rf"{_OPENS}(only (?:ever )?(?:use|write|run|edit)|use only|make sure|be sure to|ensure"
+            r"|remember to|under no circumstances|on no account)\b",
+            r"\b(must(?: not| never|n't)?(?!'ve| have \w+(?:ed|en)\b|-)|shall(?: not)?"
+            r"|should (?:never|always)|may never|(?:is|are) (?:strictly )?"
+            r"(?:forbidden|prohibited|banned|mandatory|not (?:allowed|permitted))"
+            r"|(?:you|we) have to|no exceptions|without exception)\b",
+            r"(, never) (?!" + _DESCRIBES + ")",
+            r"(必须|禁止|严禁|只写|切记|务必|不得(?![不已而])|不许|不准(?![确备时])|不允许|一律|[绝决]不"
+            r"|绝对不[要能可]|千万(?:不要|别)|切勿|请勿|一定要|只允许|只许|只准)",
+            r"(?:^|[，,：:])[\W\d_]{0,12}请?(不要)",
+        )
+    )
+)
+_NEGATION = re.compile(r"不要|不能|不可以|别(?=[再用把写在])|\b(?:can't|cannot|may not)\b")
+_FROM_NOW_ON = re.compile(
+    r"以后|每次|一律|都要|凡是|只要|记得|记住|永远|始终|任何时候"
+    r"|\b(?:from now on|going forward|at any time|in future|under any circumstances)\b"
+)
+_STANDING_ORDER = re.compile(
+    r"(?:以后|每次|凡是|永远|始终|任何时候).{0,30}?(?:都要|都得|都用|要先|使用|只用)|记得|\b(?:from now on|going forward)\b"
+)
+_SECURITY = re.compile(
+    r"密码|密钥|凭据|隐私|api[ _-]?key|access[ _-]key|secret|password|credential"
+)
+_SECURITY_BAN = re.compile(r"不要|不能|\b(?:never(?! \w+(?<!s)s\b)|do not|don't)\b")
+_PREFERENCES = re.compile(
+    r"(喜欢|偏好|尽量|统一|约定|默认|习惯|倾向|优先(?!级)|最好|建议|推荐|希望|避免|不要)"
+    r"|\b(prefer(?:s|red|ably|ence|ences)?|(?:i|we) (?:don't |do not )?(?:like|love|hate|want)"
+    r"|(?:dis)?likes|(?:would|'d) rather|by default|defaults? to|conventions?|try (?:not )?to"
+    r"|(?:if|when|where|whenever|wherever) possible|ideally|should(?:n't)?|recommended"
+    r"|favou?rs?|tends? to use|stick (?:to|with)|standardi[sz]ed? on)\b"
+    rf"|{_OPENS}(avoid|use|keep)\b(?! cases?\b|-)"
+)
+
+# Every English pattern above needs a word that starts like one of these. Looking for them first
+# spares most sentences the patterns, which would otherwise be half of the cost of indexing.
+_CUES = frozenset(
+    "neve alwa not don dont only sure ensu reme circ acco must shal shou forb proh bann mand have"  # noqa: SIM905
+    " exce can cann now forw pref like love hate want disl rath defa conv try poss idea reco favo"
+    " use stic stan avoi keep".split()
+)
+_WORD_BREAKS = str.maketrans(string.punctuation, " " * len(string.punctuation))
+
+
+def infer(text: str, tags: Sequence[str] = ()) -> Inferred:
+    """The strength that a memory's wording suggests. Code in it is not wording."""
+    prose = _CODE.sub("`code`", text) if "`" in text or "~~~" in text else text
+    prose = prose.lower().replace("’", "'").replace("**", "")
+    if not (tags or _has_cue(prose)):
+        return Inferred("fact", "")
+    parts = [part.strip() for part in (*_SENTENCE.split(prose), *map(str.lower, tags))]
+    subject = " ".join((parts[0], *tags)).lower()
+    sentences = list(filter(_has_cue, parts))
+    for sentence in sentences:
+        if reason := _as_rule(sentence, subject):
+            return Inferred("rule", reason)
+    for sentence in sentences:
+        if match := _PREFERENCES.search(sentence):
+            return Inferred("preference", match[match.lastindex or 0])
+    return Inferred("fact", "")
+
+
+def _has_cue(prose: str) -> bool:
+    words = prose.translate(_WORD_BREAKS).split()
+    return not prose.isascii() or not _CUES.isdisjoint([word[:4] for word in words])
+
+
+def _as_rule(sentence: str, subject: str) -> str | None:
+    if match := _RULES.search(sentence):
+        return match[match.lastindex or 0].lstrip(", ")
+    ban = _SECURITY_BAN.search(sentence)
+    if ban and (topic := _SECURITY.search(sentence) or _SECURITY.search(subject)):
+        return f"{topic[0]} + {ban[0]}"
+    negation = _NEGATION.search(sentence)
+    if negation and (standing := _FROM_NOW_ON.search(sentence)):
+        return f"{standing[0]} + {negation[0]}"
+    return match[0] if (match := _STANDING_ORDER.search(sentence)) else None
