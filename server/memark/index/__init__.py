@@ -1,0 +1,1 @@
+"""A disposable SQLite copy of the library, refreshed on reading."""

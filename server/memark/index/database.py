@@ -1,0 +1,229 @@
+"""The index that all processes share. Reading it imports no parser unless a file has changed."""
+
+import json
+import os
+import sqlite3
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from memark.index import schema
+from memark.index.entry import Entry, Folder
+from memark.messages import tr
+from memark.store.layout import Layout, place_of
+
+if TYPE_CHECKING:
+    from memark.text.anchors import Document
+
+Progress = Callable[[str, int, int], None]
+"""Told of a long task: its name, the steps done and the steps in all."""
+
+
+class _PerThread(threading.local):
+    connection: sqlite3.Connection | None = None
+    inode: int | None = None
+
+
+class Index:
+    """Call `refresh` before reading. Each thread gets a connection of its own.
+
+    `wait` is how many seconds to wait for another process that is updating the index.
+    """
+
+    def __init__(self, layout: Layout, wait: float = 120.0) -> None:
+        self.layout = layout
+        # Installs of different versions can then share a library without rebuilding in turns.
+        self.path = os.path.join(layout.state, f"index-{schema.VERSION}.db")
+        self.progress: Progress = lambda _task, _done, _total: None
+        self._wait = wait
+        self._thread = _PerThread()
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        return self._thread.connection or self._connect()
+
+    def refresh(self, parsed: "Mapping[str, Document] | None" = None) -> None:
+        """Notice what has changed on disk. `parsed` spares parsing files that were just written."""
+        if self._thread.connection and not self.db.in_transaction and self._is_outdated():
+            self.close()
+        try:
+            self._refresh(parsed or {})
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error) or (self._thread.connection and self.db.in_transaction):
+                raise
+            self.rebuild()
+
+    def rebuild(self) -> None:
+        """Set a damaged index aside, and make a new one from the Markdown."""
+        from memark.store import backups
+
+        self.close()
+        folder = backups.set_aside(self.layout, self.path, self.path + "-wal", self.path + "-shm")
+        self.layout.errors.record(
+            "index",
+            tr("The index was damaged, and was rebuilt. The old one is in {path}.", path=folder),
+        )
+        self._refresh({})
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """One transaction. Other processes wait for it before they index the files it is about."""
+        db = self.db
+        if db.in_transaction:
+            yield db
+            return
+        db.execute("BEGIN IMMEDIATE")
+        with db:
+            yield db
+
+    def close(self) -> None:
+        if self._thread.connection:
+            self._thread.connection.close()
+            self._thread.connection = None
+
+    def revision(self) -> str:
+        """A token that differs whenever any record, folder or file status does."""
+        return str(self.db.execute("SELECT epoch || ':' || revision FROM state").fetchone()[0])
+
+    def select(
+        self, where: str = "1", values: Sequence[object] = (), table: str = "records"
+    ) -> list[Entry]:
+        """Records by an SQL condition, which may end in ORDER BY or LIMIT and takes `?` values."""
+        return list(
+            map(Entry._make, self.db.execute(f"SELECT * FROM {table} WHERE {where}", values))
+        )
+
+    def count(self, where: str = "1", values: Sequence[object] = ()) -> int:
+        return int(
+            self.db.execute(f"SELECT count(*) FROM records WHERE {where}", values).fetchone()[0]
+        )
+
+    def get(self, memory_id: str) -> Entry | None:
+        """The copy of an id that counts, on whichever shelf."""
+        return next(iter(self.select("id = ? AND NOT hidden", [memory_id])), None)
+
+    def folders(self) -> list[Folder]:
+        """In the person's order. Where a folder's files disagree, the last edited one is right."""
+        found: dict[str, Folder] = {}
+        rows = "SELECT folder, folder_name, folder_order, path FROM files WHERE kind = 'folder'"
+        for folder, name, order, path in self.db.execute(rows + " ORDER BY modified DESC, path"):
+            found.setdefault(folder, Folder(folder, name, order, [])).paths.append(path)
+        return sorted(found.values(), key=lambda folder: (folder.order, folder.name, folder.id))
+
+    def conflicted_files(self) -> list[str]:
+        """Files that cannot be read, have a conflict, or share a live id with another file."""
+        rows = self.db.execute(
+            """SELECT path FROM files WHERE status != 'clean' UNION
+            SELECT path FROM records WHERE shelf IS NULL
+            AND anchor IN (SELECT anchor FROM records WHERE id != anchor) ORDER BY path"""
+        )
+        return [path for (path,) in rows]
+
+    def vanished(self, *, missing: bool = False) -> list[Entry]:
+        """Records that left a sound file or, with `missing`, whose file is gone or empty."""
+        if missing:
+            return self.select("path IN missing", table="vanished")
+        return self.select(
+            "path NOT IN missing AND path IN (SELECT path FROM files WHERE settled)",
+            table="vanished",
+        )
+
+    def forget(self, ids: Iterable[str]) -> None:
+        """Stop tracking vanished records that have been dealt with."""
+        with self.writing() as db:
+            db.execute(
+                "DELETE FROM vanished WHERE anchor IN (SELECT value FROM json_each(?))",
+                [json.dumps(list(ids))],
+            )
+            db.execute("DELETE FROM missing WHERE path NOT IN (SELECT path FROM vanished)")
+
+    def _refresh(self, parsed: "Mapping[str, Document]") -> None:
+        if self._changes():
+            from memark.index.scan import Scan
+
+            with self.writing():
+                # Another process may have done the work while this one waited.
+                Scan(self, parsed).run(self._changes())
+
+    def _changes(self) -> dict[str, os.stat_result | None]:
+        known = dict(self.db.execute("SELECT path, signature FROM files"))
+        changes: dict[str, os.stat_result | None] = {
+            path: info
+            for path, info in self.layout.markdown_files()
+            if known.pop(path, None) != signature(info) and place_of(path) and is_text(path)
+        }
+        return changes | dict.fromkeys(known)
+
+    def _inode(self) -> int | None:
+        try:
+            return os.stat(self.path).st_ino
+        except OSError:
+            return None
+
+    def _is_outdated(self) -> bool:
+        """Whether our file was deleted or replaced, or an index in memory could now have one."""
+        if self._thread.inode is None:
+            return self._fits_on_disk()
+        return self._thread.inode != self._inode()
+
+    def _fits_on_disk(self) -> bool:
+        # Reading creates no library, and works on one that cannot be written.
+        state, root = self.layout.state, self.layout.root
+        return os.access(state if os.path.isdir(state) else root, os.W_OK)
+
+    def _connect(self) -> sqlite3.Connection:
+        if on_disk := self._fits_on_disk():
+            self.layout.create()
+        db = connect(self.path if on_disk else ":memory:", schema.TABLES, self._wait)
+        self._thread.connection, self._thread.inode = db, self._inode() if on_disk else None
+        return db
+
+
+def connect(path: str, tables: Sequence[str], wait: float) -> sqlite3.Connection:
+    """Open a database that several processes share, creating `tables` if it is new."""
+    db = sqlite3.connect(path, timeout=wait, isolation_level=None)
+    try:
+        db.execute("PRAGMA synchronous = NORMAL")
+        if not db.execute("PRAGMA user_version").fetchone()[0]:
+            _create(db, tables)
+        if path != ":memory:":
+            _use_wal(db)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def is_damage(error: sqlite3.DatabaseError) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (
+        sqlite3.SQLITE_CORRUPT,
+        sqlite3.SQLITE_NOTADB,
+    )
+
+
+def is_text(path: str) -> bool:
+    """Whether a file's name is valid Unicode, which SQLite needs."""
+    return path.isascii() or not any("\ud800" <= character <= "\udfff" for character in path)
+
+
+def signature(info: os.stat_result) -> str:
+    return f"{info.st_mtime_ns}:{info.st_ctime_ns}:{info.st_size}:{info.st_ino}"
+
+
+def _create(db: sqlite3.Connection, tables: Sequence[str]) -> None:
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        if not db.execute("PRAGMA user_version").fetchone()[0]:
+            for statement in tables:
+                db.execute(statement)
+            db.execute("PRAGMA user_version = 1")
+
+
+def _use_wal(db: sqlite3.Connection) -> None:
+    try:
+        db.execute("PRAGMA journal_mode = WAL")
+    except sqlite3.OperationalError as error:
+        # The switch does not wait for other processes. Whoever opens it next makes it.
+        if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+            raise

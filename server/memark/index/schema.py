@@ -1,0 +1,42 @@
+"""The index's tables. Raise `VERSION` when they, or what is derived into them, change."""
+
+VERSION = 1
+
+TABLES = (
+    # `revision` counts changes to records and folders; `epoch` tells a rebuilt index from the old.
+    "CREATE TABLE state (epoch TEXT NOT NULL, revision INTEGER NOT NULL)",
+    "INSERT INTO state VALUES (lower(hex(randomblob(8))), 0)",
+    """CREATE TABLE files (
+        path TEXT PRIMARY KEY,
+        signature TEXT NOT NULL,  -- of its stat; empty while too recent to be trusted
+        digest TEXT NOT NULL,
+        size INTEGER NOT NULL,
+        modified REAL NOT NULL,
+        status TEXT NOT NULL,
+        settled INTEGER NOT NULL,  -- it has no problem that could be hiding a record
+        kind TEXT NOT NULL, project TEXT, stem TEXT NOT NULL, part INTEGER NOT NULL,
+        folder TEXT, folder_name TEXT, folder_order REAL
+    )""",
+    # The columns are described in `Entry`.
+    """CREATE TABLE records (
+        key INTEGER PRIMARY KEY AUTOINCREMENT,
+        id TEXT NOT NULL, anchor TEXT, path TEXT NOT NULL, line INTEGER NOT NULL,
+        shelf TEXT, homed INTEGER NOT NULL,
+        project TEXT, folder TEXT, folder_name TEXT, journal TEXT, day TEXT,
+        hidden INTEGER NOT NULL, sealed INTEGER NOT NULL,
+        pinned INTEGER NOT NULL, enabled INTEGER NOT NULL,
+        strength TEXT NOT NULL, reason TEXT,
+        created REAL NOT NULL, changed REAL NOT NULL,
+        digest TEXT NOT NULL, text_digest TEXT NOT NULL,
+        title TEXT NOT NULL, tags_json TEXT NOT NULL, body_at INTEGER NOT NULL,
+        meta_line TEXT NOT NULL, text TEXT NOT NULL, withheld TEXT NOT NULL
+    )""",
+    "CREATE INDEX records_by_id ON records (id)",
+    "CREATE INDEX records_by_anchor ON records (anchor)",
+    "CREATE INDEX records_by_path ON records (path)",
+    "CREATE INDEX records_twins ON records (anchor) WHERE id != anchor",
+    # The last known state of records that have left their file, until they are put in the trash.
+    "CREATE TABLE vanished AS SELECT * FROM records WHERE 0",
+    # Files that went missing or were emptied. The person is asked about their vanished records.
+    "CREATE TABLE missing (path TEXT PRIMARY KEY)",
+)

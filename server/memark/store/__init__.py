@@ -1,0 +1,1 @@
+"""Files on disk: where they are, and how they are changed safely."""

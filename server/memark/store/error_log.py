@@ -1,0 +1,63 @@
+"""Failures and repairs that happened in the background, kept for the person to see."""
+
+import contextlib
+import json
+import os
+import time
+from typing import Literal, NamedTuple
+
+KEEP = 100
+
+
+class Logged(NamedTuple):
+    at: float
+    where: str
+    message: str
+    level: Literal["error", "notice"] = "error"
+
+
+class ErrorLog:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._unseen: list[Logged] = []
+        self._reported: set[str] = set()
+
+    def record(self, where: str, message: str, level: Literal["error", "notice"] = "error") -> None:
+        """Add an entry. This never fails, since its callers are already handling a failure."""
+        entry = Logged(time.time(), where, message[:2000], level)
+        self._unseen = [*self._unseen[1 - KEEP :], entry]
+        with contextlib.suppress(OSError):
+            with open(self.path, "a", encoding="ascii") as file:
+                file.write(json.dumps(entry._asdict()) + "\n")
+            if len(lines := self._lines()) > KEEP:
+                from memark.store.files import write_private
+
+                write_private(self.path, b"".join(lines[-KEEP:]), durable=False)
+
+    def record_once(self, where: str, message: str) -> None:
+        """For a fault that is met on every read: shown once by each process, and logged once."""
+        if message not in self._reported:
+            self._reported.add(message)
+            if any(entry.message == message for entry in self.recent()):
+                self._unseen.append(Logged(time.time(), where, message))
+            else:
+                self.record(where, message)
+
+    def recent(self) -> list[Logged]:
+        """The entries of all processes, newest first."""
+        entries = []
+        for line in reversed(self._lines()):
+            with contextlib.suppress(ValueError, TypeError):
+                entries.append(Logged(**json.loads(line)))
+        return entries
+
+    def take_unseen(self) -> list[Logged]:
+        """What this process has recorded and not yet shown."""
+        unseen, self._unseen = self._unseen, []
+        return unseen
+
+    def _lines(self) -> list[bytes]:
+        if not os.path.exists(self.path):
+            return []
+        with open(self.path, "rb") as file:
+            return file.readlines()

@@ -1,0 +1,123 @@
+"""Which file of a library holds what. Paths in a library are relative, with forward slashes."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from memark.store.error_log import ErrorLog
+from memark.text.home import Home, Shelf
+
+PROJECT_FILE = "project.md"
+
+Kind = Literal["notes", "folder", "log", "reflection", "shelf", "dsh-archive"]
+
+_NAME = re.compile(r"(.+?)(?:\+([1-9]\d{0,5}))?\.md", re.I | re.A | re.S)
+_DAY = re.compile(r"\d{4}-\d\d-\d\d", re.A)
+_SHELF_STEMS: dict[str, Shelf] = {"inbox": "inbox", "archive": "archive", "trash": "trash"}
+
+
+class Place(NamedTuple):
+    """What a file's path says about the records in it."""
+
+    kind: Kind
+    project: str | None
+    stem: str
+    """The file's name without its ending and its part number."""
+    part: int = 1
+    shelf: Shelf | None = None
+
+
+class Layout:
+    """The folders of one library."""
+
+    def __init__(self, root: str) -> None:
+        self.root = os.path.abspath(root)
+        self.state = os.path.join(self.root, ".state")
+        self.errors = ErrorLog(os.path.join(self.state, "errors.jsonl"))
+
+    def absolute(self, path: str) -> str:
+        return os.path.normpath(os.path.join(self.root, path))
+
+    def name(self, path: str) -> str:
+        """A library file's path within the library, and any other file's real path."""
+        folder, file_name = os.path.split(os.path.abspath(path))
+        root = os.path.realpath(self.root) + os.sep
+        real = os.path.realpath(path)
+        for candidate in (os.path.join(os.path.realpath(folder), file_name), real):
+            if os.path.normcase(candidate).startswith(os.path.normcase(root)):
+                relative = candidate[len(root) :].replace(os.sep, "/")
+                if place_of(relative):
+                    return relative
+        return real
+
+    def create(self) -> None:
+        os.makedirs(self.root, mode=0o700, exist_ok=True)
+        os.makedirs(self.state, mode=0o700, exist_ok=True)
+
+    def project_keys(self) -> list[str]:
+        entries = _entries(os.path.join(self.root, "workspaces"))
+        return sorted(entry.name for entry in entries if entry.is_dir())
+
+    def markdown_files(self) -> Iterator[tuple[str, os.stat_result]]:
+        """Each `.md` file in a folder where memories can be. `place_of` tells which count."""
+        folders = ["", "folders/"]
+        for key in self.project_keys():
+            folders += [
+                f"workspaces/{key}/{part}" for part in ("", "folders/", "reflections/", "archive/")
+            ]
+        for folder in folders:
+            for entry in _entries(os.path.join(self.root, folder)):
+                try:
+                    if entry.name[-3:].lower() == ".md" and entry.is_file():
+                        yield folder + entry.name, entry.stat()
+                except FileNotFoundError:  # an editor is saving it by a rename
+                    continue
+
+
+def place_of(path: str) -> Place | None:
+    """None for a file that holds no memories, such as CALENDAR.md or one outside the library."""
+    *folders, file_name = path.split("/")
+    project = None
+    if len(folders) >= 2 and folders[0] == "workspaces":
+        project, folders = folders[1], folders[2:]
+    match = _NAME.fullmatch(file_name)
+    if not match or file_name.startswith("."):
+        return None
+    stem, part = match[1], int(match[2] or 1)
+    if folders == ["folders"]:
+        return Place("folder", project, stem, part)
+    if not folders and stem.lower() == "memory":
+        return Place("notes", project, "MEMORY", part)
+    if project is None:
+        if not folders and (shelf := _SHELF_STEMS.get(stem.lower())):
+            return Place("shelf", None, shelf, part, shelf)
+        archived = not folders and stem == "archived-user"
+    else:
+        if _DAY.fullmatch(stem) and folders in ([], ["reflections"]):
+            return Place("reflection" if folders else "log", project, stem, part)
+        archived = folders == ["archive"]
+    return Place("dsh-archive", project, stem, part, "archive") if archived else None
+
+
+def path_of(place: Place) -> str:
+    folder = {"folder": "folders/", "reflection": "reflections/"}.get(place.kind, "")
+    scope = f"workspaces/{place.project}/" if place.project else ""
+    return f"{scope}{folder}{place.stem}{f'+{place.part}' if place.part > 1 else ''}.md"
+
+
+def implied_home(place: Place) -> Home | None:
+    """The home that a file gives its records, folder aside. Shelves leave that to `meta`."""
+    if place.kind == "log" or place.kind == "reflection":
+        return Home(place.project, journal=place.kind, day=place.stem)
+    if place.kind == "dsh-archive" and _DAY.fullmatch(place.stem):
+        return Home(place.project, journal="log", day=place.stem)
+    return None if place.kind == "shelf" else Home(place.project)
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return [entry for entry in entries if not entry.name.startswith(".")]
+    except (FileNotFoundError, NotADirectoryError):
+        return []

@@ -1,0 +1,90 @@
+"""Sidecars: each file's locators as JSON, written for other tools and never read for a query."""
+
+import os
+import time
+import uuid
+from typing import Any
+
+from memark.messages import tr
+from memark.store import backups
+from memark.store.layout import Layout
+from memark.store.state import read_json, write_json
+from memark.text.anchors import Document
+from memark.text.ids import digest
+
+NAMESPACE = "dsh-auto-memory-pre"
+
+_RECORD_KEYS = frozenset(
+    {"memoryId", "anchorId", "lineStart", "lineEnd", "byteStart", "byteEnd", "recordDigest"}
+)
+
+
+def canonical(path: str) -> str:
+    """The one spelling of a path from which sidecars and plans take their names."""
+    return os.path.normcase(os.path.realpath(path)).replace(os.sep, "/")
+
+
+def sidecar_path(layout: Layout, source: str) -> str:
+    name = digest(os.fsencode(canonical(layout.absolute(source))))
+    return os.path.join(layout.root, "index-pre", "files", f"{name}.json")
+
+
+def rebuild(layout: Layout, source: str, document: Document) -> None:
+    """Bring a clean file's sidecar up to date. A missing or damaged one starts a new epoch."""
+    path = sidecar_path(layout, source)
+    previous = _previous(layout, path)
+    file_digest = digest(document.data)
+    if previous.get("fileDigest") == file_digest:
+        return
+    identity = {"sourceVersion": previous.get("sourceVersion", 0) + 1, "fileDigest": file_digest}
+    records = [
+        {
+            "memoryId": record.id,
+            "anchorId": f"memory:{record.id}",
+            "anchorLine": record.anchor_line,
+            "anchorByteStart": record.anchor_start,
+            "anchorByteEnd": record.anchor_end,
+            "lineStart": record.line_start,
+            "lineEnd": record.line_end,
+            "byteStart": record.start,
+            "byteEnd": record.end,
+            "recordDigest": record.digest,
+            **identity,
+        }
+        for record in document.records
+        if record.id
+    ]
+    sidecar = {
+        "schemaVersion": 1,
+        "namespace": NAMESPACE,
+        "sourceFile": canonical(layout.absolute(source)),
+        "sourceEpoch": previous.get("sourceEpoch") or str(uuid.uuid4()),
+        **identity,
+        "newline": "crlf" if document.newline == "\r\n" else "lf",
+        "updatedAt": int(time.time() * 1000),
+        "records": records,
+    }
+    write_json(path, sidecar)
+
+
+def _previous(layout: Layout, path: str) -> dict[str, Any]:
+    if not os.path.exists(path):
+        return {}
+    try:
+        sidecar = read_json(path)
+    except ValueError:
+        sidecar = {}
+    match sidecar:
+        case {
+            "schemaVersion": 1,
+            "sourceEpoch": str(),
+            "sourceVersion": int(),
+            "fileDigest": str(),
+            "records": list(records),
+        } if all(isinstance(record, dict) and record.keys() >= _RECORD_KEYS for record in records):
+            return sidecar
+    folder = backups.set_aside(layout, path)
+    layout.errors.record(
+        "sidecar", tr("A damaged sidecar was moved to {path} and rebuilt.", path=folder), "notice"
+    )
+    return {}

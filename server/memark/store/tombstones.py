@@ -1,0 +1,39 @@
+"""The ids that were purged, so that neither sync nor an import brings them back.
+
+A tombstone counts only while no record has its id: undoing a purge needs no more than that.
+"""
+
+import json
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from memark.messages import tr
+from memark.store import backups
+from memark.store.layout import Layout
+from memark.store.state import read_json
+
+PATH = ".state/tombstones.json"
+
+
+class Tombstone(NamedTuple):
+    at: float
+    """Seconds since the epoch."""
+    digest: str
+    """Of the text that was purged, which tells a later edit from what was meant to go."""
+
+
+def load(layout: Layout) -> dict[str, Tombstone]:
+    try:
+        stored = read_json(layout.absolute(PATH))
+        return {key: Tombstone(float(at), str(text)) for key, (at, text) in stored.items()}
+    except (ValueError, TypeError):
+        folder = backups.set_aside(layout, layout.absolute(PATH))
+        layout.errors.record(
+            "tombstones",
+            tr("The list of purged ids was damaged, and was moved to {path}.", path=folder),
+        )
+        return {}
+
+
+def dump(tombstones: Mapping[str, Tombstone]) -> bytes:
+    return json.dumps(tombstones, sort_keys=True).encode()
