@@ -1,0 +1,41 @@
+"""An operation: a typed function whose signature is also its request, its docs and its TypeScript."""
+
+import inspect
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, get_type_hints
+
+import attrs
+
+
+class Operation:
+    """`function` takes a `Library`, then the request's fields, and returns an attrs or NamedTuple value.
+
+    A `slow` one may wait on the network or other programs, so servers run it beside the others.
+    """
+
+    def __init__(self, name: str, function: Callable[..., object], *, slow: bool = False) -> None:
+        self.name = name
+        self.function = function
+        self.slow = slow
+
+    @property
+    def description(self) -> str:
+        return " ".join((self.function.__doc__ or "").split())
+
+    @cached_property
+    def request(self) -> Any:
+        hints = get_type_hints(self.function)
+        _library, *parameters = inspect.signature(self.function).parameters.values()
+        fields = {
+            each.name: attrs.field(
+                type=hints[each.name],
+                default=attrs.NOTHING if each.default is each.empty else each.default,
+            )
+            for each in parameters
+        }
+        return attrs.make_class("Request", fields, frozen=True, kw_only=True)
+
+    @property
+    def result(self) -> Any:
+        return get_type_hints(self.function)["return"]

@@ -1,0 +1,148 @@
+"""What all commands share: `--json`, asking before a change, errors, and safe output."""
+
+import functools
+import json
+import os
+import re
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from memark.api.table import call
+from memark.library.library import Library
+from memark.messages import MemarkError, tr, use_language
+
+Json = dict[str, Any]
+
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do it without asking.")
+
+_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+class Console:
+    """One run of a command."""
+
+    def __init__(self, as_json: bool) -> None:
+        self.as_json = as_json
+        self.library = Library(cwd=os.getcwd())
+        if sys.stderr.isatty():
+            self.library.progress = _show_progress
+
+    def call(self, operation: str, /, **arguments: object) -> Json:
+        """Run an operation. Arguments are in camel case, and those that are None are left out."""
+        return call(
+            self.library,
+            operation,
+            {key: value for key, value in arguments.items() if value is not None},
+        )
+
+    def show(self, result: Json, for_people: Callable[[Json], None]) -> None:
+        if self.as_json:
+            click.echo(json.dumps(result, ensure_ascii=False))
+        else:
+            for_people(result)
+
+    def confirm(
+        self,
+        preview: Json,
+        describe: Callable[[Json], None],
+        apply: Callable[[], Json],
+        *,
+        yes: bool,
+        needed: bool = True,
+    ) -> Json:
+        """Show a plan, and apply it if the person agrees. With nobody to ask, it stays a dry run.
+
+        `describe` is called for the plan, and again for the result, whose `applied` is true.
+        """
+        if yes:
+            result = apply()
+        elif needed and self.interactive:
+            describe(preview)
+            if not click.confirm(tr("Go ahead?"), err=True):
+                return preview
+            result = apply()
+            say(tr("Done."), fg="green")
+            return result
+        else:
+            result = preview
+        self.show(result, describe)
+        if needed and not yes and not self.as_json:
+            say(tr("This was a dry run. Add --yes to do it."), dim=True)
+        return result
+
+    @property
+    def interactive(self) -> bool:
+        return not self.as_json and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def command(
+    name: str | None = None, group: click.Group | None = None
+) -> Callable[[Callable[..., None]], click.Command]:
+    """Declare a command whose function takes a `Console` first. A refusal exits with 1."""
+
+    def declare(function: Callable[..., None]) -> click.Command:
+        @functools.wraps(function)
+        def run(as_json: bool, **options: object) -> None:
+            console = None
+            try:
+                console = Console(as_json)
+                use_language(console.library.settings().language)
+                function(console, **options)
+            except BrokenPipeError:
+                raise
+            except (MemarkError, OSError) as error:
+                if as_json:
+                    click.echo(
+                        json.dumps(
+                            {
+                                "error": {
+                                    "code": getattr(error, "code", "io-error"),
+                                    "message": str(error),
+                                }
+                            }
+                        )
+                    )
+                say(str(error), err=True, fg="red")
+                sys.exit(1)
+            finally:
+                for entry in console.library.layout.errors.take_unseen() if console else ():
+                    say(entry.message, err=True, fg="yellow")
+
+        with_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")(
+            run
+        )
+        return (group.command if group else click.command)(name)(with_json)
+
+    return declare
+
+
+def say(text: str = "", *, err: bool = False, **style: Any) -> None:
+    """Print a line of plain text, in one style."""
+    click.echo(styled(text, **style), err=err)
+
+
+def styled(text: str, **style: Any) -> str:
+    """Text for a terminal. Control characters in it are shown, not obeyed."""
+    text = _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return click.style(text, **style) if style and not os.environ.get("NO_COLOR") else text
+
+
+def say_diff(diff: str) -> None:
+    for line in diff.split("\n") if diff else ():
+        say(line, fg={"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
+
+
+def short_id(memory_id: str) -> str:
+    return memory_id[:12]
+
+
+def short_path(path: str) -> str:
+    here = os.getcwd() + os.sep
+    return path.removeprefix(here)
+
+
+def _show_progress(task: str, done: int, total: int) -> None:
+    click.echo("\r\x1b[K" + ("" if done >= total else f"{task} {done}/{total}"), err=True, nl=False)

@@ -1,0 +1,57 @@
+"""The `memark` command line."""
+
+import io
+import json
+import sys
+
+import click
+
+from memark.api.table import OPERATIONS, call
+from memark.cli import files, memories, recall
+from memark.cli.console import Console, command, say
+from memark.messages import tr
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="memark", message="memark %(version)s")
+def memark() -> None:
+    """Long-term memory for coding agents, in Markdown that you own."""
+
+
+@command("op", memark)
+@click.argument("name", required=False)
+@click.argument("request", default="{}", metavar="[JSON]")
+def op(console: Console, name: str | None, request: str) -> None:
+    """Run any operation with a JSON request (- reads it from stdin), or list them all."""
+    if name is None:
+        described = {each.name: each.description for each in OPERATIONS.values()}
+        console.show(
+            {"operations": described},
+            lambda _: say("\n".join(f"{key:24}{text}" for key, text in described.items())),
+        )
+        return
+    try:
+        arguments = json.loads(sys.stdin.buffer.read() if request == "-" else request)
+    except (ValueError, RecursionError) as error:
+        raise click.UsageError(tr("The request is not valid JSON: {cause}", cause=error)) from error
+    result = call(console.library, name.removeprefix("memark."), arguments)
+    console.show(result, lambda _: say(json.dumps(result, ensure_ascii=False, indent=2)))
+
+
+@memark.command()
+@click.option("--stdio", is_flag=True, hidden=True, help="Some clients pass this.")
+def lsp(stdio: bool) -> None:
+    """Run the language server on stdio."""
+    from memark.lsp.server import create_server
+
+    create_server().start_io()
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    for area in (files, memories, recall):
+        for each in area.COMMANDS:
+            memark.add_command(each)
+    memark(prog_name="memark")

@@ -1,0 +1,211 @@
+"""What one operation wants to happen, staged under the lock and then turned into steps."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from attrs import evolve
+
+from memark.index.database import Index
+from memark.index.entry import Entry
+from memark.library.lookup import editable, find
+from memark.library.placement import Placement
+from memark.messages import MemarkError, tr
+from memark.store import files, tombstones
+from memark.store.settings import Settings
+from memark.store.steps import FileStep, RecordStep, Steps, is_markdown
+from memark.store.tombstones import Tombstone
+from memark.text import dates, front_matter
+from memark.text.anchors import parse
+from memark.text.checks.conflicts import describe
+from memark.text.edits import append
+from memark.text.home import Home, Shelf
+from memark.text.ids import MEMORY_ID, digest
+from memark.text.memory import Memory, neutralise
+
+
+class Change:
+    """Where a record lives is its state, so creating, editing and every move are one `put`."""
+
+    def __init__(self, index: Index, settings: Settings, cwd: str | None) -> None:
+        self.index = index
+        self.settings = settings
+        self.placement = Placement(index, cwd)
+        self.now = time.time()
+        self.afterwards: list[Callable[[], None]] = []
+        """Run once all is written, while the lock is still held."""
+        self.exact: dict[str, bytes | None] = {}
+        """For undoing: the very bytes that a file should end with."""
+        self.direct = Steps()
+        """Steps for files that are named outright, not found from a memory's home."""
+        self._staged: dict[str, Memory | None] = {}
+        self._copies: list[Memory] = []
+        self._plain: dict[str, list[str]] = {}
+        self._tombstones: dict[str, Tombstone] | None = None
+
+    def get(self, memory_id: str) -> Memory:
+        """A memory as staged so far, by its id or a unique prefix. Refuses one that needs mending."""
+        if staged := self._staged.get(memory_id):
+            return staged
+        entry = find(self.index, memory_id)
+        return self._staged.get(entry.id) or editable(self.index, entry)
+
+    def put(self, memory: Memory) -> Memory:
+        """Have the memory stand as given, wherever it is now. Returns it with its folder settled."""
+        memory = self._checked(memory)
+        self._staged[memory.id] = memory
+        return memory
+
+    def shelved(self, memory: Memory, shelf: Shelf) -> Memory:
+        """The memory as it stands on a shelf, ready to `put`. The trash fixes its purge date now."""
+        days = self.settings.recycle_days if shelf == "trash" else 0
+        purge_after = dates.stamp(self.now + days * 86400) if days else None
+        return evolve(
+            memory,
+            shelf=shelf,
+            meta=evolve(memory.meta, shelved=dates.stamp(self.now), purge_after=purge_after),
+        )
+
+    def live(self, memory: Memory) -> Memory:
+        """The memory as it stands at home, ready to `put`."""
+        return evolve(memory, shelf=None, meta=evolve(memory.meta, shelved=None, purge_after=None))
+
+    def put_copy(self, memory: Memory) -> None:
+        """Shelve a copy and leave the live record, which hides the copy until it is deleted."""
+        self._copies.append(self._checked(memory))
+
+    def remove(self, memory_id: str) -> None:
+        """Take a record and its hidden copies out of the library, leaving no trace."""
+        self._staged[memory_id] = None
+
+    def purge(self, entry: Entry) -> None:
+        """Destroy a record for good. Purging a hidden copy leaves no tombstone."""
+        if entry.hidden:
+            self.direct.records.append(_drop(entry))
+        else:
+            self.remove(entry.id)
+            self.tombstones[entry.id] = Tombstone(self.now, entry.text_digest)
+
+    @property
+    def tombstones(self) -> dict[str, Tombstone]:
+        """Change this, and it is saved with the rest."""
+        if self._tombstones is None:
+            self._tombstones = tombstones.load(self.index.layout)
+        return self._tombstones
+
+    def append_plain(self, home: Home, text: str) -> None:
+        """Add text with no anchor, for when the `anchors` setting is off."""
+        if home.project:
+            self.placement.ensure_project(home.project)
+        while True:
+            path = self.placement.file_for(self.placement.settle(home), None, len(text.encode()))
+            if not self.index.count("path = ? AND anchor IS NOT NULL", [path]):
+                break
+            self.placement.close(path)  # below an anchor, the text would join that record
+        self._plain.setdefault(path, []).append(text)
+
+    def set_header(self, path: str, fields: Mapping[str, Any]) -> None:
+        """Set front matter keys, or remove those given as None. Creates the file if need be."""
+        self.placement.headers.setdefault(path, {}).update(fields)
+
+    def replace_file(self, path: str, before: bytes | None, after: bytes | None) -> None:
+        """Replace, create or delete a file, given by `Layout.name`, that still holds `before`.
+
+        No record of the same file can be put or removed in the same change.
+        """
+        self.direct.files.append(
+            FileStep(
+                path,
+                None if before is None else digest(before),
+                None if after is None else after.decode(),
+            )
+        )
+
+    def steps(self) -> Steps:
+        records = [*self.direct.records]
+        for memory_id, memory in self._staged.items():
+            records += self._record_steps(
+                memory, self.index.select("anchor = ? ORDER BY hidden", [memory_id])
+            )
+        for memory in self._copies:
+            records += self._record_steps(
+                memory,
+                self.index.select(
+                    "anchor = ? AND (hidden OR shelf = ?)", [memory.id, memory.shelf]
+                ),
+            )
+        for path in {step.source for step in records} | {
+            step.path for step in self.direct.files if is_markdown(step.path)
+        }:
+            self._refuse_twins(path)
+        for path, blocks in self._plain.items():
+            self._append(path, blocks)
+        if self._tombstones is not None:
+            before = files.read(self.index.layout.absolute(tombstones.PATH), 1 << 40)
+            if before is not None or self._tombstones:
+                self.replace_file(tombstones.PATH, before, tombstones.dump(self._tombstones))
+        return Steps(
+            {**self.direct.headers, **self.placement.headers},
+            records,
+            self.direct.files,
+            self.direct.vacated,
+        )
+
+    def _checked(self, memory: Memory) -> Memory:
+        if not MEMORY_ID.fullmatch(memory.id):
+            raise MemarkError("unknown-id", tr("{id} is not a memory id.", id=memory.id[:80]))
+        if not memory.text.strip() or neutralise(memory.text) != memory.text:
+            raise MemarkError(
+                "reserved-syntax",
+                tr("{id} has no text, or its text holds reserved syntax.", id=memory.id),
+            )
+        if memory.home is None:
+            return memory
+        if memory.home.project:
+            self.placement.ensure_project(memory.home.project)
+        return evolve(memory, home=self.placement.settle(memory.home))
+
+    def _record_steps(self, memory: Memory | None, copies: list[Entry]) -> list[RecordStep]:
+        if memory is None:
+            return [_drop(copy) for copy in copies]
+        current = copies[0] if copies else None
+        content = memory.content
+        if current and _is_at(current, memory):
+            if current.content == content:
+                return []
+            return [RecordStep(memory.id, current.path, current.content, current.path, content)]
+        target = self.placement.file_for(memory.home, memory.shelf, len(content.encode()) + 56)
+        displaced = next((copy.content for copy in copies[1:] if copy.path == target), None)
+        move = RecordStep(
+            memory.id,
+            current and current.path,
+            current and current.content,
+            target,
+            content,
+            displaced,
+        )
+        return [move, *(_drop(copy) for copy in copies[1:] if copy.path != target)]
+
+    def _refuse_twins(self, path: str | None) -> None:
+        """The parser finds the conflicts within a file. This is the one between two files."""
+        if path in self.placement.conflicted:
+            twins = "path = ? AND shelf IS NULL AND anchor IN (SELECT anchor FROM records WHERE id != anchor)"
+            for entry in self.index.select(twins, [path]):
+                where = f"{self.index.layout.absolute(entry.path)}:{entry.line}"
+                raise MemarkError("duplicate-anchor", f"{where}: {describe('duplicate-anchor')}")
+
+    def _append(self, path: str, blocks: list[str]) -> None:
+        before = files.read(self.index.layout.absolute(path))
+        header = self.placement.headers.pop(path, None)
+        data = front_matter.update(before or b"", header) if header else before or b""
+        self.replace_file(path, before, append(data, blocks, parse(data).newline))
+
+
+def _is_at(entry: Entry, memory: Memory) -> bool:
+    if entry.shelf or memory.shelf or memory.home is None:
+        return entry.shelf is not None and entry.shelf == memory.shelf
+    return entry.home == memory.home._replace(folder_name=None)
+
+
+def _drop(entry: Entry) -> RecordStep:
+    return RecordStep(entry.anchor or entry.id, entry.path, entry.content, None, None)

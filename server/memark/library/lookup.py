@@ -1,0 +1,61 @@
+"""Finding a memory by its id, and turning what the index holds into a value to change."""
+
+from memark.index.database import Index
+from memark.index.entry import Entry
+from memark.messages import MemarkError, tr
+from memark.text.memory import Memory
+from memark.text.meta import Meta, read_line
+
+
+def find(index: Index, memory_id: str) -> Entry:
+    """The memory with this id, or with the only id that starts so. `mem_` may be left out."""
+    given = memory_id.strip().lower()
+    prefixes = [given] if given.startswith(("mem_", "blk_")) else [f"mem_{given}", f"blk_{given}"]
+    found = [
+        entry
+        for prefix in prefixes
+        for entry in index.select(
+            "id >= ? AND id < ? AND NOT hidden LIMIT 2", [prefix, prefix + "~"]
+        )
+    ]
+    if not found or not prefixes[0][4:]:
+        raise MemarkError("unknown-id", tr("No memory has the id {id}.", id=memory_id[:80]))
+    if len(found) > 1:
+        raise MemarkError(
+            "ambiguous-id", tr("Several ids start with {id}. Give more of it.", id=memory_id)
+        )
+    return found[0]
+
+
+def meta_of(entry: Entry) -> Meta:
+    """For showing a memory: a broken `meta` line reads as an empty one."""
+    try:
+        return read_line(entry.meta_line)[0]
+    except MemarkError:
+        return Meta()
+
+
+def editable(index: Index, entry: Entry) -> Memory:
+    """The memory of an entry, unless something about it must be mended before it is changed."""
+    where = f"{index.layout.absolute(entry.path)}:{entry.line}"
+    if entry.anchor is None:
+        raise MemarkError(
+            "legacy-block",
+            tr(
+                "{where}: This block has no anchor. Run memark migrate on its file first.",
+                where=where,
+            ),
+        )
+    if entry.withheld or entry.anchor != entry.id:
+        raise MemarkError(
+            "conflict",
+            tr(
+                "{where}: This memory has a problem to mend first. Run memark check to see it.",
+                where=where,
+            ),
+        )
+    try:
+        meta, _ = read_line(entry.meta_line)
+    except MemarkError as error:
+        raise MemarkError(error.code, f"{where}: {error.message}") from error
+    return Memory(entry.id, entry.text, meta, entry.home, entry.shelf)

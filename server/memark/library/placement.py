@@ -1,0 +1,151 @@
+"""Choosing the file that a record goes to, and making folders and projects when they are needed."""
+
+import os
+import re
+import unicodedata
+from typing import Any
+
+from memark.index.database import Index
+from memark.index.entry import Folder
+from memark.messages import MemarkError, tr
+from memark.store import projects
+from memark.store.layout import Place, path_of
+from memark.text.home import Home, Shelf
+from memark.text.ids import folder_id, new_id
+from memark.text.meta import PROJECT_KEY
+
+PART_BYTES = 256 * 1024
+MAX_FOLDER_NAME = 200
+
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)\w")
+
+
+class Placement:
+    """Holds what one change has planned so far: new files, folders and front matter."""
+
+    def __init__(self, index: Index, cwd: str | None) -> None:
+        self.headers: dict[str, dict[str, Any]] = {}
+        self.folders = {folder.id: folder for folder in index.folders()}
+        self.conflicted = set(index.conflicted_files())
+        self._index = index
+        self._cwd = cwd
+        self._sizes: dict[tuple[object, ...], dict[str, int]] = {}
+        self._stems: dict[tuple[str | None, str], str] = {}
+        self._projects: set[str] = set()
+
+    def folder_named(self, name: str) -> Folder:
+        """The folder with this name, or a new one that gets a file once something is put in it."""
+        name = folder_name(name)
+        if known := next((each for each in self.folders.values() if each.name == name), None):
+            return known
+        fresh = folder_id(name) if folder_id(name) not in self.folders else folder_id(new_id())
+        return self.add_folder(fresh, name)
+
+    def add_folder(self, folder: str, name: str, order: float | None = None) -> Folder:
+        last = max((each.order for each in self.folders.values()), default=0)
+        self.folders[folder] = Folder(folder, name, int(last) + 1 if order is None else order, [])
+        return self.folders[folder]
+
+    def settle(self, home: Home) -> Home:
+        """A home whose folder has its current id and name. One that was deleted is made anew."""
+        folder = self.folders.get(home.folder or "")
+        if folder is None and home.folder_name:
+            folder = self.folder_named(home.folder_name)
+        return home._replace(folder=folder and folder.id, folder_name=folder and folder.name)
+
+    def file_for(self, home: Home | None, shelf: Shelf | None, size: int = 0) -> str:
+        """The first sound file of a place that has room, or else the next numbered one."""
+        if shelf:
+            return self._part(Place("shelf", None, shelf), None, size)
+        if home is None:
+            raise MemarkError(
+                "no-home",
+                tr(
+                    "Where this memory belongs cannot be read. Say which scope and folder it should go to."
+                ),
+            )
+        if home.journal and home.day:
+            return self._part(Place(home.journal, home.project, home.day), None, size)
+        if home.folder is None:
+            return self._part(Place("notes", home.project, "MEMORY"), None, size)
+        folder = self.folders[home.folder]
+        return self._part(
+            Place("folder", home.project, self._stem(home.project, folder)), folder, size
+        )
+
+    def close(self, path: str) -> None:
+        """Put nothing more in this file."""
+        for sizes in self._sizes.values():
+            if path in sizes:
+                sizes[path] = PART_BYTES
+
+    def ensure_project(self, key: str, name: str | None = None) -> None:
+        """See that a project has its `project.md`, which makes its key last."""
+        if key in self._projects:
+            return
+        if not PROJECT_KEY.fullmatch(key):
+            raise MemarkError("unknown-project", tr("{key} is not a project key.", key=key[:80]))
+        self._projects.add(key)
+        layout, path = self._index.layout, projects.project_file(key)
+        if not os.path.exists(layout.absolute(path)):
+            here = projects.project_at(layout, self._cwd)
+            project = here if here and here.key == key else projects.describe(layout, key)
+            self.headers.setdefault(path, {}).setdefault("name", name or project.name)
+
+    def _part(self, place: Place, folder: Folder | None, size: int) -> str:
+        group = (place.kind, place.project, folder.id if folder else place.stem)
+        if group not in self._sizes:
+            column = "folder" if folder else "stem"
+            query = f"SELECT path, size FROM files WHERE kind = ? AND project IS ? AND {column} = ? ORDER BY part, path"
+            rows = self._index.db.execute(query, group)
+            self._sizes[group] = {
+                path: PART_BYTES if path in self.conflicted else used for path, used in rows
+            }
+        sizes = self._sizes[group]
+        path = next((path for path, used in sizes.items() if used < PART_BYTES), None)
+        while path is None:
+            candidate = path_of(place)
+            if candidate in sizes or os.path.lexists(self._index.layout.absolute(candidate)):
+                place = place._replace(part=place.part + 1)
+            else:
+                path, sizes[candidate] = candidate, 0
+                if folder:
+                    order = int(folder.order) if folder.order == int(folder.order) else folder.order
+                    self.headers[path] = {"id": folder.id, "name": folder.name, "order": order}
+        sizes[path] += size
+        return path
+
+    def _stem(self, project: str | None, folder: Folder) -> str:
+        """A file name that is safe on every system, and differs from the others in more than case."""
+        if (project, folder.id) not in self._stems:
+            rows = self._index.db.execute(
+                "SELECT folder, stem FROM files WHERE kind = 'folder' AND project IS ?", [project]
+            ).fetchall()
+            stem = dict(rows).get(folder.id)
+            if stem is None:
+                others = [
+                    *(each for _, each in rows),
+                    *(each for (scope, _), each in self._stems.items() if scope == project),
+                ]
+                taken = {unicodedata.normalize("NFKC", each).casefold() for each in others}
+                stem = slug = _slug(folder.name)
+                number = 1
+                while stem in taken:
+                    stem = f"{slug}-{(number := number + 1)}"
+            self._stems[project, folder.id] = stem
+        return self._stems[project, folder.id]
+
+
+def folder_name(name: str) -> str:
+    name = unicodedata.normalize("NFC", " ".join(name.split()))
+    if not name or len(name) > MAX_FOLDER_NAME:
+        raise MemarkError(
+            "bad-folder-name",
+            tr("A folder's name takes 1 to {limit} characters.", limit=MAX_FOLDER_NAME),
+        )
+    return name
+
+
+def _slug(name: str) -> str:
+    slug = re.sub(r"\W+", "-", unicodedata.normalize("NFKC", name).casefold())[:48].strip("-")
+    return f"{slug}-folder".lstrip("-") if not slug or _WINDOWS_DEVICE.fullmatch(slug) else slug

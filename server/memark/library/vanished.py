@@ -1,0 +1,48 @@
+"""Records that left a file without Memark: deleted by hand, or saved over from a stale buffer."""
+
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from memark.index.entry import Entry
+from memark.library.change import Change
+from memark.messages import MemarkError, tr
+from memark.text.ids import new_id
+from memark.text.memory import Memory, neutralise
+from memark.text.meta import Meta, read_line
+
+
+def last_known(entry: Entry) -> Memory:
+    """A record as a memory that can be stored, whatever was wrong with it."""
+    try:
+        meta, text = read_line(entry.meta_line)[0], entry.text + entry.withheld
+    except MemarkError:
+        meta, text = Meta(), entry.content
+    if not text:
+        text = entry.content
+    return Memory(entry.anchor or new_id(), neutralise(text), meta, entry.home, entry.shelf)
+
+
+def to_trash(change: Change, entries: Sequence[Entry]) -> None:
+    """Keep their last known text. Where another version waits on a shelf, both stay."""
+    for entry in entries:
+        memory = last_known(entry)
+        other = change.index.get(memory.id)
+        if other and other.shelf != "trash":
+            memory = evolve(memory, id=new_id())
+        change.put(change.shelved(memory, "trash"))
+
+
+def notice(entries: Sequence[Entry]) -> str:
+    if len(entries) == 1:
+        return tr(
+            '"{title}" was removed from {path}, and is now in the trash.',
+            title=entries[0].title,
+            path=entries[0].path,
+        )
+    paths = ", ".join(sorted({entry.path for entry in entries}))
+    return tr(
+        "{count} memories were removed from {path}, and are now in the trash.",
+        count=len(entries),
+        path=paths,
+    )

@@ -1,0 +1,57 @@
+import hashlib
+import json
+from pathlib import Path
+
+from memark.store.sidecars import sidecar_path
+
+
+def path_of(world):
+    return Path(sidecar_path(world.library.layout, "MEMORY.md"))
+
+
+def sidecar(world):
+    return json.loads(path_of(world).read_bytes())
+
+
+def test_the_version_follows_the_digest_across_processes(world):
+    memory_id = world.json("add", "One")["id"]
+    first = sidecar(world)
+    assert world.json("op", "sidecars.rebuild")["sidecars"] == [str(path_of(world))]
+    assert sidecar(world) == first
+    world.json("add", "Two")
+    second = sidecar(world)
+    assert (first["sourceVersion"], second["sourceVersion"], second["sourceEpoch"]) == (
+        1,
+        2,
+        first["sourceEpoch"],
+    )
+    data, locator = (world.root / "MEMORY.md").read_bytes(), second["records"][0]
+    assert second["fileDigest"] == locator["fileDigest"] == hashlib.sha256(data).hexdigest()
+    assert locator["anchorId"] == f"memory:{memory_id}"
+    assert (
+        locator["recordDigest"]
+        == hashlib.sha256(data[locator["byteStart"] : locator["byteEnd"]]).hexdigest()
+    )
+
+
+def test_a_damaged_or_deleted_sidecar_starts_a_new_epoch_and_a_bom_does_not(world):
+    world.op("add", title="One")
+    epochs = [sidecar(world)["sourceEpoch"]]
+    for spoil in (
+        lambda path: path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes()),
+        lambda path: path.write_text('{"records": 1}'),
+        Path.unlink,
+    ):
+        spoil(path_of(world))
+        world.op("add", title="More")
+        epochs.append(sidecar(world)["sourceEpoch"])
+    assert [epochs.index(each) for each in epochs] == [0, 0, 2, 3]
+    assert sidecar(world)["sourceVersion"] == 1
+    assert len(list(world.root.glob(".state/backups/corrupt/*/*.json"))) == 1
+
+
+def test_a_sidecar_that_cannot_be_written_does_not_undo_the_write(world):
+    world.write("index-pre/files", "a file in the folder's place")
+    world.op("add", title="Kept")
+    assert world.titles() == ["Kept"]
+    assert "out of date" in world.library.layout.errors.recent()[0].message
