@@ -1,0 +1,71 @@
+"""The language server's life: start, the features it has, watching the library, and the end."""
+
+import asyncio
+import contextlib
+import logging
+import os
+
+from lsprotocol import types
+from pygls import uris
+
+from memark.lsp import actions, commands, diagnostics, outline, rewrites
+from memark.lsp.session import Session
+from memark.messages import MemarkError
+
+POLL_SECONDS = 0.5
+
+
+def create_server() -> Session:
+    session = Session()
+    for feature in (commands, diagnostics, actions, rewrites, outline):
+        feature.register(session)
+
+    @session.feature(types.INITIALIZE)
+    def initialize(params: types.InitializeParams) -> None:
+        root = params.workspace_folders[0].uri if params.workspace_folders else params.root_uri
+        session.locale = params.locale
+        if isinstance(params.initialization_options, dict):
+            session.options = params.initialization_options
+        # An editor with no folder open may have started us anywhere, and says so with `project`.
+        session.cwd = (
+            uris.to_fs_path(root)
+            if root
+            else os.getcwd()
+            if session.options.get("project", True)
+            else None
+        )
+
+    @session.feature(types.INITIALIZED)
+    def initialized(_params: types.InitializedParams) -> None:
+        for task in (session.reporter.run, *session.on_start):
+            session.spawn(task())
+        session.spawn(_watch(session))
+
+    @session.feature(types.SHUTDOWN)
+    async def shutdown(_params: None) -> None:
+        session.stop_tasks()
+        await asyncio.gather(*(finish() for finish in session.on_shutdown), return_exceptions=True)
+
+    return session
+
+
+async def _watch(session: Session) -> None:
+    """Notice what other processes and hand edits do. A poll is a `stat` of each library file."""
+    seen, complaint = None, None
+    while True:
+        session.stirred.clear()
+        try:
+            revision = await session.work(lambda: session.library.index.revision(), "background")
+        except MemarkError as error:
+            if error.message != complaint:
+                session.tell(complaint := error.message, types.MessageType.Error)
+        else:
+            if revision != seen:
+                seen = revision
+                for listener in session.on_library_change:
+                    try:
+                        await listener()
+                    except Exception:  # one failing feature must not stop the others
+                        logging.getLogger(__name__).exception("A listener failed")
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(session.stirred.wait(), POLL_SECONDS)

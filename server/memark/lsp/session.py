@@ -1,0 +1,177 @@
+"""One editor's connection: its open files, the library, and the threads that work on them."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Awaitable, Callable, Coroutine, Generator
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from lsprotocol import types
+from pygls import uris
+from pygls.capabilities import get_capability
+from pygls.lsp.server import LanguageServer
+from pygls.protocol.language_server import LanguageServerProtocol, lsp_method
+
+from memark.api import table
+from memark.library import served
+from memark.library.library import Library
+from memark.library.served import Source
+from memark.lsp.positions import Buffer
+from memark.lsp.progress import ProgressReporter
+from memark.messages import MemarkError, use_language
+from memark.text.edits import Edit
+
+T = TypeVar("T")
+Lane = Literal["editor", "commands", "background"]
+"""Work in one of the first two lanes keeps its order, and no lane waits for another."""
+
+
+class OpenFile(NamedTuple):
+    """A served file as the editor showed it at one moment."""
+
+    uri: str
+    buffer: Buffer
+    source: Source
+
+
+class _Protocol(LanguageServerProtocol):
+    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(
+        self, params: types.DidChangeTextDocumentParams
+    ) -> Generator[Any, Any, None]:
+        # pygls would apply the change to its own copy, whose lines also end at U+2028 and others.
+        yield self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE], (params,), None
+
+
+class Session(LanguageServer):
+    """Features add themselves to the lists here, since the protocol allows one handler each."""
+
+    def __init__(self) -> None:
+        super().__init__("memark", version("memark"), protocol_cls=_Protocol)
+        self.buffers: dict[str, Buffer] = {}
+        self.options: dict[str, Any] = {}
+        """The client's initialization options."""
+        self.locale: str | None = None
+        self.cwd: str | None = None
+        self.action_providers: list[
+            Callable[[OpenFile, types.CodeActionParams], list[types.CodeAction]]
+        ] = []
+        self.on_start: list[Callable[[], Coroutine[Any, Any, None]]] = []
+        self.on_library_change: list[Callable[[], Awaitable[None]]] = []
+        self.on_shutdown: list[Callable[[], Awaitable[None]]] = []
+        self.stirred = asyncio.Event()
+        """Set it to have the library looked at now, and not at the next poll."""
+        self.reporter = ProgressReporter(self)
+        self._library: Library | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._lanes = {
+            "editor": ThreadPoolExecutor(1),
+            "commands": ThreadPoolExecutor(1),
+            "background": ThreadPoolExecutor(4),
+        }
+
+    @property
+    def library(self) -> Library:
+        """Opened on first use, so that a server with a bad config still starts and says why."""
+        if self._library is None:
+            self._library = Library(cwd=self.cwd)
+            self._library.progress = self.reporter
+        return self._library
+
+    @property
+    def encoding(self) -> str:
+        encoding = self.workspace.position_encoding or "utf-16"
+        return str(getattr(encoding, "value", encoding))
+
+    async def work(
+        self, function: Callable[[], T], lane: Lane = "editor", *, refresh: bool = True
+    ) -> T:
+        """Run something that blocks, in the person's language and on a refreshed library."""
+
+        def job() -> T:
+            self.speak()
+            return table.run(self.library, function) if refresh else function()
+
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._lanes[lane], job)
+        finally:
+            for entry in self._library.layout.errors.take_unseen() if self._library else ():
+                self.tell(entry.message, types.MessageType.Warning)
+
+    async def with_file(self, uri: str, function: Callable[[OpenFile], T]) -> T | None:
+        """Work on an open file's current text. None if Memark does not serve the file."""
+        buffer, path = self.buffers.get(uri), uris.to_fs_path(uri)
+        if buffer is None or path is None:
+            return None
+
+        def job() -> T | None:
+            layout = self.library.layout
+            if not served.is_served(layout, path, buffer.data):
+                return None
+            file = OpenFile(uri, buffer, served.source(layout, path, buffer.data))
+            return (
+                table.run(self.library, lambda: function(file))
+                if file.source.place
+                else function(file)
+            )
+
+        return await self.work(job, refresh=False)
+
+    def speak(self) -> None:
+        """Have `tr` use the person's language in this thread or task."""
+        use_language(self.library.settings().language, self.locale)
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        """Run in the background. A failure is logged, and the server goes on."""
+
+        def finished(task: "asyncio.Task[None]") -> None:
+            self._tasks.discard(task)
+            if not task.cancelled() and (error := task.exception()):
+                expected = isinstance(error, MemarkError)
+                logging.getLogger(__name__).error("%s", error, exc_info=None if expected else error)
+
+        task = asyncio.ensure_future(work)
+        self._tasks.add(task)
+        task.add_done_callback(finished)
+
+    def stop_tasks(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
+        self.window_show_message(types.ShowMessageParams(kind, message))
+
+    async def ask(self, question: str, *choices: str) -> str | None:
+        actions = [types.MessageActionItem(choice) for choice in choices]
+        answer = await self.window_show_message_request_async(
+            types.ShowMessageRequestParams(types.MessageType.Info, question, actions)
+        )
+        return answer.title if answer else None
+
+    def workspace_edit(self, file: OpenFile, edits: list[Edit]) -> types.WorkspaceEdit:
+        """Edits that an editor which can will refuse once the text has changed."""
+        text_edits = file.buffer.text_edits(edits)
+        if get_capability(self.client_capabilities, "workspace.workspace_edit.document_changes"):
+            document = types.OptionalVersionedTextDocumentIdentifier(file.uri, file.buffer.version)
+            return types.WorkspaceEdit(
+                document_changes=[types.TextDocumentEdit(document, text_edits)]
+            )
+        return types.WorkspaceEdit(changes={file.uri: text_edits})
+
+    def open_uri(self, path: str) -> str | None:
+        """The URI under which the editor has a file open, however it spells it."""
+        real = os.path.normcase(os.path.realpath(path))
+        paths = ((uri, uris.to_fs_path(uri)) for uri in list(self.buffers))
+        return next(
+            (
+                uri
+                for uri, each in paths
+                if each and os.path.normcase(os.path.realpath(each)) == real
+            ),
+            None,
+        )
+
+    def uri_of(self, path: str) -> str:
+        return self.open_uri(path) or uris.from_fs_path(path) or path
