@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import attrs
 
-from memark.api import files, memories, recall
+from memark.api import exchange, files, health, hosts, memories, recall, search, sync
 from memark.api.operation import Operation
 from memark.api.wire import from_json, to_json
 from memark.index.database import is_damage
@@ -16,7 +16,9 @@ from memark.messages import MemarkError, tr
 T = TypeVar("T")
 
 OPERATIONS: dict[str, Operation] = {
-    operation.name: operation for area in (files, memories, recall) for operation in area.OPERATIONS
+    operation.name: operation
+    for area in (files, memories, exchange, search, recall, health, hosts, sync)
+    for operation in area.OPERATIONS
 }
 
 

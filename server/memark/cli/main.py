@@ -7,7 +7,7 @@ import sys
 import click
 
 from memark.api.table import OPERATIONS, call
-from memark.cli import files, memories, recall
+from memark.cli import exchange, files, hosts, memories, recall, search, sync
 from memark.cli.console import Console, command, say
 from memark.messages import tr
 
@@ -51,7 +51,7 @@ def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    for area in (files, memories, recall):
+    for area in (files, memories, exchange, search, recall, hosts, sync):
         for each in area.COMMANDS:
             memark.add_command(each)
     memark(prog_name="memark")

@@ -50,6 +50,8 @@ class Entry(NamedTuple):
     text: str
     withheld: str
     """What follows a malformed anchor or a stray `meta` line. Only people may see it."""
+    risks: str
+    """Empty unless it holds a secret or hidden text. `recall.safety` reads it."""
 
     @property
     def body(self) -> str:

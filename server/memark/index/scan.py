@@ -12,7 +12,7 @@ from memark.index.entry import Entry
 from memark.messages import MemarkError, tr
 from memark.store import files
 from memark.store.layout import Place, implied_home, place_of
-from memark.text import dates, front_matter, strength
+from memark.text import dates, front_matter, risks, strength
 from memark.text.anchors import Document, Problem, Record, parse, plain
 from memark.text.home import SHELVES, Home
 from memark.text.ids import digest, folder_id
@@ -222,6 +222,7 @@ def _entry(
         created, dates.seconds(meta.updated) if meta.updated else created,
         record.digest, digest(text + withheld),
         title, json.dumps(meta.tags, ensure_ascii=False), body_at, line, text, withheld,
+        risks.assess(text, meta),
     )  # fmt: skip
 
 

@@ -29,7 +29,7 @@ TABLES = (
         created REAL NOT NULL, changed REAL NOT NULL,
         digest TEXT NOT NULL, text_digest TEXT NOT NULL,
         title TEXT NOT NULL, tags_json TEXT NOT NULL, body_at INTEGER NOT NULL,
-        meta_line TEXT NOT NULL, text TEXT NOT NULL, withheld TEXT NOT NULL
+        meta_line TEXT NOT NULL, text TEXT NOT NULL, withheld TEXT NOT NULL, risks TEXT NOT NULL
     )""",
     "CREATE INDEX records_by_id ON records (id)",
     "CREATE INDEX records_by_anchor ON records (anchor)",

@@ -8,7 +8,7 @@ import os
 from lsprotocol import types
 from pygls import uris
 
-from memark.lsp import actions, commands, diagnostics, outline, rewrites
+from memark.lsp import actions, commands, diagnostics, notify, outline, rewrites, sync, vectors
 from memark.lsp.session import Session
 from memark.messages import MemarkError
 
@@ -17,7 +17,7 @@ POLL_SECONDS = 0.5
 
 def create_server() -> Session:
     session = Session()
-    for feature in (commands, diagnostics, actions, rewrites, outline):
+    for feature in (commands, diagnostics, actions, rewrites, outline, notify, sync, vectors):
         feature.register(session)
 
     @session.feature(types.INITIALIZE)

@@ -1,0 +1,5 @@
+"""Operations for searching and topics."""
+
+from memark.api.operation import Operation
+
+OPERATIONS: tuple[Operation, ...] = ()

@@ -1,0 +1,5 @@
+"""Operations for sync."""
+
+from memark.api.operation import Operation
+
+OPERATIONS: tuple[Operation, ...] = ()

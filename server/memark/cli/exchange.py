@@ -1,0 +1,5 @@
+"""Commands for journals, import, export and settings."""
+
+import click
+
+COMMANDS: tuple[click.Command, ...] = ()

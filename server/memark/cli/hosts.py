@@ -1,0 +1,5 @@
+"""Commands for connecting agents."""
+
+import click
+
+COMMANDS: tuple[click.Command, ...] = ()

@@ -1,0 +1,5 @@
+"""Commands for searching and topics."""
+
+import click
+
+COMMANDS: tuple[click.Command, ...] = ()

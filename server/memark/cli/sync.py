@@ -1,0 +1,5 @@
+"""Commands for sync."""
+
+import click
+
+COMMANDS: tuple[click.Command, ...] = ()

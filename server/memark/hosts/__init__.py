@@ -1,0 +1,1 @@
+"""The programs that run agents: their payloads, their caps, and connecting them."""

@@ -1,0 +1,7 @@
+"""The notify feature."""
+
+from memark.lsp.session import Session
+
+
+def register(session: Session) -> None:
+    pass

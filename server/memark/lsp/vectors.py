@@ -1,0 +1,7 @@
+"""The vectors feature."""
+
+from memark.lsp.session import Session
+
+
+def register(session: Session) -> None:
+    pass

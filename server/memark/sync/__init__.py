@@ -1,0 +1,1 @@
+"""Keeping several devices' libraries the same."""
