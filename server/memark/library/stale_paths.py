@@ -1,0 +1,33 @@
+"""Finding the stale paths in projects' memories, and storing them for the hook."""
+
+from memark.index.entry import LIVE
+from memark.library.library import Library
+from memark.library.lookup import meta_of
+from memark.library.repository import Repository
+from memark.recall import stale_paths
+from memark.store import projects
+from memark.text.paths import mentions
+
+
+def refresh(library: Library) -> None:
+    """Check every project that is checked out on this machine. This runs git, so it can be slow."""
+    findings = {}
+    for key in library.layout.project_keys():
+        if root := projects.describe(library.layout, key).root:
+            repository = Repository(root)
+            for entry in library.index.select(
+                f"{LIVE} AND project = ? AND instr(text, '/')", [key]
+            ):
+                stale = filter(
+                    None,
+                    map(
+                        repository.stale, dict.fromkeys(each.path for each in mentions(entry.text))
+                    ),
+                )
+                if paths := [
+                    each
+                    for each in stale
+                    if f"stale-path:{each.path}" not in meta_of(entry).dismissed
+                ]:
+                    findings[entry] = paths
+    stale_paths.store(library.layout, findings)

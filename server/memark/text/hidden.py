@@ -1,0 +1,41 @@
+"""Characters that a reviewer cannot see and a model reads."""
+
+import re
+
+_INVISIBLE = (
+    "\0-\x08\x0b\x0e-\x1f\x7f-\x84\x86-\x9f\u034f\u061c\u115f\u1160\u17b4\u17b5\u180e\u200b-\u200f\u202a-\u202e"
+    "\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
+)
+_RUN = re.compile(f"[{_INVISIBLE}]+")
+_FLAG_TAGS = re.compile("[\U000e0030-\U000e0039\U000e0061-\U000e007a]{3,6}\U000e007f")
+_JOINER_OR_VARIANT = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]?[\u200c\u200d]?")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u061b\u061d-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
+
+
+def find_hidden(text: str) -> list[tuple[int, int]]:
+    """The runs of them, leaving out those that emoji and some scripts need."""
+    return [run.span() for run in _RUN.finditer(text) if not _is_needed(text, run)]
+
+
+def strip_hidden(text: str) -> str:
+    return _RUN.sub(lambda run: run[0] if _is_needed(text, run) else "", text)
+
+
+def spell_out(run: str) -> str:
+    """What a run says: tag characters as the letters they stand for, and others by number."""
+    return "".join(
+        chr(ord(each) - 0xE0000) if "\U000e0020" <= each <= "\U000e007e" else f"<U+{ord(each):04X}>"
+        for each in run
+    )
+
+
+def _is_needed(text: str, run: re.Match[str]) -> bool:
+    before = text[run.start() - 1 : run.start()]
+    if before == "\U0001f3f4" and _FLAG_TAGS.fullmatch(run[0]):
+        return True
+    if _JOINER_OR_VARIANT.fullmatch(run[0]):
+        return not before.isascii() or text[run.end() : run.end() + 1] == "\u20e3"  # a keycap
+    if run[0] in ("\u200e", "\u200f", "\u061c"):
+        return bool(_RIGHT_TO_LEFT.search(text, max(0, run.start() - 80), run.end() + 80))
+    return run[0] == "\u200b" and bool(_UNSPACED_SCRIPT.match(before))

@@ -1,0 +1,43 @@
+"""The file paths that a memory mentions as they are today."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memark.text.dates import date_in
+from memark.text.memory import outline
+
+# A relative path with a slash. It is no part of a URL, a glob or a longer path.
+_PATH = r"(?<![{0}/:~*$<}}\\-])(?:\./)?(?P<path>(?:[{0}-]{{1,100}}/){{1,20}}(?:[{0}-]{{0,100}}[{1}])?)(?![{1}/*{{<-])"
+_IN_PROSE = re.compile(_PATH.format(r"A-Za-z0-9_.@", r"A-Za-z0-9_"))
+_IN_CODE = re.compile(r"`(?:\./)?(?P<path>(?:[\w.@\[\]() -]{1,100}/){1,20}[\w.@\[\]() -]{0,100})`")
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    path: str
+
+
+def mentions(text: str) -> Iterator[Mention]:
+    """None in a dated entry or on a dated line, which tell how things were."""
+    if "/" not in text or date_in(outline(text).title):
+        return
+    offset = 0
+    for line in text.split("\n"):
+        if "/" in line and not date_in(line):
+            quoted = [
+                match
+                for match in _IN_CODE.finditer(line)
+                if not (match[0].isascii() and " " in match[0])
+            ]
+            plain = [
+                match
+                for match in _IN_PROSE.finditer(line)
+                if not any(each.start() < match.start() < each.end() for each in quoted)
+            ]
+            for match in (*quoted, *plain):
+                yield Mention(
+                    offset + match.start("path"), offset + match.end("path"), match["path"]
+                )
+        offset += len(line) + 1
