@@ -1,18 +1,22 @@
 """Memories as front ends show them."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from attrs import asdict, frozen
 
 from memark.index.database import Index
 from memark.index.entry import Entry
 from memark.library.lookup import meta_of
+from memark.store import projects
 from memark.text import dates
 from memark.text.home import Journal, Shelf, Strength
 from memark.text.ids import digest
+from memark.text.meta import Meta
 
 EXCERPT_CHARS = 120
+
+ProposalKind = Literal["revision", "conflict", "file"]
 
 
 @frozen
@@ -25,6 +29,9 @@ class Summary:
     folder_id: str | None
     project: str | None
     """The project's key; none for a global memory."""
+    project_name: str | None
+    homed: bool
+    """False on a shelf when its scope cannot be read, and must be given to take it off."""
     shelf: Shelf | None
     journal: Journal | None
     strength: Strength
@@ -35,6 +42,15 @@ class Summary:
     source: str
     created: str
     updated: str
+    session: str | None
+    origin: str | None
+    shelved: str | None
+    purge_after: str | None
+    merged_into: str | None
+    source_memory_ids: list[str]
+    proposal: ProposalKind | None
+    """Set when accepting it changes another memory or a file. `proposals.diff` shows how."""
+    revises: str | None
     path: str
     line: int
     anchored: bool
@@ -53,6 +69,8 @@ class Card(Summary):
 @frozen
 class Detail(Summary):
     body: str
+    text: str
+    """The title's heading and the body, as Markdown."""
 
 
 def folder_names(index: Index) -> dict[str, str]:
@@ -60,14 +78,22 @@ def folder_names(index: Index) -> dict[str, str]:
 
 
 def version(entry: Entry) -> str:
-    return digest(entry.content)[:16]
+    return digest(f"{entry.shelf} {entry.project} {entry.folder}\n{entry.content}")[:16]
+
+
+def proposal_kind(meta: Meta) -> ProposalKind | None:
+    if meta.plan:
+        return "file"
+    if meta.revises:
+        return "conflict" if meta.conflict else "revision"
+    return None
 
 
 def cards(index: Index, entries: list[Entry]) -> list[Card]:
-    names = folder_names(index)
+    names, scopes = folder_names(index), _project_names(index, entries)
     return [
         Card(
-            **_summary(index, entry, names),
+            **_summary(index, entry, names, scopes),
             excerpt=entry.body[:EXCERPT_CHARS],
             body_chars=len(entry.body),
         )
@@ -76,10 +102,22 @@ def cards(index: Index, entries: list[Entry]) -> list[Card]:
 
 
 def detail(index: Index, entry: Entry) -> Detail:
-    return Detail(**_summary(index, entry, folder_names(index)), body=entry.body + entry.withheld)
+    return Detail(
+        **_summary(index, entry, folder_names(index), _project_names(index, [entry])),
+        body=entry.body + entry.withheld,
+        text=entry.text + entry.withheld,
+    )
 
 
-def _summary(index: Index, entry: Entry, names: Mapping[str, str]) -> dict[str, Any]:
+def _project_names(index: Index, entries: list[Entry]) -> dict[str, str]:
+    keys = {entry.project for entry in entries if entry.project}
+    return {key: projects.describe(index.layout, key).name for key in keys}
+
+
+def _summary(
+    index: Index, entry: Entry, names: Mapping[str, str], scopes: Mapping[str, str]
+) -> dict[str, Any]:
+    meta = meta_of(entry)
     summary = Summary(
         id=entry.id,
         title=entry.title,
@@ -87,15 +125,25 @@ def _summary(index: Index, entry: Entry, names: Mapping[str, str]) -> dict[str, 
         folder=names.get(entry.folder or "", entry.folder_name),
         folder_id=entry.folder,
         project=entry.project,
+        project_name=scopes.get(entry.project or ""),
+        homed=bool(entry.homed),
         shelf=entry.shelf,
         journal=entry.journal,
         strength=entry.strength,
         strength_reason=entry.reason,
         pinned=bool(entry.pinned),
         enabled=bool(entry.enabled),
-        source=meta_of(entry).source,
+        source=meta.source,
         created=dates.stamp(entry.created),
         updated=dates.stamp(entry.changed),
+        session=meta.session,
+        origin=meta.origin,
+        shelved=meta.shelved,
+        purge_after=meta.purge_after,
+        merged_into=meta.merged_into,
+        source_memory_ids=list(meta.source_memory_ids),
+        proposal=proposal_kind(meta),
+        revises=meta.revises,
         path=index.layout.absolute(entry.path),
         line=entry.line,
         anchored=entry.anchor is not None,
