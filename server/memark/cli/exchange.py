@@ -1,5 +1,5 @@
 """Commands for journals, import, export and settings."""
 
-import click
+from memark.cli import settings
 
-COMMANDS: tuple[click.Command, ...] = ()
+COMMANDS = (settings.config, settings.errors)

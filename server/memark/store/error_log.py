@@ -47,9 +47,15 @@ class ErrorLog:
         """The entries of all processes, newest first."""
         entries = []
         for line in reversed(self._lines()):
-            with contextlib.suppress(ValueError, TypeError):
-                entries.append(Logged(**json.loads(line)))
+            with contextlib.suppress(ValueError, TypeError, RecursionError):
+                entry = Logged(**json.loads(line))
+                if 0 <= entry.at < 1e11:
+                    entries.append(entry)
         return entries
+
+    def clear(self) -> None:
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(self.path)
 
     def take_unseen(self) -> list[Logged]:
         """What this process has recorded and not yet shown."""

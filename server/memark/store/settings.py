@@ -122,15 +122,7 @@ def save(layout: Layout, changes: Mapping[str, object]) -> None:
 
     checked = {}
     for key, value in changes.items():
-        if key not in DEFAULTS:
-            raise MemarkError(
-                "unknown-setting",
-                tr(
-                    "There is no setting {key}. There are: {keys}.",
-                    key=key,
-                    keys=", ".join(DEFAULTS),
-                ),
-            )
+        require_known(key)
         if locking := locking_variable(key):
             raise MemarkError(
                 "setting-locked",
@@ -146,6 +138,18 @@ def save(layout: Layout, changes: Mapping[str, object]) -> None:
             key: value for key, value in {**saved(layout), **checked}.items() if value is not None
         }
         write_json(config_file(layout), merged, durable=True, indent=2)
+
+
+def require_known(key: str) -> None:
+    if key not in DEFAULTS:
+        raise MemarkError(
+            "unknown-setting",
+            tr(
+                "There is no setting {key}. There are: {keys}.",
+                key=key[:80],
+                keys=", ".join(DEFAULTS),
+            ),
+        )
 
 
 def validate(key: str, value: object) -> Any:
