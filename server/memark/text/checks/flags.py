@@ -1,0 +1,51 @@
+"""Reading and changing a record's `meta` line in place, for checks and their fixes."""
+
+from typing import Any
+
+from attrs import evolve
+
+from memark.messages import MemarkError, tr
+from memark.text.anchors import META_LINE, Document, Record
+from memark.text.edits import Edit
+from memark.text.findings import Fix
+from memark.text.meta import Meta, read_line, write_line
+
+
+def flags_of(document: Document, record: Record) -> Meta:
+    """A broken line counts as none."""
+    try:
+        return read_line(_line(document, record))[0]
+    except MemarkError:
+        return Meta()
+
+
+def set_flags(document: Document, record: Record, title: str, **changes: Any) -> list[Fix]:
+    """A fix that changes fields of `Meta`, or none for a record that cannot carry them."""
+    line = _line(document, record)
+    try:
+        meta, home = read_line(line)
+    except MemarkError:
+        return []
+    text = write_line(evolve(meta, **changes), home) + ("" if line else document.newline)
+    return [Fix(title, [Edit(record.start, record.start + len(line.encode()), text)])] if record.id else []
+
+
+def false_alarm(document: Document, record: Record, dismissal: str) -> list[Fix]:
+    dismissed = (*flags_of(document, record).dismissed, dismissal)
+    return set_flags(document, record, tr("Mark as a false alarm"), dismissed=dismissed)
+
+
+def title_span(document: Document, record: Record) -> tuple[int, int]:
+    """The first line of a record's text, for findings about the whole memory."""
+    text = document.data[record.start + len(_line(document, record).encode()) : record.end].lstrip()
+    return record.end - len(text), record.end - len(text) + len(text.partition(b"\n")[0].rstrip())
+
+
+def byte_span(text: str, start: int, end: int) -> tuple[int, int]:
+    offset = len(text[:start].encode())
+    return offset, offset + len(text[start:end].encode())
+
+
+def _line(document: Document, record: Record) -> str:
+    match = META_LINE.match(document.data, record.start, record.end) if record.id else None
+    return match[0].decode().rstrip("\r") if match else ""

@@ -1,0 +1,35 @@
+"""Keys, tokens and passwords."""
+
+from collections.abc import Iterator
+from functools import lru_cache, partial
+
+from memark.messages import tr
+from memark.text.anchors import Document, Record
+from memark.text.checks.flags import byte_span, false_alarm, flags_of
+from memark.text.edits import Edit
+from memark.text.findings import Finding, Fix
+from memark.text.secrets import Secret, find_secrets
+
+
+def check(document: Document, *, in_library: bool) -> Iterator[Finding]:
+    for record in document.records:
+        for secret in _secrets(document.data[record.start : record.end]):
+            if secret.dismissal not in flags_of(document, record).dismissed:
+                start, end = record.start + secret.start, record.start + secret.end
+                message = tr("This looks like a secret ({kind}).", kind=secret.kind) + " " + (consequence() if in_library else tr("Every agent that loads this file reads it."))
+                yield Finding("secret", "warning", start, end, message, partial(_fixes, document, record, start, end, secret.dismissal))
+
+
+def consequence() -> str:
+    return tr("It is masked for models, and this memory is not synced.")
+
+
+@lru_cache(maxsize=8192)
+def _secrets(content: bytes) -> tuple[Secret, ...]:
+    """With offsets in bytes."""
+    text = content.decode()
+    return tuple(Secret(*byte_span(text, each.start, each.end), each.kind, each.dismissal) for each in find_secrets(text))
+
+
+def _fixes(document: Document, record: Record, start: int, end: int, dismissal: str) -> list[Fix]:
+    return [Fix(tr("Remove the secret"), [Edit(start, end, "[removed]")]), *false_alarm(document, record, dismissal)]
