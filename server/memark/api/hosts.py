@@ -1,5 +1,11 @@
 """Operations for connecting agents."""
 
 from memark.api.operation import Operation
+from memark.hosts import connect, doctor, status
 
-OPERATIONS: tuple[Operation, ...] = ()
+OPERATIONS = (
+    Operation("hosts.list", status.list_hosts),
+    Operation("connect", connect.connect),
+    Operation("disconnect", connect.disconnect),
+    Operation("doctor", doctor.doctor, slow=True),
+)

@@ -1,5 +1,124 @@
 """Commands for connecting agents."""
 
+import sys
+from typing import get_args
+
 import click
 
-COMMANDS: tuple[click.Command, ...] = ()
+from memark.cli.console import Console, Json, command, say, say_diff, yes_option
+from memark.hosts.catalogue import HostId
+from memark.hosts.connect import Load
+from memark.messages import tr
+
+_HOSTS = click.Choice(get_args(HostId))
+_LOADS = click.Choice(get_args(Load))
+_CONTEXT_LINES = 8
+
+host_argument = click.argument("host", type=_HOSTS, required=False, metavar="[HOST]")
+
+
+@command()
+@host_argument
+@click.option("--load", type=_LOADS, help="What new sessions load. At first, all memories.")
+@yes_option
+def connect(console: Console, host: str | None, load: str | None, yes: bool) -> None:
+    """Give an agent your memory, or every agent that is installed.
+
+    HOST is claude-code, codex, gemini, cursor or vscode.
+    """
+    preview = console.call("connect", host=host, load=load)
+    if preview["load"] and not load and not yes and console.interactive:
+        question = tr("What should new sessions load: all memories, none, or ask each time?")
+        load = click.prompt(question, type=_LOADS, default="all", err=True)
+        preview = console.call("connect", host=host, load=load)
+    _confirm(console, "connect", preview, {"host": host, "load": load}, yes=yes)
+
+
+@command()
+@host_argument
+@yes_option
+def disconnect(console: Console, host: str | None, yes: bool) -> None:
+    """Take Memark out of an agent's config, or out of all. Your memories stay."""
+    _confirm(console, "disconnect", console.call("disconnect", host=host), {"host": host}, yes=yes)
+
+
+def _confirm(console: Console, operation: str, preview: Json, request: Json, *, yes: bool) -> None:
+    needed = bool(preview["changes"] or preview["load"])
+
+    def describe(plan: Json) -> None:
+        for change in plan["changes"]:
+            say_diff(change["diff"])
+        if plan["load"]:
+            say(tr("New sessions will load: {choice}", choice=plan["load"]))
+        if not needed:
+            say(tr("Nothing needs to change."))
+
+    result = console.confirm(
+        preview,
+        describe,
+        lambda: console.call(operation, **request, apply=True),
+        yes=yes,
+        needed=needed,
+    )
+    if not console.as_json and (result["applied"] or not needed):
+        for backup in filter(None, (change["backup"] for change in result["changes"])):
+            say(tr("The file as it was: {path}", path=backup), dim=True)
+        for note in result["notes"]:
+            say(note)
+
+
+@command()
+@host_argument
+@click.option("--full", is_flag=True, help="Show all that a model would get, not only its start.")
+def doctor(console: Console, host: str | None, full: bool) -> None:
+    """Run each agent's hooks and MCP server as it would, and say what a model gets."""
+
+    def describe(report: Json) -> None:
+        say(f"Memark {report['version']}, {report['library']}", dim=True)
+        for trial in report["hosts"]:
+            _describe_trial(trial, None if full else _CONTEXT_LINES)
+        if report["errors"]:
+            say("\n" + tr("From the error log, newest first:"), bold=True)
+        for entry in report["errors"]:
+            say(f"  {entry['where']}: {entry['message']}")
+        say()
+        for finding in report["findings"]:
+            colour = {"error": "red", "warning": "yellow"}.get(finding["severity"])
+            say(": ".join(filter(None, (finding["host"], finding["message"]))), fg=colour)
+        if report["ok"] and report["hosts"]:
+            say(tr("Every installed hook and server ran."), fg="green")
+
+    report = console.call("doctor", host=host)
+    console.show(report, describe)
+    if not report["ok"]:
+        say(tr("Memory does not reach every agent."), err=True, fg="red")
+        sys.exit(1)
+
+
+def _describe_trial(trial: Json, most_lines: int | None) -> None:
+    never = tr("never")
+    say(f"\n{trial['name']}", bold=True)
+    say("  " + tr("Last hook call: {time}", time=trial["lastHook"] or never))
+    say("  " + tr("Last tool call: {time}", time=trial["lastTool"] or never))
+    if trial["tools"]:
+        say("  " + tr("Tools: {names}", names=", ".join(trial["tools"])))
+    if trial["context"] is not None:
+        say("  " + tr("A new session here gets {count} characters.", count=len(trial["context"])))
+        lines = trial["context"].splitlines()
+        for line in lines[:most_lines]:
+            say(f"    {line}", dim=True)
+        if len(lines[:most_lines]) < len(lines):
+            say("    " + tr("… Add --full to see it all."), dim=True)
+
+
+@click.command()
+@click.option("--host", type=_HOSTS, help="The program that starts it.")
+@click.option("--no-project", is_flag=True, help="Do not take the working folder for a project.")
+def mcp(host: HostId | None, no_project: bool) -> None:
+    """Run the MCP server on stdio."""
+    from memark.mcp.server import serve
+
+    serve(host, project=not no_project)
+
+
+COMMANDS = (connect, disconnect, doctor)
