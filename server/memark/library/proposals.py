@@ -2,7 +2,6 @@
 
 import os
 from functools import partial
-from typing import NamedTuple
 
 from attrs import evolve, frozen
 
@@ -12,7 +11,8 @@ from memark.library.change import Change
 from memark.library.library import Library
 from memark.library.lookup import editable, find, meta_of
 from memark.library.served import Source
-from memark.library.views import ProposalKind, proposal_kind
+from memark.library.shelving import earlier_shelf, unshelve
+from memark.library.views import ProposalKind, proposal_kind, with_fields
 from memark.messages import MemarkError, tr
 from memark.store import plans
 from memark.store.layout import Layout
@@ -79,7 +79,9 @@ def diff(library: Library, id: str) -> Diff:
     kind = proposal_kind(proposal.meta)
     if kind is None:
         raise MemarkError("not-a-proposal", tr("{id} is not a proposal.", id=proposal.id))
-    return (_file_diff if kind == "file" else partial(_revision_diff, kind))(library, proposal)
+    if kind == "file":
+        return _file_diff(library, proposal)
+    return _revision_diff(kind, library, proposal)
 
 
 def accept_revision(change: Change, proposal: Memory) -> Memory:
@@ -88,8 +90,10 @@ def accept_revision(change: Change, proposal: Memory) -> Memory:
     target = entry and change.get(entry.id)
     _require_current(proposal, target)
     if target is None:
-        return change.put(change.live(standalone(proposal)))
+        return change.put(unshelve(change, standalone(proposal)))
     revised = _revised(target, proposal)
+    if target.shelf == "trash":  # a conflict's loser is taken back in order to have it
+        revised = unshelve(change, revised, earlier_shelf(target))
     if revised.text != target.text:
         revised = evolve(revised, meta=evolve(revised.meta, updated=dates.stamp(change.now)))
     revised = change.put(revised)
@@ -166,26 +170,13 @@ def _revision_diff(kind: ProposalKind, library: Library, proposal: Memory) -> Di
         _require_current(proposal, entry and editable(library.index, entry))
     except MemarkError as error:
         stale = error.message
-    before = _with_fields(target) if target else ""
-    after = _with_fields(_revised(target, proposal) if target else proposal)
+    before = with_fields(target) if target else ""
+    after = with_fields(_revised(target, proposal) if target else proposal)
     changes = unified(before, after, (target or proposal).title)
     return Diff(proposal.id, kind, proposal.meta.revises, before, after, changes, stale)
 
 
-def _with_fields(memory: Memory) -> str:
-    """All that a revision can change, so that none of it goes unseen."""
-    meta = memory.meta
-    tags = meta.tags and tr("Tags: {tags}", tags=", ".join(meta.tags))
-    strength = meta.strength and tr("Strength: {strength}", strength=meta.strength)
-    return "\n\n".join(part for part in (memory.text, tags, strength) if part)
-
-
-class _Planned(NamedTuple):
-    source: Source
-    document: Document
-
-
-def _planned(library: Library, proposal: Memory) -> _Planned:
+def _planned(library: Library, proposal: Memory) -> tuple[Source, Document]:
     plan = plans.load(library.layout, proposal.meta.plan or "")
     if not all(isinstance(plan.get(key), str) for key in ("name", "text")):
         raise MemarkError(
@@ -201,7 +192,7 @@ def _planned(library: Library, proposal: Memory) -> _Planned:
     served.require_changeable(library.layout, source)
     document = served.source(library.layout, path, plan["text"].encode()).document
     _refuse_ids_in_use(library.index, source, document)
-    return _Planned(source, document)
+    return source, document
 
 
 def _file_diff(library: Library, proposal: Memory) -> Diff:

@@ -6,6 +6,7 @@ from attrs import evolve
 
 from memark.index.entry import Entry
 from memark.library.change import Change
+from memark.library.shelving import shelve
 from memark.messages import MemarkError, tr
 from memark.text.ids import new_id
 from memark.text.memory import Memory, neutralise
@@ -24,13 +25,16 @@ def last_known(entry: Entry) -> Memory:
 
 
 def to_trash(change: Change, entries: Sequence[Entry]) -> None:
-    """Keep their last known text. Where another version waits on a shelf, both stay."""
     for entry in entries:
-        memory = last_known(entry)
-        other = change.index.get(memory.id)
-        if other and other.shelf != "trash":
-            memory = evolve(memory, id=new_id())
-        change.put(change.shelved(memory, "trash"))
+        keep_in_trash(change, last_known(entry))
+
+
+def keep_in_trash(change: Change, memory: Memory) -> Memory:
+    """Keep its last known text. Where another version waits on a shelf, both stay."""
+    other = change.index.get(memory.id)
+    if other and other.shelf != "trash":
+        memory = evolve(memory, id=new_id())
+    return change.put(shelve(change, memory, "trash"))
 
 
 def notice(entries: Sequence[Entry]) -> str:

@@ -8,10 +8,12 @@ from attrs import asdict, frozen
 from memark.index.database import Index
 from memark.index.entry import Entry
 from memark.library.lookup import meta_of
+from memark.messages import tr
 from memark.store import projects
 from memark.text import dates
 from memark.text.home import Journal, Shelf, Strength
 from memark.text.ids import digest
+from memark.text.memory import Memory
 from memark.text.meta import Meta
 
 EXCERPT_CHARS = 120
@@ -87,6 +89,14 @@ def proposal_kind(meta: Meta) -> ProposalKind | None:
     if meta.revises:
         return "conflict" if meta.conflict else "revision"
     return None
+
+
+def with_fields(memory: Memory) -> str:
+    """For a diff: all that a revision can change, so that none of it goes unseen."""
+    meta = memory.meta
+    tags = meta.tags and tr("Tags: {tags}", tags=", ".join(meta.tags))
+    strength = meta.strength and tr("Strength: {strength}", strength=meta.strength)
+    return "\n\n".join(part for part in (memory.text, tags, strength) if part)
 
 
 def cards(index: Index, entries: list[Entry]) -> list[Card]:

@@ -1,0 +1,81 @@
+"""Seeing and clearing the backups that Memark makes by itself."""
+
+import os
+from typing import Literal, get_args
+
+from attrs import frozen
+
+from memark.library.library import Library
+from memark.messages import MemarkError, tr
+from memark.store import backups
+from memark.store.lock import locked
+from memark.text import dates
+
+Kind = Literal["corrupt", "pre-switch", "pre-purge", "conflict", "migration", "undo", "write"]
+
+_CLEARED_BY_DEFAULT: tuple[Kind, ...] = ("corrupt", "pre-switch", "pre-purge")
+
+
+@frozen
+class Backup:
+    kind: Kind
+    path: str
+    at: str
+    bytes: int
+
+
+@frozen
+class Backups:
+    backups: list[Backup]
+
+
+def list_backups(library: Library, kind: Kind | None = None) -> Backups:
+    """The backups, newest first. Each is a folder with plain copies of files as they were."""
+    found = [
+        backup
+        for each in ([kind] if kind else get_args(Kind))
+        for backup in _of_kind(library, each)
+    ]
+    return Backups(sorted(found, key=lambda backup: (backup.at, backup.path), reverse=True))
+
+
+@frozen
+class Removed:
+    applied: bool
+    count: int
+    backups: list[Backup]
+
+
+def prune(
+    library: Library, kind: Kind | None = None, keep: int = 5, apply: bool = False
+) -> Removed:
+    """Delete all but the newest backups of a kind: by default of corrupt, pre-switch and pre-purge."""
+    if keep < 0:
+        raise MemarkError("bad-request", tr("keep cannot be negative."))
+    doomed = []
+    with locked(library.layout):
+        for each in [kind] if kind else _CLEARED_BY_DEFAULT:
+            doomed += _of_kind(library, each)[: -keep or None]
+            if apply:
+                backups.prune(library.layout, each, keep)
+    return Removed(apply, len(doomed), doomed)
+
+
+def clear(library: Library, kind: Kind | None = None, apply: bool = False) -> Removed:
+    """Delete every backup of a kind: by default of corrupt, pre-switch and pre-purge."""
+    return prune(library, kind, 0, apply)
+
+
+def _of_kind(library: Library, kind: Kind) -> list[Backup]:
+    found = []
+    for folder in backups.listing(library.layout, kind):
+        try:
+            size = sum(
+                os.lstat(os.path.join(parent, name)).st_size
+                for parent, _, names in os.walk(folder)
+                for name in names
+            )
+            found.append(Backup(kind, folder, dates.stamp(os.path.getmtime(folder)), size))
+        except FileNotFoundError:  # another process has just pruned it
+            continue
+    return found

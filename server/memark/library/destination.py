@@ -1,0 +1,154 @@
+"""The scope and the folder that a person names for a memory."""
+
+import re
+from typing import Literal
+
+from attrs import evolve, frozen
+
+from memark.index.database import Index
+from memark.index.entry import Folder
+from memark.library.change import Change
+from memark.library.library import Library
+from memark.library.placement import folder_name
+from memark.messages import MemarkError, tr
+from memark.store import projects
+from memark.text.home import Home
+from memark.text.ids import folder_id
+from memark.text.memory import Memory
+
+Scope = Literal["global", "project"]
+
+_FOLDER_ID = re.compile(r"fld_[0-9a-f]{16}")
+
+
+@frozen
+class Destination:
+    """What was not named stays as it is."""
+
+    scope: Scope | None = None
+    project: str | None = None
+    refiles: bool = False
+    folder: Folder | None = None
+
+    def __bool__(self) -> bool:
+        return self.scope is not None or self.refiles
+
+    def home_for(self, home: Home | None) -> Home | None:
+        """A log or a reflection that is filed, or made global, becomes a standing memory."""
+        if not self:
+            return home
+        if home is None and self.scope is None:
+            return None
+        home = home or Home()
+        if self.scope:
+            home = home._replace(project=self.project)
+        if self.refiles:
+            folder = self.folder
+            return Home(home.project, folder and folder.id, folder and folder.name)
+        return home if home.project else home._replace(journal=None, day=None)
+
+
+def destination(
+    library: Library,
+    change: Change,
+    folder: str | None = None,
+    scope: Scope | None = None,
+    project_key: str | None = None,
+) -> Destination:
+    """`folder` is an id, a name that may be new, or empty for no folder."""
+    if project_key is not None and scope == "global":
+        raise MemarkError("bad-request", tr("A memory is either global or of one project."))
+    in_project = scope == "project" or project_key is not None
+    return Destination(
+        "project" if in_project else scope,
+        known_project(library, project_key) if in_project else None,
+        folder is not None,
+        _folder(change, folder) if folder else None,
+    )
+
+
+def rehomed(change: Change, memory: Memory, to: Destination) -> Memory:
+    """The memory with its new home, ready to `put`. A folder that a person names is there to stay."""
+    home = to.home_for(memory.home)
+    if to and home is None:
+        raise no_home(memory)
+    if home and memory.shelf and to.folder and not to.folder.paths:
+        change.placement.file_for(home, None)
+    return evolve(memory, home=home)
+
+
+def no_home(memory: Memory) -> MemarkError:
+    return MemarkError(
+        "no-home",
+        tr(
+            'Where "{title}" belongs cannot be read. Say whether it is global or of a project.',
+            title=memory.title,
+        ),
+    )
+
+
+def known_project(library: Library, key: str | None, *, follow: bool = True) -> str:
+    """The key of a project that the library knows, by default that of the working folder."""
+    if key is None:
+        return library.require_project().key
+    if key not in library.layout.project_keys():
+        here = library.project()
+        if not (here and here.key == key) and not library.index.count("project = ?", [key]):
+            raise MemarkError(
+                "unknown-project",
+                tr("No project has the key {key}. Run memark projects to list them.", key=key[:80]),
+            )
+    return projects.follow_links(library.layout, key) if follow else key
+
+
+def known_folders(index: Index) -> list[Folder]:
+    """Those with a file, then those that exist only while their memories are pending."""
+    found = {folder.id: folder for folder in index.folders()}
+    names = {folder.name for folder in found.values()}
+    last = max((folder.order for folder in found.values()), default=0)
+    rows = index.db.execute(
+        """SELECT DISTINCT folder, folder_name FROM records WHERE folder_name != '' AND NOT hidden
+        AND path IN (SELECT path FROM files WHERE kind = 'shelf' AND stem = 'inbox')
+        ORDER BY folder_name"""
+    )
+    for key, name in rows:
+        if key not in found and name not in names:
+            key = key or folder_id(name)
+            found.setdefault(key, Folder(key, name, last + 1, []))
+            names.add(name)
+    return list(found.values())
+
+
+def find_folder(index: Index, folder: str) -> Folder:
+    """The folder with this id or this name."""
+    if found := _match(index, folder):
+        return found
+    raise _unknown_folder(folder)
+
+
+def in_folder(folder: Folder) -> tuple[str, list[object]]:
+    """SQL for a folder's records. A shelved one whose folder id is gone counts by its name."""
+    gone = "coalesce(folder, '') NOT IN (SELECT folder FROM files WHERE kind = 'folder')"
+    return f"(folder = ? OR folder_name = ? AND {gone})", [folder.id, folder.name]
+
+
+def _folder(change: Change, folder: str) -> Folder:
+    if found := _match(change.index, folder):
+        return found if found.paths else change.placement.add_folder(found.id, found.name)
+    if _FOLDER_ID.fullmatch(folder):
+        raise _unknown_folder(folder)
+    return change.placement.folder_named(folder)
+
+
+def _match(index: Index, folder: str) -> Folder | None:
+    known = known_folders(index)
+    return next((each for each in known if each.id == folder), None) or next(
+        (each for each in known if each.name in (folder, folder_name(folder))), None
+    )
+
+
+def _unknown_folder(folder: str) -> MemarkError:
+    return MemarkError(
+        "unknown-folder",
+        tr("There is no folder {folder}. Run memark folders to list them.", folder=folder[:80]),
+    )
