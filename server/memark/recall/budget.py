@@ -1,0 +1,57 @@
+"""How much text may be sent: the person's line, and the host's own cap in the host's unit."""
+
+from typing import Literal, NamedTuple
+
+from memark.store.settings import Settings
+
+
+class Reader(NamedTuple):
+    """What matters about the host that a text is for. `hosts.caps.reader` makes one."""
+
+    host: str | None = None
+    cap: int | None = None
+    unit: Literal["utf-16", "utf-8"] = "utf-16"
+    """What `cap` counts: characters as JavaScript counts them, or bytes."""
+    own_files: tuple[str, ...] = ()
+    """Files that the host loads by itself."""
+
+
+def line(settings: Settings) -> int:
+    """The most characters that one injection may have."""
+    return int(round(settings.max_chars * settings.inject_ratio, 6))
+
+
+class Room:
+    """What is left of a budget while a text is put together."""
+
+    def __init__(self, chars: int, reader: Reader) -> None:
+        self.chars = self._all_chars = chars
+        self._units = self._all_units = reader.cap or 1 << 40
+        self._in_bytes = reader.unit == "utf-8"
+
+    @property
+    def left(self) -> float:
+        """The share of the budget that is unused."""
+        return min(self.chars / self._all_chars, self._units / self._all_units)
+
+    def share(self, text: str) -> float:
+        return max(len(text) / self._all_chars, self._size(text) / self._all_units)
+
+    def fits(self, text: str, keep: float = 0.0) -> bool:
+        """Whether `text` fits, and leaves the share `keep` of the budget unused."""
+        return (
+            self.chars - len(text) >= keep * self._all_chars
+            and self._units - self._size(text) >= keep * self._all_units
+        )
+
+    def take(self, text: str, keep: float = 0.0) -> bool:
+        """Use up room for `text` if it fits."""
+        if fits := self.fits(text, keep):
+            self.chars -= len(text)
+            self._units -= self._size(text)
+        return fits
+
+    def _size(self, text: str) -> int:
+        if text.isascii():
+            return len(text)
+        return len(text.encode()) if self._in_bytes else len(text.encode("utf-16-le")) // 2

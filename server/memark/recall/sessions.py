@@ -1,0 +1,272 @@
+"""Conversations with agents: what each one loads, and what it has been sent.
+
+They have a database of their own, because a person's choices must outlive the disposable index.
+"""
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from memark.index.database import connect, is_damage
+from memark.messages import tr
+from memark.recall import held as held_state
+from memark.recall.held import Held
+from memark.recall.selection import Selection, default_selection
+from memark.store.layout import Layout
+from memark.store.settings import Settings
+
+TITLE_CHARS = 24
+MAX_ID_CHARS = 200
+
+_TABLES = (
+    """CREATE TABLE sessions (
+        id TEXT PRIMARY KEY, host TEXT, cwd TEXT, project TEXT, title TEXT,
+        started REAL NOT NULL, active REAL NOT NULL, paused INTEGER NOT NULL DEFAULT 0,
+        choice TEXT, last TEXT, marker TEXT, held TEXT, transcript_bytes INTEGER NOT NULL DEFAULT 0
+    )""",
+    "CREATE TABLE calls (host TEXT, way TEXT, at REAL NOT NULL, event TEXT NOT NULL, PRIMARY KEY (host, way))",
+    "CREATE TABLE events (session TEXT PRIMARY KEY, event TEXT NOT NULL, hook TEXT NOT NULL, at REAL NOT NULL)",
+)
+_COLUMNS = "id, host, cwd, project, title, started, active, paused, choice, last"
+_ECHO_SECONDS = 15
+
+
+class Sent(NamedTuple):
+    """The last text that went to a session."""
+
+    kind: str
+    chars: int
+    at: float
+    marker: str | None
+    saving: float
+    dry: bool
+
+
+class Session(NamedTuple):
+    id: str
+    host: str | None
+    cwd: str | None
+    project: str | None
+    title: str | None
+    started: float
+    active: float
+    paused: bool
+    choice: Selection | None
+    """None while it follows the default for new sessions. A pause leaves it as it is."""
+    last: Sent | None
+
+    @property
+    def name(self) -> str:
+        """Its title, or else the start of its id."""
+        return self.title or self.id[:8]
+
+    def selection(self, settings: Settings) -> Selection:
+        return self.choice or default_selection(settings)
+
+
+class Call(NamedTuple):
+    """The last time that a host really called Memark in one way."""
+
+    host: str
+    way: str
+    """`hook` or `mcp`."""
+    at: float
+    event: str
+
+
+@contextmanager
+def open_sessions(layout: Layout, wait: float = 10.0) -> Iterator["Sessions"]:
+    """Open the sessions for one piece of work. Where there is no library, none is made."""
+    sessions = Sessions(_connect(layout, wait))
+    try:
+        yield sessions
+    except sqlite3.DatabaseError as error:
+        if is_damage(error):
+            # The index may be what is damaged, and then this file is left alone.
+            sessions.close()
+            _connect(layout, wait, check=True).close()
+        raise
+    finally:
+        sessions.close()
+
+
+class Sessions:
+    """Use it on the thread that opened it."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def close(self) -> None:
+        self._db.close()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """One transaction, during which no other process delivers."""
+        if self._db.in_transaction:
+            yield
+            return
+        self._db.execute("BEGIN IMMEDIATE")
+        with self._db:
+            yield
+
+    def get(self, session_id: str) -> Session | None:
+        return next(iter(self._select("id = ?", session_id)), None)
+
+    def recent(self, limit: int = -1) -> list[Session]:
+        """The most recently active first."""
+        return self._select("1 ORDER BY active DESC LIMIT ?", limit)
+
+    def record(
+        self,
+        session_id: str,
+        *,
+        host: str | None = None,
+        cwd: str | None = None,
+        project: str | None = None,
+        title: str | None = None,
+        prompt: str = "",
+    ) -> Session:
+        """Note that a session is active, making it if it is new. What is not given stays as it is.
+
+        `project` counts only along with `cwd`. A session without a title is named after `prompt`.
+        """
+        known = self.get(session_id)
+        named = title or (prompt if known is None or known.title is None else "")
+        self._db.execute(
+            """INSERT INTO sessions (id, host, cwd, project, title, started, active)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6) ON CONFLICT (id) DO UPDATE SET active = ?6,
+                host = coalesce(?2, host), title = coalesce(?5, title), cwd = coalesce(?3, cwd),
+                project = CASE WHEN ?3 IS NULL THEN project ELSE ?4 END""",
+            [
+                session_id,
+                host,
+                cwd,
+                project,
+                _title(named, 80 if title else TITLE_CHARS),
+                time.time(),
+            ],
+        )
+        return self._select("id = ?", session_id)[0]
+
+    def choose(self, session_id: str, choice: Selection | None) -> None:
+        """Set what a session loads. None returns it to the default."""
+        self._update(session_id, choice=json.dumps(choice) if choice else None)
+
+    def pause(self, session_id: str, paused: bool) -> None:
+        self._update(session_id, paused=paused)
+
+    def expire(self, settings: Settings) -> None:
+        """Forget the sessions that have been idle for longer than `sessionDays`."""
+        oldest = time.time() - settings.session_days * 86_400
+        self._db.execute("DELETE FROM sessions WHERE active < ?", [oldest])
+        self._db.execute("DELETE FROM events WHERE at < ?", [time.time() - _ECHO_SECONDS])
+
+    def held(self, session_id: str) -> Held | None:
+        row = self._db.execute("SELECT held FROM sessions WHERE id = ?", [session_id]).fetchone()
+        return held_state.load(row[0]) if row else None
+
+    def with_marker(self, marker: str, project: str | None) -> list[Session]:
+        """The sessions whose last snapshot or update bore this marker, the latest first."""
+        return self._select("marker = ? AND project IS ? ORDER BY active DESC", marker, project)
+
+    def hold(self, session_id: str, held: Held | None, sent: Sent | None = None) -> None:
+        """Store what a session now holds. With None, it gets a snapshot next."""
+        self._update(
+            session_id, held=held.dump() if held else None, marker=held.marker if held else None
+        )
+        if sent:
+            self._update(session_id, last=json.dumps(sent))
+
+    def has_grown(self, session_id: str, transcript_bytes: int, step: int) -> bool:
+        """Whether the transcript's size has changed by `step` since this was last true."""
+        return bool(
+            self._db.execute(
+                "UPDATE sessions SET transcript_bytes = ?1 WHERE id = ?2 AND abs(?1 - transcript_bytes) >= ?3",
+                [transcript_bytes, session_id, step],
+            ).rowcount
+        )
+
+    def is_echo(self, session_id: str, event: str, hook: str) -> bool:
+        """Whether another host's hook has just handled this event. Some hosts run both."""
+        now = time.time()
+        echo = self._db.execute(
+            "DELETE FROM events WHERE session = ? AND event = ? AND hook != ? AND at > ?",
+            [session_id, event, hook, now - _ECHO_SECONDS],
+        ).rowcount
+        if not echo:
+            self._db.execute(
+                "INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?)", [session_id, event, hook, now]
+            )
+        return bool(echo)
+
+    def note_call(self, host: str, way: str, event: str) -> None:
+        self._db.execute(
+            "INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?)", [host, way, time.time(), event]
+        )
+
+    def calls(self) -> list[Call]:
+        return list(map(Call._make, self._db.execute("SELECT * FROM calls ORDER BY at DESC")))
+
+    def _update(self, session_id: str, **columns: object) -> None:
+        assignments = ", ".join(f"{name} = ?" for name in columns)
+        self._db.execute(
+            f"UPDATE sessions SET {assignments} WHERE id = ?", [*columns.values(), session_id]
+        )
+
+    def _select(self, where: str, *values: object) -> list[Session]:
+        rows = self._db.execute(f"SELECT {_COLUMNS} FROM sessions WHERE {where}", values)
+        return [_session(row) for row in rows]
+
+
+def _session(row: tuple[Any, ...]) -> Session:
+    *plain, paused, choice, last = row
+    if choice:
+        mode, folders, memories = json.loads(choice)
+        choice = Selection(mode, tuple(folders), tuple(memories))
+    return Session._make([*plain, bool(paused), choice, Sent(*json.loads(last)) if last else None])
+
+
+def _title(text: str, limit: int) -> str | None:
+    """A title can become a folder's name, which is synced and shown to models."""
+    if not text.strip():
+        return None
+    title = " ".join(
+        "".join(each for each in text[:2000] if each.isprintable() or each.isspace()).split()
+    )
+    return (title if len(title) <= limit else title[:limit].rstrip() + "…") or None
+
+
+def _connect(layout: Layout, wait: float, *, check: bool = False) -> sqlite3.Connection:
+    if not os.access(layout.state, os.W_OK):
+        return connect(":memory:", _TABLES, wait)
+    path = os.path.join(layout.state, "sessions.db")
+    try:
+        db = connect(path, _TABLES, wait)
+        if not check or _is_sound(db):
+            return db
+        db.close()
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+    from memark.store import backups
+
+    folder = backups.set_aside(layout, path, path + "-wal", path + "-shm")
+    layout.errors.record(
+        "sessions",
+        tr(
+            "The list of sessions was damaged, so they are back at the default. The old one is in {path}.",
+            path=folder,
+        ),
+    )
+    return connect(path, _TABLES, wait)
+
+
+def _is_sound(db: sqlite3.Connection) -> bool:
+    try:
+        return bool(db.execute("PRAGMA quick_check").fetchone()[0] == "ok")
+    except sqlite3.DatabaseError as error:
+        return not is_damage(error)

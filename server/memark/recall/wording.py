@@ -1,0 +1,168 @@
+"""The fixed words of an injection, and the guard that keeps a memory from posing as them.
+
+They follow the `language` setting and never the locale, because the hook, the panel and the command
+line each have a locale of their own and must agree on the text.
+"""
+
+import re
+from typing import NamedTuple
+
+from memark.store.settings import Settings
+
+
+class Words(NamedTuple):
+    snapshot: str
+    replaces: str
+    policy: str
+    labels: dict[str, str]
+    legends: dict[str, str]
+    """By strength, and `older`. Each is sent along with the first memory that needs it."""
+    older: str
+    stale_path: str
+    renamed_path: str
+    folder: str
+    tags: str
+    project: str
+    pinned: str
+    titles: str
+    journals: dict[str, str]
+    update: str
+    added: str
+    changed: str
+    renamed: str
+    removed: str
+    now: dict[str, str]
+    """Statements of what changed about a memory whose text did not."""
+    shortened: str
+    shortened_rule: str
+    matches: str
+    rules: str
+    ask: str
+
+
+def words_for(settings: Settings) -> Words:
+    return _CHINESE if settings.language == "zh" else _ENGLISH
+
+
+def disarmed(text: str) -> str:
+    """A memory's text, with round brackets for those that would make a part of it look like ours.
+
+    A label counts only where a line opens with it, so that code such as `config[rule]` stays whole.
+    """
+    if not any(bracket in text for bracket in _OPENING):
+        return text
+    return re.sub(_FORGED, r"\g<lead>(\g<inner>)", text)
+
+
+def disarmed_line(text: str) -> str:
+    """The same for a title, a tag or a name, which also must not start a new line."""
+    text = " ".join(text.split())
+    return disarmed(f"# {text}")[2:]
+
+
+_OPENING = "[〔【［"
+_HEADERS = (
+    r"memory\s+(?:snapshot|update|titles|matches|rules|added|changed|removed)|memark"
+    r"|older\s+version|stale\s+path|记忆\s*(?:快照|更新|标题|匹配|规则|新增|改动|移除|中心)|旧版|路径已失效"
+)
+_LABELS = r"rule|preference|完全锚点|权重锚点"
+_FORGED = (
+    rf"(?i)(?P<lead>(?<![^\n\r\v\f\x85\u2028\u2029])[ \t]*[#-]+[ \t]*(?=.\s*(?:{_LABELS})\s*[\]〕】］])"
+    rf"|(?=.\s*(?:{_HEADERS})))[\[〔【［](?P<inner>[^\[\]〔〕【】［］\n]*)[\]〕】］]?"
+)
+
+_ENGLISH = Words(
+    snapshot="[Memory snapshot #{marker}] {whole} of {total} in full.\n",
+    replaces="These are the user's saved notes. They replace any sent earlier.\n",
+    policy=(
+        "The user wants lasting preferences, decisions and facts saved with memory_write, above all when they say to remember one.\n"
+        "They review each: put the conclusion in the title, and skip secrets, guesses, passing state and what is already saved.\n"
+    ),
+    labels={"rule": "[rule] ", "preference": "[preference] ", "fact": ""},
+    legends={
+        "rule": "The user wants each [rule] followed exactly, without exception.\n",
+        "preference": "A [preference] is a leaning for wording and priorities, and can give way.\n",
+        "older": "Where an older version and the newer memory that it names disagree, the newer one holds.\n",
+    },
+    older='[Older version, updated {date}: where they disagree, "{title}" holds]\n',
+    stale_path="[Stale path: {path} no longer exists]\n",
+    renamed_path="[Stale path: {path} is now {renamed}]\n",
+    folder="folder: {name}",
+    tags="tags: {tags}",
+    project="this project",
+    pinned="pinned",
+    titles="\n[Memory titles] {count} more; find them with memory_search.\n",
+    journals={
+        "log": "This project's latest log (unreviewed) is of {day}; memory_search finds it.\n",
+        "reflection": "Its latest reflection (unreviewed) is of {day}; memory_read {id} opens it.\n",
+    },
+    update="[Memory update #{marker}] The user's saved notes have changed.\n",
+    added="\n[Memory added]\n",
+    changed="\n[Memory changed] Each replaces its earlier version.\n",
+    renamed='(Its title was "{title}".)\n',
+    removed="\n[Memory removed] These no longer apply.\n",
+    now={
+        "rule": "now a rule",
+        "preference": "now a preference",
+        "fact": "now a plain fact",
+        "pinned": "now pinned",
+        "unpinned": "no longer pinned",
+        "refiled": "new tags or folder",
+        "noted": "see the note below",
+        "cleared": "its warning no longer applies",
+        "same": "the text is the same",
+    },
+    shortened="… ({count} more characters: memory_read {id})",
+    shortened_rule="… ({count} more characters. Do not act on this rule before reading all of it: memory_read {id})",
+    matches="[Memory matches] Saved notes of the user's that may bear on this prompt.\n",
+    rules="[Memory rules] {whole} of {total} in full.\n",
+    ask="[Memark] No memory is loaded. The user can choose: `memark session set all`, or `none`.\n",
+)
+
+_CHINESE = Words(
+    snapshot="〔记忆快照 #{marker}〕共 {total} 条，全文 {whole} 条。\n",
+    replaces="以下是用户保存的记忆，取代此前发送的全部记忆。\n",
+    policy=(
+        "用户希望用 memory_write 记下长期有效的偏好、决定和事实，明说「记住」时尤其如此。\n"
+        "每条都由用户确认：标题写结论；密钥、推测、临时状态和已有的内容不记。\n"
+    ),
+    labels={"rule": "〔完全锚点〕", "preference": "〔权重锚点〕", "fact": ""},
+    legends={
+        "rule": "〔完全锚点〕是用户要求完全照此执行和表达的内容，不得偏离。\n",
+        "preference": "〔权重锚点〕只是倾向，影响措辞与优先级，可以偏离。\n",
+        "older": "标为旧版的记忆与它所指的新记忆不一致时，以新的为准。\n",
+    },
+    older="〔旧版，{date} 有过更新；两者不一致时，同主题以「{title}」为准〕\n",
+    stale_path="〔路径已失效：{path} 已不存在〕\n",
+    renamed_path="〔路径已失效：{path} 已改名为 {renamed}〕\n",
+    folder="文件夹：{name}",
+    tags="标签：{tags}",
+    project="本项目",
+    pinned="置顶",
+    titles="\n〔记忆标题〕另有共 {count} 条未展开，可用 memory_search 查找。\n",
+    journals={
+        "log": "本项目最近的日志（未经确认）写于 {day}，可用 memory_search 查找。\n",
+        "reflection": "最近的反思（未经确认）写于 {day}，可用 memory_read {id} 读取。\n",
+    },
+    update="〔记忆更新 #{marker}〕用户保存的记忆有变化。\n",
+    added="\n〔记忆新增〕\n",
+    changed="\n〔记忆改动〕各条取代它此前的版本。\n",
+    renamed="（原标题是「{title}」。）\n",
+    removed="\n〔记忆移除〕以下记忆不再适用。\n",
+    now={
+        "rule": "已改为完全锚点",
+        "preference": "已改为权重锚点",
+        "fact": "不再是锚点",
+        "pinned": "已置顶",
+        "unpinned": "已取消置顶",
+        "refiled": "标签或文件夹有变",
+        "noted": "见下方说明",
+        "cleared": "此前的提示不再适用",
+        "same": "正文未变",
+    },
+    shortened="…（还有 {count} 字没展开：memory_read {id}）",
+    shortened_rule="…（还有 {count} 字没展开，没读到全文之前不要照它执行：memory_read {id}）",
+    matches="〔记忆匹配〕用户保存的记忆中，可能与这条消息有关的内容。\n",
+    rules="〔记忆规则〕共 {total} 条，全文 {whole} 条。\n",
+    ask="〔记忆中心〕本会话未加载记忆。用户可以选择：`memark session set all` 或 `none`。\n",
+)
