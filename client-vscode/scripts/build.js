@@ -53,6 +53,7 @@ async function bundles() {
 
 async function pack() {
   python("-m", "hatchling", "build", "--target", "wheel", "--directory", path.resolve("dist/server"));
+  copyFileSync(path.join(repository, "requirements-dev.txt"), "dist/server/constraints.txt");
   copyFileSync(path.join(repository, "LICENSE"), "dist/LICENSE");
   const { createVSIX } = await import("@vscode/vsce");
   await createVSIX({

@@ -1,0 +1,159 @@
+/** The language server: starting it, keeping it running, and calling its operations. */
+
+import os from "node:os";
+
+import * as vscode from "vscode";
+import {
+  CloseAction,
+  ErrorAction,
+  ExecuteCommandRequest,
+  LanguageClient,
+  type LanguageClientOptions,
+  ResponseError,
+  RevealOutputChannelOn,
+  State,
+} from "vscode-languageclient/node";
+
+import { tr, withoutLinks } from "../language.ts";
+import type { Call, Change } from "../protocol.ts";
+import { failureOf, Refusal } from "../refusal.ts";
+import { applyAndSave } from "./edits.ts";
+import { findServer } from "./find.ts";
+import { type Program, projectFolder } from "./program.ts";
+
+const EVERYTHING: Change[] = ["library", "sessions", "settings", "sync", "errors"];
+const MOST_CRASHES = 4;
+const CRASH_WINDOW_MS = 3 * 60_000;
+/** The server makes a last push as it ends, and VS Code gives an extension five seconds. */
+const STOP_MS = 4500;
+
+export class Server {
+  private readonly changes = new vscode.EventEmitter<Change[]>();
+  /** Also fired, with every kind, when the server has started or has failed to. */
+  readonly onDidChange = this.changes.event;
+
+  private client: LanguageClient | undefined;
+  private chosen: Program | undefined;
+  private failure: Refusal | undefined;
+  private started = Promise.resolve();
+  private restartIsQueued = false;
+  private crashes: number[] = [];
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly log: vscode.LogOutputChannel,
+  ) {}
+
+  /** Run an operation, once the server is up. Throws a `Refusal`. */
+  readonly call: Call = async (name, request) => {
+    await this.started;
+    if (this.failure || !this.client) throw new Refusal("no-server", this.failure?.message ?? "");
+    try {
+      const params = { command: `memark.${name}`, arguments: [request] };
+      return (await this.client.sendRequest(ExecuteCommandRequest.type, params)) as never;
+    } catch (error) {
+      const data = error instanceof ResponseError ? (error.data as { code?: string } | undefined) : undefined;
+      throw new Refusal(data?.code ?? (this.client.isRunning() ? "unexpected" : "no-server"), failureOf(error).message);
+    }
+  };
+
+  /** How to run `memark`, or undefined if there is no way. */
+  async program(): Promise<Program | undefined> {
+    await this.started;
+    return this.chosen;
+  }
+
+  /** Start afresh. Requests made while a start is under way become one more start. */
+  restart(): Promise<void> {
+    if (!this.restartIsQueued) {
+      this.restartIsQueued = true;
+      this.started = this.started.then(async () => {
+        this.restartIsQueued = false;
+        await this.stop();
+        await this.start().catch((error: unknown) => this.fail(error));
+      });
+    }
+    return this.started;
+  }
+
+  async stop(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    await client?.dispose(STOP_MS).catch((error: unknown) => this.log.warn(failureOf(error).message));
+  }
+
+  private async start(): Promise<void> {
+    this.failure = this.chosen = undefined;
+    this.crashes = [];
+    this.context.environmentVariableCollection.clear();
+    const { command, args } = (this.chosen = await findServer(this.context, this.log));
+    const client = new LanguageClient(
+      "memark",
+      "Memark",
+      { command, args: [...args, "lsp"], options: { cwd: os.homedir() } },
+      this.options(),
+    );
+    client.onNotification("memark/changed", (params: { changes: Change[] }) => this.changes.fire(params.changes));
+    client.onDidChangeState(({ newState }) => {
+      if (newState === State.Running) this.changes.fire(EVERYTHING);
+    });
+    this.client = client;
+    await client.start();
+  }
+
+  private options(): LanguageClientOptions {
+    return {
+      // By name, since VS Code gives agents' instruction files languages of their own.
+      documentSelector: [
+        { scheme: "file", language: "markdown" },
+        { scheme: "file", pattern: "**/{*.md,*.mdc,*.mdx,.cursorrules}" },
+      ],
+      workspaceFolder: projectFolder(),
+      initializationOptions: { notifyChanges: true, project: projectFolder() !== undefined },
+      outputChannel: this.log,
+      revealOutputChannelOn: RevealOutputChannelOn.Never,
+      initializationFailedHandler: () => false,
+      errorHandler: {
+        error: () => ({ action: ErrorAction.Continue, handled: true }),
+        closed: () => ({ action: this.afterCrash(), handled: true }),
+      },
+      middleware: { workspace: { handleApplyEdit: applyAndSave } },
+    };
+  }
+
+  private afterCrash(): CloseAction {
+    const now = Date.now();
+    this.crashes = [...this.crashes.filter((at) => now - at < CRASH_WINDOW_MS), now];
+    if (this.crashes.length <= MOST_CRASHES) return CloseAction.Restart;
+    this.fail(new Refusal("crashed", tr("Memark's server keeps stopping. The log says why.")));
+    return CloseAction.DoNotRestart;
+  }
+
+  private fail(error: unknown): void {
+    if (this.failure) return;
+    const { code, message } = failureOf(error);
+    this.failure = new Refusal(
+      code,
+      code === "unexpected" ? tr("Memark could not start: {message}", { message }) : message,
+    );
+    this.log.error(this.failure.message);
+    this.changes.fire(EVERYTHING);
+    if (code !== "cancelled") void this.offerWaysOut(this.failure);
+  }
+
+  private async offerWaysOut({ code, message }: Refusal): Promise<void> {
+    const ways = new Map<string, () => unknown>();
+    if (code === "no-python") {
+      ways.set(tr("Get Python"), () => vscode.env.openExternal(vscode.Uri.parse("https://www.python.org/downloads/")));
+    }
+    if (code === "no-python" || code === "bad-path") {
+      const filter = `@ext:${this.context.extension.id}`;
+      ways.set(tr("Open Settings"), () => vscode.commands.executeCommand("workbench.action.openSettings", filter));
+    } else {
+      ways.set(tr("Show Log"), () => this.log.show());
+    }
+    ways.set(tr("Try Again"), () => this.restart());
+    const answer = await vscode.window.showErrorMessage(withoutLinks(message), ...ways.keys());
+    await ways.get(answer ?? "")?.();
+  }
+}

@@ -1,0 +1,239 @@
+/**
+ * Real VS Code (code-server, in Chromium) with the built .vsix installed. It takes a while to
+ * load, so the tests of a file share one:
+ *
+ *     const bench = sharedWorkbench();
+ *     bench.test("shows a memory", async () => {
+ *       await bench.machine.op("add", { title: "Use pnpm" });
+ *       await (await bench.openPanel()).getByText("Use pnpm").waitFor();
+ *     });
+ */
+
+import assert from "node:assert/strict";
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import path from "node:path";
+import { after, before, test } from "node:test";
+
+import { type Browser, chromium, type Frame, type Locator, type Page } from "playwright-core";
+import which from "which";
+
+import { eventually, PATIENCE_MS } from "./eventually.ts";
+import { CLIENT, Machine } from "./machine.ts";
+
+export interface Options {
+  /** Whether `memark` is on PATH. */
+  installed?: boolean;
+  /** False turns workspace trust on, and leaves the project untrusted. */
+  trusted?: boolean;
+  settings?: Record<string, unknown>;
+  /** Runs before the editor starts. */
+  prepare?: (bench: Workbench) => void | Promise<void>;
+}
+
+const THEMES = {
+  light: ["Light Modern", "vs"],
+  dark: ["Dark Modern", "vs-dark"],
+  contrast: ["Default High Contrast", "hc-black"],
+} as const;
+
+const QUIET = {
+  "workbench.startupEditor": "none",
+  "workbench.colorTheme": THEMES.dark[0],
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.welcomePage.walkthroughs.openOnInstall": false,
+  "workbench.tips.enabled": false,
+  "workbench.reduceMotion": "on",
+  "window.autoDetectColorScheme": false,
+  "security.workspace.trust.startupPrompt": "never",
+  "extensions.ignoreRecommendations": true,
+  "files.autoSave": "off",
+  "git.enabled": false,
+};
+
+/** A workbench that starts before the file's first test and stops after its last. */
+export function sharedWorkbench(options: Options = {}): Workbench {
+  const bench = new Workbench(options);
+  before(() => bench.start());
+  after(() => bench.stop());
+  return bench;
+}
+
+export class Workbench {
+  readonly machine: Machine;
+  /** VS Code's user data and extensions. */
+  readonly data: string;
+  page!: Page;
+
+  private readonly options: Options;
+  private settings: Record<string, unknown> = {};
+  private editor: ChildProcess | undefined;
+  private browser: Browser | undefined;
+
+  constructor(options: Options = {}) {
+    this.options = options;
+    this.machine = new Machine(options);
+    this.data = path.join(this.machine.folder, "editor");
+  }
+
+  async start(): Promise<void> {
+    const { trusted = true, settings, prepare } = this.options;
+    this.configure({ ...QUIET, ...settings });
+    await prepare?.(this);
+    await this.install(path.join(CLIENT, "memark.vsix"));
+
+    const flags = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy";
+    const args = [...this.folders(), ...flags.split(" "), ...(trusted ? ["--disable-workspace-trust"] : [])];
+    const env = { ...this.machine.environment, EXTENSIONS_GALLERY: "{}" };
+    const editor = (this.editor = spawn(which.sync("code-server"), args, { env, detached: true }));
+    process.once("exit", () => this.kill());
+    let output = "";
+    for (const stream of [editor.stdout, editor.stderr]) stream.on("data", (data) => (output += String(data)));
+    const address = await eventually(() => /listening on (http:\S+)/.exec(output)?.[1] ?? assert.fail(output));
+
+    this.browser = await chromium.launch({
+      executablePath: which.sync("chromium"),
+      args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-gpu"],
+    });
+    const permissions = ["clipboard-read", "clipboard-write"];
+    this.page = await this.browser.newPage({ viewport: { width: 1400, height: 860 }, permissions });
+    this.page.setDefaultTimeout(PATIENCE_MS);
+    await this.page.goto(`${address}?folder=${encodeURIComponent(this.machine.project)}`);
+    await this.statusItem.waitFor();
+  }
+
+  async stop(): Promise<void> {
+    await this.browser?.close();
+    if (this.editor?.exitCode === null) {
+      const ended = once(this.editor, "exit");
+      this.kill();
+      await ended;
+    }
+    this.machine.remove();
+  }
+
+  /** A test that leaves a picture in screenshots/ when it fails. */
+  test(name: string, body: () => Promise<void>): void {
+    test(name, async () => {
+      try {
+        await body();
+      } catch (error) {
+        await this.screenshot(`failed-${name.replace(/\W+/g, "-")}`);
+        await this.page.keyboard.press("Escape");
+        throw error;
+      }
+    });
+  }
+
+  async install(vsix: string): Promise<void> {
+    await this.machine.run("code-server", [...this.folders(), "--install-extension", vsix]);
+  }
+
+  /** Change the user's settings, also while the editor runs. */
+  configure(settings: Record<string, unknown>): void {
+    this.settings = { ...this.settings, ...settings };
+    this.machine.write(path.join(this.data, "User/settings.json"), JSON.stringify(this.settings));
+  }
+
+  async useTheme(theme: keyof typeof THEMES): Promise<void> {
+    const [name, kind] = THEMES[theme];
+    this.configure({ "workbench.colorTheme": name });
+    await this.page.locator(`.monaco-workbench.${kind}`).waitFor();
+  }
+
+  /** Memark's item in the status bar. */
+  get statusItem(): Locator {
+    return this.page.locator('.statusbar-item[id="memark.memark.status"]');
+  }
+
+  get quickInput(): Locator {
+    return this.page.locator(".quick-input-widget");
+  }
+
+  /** Run a command of the palette, such as "Memark: Open Memories". */
+  async command(title: string): Promise<void> {
+    await this.quickOpen(`>${title}`, title);
+  }
+
+  async openFile(file: string): Promise<void> {
+    await this.quickOpen(file, path.basename(file));
+    await this.page
+      .locator(`.monaco-editor[data-uri$="${path.basename(file)}"] .view-line`)
+      .first()
+      .waitFor();
+  }
+
+  /** Click an item of the open quick pick. */
+  async choose(label: string | RegExp): Promise<void> {
+    await this.quickInput.locator(".monaco-list-row .label-name").filter({ hasText: label }).first().click();
+  }
+
+  /** Type into the open input box or file dialog, and press Enter. */
+  async answer(text: string): Promise<void> {
+    await this.quickInput.locator(".quick-input-box input").fill(text);
+    await this.page.keyboard.press("Enter");
+  }
+
+  notification(text: string | RegExp): Locator {
+    return this.page.locator(".notification-list-item").filter({ hasText: text });
+  }
+
+  async openPanel(): Promise<Frame> {
+    await this.command("Memark: Open Memories");
+    return this.panel();
+  }
+
+  /** The page inside the panel's webview, once it is there. */
+  panel(): Promise<Frame> {
+    return eventually(async () => {
+      for (const frame of this.page.frames()) {
+        const isPanel = frame.parentFrame()?.url().includes("extensionId=memark.memark");
+        if (isPanel && (await frame.locator("#root").count())) return frame;
+      }
+      return assert.fail("The panel is not open");
+    });
+  }
+
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
+    await this.statusItem.waitFor();
+  }
+
+  /** What the extension has written to its output channel. */
+  log(): string {
+    const files = fs.globSync("logs/**/memark.memark/Memark.log", { cwd: this.data }).sort();
+    return files.map((file) => fs.readFileSync(path.join(this.data, file), "utf8")).join("");
+  }
+
+  async screenshot(name: string): Promise<void> {
+    await this.page.screenshot({ path: path.join(CLIENT, "screenshots", `${name}.png`) });
+  }
+
+  /** Typing is tried again, since what is still loading can take the focus or lack the command. */
+  private async quickOpen(text: string, label: string): Promise<void> {
+    const timeout = PATIENCE_MS / 10;
+    await eventually(async () => {
+      await this.page.keyboard.press("Control+P");
+      try {
+        await this.quickInput.locator(".quick-input-box input").fill(text, { timeout });
+        const exactly = this.page.getByText(label, { exact: true });
+        await this.quickInput.locator(".monaco-list-row").filter({ has: exactly }).first().click({ timeout });
+      } catch (error) {
+        await this.page.keyboard.press("Escape");
+        throw error;
+      }
+    });
+  }
+
+  private folders(): string[] {
+    return ["--user-data-dir", this.data, "--extensions-dir", path.join(this.data, "extensions")];
+  }
+
+  /** The editor leads a process group, which its extension hosts and their servers are in. */
+  private kill(): void {
+    if (this.editor?.pid && this.editor.exitCode === null && this.editor.signalCode === null) {
+      process.kill(-this.editor.pid, "SIGKILL");
+    }
+  }
+}
