@@ -5,7 +5,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from memark.index import schema
@@ -77,6 +77,15 @@ class Index:
         with db:
             yield db
 
+    def remember(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        """Store what can be worked out again. If that cannot be done at once, it is not done."""
+        self.db.execute("PRAGMA busy_timeout = 0")
+        try:
+            with suppress(sqlite3.OperationalError), self.writing() as db:
+                db.executemany(statement, rows)
+        finally:
+            self.db.execute(f"PRAGMA busy_timeout = {int(self._wait * 1000)}")
+
     def close(self) -> None:
         if self._thread.connection:
             self._thread.connection.close()
@@ -93,6 +102,10 @@ class Index:
         return list(
             map(Entry._make, self.db.execute(f"SELECT * FROM {table} WHERE {where}", values))
         )
+
+    def by_keys(self, keys: Iterable[int]) -> list[Entry]:
+        """Those of these rows that still exist."""
+        return self.select("key IN (SELECT value FROM json_each(?))", [json.dumps(list(keys))])
 
     def count(self, where: str = "1", values: Sequence[object] = ()) -> int:
         return int(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from memark.index.database import signature
 from memark.index.entry import Entry
+from memark.index.terms import TermWriter
 from memark.messages import MemarkError, tr
 from memark.store import files
 from memark.store.layout import Place, implied_home, place_of
@@ -37,6 +38,7 @@ class Scan:
             self._db.execute("SELECT coalesce(max(key), 0) FROM records").fetchone()[0]
         )
         self._changed = False
+        self._terms = TermWriter(self._db)
 
     def run(self, changes: Mapping[str, os.stat_result | None]) -> None:
         for done, (path, info) in enumerate(sorted(changes.items())):
@@ -52,6 +54,7 @@ class Scan:
                 self._db.execute("INSERT OR IGNORE INTO missing VALUES (?)", [path])
                 self._changed = True
         if self._changed:
+            self._terms.finish()
             self._date_new_records()
             self._rank_copies()
             self._forget_reappeared()
@@ -141,10 +144,14 @@ class Scan:
         self._drop([(key,) for rows in stored.values() for key, _ in rows])
         self._db.executemany("UPDATE records SET line = ? WHERE key = ?", shifted)
         self._db.executemany(_INSERT, (entry[1:] for entry in added))
+        last_key = self._db.execute("SELECT max(key) FROM records").fetchone()[0]
+        self._terms.add(added, last_key)
 
     def _drop(self, keys: list[tuple[int]]) -> None:
         self._db.executemany("INSERT INTO vanished SELECT * FROM records WHERE key = ?", keys)
         self._db.executemany("DELETE FROM records WHERE key = ?", keys)
+        self._db.executemany("DELETE FROM alike WHERE key = ?", keys)
+        self._terms.drop([key for (key,) in keys])
 
     def _date_new_records(self) -> None:
         """Keep the dates of a record that came back, and date a hand edit by its file."""

@@ -33,10 +33,19 @@ TABLES = (
     )""",
     "CREATE INDEX records_by_id ON records (id)",
     "CREATE INDEX records_by_anchor ON records (anchor)",
-    "CREATE INDEX records_by_path ON records (path)",
+    "CREATE INDEX records_by_path ON records (path, line)",
     "CREATE INDEX records_twins ON records (anchor) WHERE id != anchor",
     # The last known state of records that have left their file, until they are put in the trash.
     "CREATE TABLE vanished AS SELECT * FROM records WHERE 0",
     # Files that went missing or were emptied. The person is asked about their vanished records.
     "CREATE TABLE missing (path TEXT PRIMARY KEY)",
+    # Each record's terms under its key, with a space before and after each. See `index.terms`.
+    """CREATE VIRTUAL TABLE terms USING fts5 (
+        title_terms, tag_terms, body_terms, tokenize = "ascii tokenchars '+#_'"
+    )""",
+    "CREATE TABLE vocabulary (term TEXT PRIMARY KEY, records INTEGER NOT NULL) WITHOUT ROWID",
+    "CREATE TABLE totals (records INTEGER NOT NULL, length INTEGER NOT NULL)",
+    "INSERT INTO totals VALUES (0, 0)",
+    # The keys of the records that resemble one, among all up to the key `checked`. Filled on demand.
+    "CREATE TABLE alike (key INTEGER PRIMARY KEY, checked INTEGER NOT NULL, others TEXT NOT NULL)",
 )

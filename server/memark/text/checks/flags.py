@@ -27,7 +27,11 @@ def set_flags(document: Document, record: Record, title: str, **changes: Any) ->
     except MemarkError:
         return []
     text = write_line(evolve(meta, **changes), home) + ("" if line else document.newline)
-    return [Fix(title, [Edit(record.start, record.start + len(line.encode()), text)])] if record.id else []
+    return (
+        [Fix(title, [Edit(record.start, record.start + len(line.encode()), text)])]
+        if record.id
+        else []
+    )
 
 
 def false_alarm(document: Document, record: Record, dismissal: str) -> list[Fix]:

@@ -16,8 +16,23 @@ def check(document: Document, *, in_library: bool) -> Iterator[Finding]:
         for secret in _secrets(document.data[record.start : record.end]):
             if secret.dismissal not in flags_of(document, record).dismissed:
                 start, end = record.start + secret.start, record.start + secret.end
-                message = tr("This looks like a secret ({kind}).", kind=secret.kind) + " " + (consequence() if in_library else tr("Every agent that loads this file reads it."))
-                yield Finding("secret", "warning", start, end, message, partial(_fixes, document, record, start, end, secret.dismissal))
+                message = (
+                    tr("This looks like a secret ({kind}).", kind=secret.kind)
+                    + " "
+                    + (
+                        consequence()
+                        if in_library
+                        else tr("Every agent that loads this file reads it.")
+                    )
+                )
+                yield Finding(
+                    "secret",
+                    "warning",
+                    start,
+                    end,
+                    message,
+                    partial(_fixes, document, record, start, end, secret.dismissal),
+                )
 
 
 def consequence() -> str:
@@ -28,8 +43,14 @@ def consequence() -> str:
 def _secrets(content: bytes) -> tuple[Secret, ...]:
     """With offsets in bytes."""
     text = content.decode()
-    return tuple(Secret(*byte_span(text, each.start, each.end), each.kind, each.dismissal) for each in find_secrets(text))
+    return tuple(
+        Secret(*byte_span(text, each.start, each.end), each.kind, each.dismissal)
+        for each in find_secrets(text)
+    )
 
 
 def _fixes(document: Document, record: Record, start: int, end: int, dismissal: str) -> list[Fix]:
-    return [Fix(tr("Remove the secret"), [Edit(start, end, "[removed]")]), *false_alarm(document, record, dismissal)]
+    return [
+        Fix(tr("Remove the secret"), [Edit(start, end, "[removed]")]),
+        *false_alarm(document, record, dismissal),
+    ]

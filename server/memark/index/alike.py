@@ -1,0 +1,161 @@
+"""Which records use nearly the same words. Worked out for those that are asked about, then kept."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from math import ceil
+from typing import NamedTuple
+
+from memark.index import terms
+from memark.index.database import Index
+from memark.index.entry import FOR_MODELS, LIVE, Entry
+from memark.text import tokens
+
+TITLE_OVERLAP = 0.5
+BODY_OVERLAP = 0.4
+BODY_WORDS = 5
+
+MAX_ALIKE = 50
+"""More records than this in one mould are a series, such as meeting notes, and not one topic."""
+
+COMPARED = f"{LIVE} AND {FOR_MODELS}"
+"""SQL for the records that can share a topic."""
+
+_POSTINGS = 600
+"""How many index entries are read to find the candidates for one title or body."""
+_PROBES = 24
+_CANDIDATES = 2 * MAX_ALIKE
+_CALENDAR = frozenset(
+    """jan januari feb februari mar march apr april may jun june jul juli aug august sep sept septemb
+    oct octob nov novemb dec decemb mon monday tue tuesday wed wednesday thu thursday fri friday sat
+    saturday sun sunday pm utc 年 月 日 号 星期 期一 期二 期三 期四 期五 期六 期日 期天 周一 周二 周三 周四 周五 周六
+    周日""".split()  # noqa: SIM905
+)
+
+
+class Words(NamedTuple):
+    title: set[str]
+    body: set[str]
+
+    def resembles(self, other: "Words") -> bool:
+        return _overlap(self.title, other.title, TITLE_OVERLAP, 1) or _overlap(
+            self.body, other.body, BODY_OVERLAP, BODY_WORDS
+        )
+
+
+class Alike:
+    """A record that changes gets a new key, so what is known of a key never goes out of date."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._db = index.db
+        self._newest: int = self._db.execute("SELECT max(key) FROM records").fetchone()[0] or 0
+        self._words: dict[int, Words] = {}
+        self._learned: list[tuple[int, int, str]] = []
+
+    def of(self, entries: Sequence[Entry]) -> dict[int, list[int]]:
+        """For each key, those of the records like it. Some of these may have left the index since."""
+        rows = self._db.execute(
+            "SELECT * FROM alike WHERE key IN (SELECT value FROM json_each(?))",
+            [json.dumps([entry.key for entry in entries])],
+        )
+        known = {key: (checked, json.loads(others)) for key, checked, others in rows}
+        behind = [each for each in entries if known.get(each.key, (0,))[0] < self._newest]
+        self._load(entry.key for entry in behind)
+        for entry in behind:
+            checked, others = known.get(entry.key, (0, []))
+            if entry.key in self._words:
+                # A list that was cut short may have lost members since, so it is made anew.
+                checked, others = (0, []) if len(others) >= MAX_ALIKE else (checked, others)
+                others = sorted({*others, *self._find(entry, checked)})
+                self._learned.append((entry.key, self._newest, json.dumps(others)))
+            known[entry.key] = (self._newest, others)
+        return {key: others for key, (_, others) in known.items()}
+
+    def save(self) -> None:
+        """Keep what was worked out, unless that would mean waiting for another process."""
+        if self._learned:
+            self._index.remember("INSERT OR REPLACE INTO alike VALUES (?, ?, ?)", self._learned)
+            self._learned = []
+
+    def _find(self, entry: Entry, after: int) -> list[int]:
+        own = self._words[entry.key]
+        if not own.title and not own.body:
+            return []
+        candidates: Iterable[int] = range(after + 1, self._newest + 1)
+        if self._newest - after > _CANDIDATES:
+            counts = terms.frequencies(self._db, own.title | own.body)
+            candidates = {
+                *self._probe("title_terms", own.title, TITLE_OVERLAP, 1, counts),
+                *self._probe("body_terms", own.body, BODY_OVERLAP, BODY_WORDS, counts),
+            }
+        others = [key for key in candidates if key != entry.key]
+        self._load(others)
+        like = [key for key in others if key in self._words and own.resembles(self._words[key])]
+        if not like:
+            return []
+        rows = self._db.execute(
+            f"""SELECT key FROM records WHERE key IN (SELECT value FROM json_each(?))
+            AND project IS ? AND {COMPARED}""",
+            [json.dumps(like), entry.project],
+        )
+        return [key for (key,) in rows]
+
+    def _probe(
+        self, column: str, words: set[str], overlap: float, least: int, counts: Mapping[str, int]
+    ) -> list[int]:
+        """A record that shares n of the words lacks at most the rest, so it holds some of the rarest."""
+        shared = sorted((w for w in words if counts.get(w, 0) > 1), key=lambda w: (counts[w], w))
+        spare = len(shared) - max(least, ceil(overlap * len(words) - 1e-9))
+        if spare < 0:
+            return []
+        postings, probes = 0, []
+        for word in shared[: min(spare + 2, _PROBES)]:
+            if (postings := postings + counts[word]) <= _POSTINGS:
+                probes.append(f'{column}: "{word}"')
+        found: list[int] = []
+        if probes:
+            keys = self._db.execute(
+                """SELECT json_group_array(terms.rowid)
+                FROM json_each(?) CROSS JOIN terms WHERE terms MATCH value""",
+                [json.dumps(probes)],
+            ).fetchone()[0]
+            needed = 2 if len(probes) > min(spare + 1, 3) else 1
+            ranked = Counter(json.loads(keys)).most_common(_CANDIDATES)
+            found = [key for key, count in ranked if count >= needed]
+        if len(probes) <= min(spare, 3):
+            # The words are too common to read all of their records. Look for them together.
+            together = f"{column}: {terms.all_of(shared[: max(2, len(shared) - spare)][:4])}"
+            rows = self._db.execute(
+                "SELECT rowid FROM terms WHERE terms MATCH ? ORDER BY rowid DESC LIMIT ?",
+                [together, _CANDIDATES],
+            )
+            found += [key for (key,) in rows]
+        return found
+
+    def _load(self, keys: Iterable[int]) -> None:
+        if missing := [key for key in keys if key not in self._words]:
+            for key, fields in terms.read_fields(self._db, missing).items():
+                self._words[key] = _words(fields)
+
+
+def _words(fields: terms.Fields) -> Words:
+    """A date in a title counts as one word. A record whose title is only a date resembles none."""
+    title = {word for word in _set(fields.title) if word[0] != "_"}
+    date = {word for word in title if word[0].isdigit() or word in _CALENDAR}
+    if date and date == title:
+        return Words(set(), set())
+    if len(date) > 1 and any(len(word) == 4 and word[:2] in ("19", "20") for word in date):
+        title = title - date | {"-".join(sorted(date))}
+    return Words(title, _set(fields.body))
+
+
+def _set(field: str) -> set[str]:
+    if field.isascii():
+        return set(field.split())
+    return {term for term in field.split() if len(term) > 1 or not tokens.is_unspaced(term)}
+
+
+def _overlap(one: set[str], other: set[str], share: float, least: int) -> bool:
+    shared = len(one & other)
+    return shared >= least and shared >= share * (len(one) + len(other) - shared) - 1e-9

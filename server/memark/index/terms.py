@@ -1,0 +1,131 @@
+"""The full-text side of the index: each record's terms, and how many records hold each term."""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from memark.index.entry import Entry
+from memark.text import tokens
+
+TITLE_WEIGHT, TAG_WEIGHT = 3, 2
+
+_BULK = 2000
+
+
+class Fields(NamedTuple):
+    """A record's terms. Each has its own space on both sides, so `str.count` can count one."""
+
+    title: str
+    tags: str
+    body: str
+
+    @property
+    def weighted(self) -> str:
+        return self.title * TITLE_WEIGHT + self.tags * TAG_WEIGHT + self.body
+
+    @property
+    def length(self) -> int:
+        """The number of weighted terms. A title's stop words, marked by `_`, do not count."""
+        return self.weighted.count(" ") // 2 - self.title.count("_") * TITLE_WEIGHT
+
+
+def fields_of(title: str, tags: Sequence[str], body: str) -> Fields:
+    return Fields(
+        _spaced(tokens.terms(title, stop_words=True)),
+        _spaced(tokens.terms(" ".join(tags))) if tags else "",
+        _spaced(tokens.terms(body)),
+    )
+
+
+def read_fields(db: sqlite3.Connection, keys: Iterable[int]) -> dict[int, Fields]:
+    rows = db.execute(
+        "SELECT id, c0, c1, c2 FROM terms_content WHERE id IN (SELECT value FROM json_each(?))",
+        [json.dumps(list(keys))],
+    )
+    return {row[0]: Fields._make(row[1:]) for row in rows}
+
+
+def frequencies(db: sqlite3.Connection, terms: Iterable[str]) -> dict[str, int]:
+    """How many records hold each term that any holds. For `prefix*` it is an upper bound."""
+    wanted = set(terms)
+    found = dict(
+        db.execute(
+            "SELECT term, records FROM json_each(?) CROSS JOIN vocabulary ON term = value",
+            [json.dumps(list(wanted))],
+        )
+    )
+    for prefix in (term[:-1] for term in wanted if term.endswith("*")):
+        completions = "SELECT sum(records) FROM vocabulary WHERE term >= ? AND term < ?"
+        if count := db.execute(completions, [prefix, prefix + "\U0010ffff"]).fetchone()[0]:
+            found[prefix + "*"] = count
+    return found
+
+
+def totals(db: sqlite3.Connection) -> tuple[int, float]:
+    """The number of records, and their mean length."""
+    records, length = db.execute("SELECT records, length FROM totals").fetchone()
+    return records, length / records if length else 1.0
+
+
+def all_of(terms: Iterable[str]) -> str:
+    """An FTS5 expression. Terms hold no quotes, so nothing in them is read as syntax."""
+    quoted = (f'"{term[:-1]}"*' if term.endswith("*") else f'"{term}"' for term in terms)
+    return f"({' AND '.join(quoted)})"
+
+
+class TermWriter:
+    """Keeps the terms in step with the records during one scan. Call `finish` at its end."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._counts: Counter[str] = Counter()
+        self._records = 0
+        self._length = 0
+
+    def add(self, entries: Sequence[Entry], last_key: int) -> None:
+        """Index records that were just inserted in this order, the last under `last_key`."""
+        rows = []
+        for number, entry in enumerate(entries, 1):
+            fields = fields_of(
+                entry.title, entry.tags if entry.tags_json != "[]" else (), entry.body
+            )
+            self._counts.update(set("".join(fields).split()))
+            self._length += fields.length
+            rows.append((last_key - len(entries) + number, *fields))
+        self._records += len(rows)
+        self._db.executemany(
+            "INSERT INTO terms (rowid, title_terms, tag_terms, body_terms) VALUES (?, ?, ?, ?)",
+            rows,
+        )
+
+    def drop(self, keys: Sequence[int]) -> None:
+        for key, fields in read_fields(self._db, keys).items():
+            self._counts.subtract(set("".join(fields).split()))
+            self._length -= fields.length
+            self._records -= 1
+            self._db.execute("DELETE FROM terms WHERE rowid = ?", [key])
+
+    def finish(self) -> None:
+        changes = sorted(change for change in self._counts.items() if change[1])
+        self._db.executemany(
+            """INSERT INTO vocabulary VALUES (?, ?)
+            ON CONFLICT DO UPDATE SET records = records + excluded.records""",
+            changes,
+        )
+        self._db.executemany(
+            "DELETE FROM vocabulary WHERE term = ? AND records = 0",
+            ([term] for term, count in changes if count < 0),
+        )
+        self._db.execute(
+            "UPDATE totals SET records = records + ?, length = length + ?",
+            [self._records, self._length],
+        )
+        if self._records > max(_BULK, totals(self._db)[0] // 2):
+            # A lookup visits every segment, and a first scan leaves many.
+            self._db.execute("INSERT INTO terms (terms) VALUES ('optimize')")
+
+
+def _spaced(terms: list[str]) -> str:
+    return f" {'  '.join(terms)} " if terms else ""

@@ -1,0 +1,87 @@
+"""Whether the library already says this.
+
+One changed word can be the whole point of a memory, so a duplicate says the same words in the same
+order. What is merely similar is a matter for `topics`.
+"""
+
+import re
+
+from memark.index import terms
+from memark.index.database import Index
+from memark.index.entry import Entry
+from memark.store.settings import Settings
+from memark.text import tokens
+from memark.text.home import SHELVES
+
+_TELLING_WORDS = 8
+"""A body of this many words is the same memory under any title."""
+_CANDIDATES = 200
+_ARTICLES = ("a", "an", "the")
+
+
+def duplicate_of(
+    index: Index,
+    settings: Settings,
+    title: str,
+    body: str,
+    project: str | None,
+    *,
+    where: str = "1",
+    values: tuple[object, ...] = (),
+) -> Entry | None:
+    """A global memory, or one of that project, that says the same. A live one before a shelved one.
+
+    Case, punctuation, emphasis and word endings make no difference. Logs are not looked at.
+    """
+    scope = f"NOT hidden AND journal IS NULL AND (project IS NULL OR project = ?) AND ({where})"
+    wanted = {
+        term for word in _spoken(body) or _spoken(title) for term in tokens.word_terms(word)[:1]
+    }
+    known = terms.frequencies(index.db, wanted)
+    if len(known) < len(wanted):
+        return None
+    if wanted:
+        rarest = terms.all_of(sorted(known, key=known.__getitem__)[:8])
+        # Where many records share the body, those that share the title too must not be crowded out.
+        candidates = index.select(
+            f"key IN (SELECT rowid FROM terms WHERE terms MATCH ?) AND {scope} ORDER BY title != ? LIMIT ?",
+            [rarest, project, *values, title, _CANDIDATES],
+        )
+    else:
+        candidates = index.select(f"title = ? AND {scope}", [title, project, *values])
+    heading, text = _wording(title), _wording(body)
+    same = (each for each in candidates if _says_the_same(each, heading, text))
+    return min(
+        same, key=lambda each: ((None, *SHELVES).index(each.shelf), each.created), default=None
+    )
+
+
+def _says_the_same(entry: Entry, title: list[str], body: list[str]) -> bool:
+    its_title, its_body = _wording(entry.title), _wording(entry.body)
+    if title + body == _wording(entry.text) or (title, body) == (its_title, its_body):
+        return True
+    if not body or body != its_body:
+        return False
+    return len(body) >= _TELLING_WORDS or set(title) <= {*its_title, *its_body}
+
+
+def _spoken(text: str) -> list[str]:
+    return [match[0] for match in tokens.words(text)]
+
+
+def _wording(text: str) -> list[str]:
+    """Words in order, stop words included, with the signs and symbols that carry meaning."""
+    found: list[str] = []
+    end = 0
+    for match in tokens.words(text):
+        found += _signs(text[end : match.start()])
+        word, end = tokens.fold(match[0]), match.end()
+        if tokens.is_unspaced(match[0]):
+            found += [word[at : at + 2] for at in range(0, len(word), 2)]
+        elif word not in _ARTICLES:
+            found.append(tokens.stem(word))
+    return found + _signs(text[end:])
+
+
+def _signs(gap: str) -> list[str]:
+    return re.findall(r"!=|[<>=+%$~^&|/\u2190-\u2bff\U0001f000-\U0001faff]|(?<=\s)-+$", gap)

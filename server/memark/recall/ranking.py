@@ -1,0 +1,135 @@
+"""BM25 over the index. FTS5 proposes candidates, and they are scored here by the exact formula."""
+
+import json
+from collections.abc import Iterator, Sequence
+from math import log
+from typing import NamedTuple
+
+from memark.index import terms
+from memark.index.database import Index
+from memark.index.terms import TAG_WEIGHT, TITLE_WEIGHT, Fields
+from memark.text.query import Query, Term
+
+K1, B = 1.2, 0.75
+
+_MAX_TERMS = 48
+"""Of a long query, the rarest terms are used."""
+_RANKED_ROWS = 1500
+"""How many matches FTS5 ranks in one pass, which bounds the time that a common word takes."""
+_CANDIDATES = 60
+
+
+class Scored(NamedTuple):
+    score: float
+    key: int
+    found: list[Term]
+    fields: Fields
+
+
+class Ranking:
+    """One query against the records that meet an SQL condition."""
+
+    def __init__(self, index: Index, query: Query, where: str, values: Sequence[object]) -> None:
+        self._db = index.db
+        self._where = where
+        self._values = values
+        self._total, self._mean_length = terms.totals(self._db)
+        known = terms.frequencies(self._db, (each for term in query.terms for each in term.tokens))
+        counts = {
+            term: min(self._total, *(known.get(each, 0) for each in term.tokens))
+            for term in query.terms
+        }
+        present = sorted(
+            filter(counts.get, counts), key=lambda term: (not term.slots, counts[term])
+        )
+        self._counts = {term: counts[term] for term in present[:_MAX_TERMS]}
+        self._weighted = [
+            (term, [_needle(each) for each in term.tokens], term.weight * self._idf(count))
+            for term, count in self._counts.items()
+        ]
+
+    def rarity(self, term: Term) -> float:
+        """1 for a term that one record holds, and near 0 for one that all of a large library do."""
+        return self._idf(self._counts[term]) / self._idf(1)
+
+    def best(self, limit: int) -> list[Scored]:
+        """At least the best `limit` records that hold a word of the query, best first."""
+        scored: dict[int, Scored] = {}
+        for expression, ceiling in self._passes():
+            if sum(each.score >= ceiling for each in scored.values()) >= limit:
+                break
+            keys = self._candidates(expression, max(_CANDIDATES, 2 * limit))
+            scored |= self.score([key for key in keys if key not in scored])
+        return sorted(scored.values(), key=lambda each: -each.score)
+
+    def score(self, keys: Sequence[int]) -> dict[int, Scored]:
+        scored = {}
+        for key, fields in terms.read_fields(self._db, keys).items():
+            text = fields.weighted
+            damping = K1 * (1 - B + B * fields.length / self._mean_length)
+            score, found = 0.0, []
+            for term, needles, weight in self._weighted:
+                if needles[0] in text and (count := min(map(text.count, needles))):
+                    score += weight * count * (K1 + 1) / (count + damping)
+                    found.append(term)
+            scored[key] = Scored(score, key, found, fields)
+        return scored
+
+    def neighbours(self, keys: Sequence[int]) -> list[tuple[int, int]]:
+        """Each key with the record before it in its file, and with the one after it."""
+        rows = self._db.execute(
+            f"""WITH pairs (origin, other) AS (
+                SELECT own.key, (SELECT key FROM records WHERE path = own.path AND line < own.line
+                    ORDER BY line DESC LIMIT 1) FROM own
+                UNION ALL SELECT own.key, (SELECT key FROM records WHERE path = own.path
+                    AND line > own.line ORDER BY line LIMIT 1) FROM own
+            ), own AS (
+                SELECT key, path, line FROM records WHERE key IN (SELECT value FROM json_each(?))
+            ) SELECT origin, other FROM pairs CROSS JOIN records ON key = other WHERE {self._where}""",
+            [json.dumps(keys), *self._values],
+        )
+        return rows.fetchall()
+
+    def _passes(self) -> Iterator[tuple[str, float]]:
+        """FTS5 expressions, each with the score at which records that were found make it needless."""
+        finding = [term for term in self._counts if term.slots]
+        rows, rare = 0, []
+        for term in finding:
+            if (rows := rows + self._counts[term]) <= _RANKED_ROWS:
+                rare.append(term)
+        common = finding[len(rare) :]
+        if rare:
+            yield f"{_any_of(rare)} AND {_any_of(finding)}" if common else _any_of(rare), 0
+        if not common:
+            return
+        weights = [term.weight * self._idf(self._counts[term]) for term in common]
+        if len(common) > 1:
+            pairs = (
+                f"({_any_of([term])} AND {_any_of(common[at + 1 : 6])})"
+                for at, term in enumerate(common[:6][:-1])
+            )
+            yield " OR ".join(pairs), sum(weights) * 1.2
+        yield f"{{title_terms tag_terms}}: {_any_of(common[:3])}", max(weights) * 1.6
+        yield _any_of(common), max(weights) * 1.2
+
+    def _candidates(self, expression: str, limit: int) -> list[int]:
+        rows = self._db.execute(
+            f"""SELECT key FROM (
+                SELECT key, pinned, changed, bm25(terms, {TITLE_WEIGHT}, {TAG_WEIGHT}, 1) AS badness
+                FROM terms CROSS JOIN records ON key = terms.rowid
+                WHERE terms MATCH ? AND ({self._where}) ORDER BY terms.rowid DESC LIMIT ?
+            ) ORDER BY badness, pinned DESC, changed DESC LIMIT ?""",
+            [expression, *self._values, max(_RANKED_ROWS, limit), limit],
+        )
+        return [key for (key,) in rows]
+
+    def _idf(self, count: int) -> float:
+        return log(1 + (self._total - count + 0.5) / (count + 0.5))
+
+
+def _any_of(choices: Sequence[Term]) -> str:
+    return f"({' OR '.join(terms.all_of(term.tokens) for term in choices)})"
+
+
+def _needle(token: str) -> str:
+    return f" {token[:-1]}" if token.endswith("*") else f" {token} "

@@ -1,0 +1,151 @@
+"""A query as weighted terms. Nothing in it is syntax, so any text is a valid query."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from memark.text import tokens
+from memark.text.word_lists import ENDINGS, GLUE, STOP_WORDS, SYNONYMS
+
+MAX_QUERY_CHARS = 2000
+"""Of a longer query, the start and the end are read."""
+
+SYNONYM_WEIGHT = 0.5
+_GLUE_WEIGHT = 0.3
+_COMPLETION_WEIGHT = 0.7
+
+
+class Term(NamedTuple):
+    tokens: tuple[str, ...]
+    """A record must hold them all. One that ends in `*` stands for any term that starts so."""
+    weight: float
+    slots: tuple[int, ...]
+    """The words of the query that it answers. With none, it adds to a score but finds nothing."""
+
+
+class Query(NamedTuple):
+    terms: list[Term]
+    slots: list[float]
+    """How much of the query each word is. A Chinese character is half a word."""
+
+    def share(self, found: Sequence[Term]) -> float:
+        """How much of the query these terms answer, from 0 to 1."""
+        answered = {slot for term in found for slot in term.slots}
+        return sum(self.slots[slot] for slot in answered) / (sum(self.slots) or 1)
+
+
+def parse(text: str, synonyms: Sequence[Sequence[str]] = (), *, prefix: bool = False) -> Query:
+    """With `prefix`, the last word may be unfinished. `synonyms` add to the built-in groups."""
+    if len(text) > MAX_QUERY_CHARS:
+        text = f"{text[: MAX_QUERY_CHARS // 2]} {text[-MAX_QUERY_CHARS // 2 :]}"
+    query = Query([], [])
+    matches = list(tokens.words(text))
+    words = [match[0] for match in matches]
+    for word in words:
+        if tokens.is_unspaced(word):
+            _add_run(query, tokens.fold(word))
+        else:
+            _add_word(query, word)
+    if prefix and matches and matches[-1].end() == len(text):
+        _add_completions(query, words[-1])
+    if not query.slots:
+        query = _literal(words)
+    query.terms.extend(_synonyms(query, text.casefold(), synonyms))
+    merged: dict[tuple[str, ...], Term] = {}
+    for term in query.terms:
+        known = merged.get(term.tokens, term)
+        slots = tuple({*known.slots, *term.slots})
+        merged[term.tokens] = Term(term.tokens, max(known.weight, term.weight), slots)
+    return Query(list(merged.values()), query.slots)
+
+
+def _add_word(query: Query, word: str) -> None:
+    if not (whole := tokens.word_terms(word)):
+        return
+    pieces = [tokens.stem(each) for each in tokens.parts(word) if each not in STOP_WORDS]
+    slots = _new_slots(query, len(pieces) or 1, 1)
+    query.terms.append(Term(whole[:1], 1, slots))
+    query.terms.extend(
+        Term((piece,), 1, (slot,)) for piece, slot in zip(pieces, slots, strict=False) if piece
+    )
+
+
+def _add_run(query: Query, run: str) -> None:
+    """Pairs of characters find records. Single ones, and pairs with glue in them, only rank."""
+    bare = "".join(" " if "\u3041" <= each <= "\u309a" else each for each in run)
+    for glue in GLUE:
+        bare = bare.replace(glue, " " * len(glue))
+    slots = [() if each == " " else _new_slots(query, 1, 0.5) for each in bare]
+    for at, character in enumerate(run):
+        alone = len(bare[max(at - 1, 0) : at + 2].strip()) == 1
+        if slots[at]:
+            query.terms.append(Term((character,), 1, slots[at] if alone else ()))
+        if len(pair := run[at : at + 2]) == 2:
+            whole = slots[at] and slots[at + 1]
+            answers = slots[at] + slots[at + 1] if whole else ()
+            query.terms.append(Term((pair,), 1 if whole else _GLUE_WEIGHT, answers))
+
+
+def _add_completions(query: Query, word: str) -> None:
+    if tokens.is_unspaced(word) or not (pieces := tokens.parts(word)):
+        return
+    typed = pieces[-1].replace("'", "")[: tokens.MAX_WORD_CHARS]
+    if not typed:
+        return
+    slots = _new_slots(query, 1, 1) if pieces[-1] in STOP_WORDS else (len(query.slots) - 1,)
+    # The index holds `deploy`, which does not start with `deploym`.
+    rests = {ending[at:] for ending in ENDINGS.split() for at in range(len(ending))}
+    stems = {tokens.stem(typed + rest) for rest in rests} if len(typed) > 3 else ()
+    shorter = sorted(each for each in stems if not each.startswith(typed))
+    query.terms.extend(Term((each,), _COMPLETION_WEIGHT, slots) for each in (typed + "*", *shorter))
+
+
+def _literal(words: list[str]) -> Query:
+    """A query made only of stop words and glue finds the records that hold all of it."""
+    needed = tuple(
+        dict.fromkeys(
+            term
+            for word in words[:8]
+            for term in (_phrase(word) or [tokens.stop_word(word)])
+            if term
+        )
+    )
+    return Query([Term(needed, 1, (0,))], [1]) if needed else Query([], [])
+
+
+def _synonyms(query: Query, text: str, own: Sequence[Sequence[str]]) -> list[Term]:
+    slots: dict[str, tuple[int, ...]] = {}
+    for term in query.terms:
+        slots[term.tokens[0]] = slots.get(term.tokens[0], ()) + term.slots
+    # Most built-in groups are passed over by their first letters, which spares stemming them.
+    text += " ".join(slots)
+    groups = (line.split(",") for line in SYNONYMS)
+    likely = [group for group in groups if any(phrase[:3] in text for phrase in group)]
+    found = []
+    for group in (*likely, *own):
+        phrases = [_phrase(phrase) for phrase in group]
+        said = [each for each in phrases if each and all(token in slots for token in each)]
+        if said:
+            answers = tuple({slot for each in said for token in each for slot in slots[token]})
+            answers = answers or _new_slots(query, 1, 1)
+            found += [
+                Term(each, SYNONYM_WEIGHT, answers) for each in phrases if each and each not in said
+            ]
+    return found
+
+
+def _phrase(text: str) -> tuple[str, ...]:
+    return tuple(_needed(text))
+
+
+def _needed(text: str) -> Iterator[str]:
+    for match in tokens.words(text):
+        found = tokens.word_terms(match[0])
+        if tokens.is_unspaced(match[0]):
+            yield from [each for each in found if len(each) == 2] or found
+        else:
+            yield from found[:1]
+
+
+def _new_slots(query: Query, count: int, size: float) -> tuple[int, ...]:
+    query.slots.extend([size] * count)
+    return tuple(range(len(query.slots) - count, len(query.slots)))
