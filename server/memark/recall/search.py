@@ -6,6 +6,7 @@ from typing import NamedTuple
 from memark.index.database import Index
 from memark.index.entry import Entry
 from memark.recall.ranking import Ranking, Scored
+from memark.recall.safety import for_model
 from memark.store.settings import Settings
 from memark.text.query import Query, parse
 from memark.text.snippets import Range, cut, hits
@@ -35,7 +36,7 @@ def search(
 ) -> list[Hit]:
     """The best records among those that meet `where`, an SQL condition on `records`.
 
-    With `prefix`, the last word may be unfinished. Snippets are cut from the text as it is stored.
+    With `prefix`, the last word may be unfinished. Secrets are masked in snippets.
     """
     parsed = parse(query, settings.synonyms, prefix=prefix)
     ranking = Ranking(index, parsed, where, values)
@@ -44,12 +45,7 @@ def search(
         found = []
     scores = {each.key: each.score for each in found}
     return [
-        Hit(
-            entry,
-            scores[entry.key],
-            *cut(entry.body or entry.title, parsed),
-            hits(entry.title, parsed),
-        )
+        Hit(entry, scores[entry.key], *_snippet(entry, parsed), hits(entry.title, parsed))
         for entry in _best(index, scores, limit)
     ]
 
@@ -73,7 +69,12 @@ def matching(
 
 def snippet(entry: Entry, query: str, synonyms: Sequence[Sequence[str]] = ()) -> str:
     """The passage of a record that best shows why it was found."""
-    return cut(entry.body or entry.title, parse(query, synonyms))[0]
+    return _snippet(entry, parse(query, synonyms))[0]
+
+
+def _snippet(entry: Entry, query: Query) -> tuple[str, list[Range]]:
+    safe = for_model(entry)
+    return cut(safe.body or safe.title, query)
 
 
 def _is_related(query: Query, ranking: Ranking, record: Scored) -> bool:
