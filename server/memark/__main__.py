@@ -1,7 +1,15 @@
 """The `memark` command."""
 
+import sys
+
 
 def main() -> None:
+    if sys.argv[1:2] == ["hook"]:
+        # It runs on every prompt, and click's exit code for bad usage would block that prompt.
+        from memark.hook.main import run as run_hook
+
+        run_hook(sys.argv[2:])
+
     from memark.cli.main import run
 
     run()

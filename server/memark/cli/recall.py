@@ -145,6 +145,15 @@ def set_default(console: Console, mode: str | None, folders: tuple[str, ...]) ->
     console.show(result, _describe_default)
 
 
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", nargs=-1, metavar="HOST")
+def hook(arguments: tuple[str, ...]) -> None:
+    """Answer a host's hook on stdio. memark connect installs it."""
+    from memark.hook.main import run
+
+    run(arguments)
+
+
 def _describe_injection(result: Json) -> None:
     """Only the text goes to stdout, so that it can be piped to a model."""
     stats = result["stats"]
@@ -245,4 +254,4 @@ def _loads(view: Json) -> str:
     return tr("{mode}: {count} loaded", mode=view["mode"], count=view["count"])
 
 
-COMMANDS = (inject, capacity, session)
+COMMANDS = (inject, capacity, session, hook)

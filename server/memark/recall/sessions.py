@@ -135,6 +135,8 @@ class Sessions:
         `project` counts only along with `cwd`. A session without a title is named after `prompt`.
         """
         known = self.get(session_id)
+        if known and title == known.title:
+            title = None
         named = title or (prompt if known is None or known.title is None else "")
         self._db.execute(
             """INSERT INTO sessions (id, host, cwd, project, title, started, active)
@@ -234,9 +236,13 @@ def _title(text: str, limit: int) -> str | None:
     """A title can become a folder's name, which is synced and shown to models."""
     if not text.strip():
         return None
+    from memark.text.secrets import MASK, find_secrets
+
     title = " ".join(
-        "".join(each for each in text[:2000] if each.isprintable() or each.isspace()).split()
+        "".join(each for each in text[:1000] if each.isprintable() or each.isspace()).split()
     )
+    if secrets := find_secrets(title):
+        title = title[: secrets[0].start] + MASK
     return (title if len(title) <= limit else title[:limit].rstrip() + "…") or None
 
 
