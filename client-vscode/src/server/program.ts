@@ -39,7 +39,7 @@ export async function installed(name: string): Promise<string[]> {
 
 /** The program that a setting names: by its name, or by a path that may start at `~` or the workspace. */
 export async function configured(setting: "path" | "python"): Promise<string | undefined> {
-  // The manifest restricts both settings, so VS Code leaves out an untrusted workspace's values.
+  // By the manifest, VS Code takes `python` from no workspace, and `path` only from a trusted one.
   const value = vscode.workspace.getConfiguration("memark").get(setting, "").trim();
   if (!value) return undefined;
   const expanded = value.replace(/^~(?=[\\/])/, () => os.homedir());

@@ -1,0 +1,70 @@
+import asyncio
+from contextlib import asynccontextmanager
+
+import pytest
+
+from memark.sync.status import Status, write_status
+from tests.support.editor import running_editor
+from tests.support.world import record
+
+
+class Listener:
+    def __init__(self, editor):
+        self.editor = editor
+        self.heard = asyncio.Queue()
+
+        @editor.client.feature("memark/changed")
+        def changed(params):
+            for kind in params.changes:
+                self.heard.put_nowait(kind)
+
+    async def until(self, kind):
+        """The kinds that were reported before this one."""
+        before = []
+        async with asyncio.timeout(60):
+            while (heard := await self.heard.get()) != kind:
+                before.append(heard)
+        return before
+
+
+@asynccontextmanager
+async def listening(world):
+    world.op("add", title="Use pnpm", project=True)
+    world.op("sessions.set", session="first", mode="all")
+    async with running_editor(world, initialization_options={"notifyChanges": True}) as editor:
+        listener = Listener(editor)
+        await listener.until("errors")  # the first report names every kind, and this one last
+        yield listener
+
+
+async def test_each_kind_of_change_by_another_process_is_reported(world):
+    layout = world.library.layout
+    async with listening(world) as listener:
+        for kind, change in [
+            ("sessions", lambda: world.op("sessions.set", session="first", mode="none")),
+            ("settings", lambda: world.op("config.set", key="maxChars", value=5000)),
+            ("sync", lambda: write_status(layout, Status("error", error="offline"))),
+            ("errors", lambda: layout.errors.record("hook", "It failed")),
+            ("library", lambda: world.write("MEMORY.md", record(1, "## Typed by hand"))),
+        ]:
+            change()
+            await listener.until(kind)
+
+
+async def test_reading_what_changed_is_not_a_change(world):
+    async with listening(world) as listener:
+        for round_number in range(3):
+            for operation in ("sessions.list", "overview", "config.get", "inject", "sync.status"):
+                await listener.editor.op(operation)
+            world.library.layout.errors.record("test", str(round_number))
+            assert not {"sessions", "settings", "sync"} & set(await listener.until("errors"))
+
+
+@pytest.mark.parametrize("options", [None, {"project": False}])
+async def test_a_client_that_did_not_ask_is_not_told(world, options):
+    async with running_editor(world, initialization_options=options) as editor:
+        listener = Listener(editor)
+        await editor.op("add", title="Use pnpm")
+        await editor.problems(editor.open(world.root / "MEMORY.md"))
+        await editor.op("config.set", key="maxChars", value=5000)
+        assert listener.heard.empty()
