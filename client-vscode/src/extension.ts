@@ -40,7 +40,8 @@ export function activate(context: vscode.ExtensionContext): void {
     model.onDidChange(() => {
       if (!model.snapshot) return;
       const { language, current } = model.snapshot;
-      if (language !== context.globalState.get("language", "auto")) void context.globalState.update("language", language);
+      if (language !== context.globalState.get("language", "auto"))
+        void context.globalState.update("language", language);
       panel.setContext({ locale: locale(), session: current?.id ?? null });
     }),
   );
@@ -74,7 +75,7 @@ function restartWhenNeeded(server: Server): vscode.Disposable[] {
 async function welcome({ globalState }: vscode.ExtensionContext): Promise<void> {
   if (globalState.get("welcomed")) return;
   await globalState.update("welcomed", true);
-  if (vscode.workspace.getConfiguration("workbench.welcomePage").get("walkthroughs.openOnInstall", true)) {
+  if (vscode.workspace.getConfiguration("workbench.welcomePage").get<boolean>("walkthroughs.openOnInstall", true)) {
     await vscode.commands.executeCommand("memark.ui.getStarted");
   }
 }

@@ -28,7 +28,7 @@ export type Page =
   | "errors"
   | "settings";
 
-/** A place in the panel. A `project` is a project's key, and null means the global memories. */
+/** A place in the panel. A `project` is a project's key, and null means every scope. */
 export type Destination =
   | { view: Page }
   | { view: "folder"; id: string; project: string | null }

@@ -55,3 +55,46 @@ bench.test("migrating a file with unsaved text leaves the saving to the person",
   await bench.command("File: Save");
   await eventually(() => assert.match(machine.read(file), /memory:mem_[^]*not sure yet/));
 });
+
+async function remember(file: string, text: string, title: string | undefined, scope: string) {
+  await bench.openFile(machine.write(path.join(machine.project, file), text));
+  await bench.page.keyboard.press("Control+A");
+  await editor().locator(".view-line span").first().click({ button: "right" });
+  await bench.page.getByRole("menuitem", { name: "Remember Selection" }).hover();
+  await bench.page.keyboard.press("Enter");
+  await bench.quickInput.getByText("A title that states the conclusion").waitFor();
+  await (title ? bench.answer(title) : bench.page.keyboard.press("Enter"));
+  await bench.choose(scope);
+}
+
+async function remembered(title: string) {
+  await bench.notification(`Remembered “${title}”`).waitFor();
+  const { items } = await machine.op("list", { text: title });
+  return machine.op("show", { id: items[0]?.id ?? "" });
+}
+
+bench.test("selected prose becomes a memory under its own heading", async () => {
+  await remember("notes.txt", "## 发布前先跑测试\r\n\r\nmake test → green\r\n", undefined, "Every project");
+  const { body, project } = await remembered("发布前先跑测试");
+  assert.deepEqual({ body, project }, { body: "make test → green", project: null });
+});
+
+bench.test("selected code is remembered in a fence that it cannot close", async () => {
+  const code = '# a comment\nFENCE = """\n```\n"""';
+  await remember("fence.py", code, "Fences nest", "This project");
+  const { body, project } = await remembered("Fences nest");
+  assert.equal(body, "````python\n" + code + "\n````");
+  assert.notEqual(project, null);
+});
+
+bench.test("undo asks, and then takes the last change back", async () => {
+  await bench.command("Memark: Undo the Last Change...");
+  await bench.page.locator(".monaco-dialog-box").getByRole("button", { name: "Undo" }).click();
+  await eventually(async () => assert.equal((await machine.op("list", { text: "Fences nest" })).total, 0));
+});
+
+bench.test("a selection that the server refuses shows its reason", async () => {
+  await remember("forged.txt", `Some text\n${ANCHOR}\n`, undefined, "Every project");
+  await bench.notification("reserved").waitFor();
+  assert.equal((await machine.op("list", { text: "Some text" })).total, 0);
+});

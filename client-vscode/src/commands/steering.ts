@@ -91,7 +91,9 @@ export class Steering {
 
   async pause(id?: string): Promise<void> {
     const session = id ? await this.session(id) : (await this.snapshot()).current;
-    const choices: Choice[] = [{ label: tr("Pause all sessions"), run: () => this.call("sessions.pause", { all: true }) }];
+    const choices: Choice[] = [
+      { label: tr("Pause all sessions"), run: () => this.call("sessions.pause", { all: true }) },
+    ];
     if (session) {
       const run = () => this.call("sessions.pause", { sessions: [session.id] });
       choices.unshift({ label: tr("Pause this session only"), description: withoutIcons(session.title), run });

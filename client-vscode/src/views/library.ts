@@ -11,7 +11,7 @@ import { memories } from "./wording.ts";
 export function drawLibrary({ overview }: Snapshot): Drawing {
   const { counts } = overview;
   const folders = overview.folders.map(({ id, name, count, pending, temporary }) => ({
-    ...place(name, "folder", count, { view: "folder", id }),
+    ...place(name, "folder", count, { view: "folder", id, project: null }),
     ...(temporary
       ? { description: tr("{count} to review", { count: pending }), accessibilityInformation: undefined }
       : { contextValue: "folder", subject: id }),
@@ -31,7 +31,10 @@ export function drawLibrary({ overview }: Snapshot): Drawing {
     rows: [
       place(tr("All memories"), "library", counts.live, { view: "all" }),
       place(tr("Inbox"), "inbox", counts.inbox, { view: "inbox" }),
-      ...group("folders", tr("Folders"), [...folders, place(tr("Unfiled"), "files", counts.unfiled, { view: "unfiled" })]),
+      ...group("folders", tr("Folders"), [
+        ...folders,
+        place(tr("Unfiled"), "files", counts.unfiled, { view: "unfiled" }),
+      ]),
       ...group("projects", tr("Projects"), projects),
       place(tr("Archive"), "archive", counts.archive, { view: "archive" }),
       place(tr("Trash"), "trash", counts.trash, { view: "trash" }),

@@ -66,7 +66,8 @@ export class Preview implements vscode.TextDocumentContentProvider, vscode.CodeL
       arguments: parameters,
     });
     if (current ? standing(current, snapshot) === "paused" : sessions.paused) return [link(tr("Resume"), "resume")];
-    if (!current) return [link(tr("Connect an agent…"), "connect"), link(tr("Default for new sessions…"), "setDefault")];
+    if (!current)
+      return [link(tr("Connect an agent…"), "connect"), link(tr("Default for new sessions…"), "setDefault")];
     return [
       link(tr("Change…"), "chooseForSession"),
       ...(current.mode === "all" ? [] : [link(tr("Add…"), "addToSession")]),

@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import { tr } from "../language.ts";
 import type { Model, Snapshot } from "../model.ts";
 
-export interface Row extends vscode.TreeItem {
+export interface Row extends Omit<vscode.TreeItem, "id"> {
   /** VS Code keeps a row's selection and folding by it. */
   id: string;
   children?: Row[];
@@ -25,7 +25,7 @@ export function showTree(id: string, model: Model, draw: (snapshot: Snapshot) =>
   const view = vscode.window.createTreeView<Row>(id, {
     treeDataProvider: {
       onDidChangeTreeData: changed.event,
-      getTreeItem: (row) => row,
+      getTreeItem: (row) => Object.assign(new vscode.TreeItem(""), row),
       getChildren: (row) => (row ? row.children : rows),
     },
   });

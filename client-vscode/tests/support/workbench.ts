@@ -30,6 +30,8 @@ export interface Options {
   settings?: Record<string, unknown>;
   /** Runs before the editor starts. */
   prepare?: (bench: Workbench) => void | Promise<void>;
+  /** Runs between installing the extension and starting the editor. */
+  afterInstall?: (bench: Workbench) => void;
 }
 
 const THEMES = {
@@ -82,6 +84,7 @@ export class Workbench {
     this.configure({ ...QUIET, ...settings });
     await prepare?.(this);
     await this.install(path.join(CLIENT, "memark.vsix"));
+    this.options.afterInstall?.(this);
 
     const flags = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy";
     const args = [...this.folders(), ...flags.split(" "), ...(trusted ? ["--disable-workspace-trust"] : [])];
@@ -147,6 +150,11 @@ export class Workbench {
     return this.page.locator('.statusbar-item[id="memark.memark.status"]');
   }
 
+  /** A row of the sidebar, by its label. */
+  row(label: string): Locator {
+    return this.page.locator(".sidebar .monaco-list-row").filter({ has: this.page.getByText(label, { exact: true }) });
+  }
+
   get quickInput(): Locator {
     return this.page.locator(".quick-input-widget");
   }
@@ -177,6 +185,13 @@ export class Workbench {
 
   notification(text: string | RegExp): Locator {
     return this.page.locator(".notification-list-item").filter({ hasText: text });
+  }
+
+  async openSidebar(): Promise<void> {
+    const tab = this.page.locator(".activitybar .action-item", {
+      has: this.page.locator('[class*="extension-memark"]'),
+    });
+    if ((await tab.getAttribute("aria-selected")) !== "true") await tab.click();
   }
 
   async openPanel(): Promise<Frame> {
