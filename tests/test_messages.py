@@ -21,7 +21,11 @@ def fields(template):
 
 
 def test_every_message_has_one_chinese_translation_with_the_same_fields():
-    pairs = [pair for path in SOURCE.glob("locale/zh/*.json") for pair in json.loads(path.read_bytes()).items()]
+    pairs = [
+        pair
+        for path in SOURCE.glob("locale/zh/*.json")
+        for pair in json.loads(path.read_bytes()).items()
+    ]
     assert set(templates()) == {english for english, _ in pairs}
     assert [english for english, chinese in pairs if fields(english) != fields(chinese)] == []
     assert [english for english, chinese in pairs if dict(pairs)[english] != chinese] == []

@@ -113,7 +113,7 @@ class Editor:
         return await self.execute(types.Command("", f"memark.{operation}", arguments=[arguments]))
 
     def _ask(self, params):
-        self.questions.append(params.message)
+        self._note(self.questions.append, params.message)
         return self.answer(params)
 
     def _note(self, store, *values):

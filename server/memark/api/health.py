@@ -1,5 +1,9 @@
 """Operations for health checks."""
 
 from memark.api.operation import Operation
+from memark.library import health
 
-OPERATIONS: tuple[Operation, ...] = ()
+OPERATIONS = (
+    Operation("health", health.health, slow=True),
+    Operation("health.dismiss", health.dismiss),
+)

@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from memark.api.table import call
+from memark.library import retention
 from memark.library.library import Library
 from memark.messages import MemarkError, tr, use_language
 
@@ -73,6 +74,11 @@ class Console:
             say(tr("This was a dry run. Add --yes to do it."), dim=True)
         return result
 
+    def keep_up(self) -> None:
+        """Purge what has expired, for people who run no server."""
+        if os.path.exists(self.library.index.path):
+            retention.expire(self.library)
+
     @property
     def interactive(self) -> bool:
         return not self.as_json and sys.stdin.isatty() and sys.stdout.isatty()
@@ -91,6 +97,7 @@ def command(
                 console = Console(as_json)
                 use_language(console.library.settings().language)
                 function(console, **options)
+                console.keep_up()
             except BrokenPipeError:
                 raise
             except (MemarkError, OSError) as error:

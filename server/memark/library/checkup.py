@@ -6,12 +6,19 @@ from functools import partial
 
 from attrs import frozen
 
-from memark.library import served
+from memark.library import served, survey
 from memark.library.library import Library
 from memark.library.served import Source
 from memark.messages import tr
 from memark.text.anchors import Record, Status, anchor_line
-from memark.text.checks import broken_meta, conflicts, joined_heading, legacy_block
+from memark.text.checks import (
+    broken_meta,
+    conflicts,
+    hidden_text,
+    joined_heading,
+    legacy_block,
+    secret,
+)
 from memark.text.findings import Finding, Related, Severity
 from memark.text.ids import digest
 
@@ -63,13 +70,23 @@ def check(library: Library, paths: Sequence[str] = ()) -> Checkup:
             for (path,) in library.index.db.execute("SELECT path FROM files ORDER BY path")
         ]
         paths += served.instruction_files(project.root) if project and project.root else []
-    return Checkup([_report(library, source) for source in served.sources(library, paths)])
+    surveyor = survey.Surveyor(library)
+    return Checkup(
+        [
+            _report(library, source, surveyor.survey(source))
+            for source in served.sources(library, paths)
+        ]
+    )
 
 
-def examine(library: Library, source: Source, *, quiet: bool = False) -> list[Finding]:
+def examine(
+    library: Library, source: Source, surveyed: survey.Survey | None, *, quiet: bool = False
+) -> list[Finding]:
     """A file's findings in order. `quiet` folds those about missing anchors into one hint."""
     document, place = source.document, source.place
     findings = [*conflicts.check(document), *broken_meta.check(document), *_twins(library, source)]
+    findings += [*secret.check(document, in_library=bool(place)), *hidden_text.check(document)]
+    findings += survey.findings(library, source, surveyed) if surveyed else ()
     if not (place and place.kind == "reflection"):
         findings += joined_heading.check(document)
     if document.legacy and library.settings().anchors:
@@ -107,10 +124,10 @@ def _twins(library: Library, source: Source) -> Iterator[Finding]:
         )
 
 
-def _report(library: Library, source: Source) -> FileReport:
+def _report(library: Library, source: Source, surveyed: survey.Survey) -> FileReport:
     document = source.document
     problems, line, counted = [], 1, 0
-    for finding in examine(library, source):
+    for finding in examine(library, source, surveyed):
         line, counted = line + document.data.count(b"\n", counted, finding.start), finding.start
         problems.append(Reported(finding.code, finding.severity, line, finding.message))
     status = (

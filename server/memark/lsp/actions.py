@@ -3,6 +3,7 @@
 from lsprotocol import types
 
 from memark.library import checkup
+from memark.lsp import remember
 from memark.lsp.diagnostics import diagnostic
 from memark.lsp.session import OpenFile, Session
 from memark.text.checks import joined_heading
@@ -25,6 +26,8 @@ def register(session: Session) -> None:
             ]
 
         offered = await session.with_file(params.text_document.uri, collect) or []
+        if params.range.start != params.range.end:
+            offered += await session.work(lambda: remember.offers(session, params), refresh=False)
         wanted = tuple(f"{_name(kind)}." for kind in params.context.only or ())
         return [
             action
@@ -54,7 +57,7 @@ def _quick_fixes(
     end = file.buffer.offset(types.Position(params.range.end.line, 1 << 30))
     findings = [
         each
-        for each in checkup.examine(session.library, file.source)
+        for each in checkup.examine(session.library, file.source, session.surveys.get(file.uri))
         if each.start <= end and each.end >= start
     ]
     return [

@@ -10,6 +10,7 @@ from pygls import uris
 
 from memark.library import checkup, served
 from memark.library.sidecars import rebuild_sidecars
+from memark.library.survey import Surveyor
 from memark.lsp.positions import Buffer
 from memark.lsp.session import OpenFile, Session
 from memark.messages import MemarkError
@@ -17,6 +18,8 @@ from memark.store import files
 from memark.text.findings import Finding
 
 MAX_PER_FILE = 2000
+
+_SURVEY_PATIENCE = 0.3
 
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
@@ -36,7 +39,7 @@ def register(session: Session) -> None:
         session.buffers[document.uri] = Buffer.of_text(
             document.text, session.encoding, document.version
         )
-        publisher.schedule(document.uri)
+        session.spawn(publisher.opened(document.uri))
 
     @session.feature(types.TEXT_DOCUMENT_DID_CHANGE)
     def did_change(params: types.DidChangeTextDocumentParams) -> None:
@@ -48,6 +51,7 @@ def register(session: Session) -> None:
     @session.feature(types.TEXT_DOCUMENT_DID_SAVE)
     async def did_save(params: types.DidSaveTextDocumentParams) -> None:
         session.stirred.set()
+        publisher.resurvey(params.text_document.uri)
         source = await session.with_file(params.text_document.uri, lambda file: file.source)
         if source and source.place:
             with contextlib.suppress(MemarkError):  # a sidecar may follow later
@@ -58,6 +62,7 @@ def register(session: Session) -> None:
     @session.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def did_close(params: types.DidCloseTextDocumentParams) -> None:
         session.buffers.pop(params.text_document.uri, None)
+        session.surveys.pop(params.text_document.uri, None)
         publisher.closed(params.text_document.uri)
 
 
@@ -83,6 +88,8 @@ class _Publisher:
         self._session = session
         self._checking: set[str] = set()
         self._again: set[str] = set()
+        self._surveying: set[str] = set()
+        self._unsurveyed: set[str] = set()
         self._shown: set[str] = set()
         """The URIs that have diagnostics now."""
         self._checked: dict[str, str] = {}
@@ -97,6 +104,21 @@ class _Publisher:
             self._checking.add(uri)
             self._session.spawn(self._check_open(uri))
 
+    async def opened(self, uri: str) -> None:
+        """The first diagnostics wait a moment for the survey, so that they seldom need a second go."""
+        if surveying := self.resurvey(uri):
+            await asyncio.wait([surveying], timeout=_SURVEY_PATIENCE)
+        if not (surveying and surveying.done() and uri in self._session.surveys):
+            self.schedule(uri)
+
+    def resurvey(self, uri: str) -> "asyncio.Task[None] | None":
+        """Run the slow checks in the background, or once more if they are running."""
+        self._unsurveyed.add(uri)
+        if uri in self._surveying:
+            return None
+        self._surveying.add(uri)
+        return self._session.spawn(self._survey(uri))
+
     def closed(self, uri: str) -> None:
         self._publish(uri, None)
         if (path := uris.to_fs_path(uri)) and self._checked:
@@ -109,6 +131,7 @@ class _Publisher:
         for uri in self._session.buffers:
             if self._checked and self._in_library(uri):
                 self.schedule(uri)
+                self.resurvey(uri)
         self._session.spawn(self._sweep())
 
     def _in_library(self, uri: str) -> bool:
@@ -125,6 +148,24 @@ class _Publisher:
                     self._publish(uri, found, buffer.version)
         finally:
             self._checking.discard(uri)
+
+    async def _survey(self, uri: str) -> None:
+        session = self._session
+        try:
+            while uri in self._unsurveyed:
+                self._unsurveyed.discard(uri)
+                found = await session.with_file(
+                    uri, lambda file: Surveyor(session.library).survey(file.source), "background"
+                )
+                if (
+                    found is not None
+                    and uri in session.buffers
+                    and found != session.surveys.get(uri)
+                ):
+                    session.surveys[uri] = found
+                    self.schedule(uri)
+        finally:
+            self._surveying.discard(uri)
 
     async def _sweep(self) -> None:
         """Check the library's closed files that have changed, those known to have a conflict first."""
@@ -160,7 +201,9 @@ class _Publisher:
         return self._diagnose(OpenFile(self._session.uri_of(path), buffer, source), quiet=True)
 
     def _diagnose(self, file: OpenFile, *, quiet: bool = False) -> list[types.Diagnostic]:
-        findings = checkup.examine(self._session.library, file.source, quiet=quiet)
+        findings = checkup.examine(
+            self._session.library, file.source, self._session.surveys.get(file.uri), quiet=quiet
+        )
         if len(findings) > MAX_PER_FILE:
             findings.sort(key=lambda finding: _SEVERITIES[finding.severity].value)
         return [diagnostic(self._session, file, finding) for finding in findings[:MAX_PER_FILE]]

@@ -3,7 +3,6 @@
 import re
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
 
 from memark.lsp.session import OpenFile, Session
 from memark.messages import MemarkError, tr
@@ -22,8 +21,7 @@ def register(session: Session) -> None:
     ) -> list[types.DocumentSymbol] | list[types.SymbolInformation] | None:
         uri = params.text_document.uri
         found = await session.with_file(uri, _symbols)
-        if found is None or get_capability(
-            session.client_capabilities,
+        if found is None or session.can(
             "text_document.document_symbol.hierarchical_document_symbol_support",
         ):
             return found
@@ -40,9 +38,7 @@ def register(session: Session) -> None:
 
     @session.feature(types.TEXT_DOCUMENT_HOVER)
     async def hover(params: types.HoverParams) -> types.Hover | None:
-        formats = (
-            get_capability(session.client_capabilities, "text_document.hover.content_format") or ()
-        )
+        formats = session.can("text_document.hover.content_format") or ()
         markdown = types.MarkupKind.Markdown in formats
         return await session.with_file(
             params.text_document.uri, lambda file: _hover(file, params.position, markdown)

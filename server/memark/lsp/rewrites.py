@@ -1,17 +1,14 @@
 """The source actions that migrate and compact the text in the editor, saved or not."""
 
 import os
-from collections.abc import Awaitable, Callable
 from typing import Any
 
 from lsprotocol import types
-from pygls import uris
-from pygls.capabilities import get_capability
 
 from memark.library import compaction, migration
-from memark.lsp.session import OpenFile, Session
-from memark.messages import MemarkError, tr
-from memark.store import files, plans
+from memark.lsp.session import OpenFile, Session, quoted
+from memark.messages import tr
+from memark.store import plans
 from memark.text.checks.conflicts import require_clean
 from memark.text.diff import unified
 from memark.text.edits import Edit, apply_edits, removals
@@ -22,8 +19,8 @@ _TITLES_SHOWN = 5
 
 def register(session: Session) -> None:
     session.action_providers.append(lambda file, _params: _offer(session, file))
-    _command(session, "memark.editor.migrate", _migrate)
-    _command(session, "memark.editor.compact", _compact)
+    session.editor_command("memark.editor.migrate", _migrate)
+    session.editor_command("memark.editor.compact", _compact)
 
 
 def _offer(session: Session, file: OpenFile) -> list[types.CodeAction]:
@@ -44,27 +41,8 @@ def _offer(session: Session, file: OpenFile) -> list[types.CodeAction]:
     ]
 
 
-def _command(
-    session: Session, name: str, rewrite: Callable[[Session, OpenFile], Awaitable[bool]]
-) -> None:
-    @session.command(name)
-    async def run(*arguments: Any) -> dict[str, bool]:
-        uri = arguments[0].get("uri") if arguments and isinstance(arguments[0], dict) else None
-        try:
-            session.speak()
-            file = await session.with_file(str(uri), lambda file: file)
-            if file is None:
-                raise MemarkError("not-open", tr("Open a memory file first."))
-            require_clean(file.source.document, file.source.path)
-            return {"applied": await rewrite(session, file)}
-        except MemarkError as error:
-            session.tell(error.message, types.MessageType.Error)
-            return {"applied": False}
-        finally:
-            session.stirred.set()
-
-
-async def _migrate(session: Session, file: OpenFile) -> bool:
+async def _migrate(session: Session, request: dict[str, Any]) -> bool:
+    file = await _clean_file(session, request)
     layout, source = session.library.layout, file.source
     session.library.require_anchors()
     plan = await session.work(lambda: migration.plan(layout, source), "commands")
@@ -87,7 +65,8 @@ async def _migrate(session: Session, file: OpenFile) -> bool:
     return True
 
 
-async def _compact(session: Session, file: OpenFile) -> bool:
+async def _compact(session: Session, request: dict[str, Any]) -> bool:
+    file = await _clean_file(session, request)
     library, source = session.library, file.source
     size = compaction.default_size(source)
     if size is None and source.place:
@@ -122,14 +101,9 @@ async def _compact(session: Session, file: OpenFile) -> bool:
 
 async def _confirm(session: Session, file: OpenFile, question: str, edits: list[Edit]) -> bool:
     yes, show = tr("Apply"), tr("Show the changes")
-    can_show = get_capability(session.client_capabilities, "window.show_document.support")
-    while (
-        answer := await session.ask(question, yes, *([show] if can_show else []), tr("Cancel"))
-    ) == show:
-        path = await session.work(lambda: _write_preview(session, file, edits), "commands")
-        await session.window_show_document_async(
-            types.ShowDocumentParams(uris.from_fs_path(path) or path)
-        )
+    while (answer := await session.ask(question, yes, show, tr("Cancel"))) == show:
+        before, name = file.buffer.data, os.path.basename(file.source.path)
+        await session.show_diff(unified(before.decode(), apply_edits(before, edits).decode(), name))
     if answer == yes:
         _require_unchanged(session, file)
     return answer == yes
@@ -149,16 +123,12 @@ def _require_unchanged(session: Session, file: OpenFile) -> None:
         raise migration.stale_plan(file.source.path)
 
 
-def _write_preview(session: Session, file: OpenFile, edits: list[Edit]) -> str:
-    name, data = os.path.basename(file.source.path), file.buffer.data
-    diff = unified(data.decode(), apply_edits(data, edits).decode(), name)
-    session.library.layout.create()
-    path = os.path.join(session.library.layout.state, "preview.diff")
-    files.write_private(path, diff.encode(), durable=False)
-    return path
+async def _clean_file(session: Session, request: dict[str, Any]) -> OpenFile:
+    file = await session.require_file(request)
+    require_clean(file.source.document, file.source.path)
+    return file
 
 
 def _titles(titles: list[str]) -> str:
-    # Some editors turn [text](target) in a message into a link, which a title must not become.
-    shown = "; ".join(title[:40].replace("](", "] (") for title in titles[:_TITLES_SHOWN])
-    return f"({shown}{'; …' if len(titles) > _TITLES_SHOWN else ''})"
+    shown = ", ".join(map(quoted, titles[:_TITLES_SHOWN]))
+    return f"({shown}{', …' if len(titles) > _TITLES_SHOWN else ''})"

@@ -8,16 +8,48 @@ import os
 from lsprotocol import types
 from pygls import uris
 
-from memark.lsp import actions, commands, diagnostics, notify, outline, rewrites, sync, vectors
+from memark.lsp import (
+    actions,
+    commands,
+    completion,
+    costs,
+    diagnostics,
+    memory_actions,
+    navigation,
+    notify,
+    outline,
+    remember,
+    rewrites,
+    sync,
+    upkeep,
+    vectors,
+)
 from memark.lsp.session import Session
 from memark.messages import MemarkError
 
 POLL_SECONDS = 0.5
 
+_FEATURES = (
+    commands,
+    diagnostics,
+    actions,
+    memory_actions,
+    remember,
+    rewrites,
+    outline,
+    navigation,
+    completion,
+    costs,
+    notify,
+    sync,
+    upkeep,
+    vectors,
+)
+
 
 def create_server() -> Session:
     session = Session()
-    for feature in (commands, diagnostics, actions, rewrites, outline, notify, sync, vectors):
+    for feature in _FEATURES:
         feature.register(session)
 
     @session.feature(types.INITIALIZE)

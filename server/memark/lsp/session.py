@@ -18,9 +18,11 @@ from memark.api import table
 from memark.library import served
 from memark.library.library import Library
 from memark.library.served import Source
+from memark.library.survey import Survey
 from memark.lsp.positions import Buffer
 from memark.lsp.progress import ProgressReporter
-from memark.messages import MemarkError, use_language
+from memark.messages import MemarkError, tr, use_language
+from memark.store import files
 from memark.text.edits import Edit
 
 T = TypeVar("T")
@@ -51,6 +53,8 @@ class Session(LanguageServer):
     def __init__(self) -> None:
         super().__init__("memark", version("memark"), protocol_cls=_Protocol)
         self.buffers: dict[str, Buffer] = {}
+        self.surveys: dict[str, Survey] = {}
+        """The latest slow checks of each open file."""
         self.options: dict[str, Any] = {}
         """The client's initialization options."""
         self.locale: str | None = None
@@ -100,7 +104,9 @@ class Session(LanguageServer):
             for entry in self._library.layout.errors.take_unseen() if self._library else ():
                 self.tell(entry.message, types.MessageType.Warning)
 
-    async def with_file(self, uri: str, function: Callable[[OpenFile], T]) -> T | None:
+    async def with_file(
+        self, uri: str, function: Callable[[OpenFile], T], lane: Lane = "editor"
+    ) -> T | None:
         """Work on an open file's current text. None if Memark does not serve the file."""
         buffer, path = self.buffers.get(uri), uris.to_fs_path(uri)
         if buffer is None or path is None:
@@ -117,13 +123,49 @@ class Session(LanguageServer):
                 else function(file)
             )
 
-        return await self.work(job, refresh=False)
+        return await self.work(job, lane, refresh=False)
+
+    async def require_file(self, request: dict[str, Any]) -> OpenFile:
+        if (file := await self.with_file(str(request.get("uri")), lambda file: file)) is None:
+            raise MemarkError("not-open", tr("Open a memory file first."))
+        return file
+
+    def editor_command(
+        self, name: str, handler: Callable[["Session", dict[str, Any]], Awaitable[bool]]
+    ) -> None:
+        """Declare a command that talks to the person, and tells them when it is refused."""
+
+        @self.command(name)
+        async def run(*arguments: Any) -> dict[str, bool]:
+            request = arguments[0] if arguments and isinstance(arguments[0], dict) else {}
+            try:
+                self.speak()
+                return {"applied": await handler(self, request)}
+            except MemarkError as error:
+                self.tell(error.message, types.MessageType.Error)
+                return {"applied": False}
+            finally:
+                self.stirred.set()
+
+    def can(self, capability: str) -> Any:
+        """What the client said of a capability, named by its path in snake case."""
+        return get_capability(self.client_capabilities, capability)
+
+    async def show_diff(self, diff: str) -> None:
+        layout = self.library.layout
+        path = os.path.join(layout.state, "preview.diff")
+        await self.work(layout.create, "commands")
+        await self.work(lambda: files.write_private(path, diff.encode(), durable=False), "commands")
+        if self.can("window.show_document.support"):
+            await self.window_show_document_async(types.ShowDocumentParams(self.uri_of(path)))
+        else:
+            self.tell(tr("The changes are in {path}.", path=path))
 
     def speak(self) -> None:
         """Have `tr` use the person's language in this thread or task."""
         use_language(self.library.settings().language, self.locale)
 
-    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+    def spawn(self, work: Coroutine[Any, Any, None]) -> "asyncio.Task[None]":
         """Run in the background. A failure is logged, and the server goes on."""
 
         def finished(task: "asyncio.Task[None]") -> None:
@@ -135,6 +177,7 @@ class Session(LanguageServer):
         task = asyncio.ensure_future(work)
         self._tasks.add(task)
         task.add_done_callback(finished)
+        return task
 
     def stop_tasks(self) -> None:
         for task in self._tasks:
@@ -153,7 +196,7 @@ class Session(LanguageServer):
     def workspace_edit(self, file: OpenFile, edits: list[Edit]) -> types.WorkspaceEdit:
         """Edits that an editor which can will refuse once the text has changed."""
         text_edits = file.buffer.text_edits(edits)
-        if get_capability(self.client_capabilities, "workspace.workspace_edit.document_changes"):
+        if self.can("workspace.workspace_edit.document_changes"):
             document = types.OptionalVersionedTextDocumentIdentifier(file.uri, file.buffer.version)
             return types.WorkspaceEdit(
                 document_changes=[types.TextDocumentEdit(document, text_edits)]
@@ -175,3 +218,8 @@ class Session(LanguageServer):
 
     def uri_of(self, path: str) -> str:
         return self.open_uri(path) or uris.from_fs_path(path) or path
+
+
+def quoted(title: str) -> str:
+    """A title for a message. Some editors would turn `[text](target)` in it into a link."""
+    return '"' + title[:60].replace("](", "] (") + '"'

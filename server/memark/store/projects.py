@@ -64,6 +64,11 @@ def describe(layout: Layout, key: str, name: str | None = None) -> Project:
     return Project(key, str(shown), root, facts.get("localOnly", False) is not False)
 
 
+def repository_root(folder: str) -> str | None:
+    root, git = _repository(folder)
+    return root if git else None
+
+
 def project_file(key: str) -> str:
     return f"workspaces/{key}/{PROJECT_FILE}"
 

@@ -67,7 +67,7 @@ def rewrite(
         if content is None:
             continue
         if key in present:
-            edits.append(_replace(document, present[key], content.replace("\n", newline)))
+            edits.append(replacement(document, present[key], content, newline))
             continue
         block = f"{anchor_line(key)}\n{content}"
         successor = (positions or {}).get(key, "")
@@ -88,6 +88,7 @@ def append(data: bytes, blocks: Sequence[str], newline: str) -> bytes:
     return data + (gap + "\n\n".join(blocks) + "\n").replace("\n", newline).encode()
 
 
-def _replace(document: Document, record: Record, content: str) -> Edit:
-    old = document.data[record.start : record.end]
-    return Edit(record.start, record.start + len(old.rstrip(b"\r\n")), content)
+def replacement(document: Document, record: Record, content: str, newline: str = "") -> Edit:
+    """The edit that gives a record new content. `newline` spares working out the file's."""
+    end = record.start + len(document.data[record.start : record.end].rstrip(b"\r\n"))
+    return Edit(record.start, end, content.replace("\n", newline or document.newline))

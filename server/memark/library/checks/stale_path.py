@@ -15,7 +15,9 @@ from memark.text.paths import Mention, mentions
 
 def survey(document: Document, repository: Repository, folder: str | None) -> dict[str, StalePath]:
     """The slow half, which asks Git about each path that the file mentions."""
-    paths = {mention.path for record in document.records for mention in _in_record(document, record)}
+    paths = {
+        mention.path for record in document.records for mention in _in_record(document, record)
+    }
     return {path: stale for path in paths if (stale := repository.stale(path, folder))}
 
 
@@ -23,7 +25,14 @@ def check(document: Document, stale: Mapping[str, StalePath]) -> Iterator[Findin
     for record in document.records if stale else ():
         for start, end, path in _in_record(document, record):
             if path in stale and dismissal(path) not in flags_of(document, record).dismissed:
-                yield Finding("stale-path", "warning", start, end, describe(stale[path]), partial(_fixes, document, record, start, end, stale[path]))
+                yield Finding(
+                    "stale-path",
+                    "warning",
+                    start,
+                    end,
+                    describe(stale[path]),
+                    partial(_fixes, document, record, start, end, stale[path]),
+                )
 
 
 def describe(stale: StalePath) -> str:
@@ -38,16 +47,25 @@ def dismissal(path: str) -> str:
 
 def _in_record(document: Document, record: Record) -> list[Mention]:
     at = title_span(document, record)[0]
-    return [Mention(at + start, at + end, path) for start, end, path in _mentions(document.data[at : record.end])]
+    return [
+        Mention(at + start, at + end, path)
+        for start, end, path in _mentions(document.data[at : record.end])
+    ]
 
 
 @lru_cache(maxsize=8192)
 def _mentions(data: bytes) -> tuple[Mention, ...]:
     """With offsets in bytes."""
     text = data.decode()
-    return tuple(Mention(*byte_span(text, each.start, each.end), each.path) for each in mentions(text))
+    return tuple(
+        Mention(*byte_span(text, each.start, each.end), each.path) for each in mentions(text)
+    )
 
 
 def _fixes(document: Document, record: Record, start: int, end: int, stale: StalePath) -> list[Fix]:
-    renamed = [Fix(tr("Change to {path}", path=stale.renamed_to), [Edit(start, end, stale.renamed_to)])] if stale.renamed_to else []
+    renamed = (
+        [Fix(tr("Change to {path}", path=stale.renamed_to), [Edit(start, end, stale.renamed_to)])]
+        if stale.renamed_to
+        else []
+    )
     return [*renamed, *false_alarm(document, record, dismissal(stale.path))]

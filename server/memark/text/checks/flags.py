@@ -39,6 +39,10 @@ def false_alarm(document: Document, record: Record, dismissal: str) -> list[Fix]
     return set_flags(document, record, tr("Mark as a false alarm"), dismissed=dismissed)
 
 
+def disable(document: Document, record: Record) -> list[Fix]:
+    return set_flags(document, record, tr("Disable this memory"), enabled=False)
+
+
 def title_span(document: Document, record: Record) -> tuple[int, int]:
     """The first line of a record's text, for findings about the whole memory."""
     text = document.data[record.start + len(_line(document, record).encode()) : record.end].lstrip()
