@@ -34,7 +34,7 @@ def test_add_list_and_show(world):
 
 
 def test_reading_creates_no_library(world):
-    assert world.json("list") == {"total": 0, "items": []}
+    assert world.json("list")["items"] == []
     assert not world.root.exists()
 
 

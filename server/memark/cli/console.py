@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from memark.api.table import call
+from memark.api.table import call, run
 from memark.library import retention
 from memark.library.library import Library
 from memark.messages import MemarkError, tr, use_language
@@ -76,8 +76,8 @@ class Console:
 
     def keep_up(self) -> None:
         """Purge what has expired, for people who run no server."""
-        if os.path.exists(self.library.index.path):
-            retention.expire(self.library)
+        if os.path.isdir(self.library.layout.root):
+            run(self.library, lambda: retention.expire(self.library))
 
     @property
     def interactive(self) -> bool:
@@ -91,13 +91,13 @@ def command(
 
     def declare(function: Callable[..., None]) -> click.Command:
         @functools.wraps(function)
-        def run(as_json: bool, **options: object) -> None:
+        def invoke(as_json: bool, **options: object) -> None:
             console = None
             try:
                 console = Console(as_json)
                 use_language(console.library.settings().language)
-                function(console, **options)
                 console.keep_up()
+                function(console, **options)
             except BrokenPipeError:
                 raise
             except (MemarkError, OSError) as error:
@@ -119,7 +119,7 @@ def command(
                     say(entry.message, err=True, fg="yellow")
 
         with_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")(
-            run
+            invoke
         )
         return (group.command if group else click.command)(name)(with_json)
 
