@@ -4,11 +4,13 @@ import time
 from binascii import crc32
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from memark.index.database import Index
 from memark.index.entry import Entry
+from memark.recall import topics
 from memark.recall.held import Extent, Known
+from memark.recall.names import safe_name
 from memark.recall.safety import for_model
 from memark.recall.selection import Condition
 from memark.recall.stale_paths import stale_paths
@@ -108,14 +110,16 @@ class Source:
 
     def block(self, entry: Entry) -> Block:
         """Without its notes, which cost a search to find."""
-        return block_of(entry, self.words, self._folders.get(entry.folder or ""))
+        return block_of(
+            entry, self.words, self._folders.get(entry.folder) if entry.folder else None
+        )
 
     def noted(self, blocks: Sequence[Block]) -> list[Block]:
         """With the warnings that a memory is an older version or names a stale path."""
         entries = [block.entry for block in blocks]
         if not entries:
             return []
-        newer: dict[str, Any] = {}
+        newer = topics.superseded(self.index, entries)
         stale = stale_paths(self.index.layout, entries)
         noted = []
         for block in blocks:
@@ -143,7 +147,7 @@ def block_of(entry: Entry, words: Words, folder: str | None = None) -> Block:
     tags = ", ".join(map(disarmed_line, safe.tags)) if safe.tags_json != "[]" else ""
     filing = [
         words.project if entry.project else "",
-        words.folder.format(name=disarmed_line(folder)) if folder else "",
+        words.folder.format(name=disarmed_line(safe_name(folder))) if folder else "",
         words.tags.format(tags=_cut(tags, TAG_CHARS)) if tags else "",
     ]
     details = filter(None, [entry.id[:12], words.pinned if entry.pinned else "", *filing])

@@ -12,7 +12,7 @@ from memark.recall import stale_paths
 from memark.recall.budget import Reader, Room, line
 from memark.recall.held import Held
 from memark.recall.selection import Selection, default_selection, selected
-from memark.recall.sessions import Sent, Sessions
+from memark.recall.sessions import Sent, Session, Sessions
 from memark.recall.wording import words_for
 from memark.store.settings import Settings
 
@@ -82,7 +82,7 @@ def deliver(
         with sessions.writing():
             composer = _Composer(index, sessions, settings, request)
             delivery, held = composer.compose()
-            if delivery.text or held != composer.held or request.fresh or request.seen is not None:
+            if delivery.text or held != composer.held or request.seen is not None:
                 sessions.hold(request.session, held, _sent(delivery, settings))
     if not (settings.recall_dry and delivery.text):
         return delivery
@@ -111,6 +111,15 @@ def steady(index: Index) -> Iterator[None]:
         yield
 
 
+def _holder(sessions: Sessions, session: Session | None, request: Request) -> Session | None:
+    """Whose record says what the model holds. A hook and an MCP server may use different ids."""
+    if request.seen is None:
+        return session
+    digits = "".join(filter(str.isdigit, request.seen))
+    holders = sessions.with_marker(digits, request.project) if digits else []
+    return session if session in holders else next(iter(holders), None)
+
+
 def _sent(delivery: Delivery, settings: Settings) -> Sent | None:
     if not delivery.text:
         return None
@@ -126,15 +135,13 @@ class _Composer:
     ) -> None:
         self._index, self._settings, self._request = index, settings, request
         session = sessions.get(request.session) if request.session else None
-        holder = session
-        if request.seen is not None:
-            # A hook and an MCP server may know one conversation by two ids.
-            digits = "".join(filter(str.isdigit, request.seen))
-            holders = sessions.with_marker(digits, request.project) if digits else []
-            holder = session if session in holders else next(iter(holders), None)
-            if session and holder and not (session.choice or session.paused):
-                session = holder
+        holder = _holder(sessions, session, request)
         self.held = sessions.held(holder.id) if holder and not request.fresh else None
+        self._follows = None
+        if holder and self.held and not (session and (session.choice or session.paused)):
+            leader = sessions.get(self.held.follows or holder.id)
+            if leader and leader != session:
+                session, self._follows = leader, leader.id
         self._paused = settings.paused or bool(session and session.paused)
         self._selection = request.selection or (
             session.selection(settings) if session else default_selection(settings)
@@ -143,23 +150,33 @@ class _Composer:
         self._chars = line(settings)
         self._stats = Stats(budget=self._chars, paused=self._paused)
 
-    def compose(self) -> tuple[Delivery, Held | None]:
+    def compose(self) -> tuple[Delivery, Held]:
+        """The delivery, and what the session holds after it."""
         if self._paused or self._selection.mode == "none":
-            return self._silent("paused" if self._paused else "off"), None
-        if self._selection.mode == "ask":
-            return self._ask()
-        with steady(self._index):
-            return (self._rules(), None) if self._request.subagent else self._memories()
+            delivery, held = self._silent("paused" if self._paused else "off"), self._nothing("off")
+        elif self._selection.mode == "ask":
+            delivery, held = self._ask(), self._nothing("ask")
+        else:
+            with steady(self._index):
+                if self._request.subagent:
+                    delivery, held = self._rules(), self._nothing("rules")
+                else:
+                    delivery, held = self._memories()
+        return delivery, held._replace(follows=self._follows)
+
+    def _nothing(self, frame: str) -> Held:
+        """No update builds on this. The marker stays, since the model may come back with it."""
+        marker = self.held.marker if self.held else ""
+        return Held(marker, frame, "", self._condition, 0, True, 0, 0, {})
 
     def _silent(self, silence: Silence, marker: str | None = None) -> Delivery:
         return Delivery("", "none", marker, silence, self._stats)
 
-    def _ask(self) -> tuple[Delivery, Held | None]:
-        asked = Held("", "ask", "", self._condition, 0, True, 0, 0, {})
-        if self._request.subagent or (self.held and self.held.frame == asked.frame):
-            return self._silent("undecided"), self.held
+    def _ask(self) -> Delivery:
+        if self._request.subagent or (self.held and self.held.frame == "ask"):
+            return self._silent("undecided")
         text = words_for(self._settings).ask
-        return Delivery(text, "ask", stats=self._stats._replace(chars=len(text))), asked
+        return Delivery(text, "ask", stats=self._stats._replace(chars=len(text)))
 
     def _rules(self) -> Delivery:
         from memark.recall.injection import snapshot

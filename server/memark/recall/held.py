@@ -35,6 +35,8 @@ class Held(NamedTuple):
     snapshot_chars: int
     updates: int
     records: dict[str, Known]
+    follows: str | None = None
+    """The session whose marker this one took up, and whose choice it goes by."""
 
     def dump(self) -> str:
         return json.dumps(self, separators=(",", ":"))

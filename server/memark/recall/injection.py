@@ -56,13 +56,16 @@ def snapshot(
         else (len(rows), sum(row.strength == "rule" for row in rows))
     )
     head = words.rules if for_subagent else words.snapshot
+    most_whole = min(total, chars // _LEAST_BLOCK)
     extras = [words.replaces]
     if not for_subagent:
         extras += [words.policy, *_journal_lines(source, project)]
 
     def start(*reserved: str) -> _Page:
         page = _Page(source, Room(chars, reader))
-        page.room.take(head.format(marker="0" * 6, whole=total, total=total) + "".join(reserved))
+        page.room.take(
+            head.format(marker="0" * 6, whole=most_whole, total=total) + "".join(reserved)
+        )
         page.take_extras(extras, _POLICY_SHARE)
         return page
 

@@ -15,6 +15,7 @@ from memark.index.database import connect, is_damage
 from memark.messages import tr
 from memark.recall import held as held_state
 from memark.recall.held import Held
+from memark.recall.names import safe_name
 from memark.recall.selection import Selection, default_selection
 from memark.store.layout import Layout
 from memark.store.settings import Settings
@@ -234,15 +235,7 @@ def _session(row: tuple[Any, ...]) -> Session:
 
 def _title(text: str, limit: int) -> str | None:
     """A title can become a folder's name, which is synced and shown to models."""
-    if not text.strip():
-        return None
-    from memark.text.secrets import MASK, find_secrets
-
-    title = " ".join(
-        "".join(each for each in text[:1000] if each.isprintable() or each.isspace()).split()
-    )
-    if secrets := find_secrets(title):
-        title = title[: secrets[0].start] + MASK
+    title = safe_name(text[:1000])
     return (title if len(title) <= limit else title[:limit].rstrip() + "…") or None
 
 

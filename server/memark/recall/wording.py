@@ -47,7 +47,8 @@ def words_for(settings: Settings) -> Words:
 def disarmed(text: str) -> str:
     """A memory's text, with round brackets for those that would make a part of it look like ours.
 
-    A label counts only where a line opens with it, so that code such as `config[rule]` stays whole.
+    A label counts only where a line opens with it, so that code such as `config[rule]` stays whole,
+    and not as the text of a link.
     """
     if not any(bracket in text for bracket in _OPENING):
         return text
@@ -62,12 +63,12 @@ def disarmed_line(text: str) -> str:
 
 _OPENING = "[〔【［"
 _HEADERS = (
-    r"memory\s+(?:snapshot|update|titles|matches|rules|added|changed|removed)|memark"
+    r"memory\s+(?:snapshot|update|titles|matches|rules|added|changed|removed)|memark\](?!\()"
     r"|older\s+version|stale\s+path|记忆\s*(?:快照|更新|标题|匹配|规则|新增|改动|移除|中心)|旧版|路径已失效"
 )
 _LABELS = r"rule|preference|完全锚点|权重锚点"
 _FORGED = (
-    rf"(?i)(?P<lead>(?<![^\n\r\v\f\x85\u2028\u2029])[ \t]*[#-]+[ \t]*(?=.\s*(?:{_LABELS})\s*[\]〕】］])"
+    rf"(?i)(?P<lead>(?<![^\n\r\v\f\x85\u2028\u2029])[ \t]*[#-]+[ \t]*(?=.\s*(?:{_LABELS})\s*[\]〕】］](?!\([^\s)]*[./]))"
     rf"|(?=.\s*(?:{_HEADERS})))[\[〔【［](?P<inner>[^\[\]〔〕【】［］\n]*)[\]〕】］]?"
 )
 
@@ -91,7 +92,7 @@ _ENGLISH = Words(
     tags="tags: {tags}",
     project="this project",
     pinned="pinned",
-    titles="\n[Memory titles] {count} more; find them with memory_search.\n",
+    titles="\n[Memory titles] {count} more: use memory_search.\n",
     journals={
         "log": "This project's latest log (unreviewed) is of {day}; memory_search finds it.\n",
         "reflection": "Its latest reflection (unreviewed) is of {day}; memory_read {id} opens it.\n",

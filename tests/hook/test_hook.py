@@ -1,0 +1,289 @@
+import json
+import sqlite3
+import subprocess
+import sys
+
+import pytest
+
+from memark.hosts.caps import HOSTS
+from memark.recall.sessions import open_sessions
+from memark.store import settings
+from memark.sync.status import Status, write_status
+from tests.support.agent import Agent
+from tests.support.world import MEMARK, record
+
+RULE = record(1, "## Secrets\nNever commit .env")
+FACT = record(2, "## Staging port\nStaging listens on 8443 → Привет")
+
+
+@pytest.fixture
+def stocked(world):
+    world.write("MEMORY.md", RULE, FACT)
+    world.op("sessions.default", mode="all")
+    return world
+
+
+def logged(world):
+    return " ".join(entry.message for entry in world.library.layout.errors.recent())
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_host_gets_the_preview_at_the_start_and_then_only_what_is_new(stocked, host):
+    agent = Agent(stocked, host)
+    assert agent.start() == stocked.op("inject", host=host)["text"]
+    assert "Never commit .env" in str(agent.output)
+    assert agent.notice == ""
+    agent.prompt("Please   move the staging\nserver to the new cluster")
+    assert agent.output == {}
+
+    stocked.op("add", title="Deploys run on Tuesdays")
+    preview = stocked.op("inject", session=agent.session)
+    assert preview["kind"] == "delta"
+    if host == "cursor":  # it takes no context with a prompt, so nothing may count as sent
+        assert agent.prompt() == ""
+        assert stocked.op("inject", session=agent.session) == preview
+    else:
+        assert agent.prompt() == preview["text"]
+        assert stocked.op("inject", session=agent.session)["text"] == ""
+
+    [listed] = stocked.op("sessions.list")["sessions"]
+    assert (listed["host"], listed["title"]) == (host, "Please move the staging…")
+    assert listed["project"] == stocked.library.project().key
+    with open_sessions(stocked.library.layout) as sessions:
+        assert [(call.host, call.way) for call in sessions.calls()] == [(host, "hook")]
+
+
+@pytest.mark.parametrize("source", ["startup", "clear", "compact", "something-new"])
+def test_a_start_that_may_have_lost_the_context_brings_the_same_snapshot(stocked, source):
+    agent = Agent(stocked)
+    assert agent.start() == agent.start(source) != ""
+
+
+def test_resuming_brings_a_delta_to_a_known_session_and_a_snapshot_to_another(stocked):
+    agent = Agent(stocked, "codex")
+    assert agent.start("resume").startswith("[Memory snapshot")
+    assert agent.start("resume") == ""
+    stocked.write("MEMORY.md", RULE, FACT.replace("8443", "9000"))
+    assert agent.start("resume").startswith("[Memory update")
+    gemini = Agent(stocked, "gemini", "other")
+    assert gemini.start() == gemini.start("resume")
+
+
+@pytest.mark.parametrize(
+    ("host", "event", "trigger"),
+    [
+        ("gemini", "PreCompress", "manual"),
+        ("gemini", "PreCompress", "auto"),
+        ("vscode", "PreCompact", "auto"),
+    ],
+)
+def test_the_prompt_after_a_compaction_brings_a_snapshot(stocked, host, event, trigger):
+    agent = Agent(stocked, host)
+    snapshot = agent.start()
+    assert agent.send(event, trigger=trigger) == ""
+    assert agent.prompt() == snapshot
+
+
+def test_gemini_announcing_a_compression_on_every_turn_does_not_resend_on_every_turn(stocked):
+    agent, transcript = Agent(stocked, "gemini"), stocked.home / "chat.json"
+    snapshot = agent.start()
+    for size, expected in ((5000, ""), (120_000, snapshot), (125_000, "")):
+        transcript.write_bytes(b" " * size)
+        agent.send("PreCompress", trigger="auto", transcript_path=str(transcript))
+        assert agent.prompt() == expected
+
+
+@pytest.mark.parametrize("host", ["cursor", "vscode"])
+def test_a_host_that_also_runs_claude_codes_hook_is_answered_once_in_its_own_format(stocked, host):
+    assert "8443" in Agent(stocked, host, hook="claude-code").start()
+    assert Agent(stocked, host).start() == ""
+    assert stocked.op("sessions.show")["host"] == host
+
+
+def test_two_hooks_at_once_send_one_snapshot(stocked):
+    payload = json.dumps(Agent(stocked, "vscode").payload("SessionStart", source="new")).encode()
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    hooks = [
+        subprocess.Popen([*MEMARK, "hook", each], **pipes) for each in ("vscode", "claude-code")
+    ]
+    for hook in hooks:
+        hook.stdin.write(payload)
+        hook.stdin.close()
+    assert b"".join(hook.stdout.read() for hook in hooks).count(b"Memory snapshot") == 1
+    assert [hook.wait() for hook in hooks] == [0, 0]
+
+
+def test_a_subagent_gets_the_rules_and_takes_nothing_from_its_parent(stocked):
+    agent = Agent(stocked)
+    agent.start()
+    stocked.op("add", title="Always run the linter")
+    rules = agent.send("SubagentStart", agent_id="a1", agent_type="Explore")
+    assert "Never commit .env" in rules
+    assert "Always run the linter" in rules
+    assert "8443" not in rules
+    assert agent.send("UserPromptSubmit", agent_id="a1", prompt="Look around") == ""
+    assert "Always run the linter" in agent.prompt()
+    stocked.op("sessions.set", mode="none")
+    assert agent.send("SubagentStart", agent_id="a2", agent_type="Explore") == ""
+
+
+def test_an_undecided_session_is_asked_once_and_gets_memory_only_when_chosen(world):
+    world.write("MEMORY.md", RULE)
+    agent = Agent(world)
+    asked = agent.start()
+    assert asked.count("\n") == 1
+    assert "memark session set all" in asked
+    assert "memark session set all" in agent.notice
+    assert agent.prompt() == ""
+    assert world.json("session", "set", "none")["mode"] == "none"
+    assert agent.start("compact") == ""
+    assert world.json("session", "set", "all")["count"] == 1
+    assert "Never commit .env" in agent.prompt()
+
+
+def test_the_person_and_not_the_model_hears_what_needs_attention(stocked):
+    stocked.write("inbox.md", record(7, "Pending one", home={}), record(8, "Pending two", home={}))
+    stocked.write("MEMORY+2.md", record(9, "## Long\nYou must " + "go on " * 2000))
+    settings.save(stocked.library.layout, {"syncBackend": "git"})
+    write_status(stocked.library.layout, Status("error", error="refused"))
+    agent = Agent(stocked)
+    context = agent.start()
+    assert "\n" not in agent.notice
+    for said in ("to review: 2", "sync is failing", "rules that do not fit: 1"):
+        assert said in agent.notice
+        assert said not in context
+    assert "Pending" not in context
+    agent.prompt()
+    assert agent.output == {}
+
+
+def test_a_session_keeps_its_project_when_the_agent_changes_folder(stocked):
+    stocked.op("add", title="The shop uses Postgres", project=True)
+    agent = Agent(stocked)
+    assert "Postgres" in agent.start()
+    agent.cwd = stocked.project.parent / "elsewhere"
+    agent.cwd.mkdir()
+    assert agent.prompt() == ""
+    assert "Postgres" not in agent.start("clear")
+    assert "Postgres" not in Agent(stocked, "cursor", "c").send("sessionStart", workspace_roots=[])
+
+
+@pytest.mark.parametrize(
+    ("host", "character", "encoding", "cap"),
+    [("codex", "记", "utf-8", 10_000), ("claude-code", "😀", "utf-16-le", 20_000)],
+)
+def test_the_hosts_cap_is_kept_in_the_hosts_unit(stocked, host, character, encoding, cap):
+    stocked.write("MEMORY+2.md", *(record(n, f"## N{n}\n{character * 200}.") for n in range(9, 60)))
+    context = Agent(stocked, host).start()
+    assert cap * 0.85 < len(context.encode(encoding)) <= cap
+    assert context.count(character) == 200 * context.count(f"{character}.")
+    assert "Never commit .env" in context
+
+
+def test_odd_input_and_an_old_locale_garble_nothing(stocked, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    payload = Agent(stocked).payload("UserPromptSubmit", prompt="a\ud800\0b\x1b[2J", cwd="x\0y")
+    done = stocked.run("hook", "claude-code", input="\ufeff\ufeff" + json.dumps(payload) + "\r\n")
+    assert "8443 → Привет" in json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
+    assert stocked.op("sessions.show")["title"] == "a? b[2J"
+
+
+def test_a_secret_in_the_first_prompt_does_not_become_the_title(stocked):
+    Agent(stocked).prompt("Use ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8")
+    assert stocked.op("sessions.show")["title"] == "Use [secret hidden]"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "given", "cause"),
+    [
+        ([], "{}", "Usage"),
+        (["emacs"], "{}", "Usage"),
+        (["codex", "--nonsense"], "{}", "Usage"),
+        (["codex"], "", "not JSON"),
+        (["codex"], "[" * 100_000, "not JSON"),
+        (["codex"], "[1]", "not a JSON object"),
+        (["codex"], '{"hook_event_name": 5}', "no event"),
+        (["codex"], '{"hook_event_name": "UserPromptSubmit", "session_id": []}', "no session id"),
+    ],
+    ids=range(8),
+)
+def test_bad_input_exits_0_prints_nothing_and_is_logged(stocked, arguments, given, cause):
+    assert stocked.run("hook", *arguments, input=given).stdout == ""
+    assert cause in logged(stocked)
+
+
+def test_an_event_of_another_kind_is_no_error(stocked):
+    assert Agent(stocked).send("PostToolUse") == ""
+    assert logged(stocked) == ""
+
+
+def test_a_missing_library_is_reported_and_not_made(world):
+    agent = Agent(world)
+    assert agent.start() == ""
+    assert "no library" in agent.notice
+    assert not world.root.exists()
+
+
+def test_a_locked_index_gives_what_it_holds_and_the_rest_follows(stocked):
+    stocked.library.refresh()
+    agent = Agent(stocked)
+    with stocked.library.index.writing():
+        stocked.write("MEMORY.md", RULE, FACT.replace("8443", "9000"))
+        assert "8443" in agent.start()
+    assert "Another process is indexing" in logged(stocked)
+    assert "9000" in agent.prompt()
+
+
+def test_a_cold_index_that_is_being_built_gives_nothing_and_then_a_snapshot(world):
+    settings.save(world.library.layout, {"sessionDefault": "all"})
+    world.write("MEMORY.md", RULE)
+    agent = Agent(world)
+    with world.library.index.writing():
+        assert agent.start() == ""
+        assert "indexing" in agent.notice
+    assert "Never commit .env" in agent.prompt()
+
+
+def test_locked_sessions_are_logged(stocked):
+    agent = Agent(stocked)
+    agent.start()
+    db = sqlite3.connect(stocked.root / ".state/sessions.db", isolation_level=None)
+    db.execute("BEGIN IMMEDIATE")
+    assert agent.prompt() == ""
+    db.close()
+    assert "locked" in logged(stocked)
+
+
+@pytest.mark.parametrize("pattern", ["sessions.db", "index-*.db"])
+def test_a_damaged_database_is_set_aside_and_memory_still_arrives(stocked, pattern):
+    agent = Agent(stocked)
+    snapshot = agent.start()
+    stocked.library.index.close()
+    next((stocked.root / ".state").glob(pattern)).write_bytes(b"not a database" * 100)
+    assert agent.prompt() == snapshot
+    assert "damaged" in logged(stocked)
+
+
+def test_a_host_that_never_closes_stdin_is_not_waited_for(stocked):
+    code = "from memark.hook.main import run; run(['codex'], deadline=2)"
+    with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE) as hook:
+        assert hook.wait(60) == 0
+    assert "took too long" in logged(stocked)
+
+
+def test_a_trial_by_doctor_leaves_no_trace(stocked):
+    assert "8443" in Agent(stocked, session="memark-doctor-1").start()
+    with open_sessions(stocked.library.layout) as sessions:
+        assert sessions.recent() == sessions.calls() == []
+
+
+def test_an_idle_prompt_imports_nothing_heavy(stocked, monkeypatch):
+    agent = Agent(stocked)
+    agent.start()
+    agent.prompt()
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    assert agent.prompt() == ""
+    imported = {line.rpartition("|")[2].strip() for line in agent.stderr.splitlines()}
+    assert "memark.recall.delivery" in imported
+    heavy = {"click", "attr", "cattrs", "markdown_it", "hashlib", "subprocess", "logging"}
+    assert not imported & {*heavy, "memark.recall.blocks", "memark.recall.search"}

@@ -1,0 +1,65 @@
+"""A host that runs the real hook, with the payloads that its own docs or source describe."""
+
+import json
+
+
+class Agent:
+    def __init__(self, world, host="claude-code", session="session-one", hook=None):
+        self.world, self.host, self.session, self.hook = world, host, session, hook or host
+        self.cwd = world.project
+        self.output = {}
+
+    def start(self, source="startup"):
+        if self.host == "cursor":
+            return self.send("sessionStart", session_id=self.session, is_background_agent=False)
+        return self.send("SessionStart", source="new" if self.host == "vscode" else source)
+
+    def prompt(self, text="Carry on"):
+        name = {"gemini": "BeforeAgent", "cursor": "beforeSubmitPrompt"}
+        return self.send(name.get(self.host, "UserPromptSubmit"), prompt=text)
+
+    def payload(self, event, **fields):
+        common = {"hook_event_name": event, "session_id": self.session, "cwd": str(self.cwd)}
+        stamp = "2026-02-09T10:30:00.000Z"
+        return {
+            "claude-code": {**common, "transcript_path": "", "permission_mode": "default"},
+            "codex": {
+                **common,
+                "transcript_path": None,
+                "model": "m",
+                "permission_mode": "default",
+            },
+            "gemini": {**common, "transcript_path": "", "timestamp": stamp},
+            "cursor": {
+                "hook_event_name": event,
+                "conversation_id": self.session,
+                "generation_id": "g",
+                "cursor_version": "2.4.0",
+                "workspace_roots": [str(self.cwd)],
+            },
+            "vscode": {
+                "hookEventName": event,
+                "sessionId": self.session,
+                "cwd": str(self.cwd),
+                "timestamp": stamp,
+            },
+        }[self.host] | fields
+
+    def send(self, event, **fields):
+        """What the model gets. The whole reply is in `output`."""
+        done = self.world.run("hook", self.hook, input=json.dumps(self.payload(event, **fields)))
+        self.stderr = done.stderr
+        self.output = json.loads(done.stdout) if done.stdout else {}
+        if self.host == "cursor":
+            assert self.output.keys() <= {"additional_context"}
+            return self.output.get("additional_context", "")
+        assert self.output.keys() <= {"hookSpecificOutput", "systemMessage"}
+        if specific := self.output.get("hookSpecificOutput"):
+            assert specific.keys() == {"hookEventName", "additionalContext"}
+            assert specific["hookEventName"] == event
+            return specific["additionalContext"]
+        return ""
+
+    @property
+    def notice(self):
+        return self.output.get("systemMessage", "")
