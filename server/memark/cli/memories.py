@@ -1,9 +1,17 @@
 """Commands on memories."""
 
+from collections.abc import Callable
+
 import click
 
-from memark.cli.console import Console, Json, command, say, short_id, styled
+from memark.cli import organise, review, shelves
+from memark.cli.console import Console, Json, command, say, short_id, styled, yes_option
+from memark.cli.drafts import edited
+from memark.cli.shelves import destination_options, ids_argument
+from memark.cli.showing import diff_lines, memory_lines, visible
 from memark.messages import tr
+
+_STRENGTHS = ["rule", "preference", "fact"]
 
 
 @command()
@@ -12,17 +20,11 @@ from memark.messages import tr
 @click.option("--tag", "tags", multiple=True, help="A tag. Repeat it for more.")
 @click.option("--folder", help="A folder's name. It is made if there is none.")
 @click.option("--project", is_flag=True, help="Only for the project of the working folder.")
-def add(
-    console: Console,
-    title: str,
-    body: str,
-    tags: tuple[str, ...],
-    folder: str | None,
-    project: bool,
-) -> None:
+@click.option("--pin", "pinned", is_flag=True, help="List it first.")
+@click.option("--strength", type=click.Choice(_STRENGTHS), help="By default it is inferred.")
+def add(console: Console, **fields: object) -> None:
     """Add a memory."""
-    result = console.call("add", title=title, body=body, tags=tags, folder=folder, project=project)
-    console.show(result, lambda added: say(added["id"]))
+    console.show(console.call("add", **fields), lambda added: say(added["id"]))
 
 
 @command()
@@ -31,16 +33,12 @@ def show(console: Console, memory_id: str) -> None:
     """Show a memory. The start of its id is enough."""
 
     def describe(memory: Json) -> None:
-        say(memory["title"], bold=True)
-        facts = [
-            memory["id"],
-            memory["strength"],
-            memory["shelf"],
-            memory["project"],
-            memory["folder"],
-        ]
-        say("  ".join(filter(None, [*facts, *(f"#{tag}" for tag in memory["tags"])])), dim=True)
-        say(f"\n{memory['body']}")
+        click.echo("\n".join(memory_lines(memory)))
+        if memory["proposal"] and not memory["damaged"]:
+            changes = console.call("proposals.diff", id=memory["id"])
+            click.echo("\n".join(["", *diff_lines(changes["diff"])]))
+            if changes["stale"]:
+                say(changes["stale"], fg="yellow")
 
     console.show(console.call("show", id=memory_id), describe)
 
@@ -49,16 +47,126 @@ def show(console: Console, memory_id: str) -> None:
 @click.option(
     "--in", "shelf", type=click.Choice(["live", "inbox", "archive", "trash"]), default="live"
 )
+@click.option("--folder", help='Only this folder. "" lists the unfiled.')
+@click.option("--project", "scope", flag_value="project", help="Only this project's.")
+@click.option("--global", "scope", flag_value="global", help="Only global ones.")
+@click.option("--tag", "tags", multiple=True, help="Only with this tag. Repeat it for more.")
+@click.option("--strength", type=click.Choice(_STRENGTHS))
+@click.option("--journal", type=click.Choice(["log", "reflection"]), help="List these instead.")
+@click.option("--sort", type=click.Choice(["default", "title", "updated", "created"]))
+@click.option("--reverse", is_flag=True, help="Turn the order round. Pinned ones stay first.")
 @click.option("--limit", type=click.IntRange(min=0), default=50, show_default=True)
-def list_memories(console: Console, shelf: str, limit: int) -> None:
-    """List memories."""
+@click.option("--offset", type=click.IntRange(min=0), default=0, help="Skip this many.")
+def list_memories(console: Console, **filters: object) -> None:
+    """List memories, of every project unless told otherwise."""
 
     def describe(page: Json) -> None:
         for item in page["items"]:
-            click.echo(f"{styled(short_id(item['id']), fg='cyan')}  {styled(item['title'])}")
+            notes = [
+                item["projectName"],
+                item["folder"],
+                item["pinned"] and tr("pinned"),
+                not item["enabled"] and tr("disabled"),
+            ]
+            line = f"{styled(short_id(item['id']), fg='cyan')}  {visible(item['title'])}"
+            note = " · ".join(filter(None, notes))
+            click.echo(f"{line}  {visible(f'({note})', dim=True)}" if note else line)
         say(tr("{shown} of {total}", shown=len(page["items"]), total=page["total"]), dim=True)
+        for file in console.call("missing.list")["files"]:
+            say(
+                tr("{path} is gone or empty. Run memark missing to decide.", path=file["path"]),
+                err=True,
+                fg="yellow",
+            )
 
-    console.show(console.call("list", shelf=shelf, limit=limit), describe)
+    console.show(console.call("list", **filters), describe)
 
 
-COMMANDS = (add, show, list_memories)
+@command()
+@click.argument("memory_id", metavar="ID")
+@click.option("--title")
+@click.option("--body", help="The text below the title, in Markdown.")
+@click.option("--tag", "tags", multiple=True, help='Replaces the tags. Repeat it; "" is for none.')
+@yes_option
+def edit(
+    console: Console,
+    memory_id: str,
+    title: str | None,
+    body: str | None,
+    tags: tuple[str, ...],
+    yes: bool,
+) -> None:
+    """Change a memory's title, body or tags. With none of them, open it in $EDITOR."""
+    memory = console.call("show", id=memory_id)
+
+    def describe(result: Json) -> None:
+        click.echo("\n".join(diff_lines(result["diff"])) or tr("Nothing has changed."))
+
+    def save(**fields: object) -> None:
+        fields.update(id=memory["id"], version=memory["version"])
+        preview = console.call("edit", **fields, preview=True)
+        console.confirm(
+            preview,
+            describe,
+            lambda: console.call("edit", **fields),
+            yes=yes,
+            needed=preview["changed"],
+        )
+
+    if title is not None or body is not None or tags:
+        save(title=title, body=body, tags=tags or None)
+        return
+    console.call("edit", id=memory["id"], preview=True)  # refuse it before any typing is done
+    with edited(memory["text"]) as text:
+        save(text=text)
+
+
+@command("set")
+@ids_argument
+@click.option("--pin/--unpin", "pinned", default=None)
+@click.option("--enable/--disable", "enabled", default=None, help="Whether models get it.")
+@click.option("--strength", type=click.Choice([*_STRENGTHS, "auto"]), help="auto infers it again.")
+@click.option("--tag", "add_tags", multiple=True, help="Add a tag.")
+@click.option("--untag", "remove_tags", multiple=True, help="Remove a tag.")
+def set_fields(
+    console: Console, add_tags: tuple[str, ...], remove_tags: tuple[str, ...], **fields: object
+) -> None:
+    """Pin, disable or tag memories, or set their strength."""
+    result = console.call("batch", **fields, addTags=add_tags, removeTags=remove_tags)
+    console.show(result, _counted(lambda count: tr("Changed: {count}", count=count)))
+
+
+@command()
+@ids_argument
+@destination_options
+def move(console: Console, ids: tuple[str, ...], to: Json) -> None:
+    """Move memories to a folder, to another scope, or both."""
+    if all(value is None for value in to.values()):
+        raise click.UsageError(tr("Give a folder or a scope to move to."))
+    result = console.call("move", ids=ids, **to)
+    console.show(result, _counted(lambda count: tr("Moved: {count}", count=count)))
+
+
+@command()
+@click.argument("memory_id", metavar="ID")
+def duplicate(console: Console, memory_id: str) -> None:
+    """Copy a memory under a new id."""
+    console.show(console.call("duplicate", id=memory_id), lambda added: say(added["id"]))
+
+
+def _counted(line: Callable[[int], str]) -> Callable[[Json], None]:
+    return lambda result: say(line(result["count"]))
+
+
+COMMANDS = (
+    add,
+    show,
+    list_memories,
+    edit,
+    set_fields,
+    move,
+    duplicate,
+    review.review,
+    *shelves.COMMANDS,
+    *organise.COMMANDS,
+)

@@ -1,0 +1,175 @@
+"""Walking the inbox, one key for each memory."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import click
+
+from memark.cli.console import Console, Json, command, styled
+from memark.cli.drafts import edited
+from memark.cli.keyboard import read_key
+from memark.cli.showing import diff_lines, memory_lines, scope_of, visible
+from memark.messages import MemarkError, tr
+
+_QUIT = ("q", "\x04", "\x1b")
+
+
+@command()
+def review(console: Console) -> None:
+    """Go through the inbox: accept, edit, change the scope of, reject or skip each memory."""
+    ids = console.call("list", shelf="inbox", reverse=True, limit=0, allIds=True)["ids"]
+    walk = _Walk(console, ids)
+    if sys.stdin.isatty():
+        with suppress(KeyboardInterrupt, EOFError):
+            walk.run()
+    elif ids:
+        walk.print(tr("Reviewing needs a terminal. In a script, use memark accept and trash."))
+    counts = {
+        verdict: walk.verdicts.count(verdict) for verdict in ("accepted", "rejected", "skipped")
+    }
+    counts["remaining"] = console.call("list", shelf="inbox", limit=0)["total"]
+    summary = tr(
+        "Accepted: {accepted}. Rejected: {rejected}. Left in the inbox: {remaining}.", **counts
+    )
+    console.show(counts, lambda _: walk.print(summary if ids else tr("The inbox is empty.")))
+
+
+class _Choice(NamedTuple):
+    label: str
+    act: Callable[[], str | None]
+    """Returns the verdict, or None to show the memory again."""
+
+
+class _Walk:
+    def __init__(self, console: Console, ids: list[str]) -> None:
+        self.verdicts: list[str] = []
+        self._console = console
+        self._ids = ids
+        self._undo: tuple[int, str] | None = None
+        """The position of the last verdict that changed something, and the plan that reverses it."""
+
+    def run(self) -> None:
+        while len(self.verdicts) < len(self._ids):
+            try:
+                item = self._console.call("review", id=self._ids[len(self.verdicts)])
+            except MemarkError as error:
+                if error.code not in ("unknown-id", "wrong-shelf"):
+                    raise
+                self.verdicts.append("gone")  # it was dealt with elsewhere meanwhile
+                continue
+            choices = self._choices(item)
+            key = self._ask(list(self._lines(item)), {key: each.label for key, each in choices.items()})
+            if key in _QUIT:
+                return
+            try:
+                if verdict := choices[key].act():
+                    self.verdicts.append(verdict)
+            except MemarkError as error:
+                self.print(styled(error.message, fg="red"))
+
+    def print(self, text: str) -> None:
+        click.echo(text, err=self._console.as_json)
+
+    def _ask(self, lines: list[str], labels: dict[str, str]) -> str:
+        keys = {**labels, "q": tr("quit")}.items()
+        prompt = "  ".join(f"{styled(f'[{key}]', fg='cyan')} {styled(text)}" for key, text in keys)
+        key = read_key(lambda: self.print("\n".join([*lines, "", prompt]))).lower()
+        while key not in labels and key not in _QUIT:
+            key = read_key(lambda: self.print(prompt)).lower()
+        return key
+
+    def _lines(self, item: Json) -> Iterator[str]:
+        memory, changes = item["memory"], item["changes"]
+        yield styled(f"\n── {len(self.verdicts) + 1}/{len(self._ids)} " + "─" * 40, dim=True)
+        yield from memory_lines(memory)
+        if changes:
+            yield "\n" + {
+                "revision": tr("This revises a memory:"),
+                "conflict": tr("This version lost a sync conflict. Accepting takes it back:"),
+                "file": tr("This rewrites a whole file:"),
+            }[changes["kind"]]
+            yield from diff_lines(changes["diff"])
+            if changes["stale"]:
+                yield styled(changes["stale"], fg="yellow")
+        if item["logs"]:
+            yield "\n" + tr("Accepting it archives log entries: {count}", count=item["logs"])
+        if item["secret"]:
+            yield styled(tr("It holds what looks like a secret. Models get it masked."), fg="yellow")
+        if old := item["resembles"]:
+            yield styled("\n" + tr("Does it replace this memory?"), fg="yellow")
+            yield f"  {visible(old['title'], bold=True)}  {visible(scope_of(old), dim=True)}"
+            yield from (f"  {visible(line)}" for line in old["body"].split("\n") if line)
+
+    def _choices(self, item: Json) -> dict[str, _Choice]:
+        memory, changes, old = item["memory"], item["changes"], item["resembles"]
+        choices = {}
+        if not changes or not changes["stale"]:
+            label = tr("accept and keep both") if old else tr("accept")
+            choices["a"] = _Choice(label, lambda: self._accept(memory))
+        if old:
+            choices["x"] = _Choice(
+                tr("accept and replace it"), lambda: self._accept(memory, replaces=[old["id"]])
+            )
+        if changes and changes["kind"] != "file":
+            choices["n"] = _Choice(
+                tr("accept separately"), lambda: self._accept(memory, separately=True)
+            )
+        if memory["proposal"] != "file":
+            choices["e"] = _Choice(tr("edit"), lambda: self._edit(memory))
+        if not changes:
+            choices["c"] = _Choice(tr("change scope"), lambda: self._change_scope(memory))
+            choices["f"] = _Choice(tr("folder"), lambda: self._file(memory))
+        choices["r"] = _Choice(tr("reject"), lambda: self._decide("rejected", "trash", memory))
+        choices["s"] = _Choice(tr("skip"), lambda: "skipped")
+        if self._undo:
+            choices["u"] = _Choice(tr("undo"), self._take_back)
+        return choices
+
+    def _accept(self, memory: Json, **options: object) -> str:
+        return self._decide("accepted", "accept", memory, versions=[memory["version"]], **options)
+
+    def _decide(self, verdict: str, operation: str, memory: Json, **options: object) -> str:
+        if self._console.call(operation, ids=[memory["id"]], apply=True, **options)["count"]:
+            self._undo = len(self.verdicts), self._console.call("undo")["plan"]
+        return verdict
+
+    def _take_back(self) -> None:
+        if self._undo:
+            (position, plan), self._undo = self._undo, None
+            self._console.call("undo", plan=plan, apply=True)
+            del self.verdicts[position:]
+
+    def _change(self, memory: Json, **fields: object) -> None:
+        result = self._console.call("edit", id=memory["id"], version=memory["version"], **fields)
+        if result["changed"]:
+            self._undo = None
+
+    def _edit(self, memory: Json) -> None:
+        with edited(memory["text"]) as text:
+            self._change(memory, text=text)
+
+    def _file(self, memory: Json) -> None:
+        names = [each["name"] for each in self._console.call("folders.list")["folders"]]
+        self.print(visible(" · ".join(names), dim=True))
+        with suppress(click.Abort):
+            question = tr("Folder (nothing for none)")
+            name = click.prompt(question, default="", show_default=False, err=self._console.as_json)
+            self._change(memory, folder=name.strip())
+
+    def _change_scope(self, memory: Json) -> None:
+        """One key switches between global and this project. Otherwise the person chooses."""
+        known = self._console.call("projects.list")["projects"]
+        here = next((each["key"] for each in known if each["current"]), None)
+        if memory["homed"] and here and memory["project"] in (None, here):
+            self._change(memory, scope="global" if memory["project"] else "project")
+            return
+        usable = [each for each in known if not each["linkedTo"]]
+        numbered = {str(number): each for number, each in enumerate(usable[:9], 1)}
+        labels = {"g": tr("global"), **{key: each["name"] for key, each in numbered.items()}}
+        key = self._ask([], labels)
+        if key == "g":
+            self._change(memory, scope="global")
+        elif key in numbered:
+            self._change(memory, projectKey=numbered[key]["key"])
