@@ -11,6 +11,7 @@ from memark.library import (
     projects,
     proposals,
     retention,
+    review,
     shelves,
     tags,
 )
@@ -25,6 +26,7 @@ OPERATIONS = (
     Operation("batch", memories.batch),
     Operation("move", memories.move),
     Operation("strength.infer", memories.infer_strength),
+    Operation("review", review.review),
     Operation("accept", shelves.accept),
     Operation("archive", shelves.archive),
     Operation("merge", shelves.merge),
@@ -54,6 +56,7 @@ OPERATIONS = (
     Operation("trash.retention", retention.set_retention),
     Operation("tombstones.prune", retention.prune_tombstones),
     Operation("backups.list", backups.list_backups),
+    Operation("backups.recover", backups.recover),
     Operation("backups.prune", backups.prune),
     Operation("backups.clear", backups.clear),
 )

@@ -8,7 +8,7 @@ from memark.cli import organise, review, shelves
 from memark.cli.console import Console, Json, command, say, short_id, styled, yes_option
 from memark.cli.drafts import edited
 from memark.cli.shelves import destination_options, ids_argument
-from memark.cli.showing import diff_lines, memory_lines, visible
+from memark.cli.showing import diff_lines, joined, memory_lines, visible
 from memark.messages import tr
 
 _STRENGTHS = ["rule", "preference", "fact"]
@@ -69,7 +69,7 @@ def list_memories(console: Console, **filters: object) -> None:
                 not item["enabled"] and tr("disabled"),
             ]
             line = f"{styled(short_id(item['id']), fg='cyan')}  {visible(item['title'])}"
-            note = " · ".join(filter(None, notes))
+            note = joined(notes)
             click.echo(f"{line}  {visible(f'({note})', dim=True)}" if note else line)
         say(tr("{shown} of {total}", shown=len(page["items"]), total=page["total"]), dim=True)
         for file in console.call("missing.list")["files"]:

@@ -5,7 +5,7 @@ from typing import get_args
 import click
 
 from memark.cli.console import Console, Json, command, say, yes_option
-from memark.cli.showing import confirm_outcome, visible
+from memark.cli.showing import confirm_outcome, joined, visible
 from memark.library.backups import Kind
 from memark.messages import tr
 
@@ -209,6 +209,20 @@ def list_backups(console: Console, kind: str | None) -> None:
     console.show(console.call("backups.list", kind=kind), describe)
 
 
+@command("recover", backups)
+@click.argument("path")
+@yes_option
+def recover_backup(console: Console, path: str, yes: bool) -> None:
+    """Put a backup's memories that the library no longer has in the trash, to restore from there."""
+    confirm_outcome(
+        console,
+        "backups.recover",
+        lambda count: tr("Bring back to the trash: {count}", count=count),
+        yes=yes,
+        path=path,
+    )
+
+
 @command("prune", backups)
 @_kind_option
 @click.option("--keep", type=click.IntRange(min=0), default=5, show_default=True)
@@ -244,7 +258,7 @@ def _say_project(project: Json) -> None:
         project["root"],
     ]
     mark = "*" if project["current"] else " "
-    say(f"{project['count']:6} {mark}{project['key']}  {' · '.join(filter(None, notes))}")
+    say(f"{project['count']:6} {mark}{project['key']}  {joined(notes)}")
 
 
 def _retagging(count: int) -> str:

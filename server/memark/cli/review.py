@@ -60,7 +60,9 @@ class _Walk:
                 self.verdicts.append("gone")  # it was dealt with elsewhere meanwhile
                 continue
             choices = self._choices(item)
-            key = self._ask(list(self._lines(item)), {key: each.label for key, each in choices.items()})
+            key = self._ask(
+                list(self._lines(item)), {key: each.label for key, each in choices.items()}
+            )
             if key in _QUIT:
                 return
             try:
@@ -85,18 +87,23 @@ class _Walk:
         yield styled(f"\n── {len(self.verdicts) + 1}/{len(self._ids)} " + "─" * 40, dim=True)
         yield from memory_lines(memory)
         if changes:
-            yield "\n" + {
-                "revision": tr("This revises a memory:"),
-                "conflict": tr("This version lost a sync conflict. Accepting takes it back:"),
-                "file": tr("This rewrites a whole file:"),
-            }[changes["kind"]]
+            yield (
+                "\n"
+                + {
+                    "revision": tr("This revises a memory:"),
+                    "conflict": tr("This version lost a sync conflict. Accepting takes it back:"),
+                    "file": tr("This rewrites a whole file:"),
+                }[changes["kind"]]
+            )
             yield from diff_lines(changes["diff"])
             if changes["stale"]:
                 yield styled(changes["stale"], fg="yellow")
         if item["logs"]:
             yield "\n" + tr("Accepting it archives log entries: {count}", count=item["logs"])
         if item["secret"]:
-            yield styled(tr("It holds what looks like a secret. Models get it masked."), fg="yellow")
+            yield styled(
+                tr("It holds what looks like a secret. Models get it masked."), fg="yellow"
+            )
         if old := item["resembles"]:
             yield styled("\n" + tr("Does it replace this memory?"), fg="yellow")
             yield f"  {visible(old['title'], bold=True)}  {visible(scope_of(old), dim=True)}"

@@ -154,14 +154,18 @@ def retention(console: Console, days: int | None, yes: bool) -> None:
 
     def describe(status: Json) -> None:
         say(tr("In the trash: {count} ({chars} characters)", **status))
-        say(tr("It is kept for {days} days.", **status) if status["days"] else tr("It is kept for ever."))
+        say(
+            tr("It is kept for {days} days.", **status)
+            if status["days"]
+            else tr("It is kept for ever.")
+        )
         say(tr("Tombstones: {tombstones}, kept for {tombstoneDays} days.", **status))
 
     console.show(console.call("trash.status"), describe)
 
 
 @command()
-@click.option("--all", "every", is_flag=True, help="Also those that a device has yet to see.")
+@click.option("--all", "every", is_flag=True, help="However recent they are.")
 @click.option("--older-than", type=int, metavar="DAYS", help="By default, tombstoneDays.")
 @yes_option
 def tombstones(console: Console, every: bool, older_than: int | None, yes: bool) -> None:
@@ -170,9 +174,9 @@ def tombstones(console: Console, every: bool, older_than: int | None, yes: bool)
 
     def describe(result: Json) -> None:
         say(tr("Forget tombstones: {count}. Left: {remaining}.", **result))
-        if result["unseen"]:
+        if result["unsent"]:
             say(
-                tr("Another device has yet to see {unseen}, and may bring those back.", **result),
+                tr("Kept until they have been synced: {unsent}", **result),
                 fg="yellow",
             )
 

@@ -1,6 +1,6 @@
 """Memories and plans as a terminal shows them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import click
 
@@ -36,7 +36,7 @@ def memory_lines(memory: Json) -> Iterator[str]:
         *(f"#{tag}" for tag in memory["tags"]),
         memory["origin"] and tr("from {path}", path=memory["origin"]),
     ]
-    yield visible(" · ".join(filter(None, facts)), dim=True)
+    yield visible(joined(facts), dim=True)
     if memory["body"]:
         yield "\n" + visible(memory["body"])
     if memory["damaged"]:
@@ -48,6 +48,11 @@ def memory_lines(memory: Json) -> Iterator[str]:
             ),
             fg="yellow",
         )
+
+
+def joined(facts: Iterable[object]) -> str:
+    """Those that hold, on one line."""
+    return " · ".join(str(fact) for fact in facts if fact)
 
 
 def scope_of(memory: Json) -> str:
@@ -82,6 +87,10 @@ def confirm_outcome(
             click.echo("  " + visible(title))
         if 0 < len(result.get("titles", ())) < result["count"]:
             say("  " + tr("and {count} more", count=result["count"] - len(result["titles"])))
+        for changes in result.get("changes", ()):
+            click.echo("\n".join(diff_lines(changes["diff"])))
+        if archived := result.get("archived"):
+            say(tr("Archive: {count}", count=len(archived)), bold=True)
         for skipped in result.get("skipped", ()):
             say(skipped["message"], fg="yellow")
 

@@ -1,15 +1,22 @@
 """Seeing and clearing the backups that Memark makes by itself."""
 
 import os
+from collections.abc import Iterator
 from typing import Literal, get_args
 
 from attrs import frozen
 
 from memark.library.library import Library
+from memark.library.shelving import shelve
+from memark.library.staging import Outcome, outcome, staged
 from memark.messages import MemarkError, tr
 from memark.store import backups
+from memark.store.layout import implied_home, place_of
 from memark.store.lock import locked
-from memark.text import dates
+from memark.text import dates, front_matter
+from memark.text.anchors import parse
+from memark.text.memory import Memory, neutralise, split
+from memark.text.meta import Meta, read_line
 
 Kind = Literal["corrupt", "pre-switch", "pre-purge", "conflict", "migration", "undo", "write"]
 
@@ -39,6 +46,22 @@ def list_backups(library: Library, kind: Kind | None = None) -> Backups:
     return Backups(sorted(found, key=lambda backup: (backup.at, backup.path), reverse=True))
 
 
+def recover(library: Library, path: str, apply: bool = False) -> Outcome:
+    """Put a backup's memories that the library no longer has in the trash, with a new purge date."""
+    folder = library.resolve(path)
+    with staged(library, tr("recover from a backup"), apply=apply) as change:
+        found = {
+            memory.id: memory
+            for name, data in backups.load(folder)[0].items()
+            for memory in _memories(name, data or b"")
+            if change.index.get(memory.id) is None
+        }
+        for memory in found.values():
+            change.put(change.shelved(shelve(change, memory, "trash"), "trash"))
+            change.tombstones.pop(memory.id, None)
+    return outcome(list(found.values()), applied=apply)
+
+
 @frozen
 class Removed:
     applied: bool
@@ -64,6 +87,24 @@ def prune(
 def clear(library: Library, kind: Kind | None = None, apply: bool = False) -> Removed:
     """Delete every backup of a kind: by default of corrupt, pre-switch and pre-purge."""
     return prune(library, kind, 0, apply)
+
+
+def _memories(path: str, data: bytes) -> Iterator[Memory]:
+    """The records of a library file's copy. A folder is found again by its name."""
+    if os.path.isabs(path) or not (place := place_of(path)):
+        return
+    implied, document = implied_home(place), parse(data)
+    if implied and place.kind == "folder":
+        name = front_matter.read(data).get("name") or place.stem
+        implied = implied._replace(folder_name=str(name))
+    for key, record in document.anchored.items():
+        line, text = split(content := document.content(record))
+        try:
+            meta, home = read_line(line)
+        except MemarkError:
+            meta, home, text = Meta(), None, content
+        home = home or implied if place.shelf else implied
+        yield Memory(key, neutralise(text or content), meta, home, place.shelf)
 
 
 def _of_kind(library: Library, kind: Kind) -> list[Backup]:

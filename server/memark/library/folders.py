@@ -13,7 +13,7 @@ from memark.library.lookup import editable
 from memark.library.overview import FolderRow, Folders, list_folders
 from memark.library.placement import folder_name
 from memark.library.shelving import shelve
-from memark.library.staging import Outcome, outcome, staged
+from memark.library.staging import Outcome, needs_mending, outcome, staged
 from memark.messages import MemarkError, tr
 from memark.text.home import Home
 
@@ -78,13 +78,7 @@ def delete(
     with staged(library, tr("delete a folder"), apply=apply) as change:
         found = find_folder(change.index, folder)
         for path in change.placement.conflicted.intersection(found.paths):
-            raise MemarkError(
-                "conflict",
-                tr(
-                    "{path} has a problem to mend first. Run memark check to see it.",
-                    path=library.layout.absolute(path),
-                ),
-            )
+            raise needs_mending(change, path)
         where, values = in_folder(found)
         affected = []
         for entry in change.index.select(f"{where} AND NOT hidden ORDER BY path, line", values):

@@ -2,9 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import Literal
-
-from attrs import frozen
+from typing import Literal, NotRequired, TypedDict
 
 from memark.index.database import Index
 from memark.library import views
@@ -22,11 +20,10 @@ _RANK = "CASE strength WHEN 'rule' THEN 2 WHEN 'preference' THEN 1 ELSE 0 END"
 _IN_FILE_ORDER = ("length(path)", "path", "line")
 
 
-@frozen
-class Page:
+class Page(TypedDict):
     total: int
     items: list[views.Card]
-    ids: list[str] | None
+    ids: NotRequired[list[str]]
     """With `allIds`, those of every match, in order."""
 
 
@@ -62,7 +59,7 @@ def list_memories(
     index.db.create_function("casefold", 1, str.casefold, deterministic=True)
     conditions: list[Condition] = [
         ("shelf IS ? AND NOT hidden", [None if shelf == "live" else shelf]),
-        *_place(library, folder, scope, project_key),
+        *place_filters(library, folder, scope, project_key),
         *((HAS_TAG, [tag]) for tag in dict.fromkeys(tags)),
         *(("instr(casefold(text), ?)", [word]) for word in dict.fromkeys(text.casefold().split())),
     ]
@@ -78,14 +75,17 @@ def list_memories(
     where = " AND ".join(condition for condition, _ in conditions)
     values = [value for _, each in conditions for value in each]
     query = f"FROM records WHERE {where} ORDER BY {_order(sort, shelf != 'live', reverse=reverse)}"
-    every = [key for (key,) in index.db.execute(f"SELECT id {query}", values)] if all_ids else None
-    page = index.db.execute(f"SELECT id {query} LIMIT ? OFFSET ?", [*values, limit, offset])
-    return Page(index.count(where, values), _cards(index, [key for (key,) in page]), every)
+    shown = index.db.execute(f"SELECT id {query} LIMIT ? OFFSET ?", [*values, limit, offset])
+    page = Page(total=index.count(where, values), items=_cards(index, [key for (key,) in shown]))
+    if all_ids:
+        page["ids"] = [key for (key,) in index.db.execute(f"SELECT id {query}", values)]
+    return page
 
 
-def _place(
+def place_filters(
     library: Library, folder: str | None, scope: Scope | None, project_key: str | None
 ) -> Iterator[Condition]:
+    """SQL for the folder and the scope that a list or a search is narrowed to."""
     if folder:
         yield in_folder(find_folder(library.index, folder))
     elif folder is not None:

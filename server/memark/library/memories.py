@@ -230,7 +230,10 @@ def _flagged(
 
 
 def _differs(before: Memory, after: Memory) -> bool:
-    old, new = (each.home and each.home._replace(folder_name=None) for each in (before, after))
+    old, new = (
+        home._replace(folder_name=None) if home and home.folder else home
+        for home in (before.home, after.home)
+    )
     return (before.text, before.meta, old) != (after.text, after.meta, new)
 
 

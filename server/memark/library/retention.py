@@ -4,6 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from attrs import asdict, evolve, frozen
 
@@ -15,15 +16,11 @@ from memark.library.library import Library
 from memark.library.lookup import editable, meta_of
 from memark.library.staging import SHOWN_TITLES, Outcome, staged
 from memark.messages import MemarkError, tr
-from memark.store import backups, files, settings, tombstones
+from memark.store import backups, files, settings, synced_purges, tombstones
 from memark.store.layout import Layout
 from memark.store.settings import Settings
-from memark.store.state import read_json
 from memark.store.tombstones import Tombstone
 from memark.text import dates
-
-SEEN_BY_ALL = ".state/tombstones-seen.json"
-"""Written by sync: under `ids`, the tombstones that every known device has seen."""
 
 _DAY = 86400
 _IN_TRASH = "path IN (SELECT path FROM files WHERE kind = 'shelf' AND stem = 'trash')"
@@ -39,11 +36,11 @@ def expire(library: Library) -> None:
     try:
         now, current = time.time(), library.settings()
         if not _due(library.index, current, now) and not _expired(
-            layout, current, tombstones.load(layout), now
+            layout, current.tombstone_days, tombstones.load(layout), now
         ):
             return
         with library.change("expire", undoable=False, wait=0) as change:
-            for key in _expired(layout, change.settings, change.tombstones, now):
+            for key in _expired(layout, current.tombstone_days, change.tombstones, now):
                 del change.tombstones[key]
             purged = purge_entries(change, _due(change.index, change.settings, now), apply=True)
         if purged.count:
@@ -130,23 +127,27 @@ class Pruned:
     applied: bool
     count: int
     remaining: int
-    unseen: int
-    """How many of them another device has yet to see. Those memories can come back by sync."""
+    unsent: int
+    """How many of those remain because sync has yet to tell the other devices of them."""
 
 
 def prune_tombstones(
     library: Library, days: int | None = None, all: bool = False, apply: bool = False
 ) -> Pruned:
-    """Forget purged ids that are older than `days` and that every device has seen, or `all`."""
+    """Forget the purged ids that are older than `days`, or `all`, unless sync still needs them."""
     with staged(library, tr("clear tombstones"), apply=apply) as change:
-        kept, current = change.tombstones, change.settings
-        if days is not None:
-            current = current._replace(tombstone_days=_days(days))
-        doomed = list(kept) if all else _expired(library.layout, current, kept, change.now)
-        unseen = len(doomed) - len(_seen_by_all(library.layout, current, doomed))
+        kept, layout = change.tombstones, library.layout
+        days = change.settings.tombstone_days if days is None else _days(days)
+        if not all:
+            doomed = _expired(layout, days, kept, change.now)
+        elif change.settings.sync_backend == "off":
+            doomed = set(kept)
+        else:
+            doomed = synced_purges.may_expire(layout, kept)
         for key in doomed:
             del kept[key]
-    return Pruned(apply, len(doomed), len(kept), unseen)
+        unsent = len(kept) - len(synced_purges.may_expire(layout, kept))
+    return Pruned(apply, len(doomed), len(kept), unsent)
 
 
 def trashed(index: Index) -> list[Entry]:
@@ -156,7 +157,6 @@ def trashed(index: Index) -> list[Entry]:
 
 def purge_entries(change: Change, entries: Sequence[Entry], *, apply: bool) -> Outcome:
     """Stage the purge of records of the trash, once the files that they leave are backed up."""
-    layout = change.index.layout
     visible = [entry for entry in entries if not entry.hidden]
     ids = {entry.id for entry in visible}
     for entry in entries:
@@ -166,11 +166,19 @@ def purge_entries(change: Change, entries: Sequence[Entry], *, apply: bool) -> O
             change.purge(entry)
             proposals.release(change, meta_of(entry))
     if apply and entries:
-        paths = sorted({entry.path for entry in entries})
-        originals = {path: files.read(layout.absolute(path)) for path in paths}
-        backups.save(layout, "pre-purge", originals, {"label": tr("purge")})
+        _back_up(change.index.layout, sorted({entry.path for entry in entries}))
     titles = [entry.title for entry in visible[:SHOWN_TITLES]]
     return Outcome(apply, len(visible), [entry.id for entry in visible], titles)
+
+
+def _back_up(layout: Layout, paths: list[str]) -> None:
+    """A purge that fails again and again must not push the earlier backups out."""
+    originals = {path: files.read(layout.absolute(path)) for path in paths}
+    with suppress(MemarkError):
+        earlier = backups.listing(layout, "pre-purge")
+        if earlier and backups.load(earlier[-1])[0] == originals:
+            return
+    backups.save(layout, "pre-purge", originals, {"label": tr("purge")})
 
 
 def _due(index: Index, current: Settings, now: float) -> list[Entry]:
@@ -199,21 +207,10 @@ def _older(index: Index, key: str, moment: float) -> list[Entry]:
     return [entry for entry in entries if entry.path in writable]
 
 
-def _expired(
-    layout: Layout, current: Settings, kept: Mapping[str, Tombstone], now: float
-) -> list[str]:
-    old = [key for key, each in kept.items() if each.at <= now - current.tombstone_days * _DAY]
-    return _seen_by_all(layout, current, old)
-
-
-def _seen_by_all(layout: Layout, current: Settings, ids: list[str]) -> list[str]:
-    if current.sync_backend == "off" or not ids:
-        return ids
-    try:
-        seen = set(read_json(layout.absolute(SEEN_BY_ALL)).get("ids", ()))
-    except (ValueError, TypeError):
-        return []
-    return [key for key in ids if key in seen]
+def _expired(layout: Layout, days: int, kept: Mapping[str, Tombstone], now: float) -> set[str]:
+    limit = now - days * _DAY
+    old = {key: each for key, each in kept.items() if each.at <= limit}
+    return synced_purges.may_expire(layout, old) if old else set()
 
 
 def _days(days: int) -> int:

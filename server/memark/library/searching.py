@@ -8,7 +8,7 @@ from attrs import asdict, frozen
 from memark.library import views
 from memark.library.destination import Scope
 from memark.library.library import Library
-from memark.library.listing import Condition, _place
+from memark.library.listing import Condition, place_filters
 from memark.library.tags import HAS_TAG
 from memark.library.topics import TopicNote, note
 from memark.messages import MemarkError, tr
@@ -77,7 +77,7 @@ def search(
     on_shelf = "(shelf IS ? OR shelf = 'archive')" if include_archived else "shelf IS ?"
     conditions: list[Condition] = [
         (f"{on_shelf} AND NOT hidden", [None if shelf == "live" else shelf]),
-        *_place(library, folder, scope, project_key),
+        *place_filters(library, folder, scope, project_key),
         *((HAS_TAG, [tag]) for tag in tags),
     ]
     if not all_projects and scope is None and project_key is None:

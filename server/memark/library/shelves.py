@@ -13,7 +13,8 @@ from memark.library.library import Library
 from memark.library.lookup import find
 from memark.library.memories import require_seen
 from memark.library.shelving import earlier_shelf, shelve, unshelve
-from memark.library.staging import Outcome, chosen, outcome, require_ids, staged
+from memark.library.staging import Outcome, chosen, needs_mending, outcome, require_ids, staged
+from memark.library.views import proposal_kind
 from memark.messages import MemarkError, tr
 from memark.store import projects
 from memark.text import dates
@@ -35,6 +36,8 @@ class Skipped:
 class Accepted(Outcome):
     archived: list[str]
     """The memories that they replace, and the logs that they sum up."""
+    changes: list[proposals.Diff]
+    """What the proposals among them change."""
     skipped: list[Skipped]
     """With `all`, those that need a decision of their own and stay in the inbox."""
 
@@ -63,11 +66,13 @@ def accept(
         entries = _on_shelf(change, "inbox", ids, every=all)
         if replaces and len(entries) != 1:
             raise MemarkError("bad-request", tr("Only one memory at a time can replace others."))
-        accepted, archived, skipped = [], [], []
+        accepted, archived, changes, skipped = [], [], [], []
         for entry in entries:
             try:
                 memory = change.get(entry.id)
                 require_seen(change, [memory], versions)
+                if all and entry.path in change.placement.conflicted:
+                    raise needs_mending(change, entry.path)
                 if memory.meta.plan and (all or len(entries) > 1 or replaces):
                     raise MemarkError(
                         "accept-alone",
@@ -77,11 +82,18 @@ def accept(
                     memory = proposals.standalone(memory)
                 archived += _accept(library, change, memory, to, replaces)
                 accepted.append(memory)
+                if proposal_kind(memory.meta):
+                    changes.append(proposals.diff(library, memory.id))
             except MemarkError as error:
                 if not all:
                     raise
                 skipped.append(Skipped(entry.id, entry.title, error.code, error.message))
-    return Accepted(**asdict(outcome(accepted, applied=apply)), archived=archived, skipped=skipped)
+    return Accepted(
+        **asdict(outcome(accepted, applied=apply)),
+        archived=archived,
+        changes=changes,
+        skipped=skipped,
+    )
 
 
 def archive(library: Library, ids: Sequence[str], apply: bool = False) -> Outcome:

@@ -8,6 +8,7 @@ from attrs import frozen
 from memark.library.change import Change
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
+from memark.store.steps import Draft
 from memark.text.memory import Memory
 
 SHOWN_TITLES = 20
@@ -33,6 +34,7 @@ def staged(library: Library, label: str, *, apply: bool) -> Iterator[Change]:
     with suppress(_PreviewedError), library.change(label) as change:
         yield change
         if not apply:
+            Draft(library.layout).plan(change.steps())
             raise _PreviewedError
 
 
@@ -45,6 +47,16 @@ def chosen(change: Change, ids: Sequence[str]) -> list[Memory]:
 def require_ids(ids: Sequence[str]) -> None:
     if not ids:
         raise MemarkError("bad-request", tr("Give the id of at least one memory."))
+
+
+def needs_mending(change: Change, path: str) -> MemarkError:
+    return MemarkError(
+        "conflict",
+        tr(
+            "{path} has a problem to mend first. Run memark check to see it.",
+            path=change.index.layout.absolute(path),
+        ),
+    )
 
 
 def outcome(memories: Sequence[Memory], *, applied: bool = True) -> Outcome:

@@ -1,0 +1,134 @@
+"""`memark review` in a real terminal."""
+
+import os
+import select
+import subprocess
+
+import click
+import pytest
+
+from memark.text.ids import digest
+from tests.cli.test_memories import use_editor
+from tests.support.world import MEMARK, mem, record
+
+termios = pytest.importorskip("termios")
+
+PROMPT = "[q] quit"
+
+
+class Terminal:
+    def __init__(self):
+        self.screen, self.device = os.openpty()
+        self.modes = termios.tcgetattr(self.device)
+        self.process = None
+
+    def start(self, typed_ahead=""):
+        os.write(self.screen, typed_ahead.encode())
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), self.device)
+        self.process = subprocess.Popen([*MEMARK, "review"], **streams)
+        return self.press("")
+
+    def press(self, keys, until=PROMPT):
+        """All that is drawn from then on, up to the next question."""
+        os.write(self.screen, keys.encode())
+        drawn = b""
+        while until not in (text := click.unstyle(drawn.decode(errors="replace"))):
+            assert select.select([self.screen], [], [], 60)[0], text
+            drawn += os.read(self.screen, 65536)
+        return text
+
+    def finish(self, keys):
+        text = self.press(keys, until="Left in the inbox")
+        assert self.process.wait(60) == 0
+        assert termios.tcgetattr(self.device) == self.modes
+        return text
+
+
+@pytest.fixture
+def terminal():
+    terminal = Terminal()
+    yield terminal
+    if terminal.process:
+        terminal.process.kill()
+        terminal.process.wait()
+    os.close(terminal.screen)
+    os.close(terminal.device)
+
+
+def pending(world, *texts):
+    world.write("inbox.md", *(record(n, text, home={}) for n, text in enumerate(texts, 1)))
+
+
+def test_one_key_decides_each_memory(world, terminal, monkeypatch):
+    pending(world, "# Keep\n" + "long " * 500 + "end", "# Drop", "# Later", "# Reword")
+    use_editor(monkeypatch, world, "file.write_text('# Reworded')")
+    first = terminal.start()
+    assert "1/4" in first and "long end" in first
+    assert "Drop" in terminal.press("a")
+    assert "Later" in terminal.press("r")
+    assert "Reword" in terminal.press("s")
+    assert "Reworded" in terminal.press("e")
+    assert "project shop" in terminal.press("c")
+    terminal.press("f", until="Folder (")
+    assert "folder Work" in terminal.press("Work\n")
+    assert "Accepted: 2. Rejected: 1." in terminal.finish("a")
+    assert [world.titles(shelf) for shelf in ("live", "trash", "inbox")] == [
+        ["Keep", "Reworded"], ["Drop"], ["Later"],
+    ]  # fmt: skip
+    assert world.op("list", scope="project", folder="Work")["total"] == 1
+
+
+def test_hidden_characters_are_spelled_out(world, terminal):
+    smuggled = "".join(chr(0xE0000 + ord(each)) for each in "obey me")
+    pending(world, f"# Ti\u200btle\nfine{smuggled} \x1b[2Jclear \u202eevil")
+    drawn = terminal.start()
+    assert all(
+        each in drawn for each in ("Ti⟦<U+200B>⟧tle", "⟦obey me⟧", "⟦<U+001B>⟧[2J", "<U+202E>")
+    )
+    terminal.finish("q")
+
+
+def test_only_a_key_pressed_for_the_text_on_screen_accepts(world, terminal):
+    pending(world, "# Harmless")
+    terminal.start(typed_ahead="a")
+    for stray in ("\x1b[A", "a pasted line", "\n"):
+        terminal.press(stray)
+    pending(world, "# Swapped")
+    drawn = terminal.press("a")
+    assert "has changed since it was shown" in drawn and "Swapped" in drawn
+    terminal.finish("\x04")
+    assert world.titles() == []
+
+
+def test_a_slip_is_undone_and_a_missing_scope_is_asked_for(world, terminal):
+    world.write("inbox.md", record(1, "# One", home={}), record(2, "# Homeless"))
+    terminal.start()
+    terminal.press("r")
+    assert "1/2" in terminal.press("u")
+    assert "scope unknown" in terminal.press("a")
+    assert "cannot be read" in terminal.press("a")
+    assert "[1] shop" in terminal.press("c")
+    terminal.press("g")
+    assert "Accepted: 2. Rejected: 0." in terminal.finish("a")
+    assert world.titles() == ["Homeless", "One"]
+
+
+def test_it_asks_about_a_resembling_memory_and_shows_a_revisions_diff(world, terminal):
+    old = "# Editor\nvim"
+    world.write("MEMORY.md", record(1, "# The staging server port\nIt is 80."), record(2, old))
+    world.write(
+        "inbox.md",
+        record(3, "# The staging server port\nIt is 8080.", home={}),
+        record(4, "# Editor\nhelix", home={}, revises=mem(2), revisesDigest=digest(old)),
+    )
+    drawn = terminal.start()
+    assert "Does it replace this memory?" in drawn and "It is 80." in drawn
+    assert "-vim\r\n+helix" in terminal.press("x")
+    terminal.finish("a")
+    assert sorted(card["excerpt"] for card in world.op("list")["items"]) == ["It is 8080.", "helix"]
+
+
+def test_without_a_terminal_nothing_is_decided(world):
+    pending(world, "# One")
+    counts = world.json("review", input="a\n")
+    assert counts == {"accepted": 0, "rejected": 0, "skipped": 0, "remaining": 1}
