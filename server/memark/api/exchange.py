@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from memark.api.operation import Operation
-from memark.library import configuration, errors, journals
+from memark.library import configuration, errors, export, journals, links, location, samples
+from memark.library.imports import discovery, importer
 from memark.library.journals import OLD_DAYS, Consolidated, OldLogs, Written
 from memark.library.library import Library
 
@@ -51,6 +52,15 @@ OPERATIONS = (
     Operation("journal.consolidate", _consolidate),
     Operation("journal.old", _old_logs),
     Operation("journal.maintain", _maintain),
+    Operation("links.add", links.add_link),
+    Operation("links.list", links.list_links),
+    Operation("links.remove", links.remove_link),
+    Operation("import", importer.import_memories),
+    Operation("import.discover", discovery.discover, slow=True),
+    Operation("export", export.export),
+    Operation("location.get", location.get_location),
+    Operation("location.set", location.set_location),
+    Operation("samples.seed", samples.seed),
     Operation("config.get", configuration.get_config),
     Operation("config.set", configuration.set_config),
     Operation("errors.list", errors.list_errors),

@@ -1,10 +1,11 @@
 """Commands for settings, the library's location and the error log."""
 
 import json
+from functools import partial
 
 import click
 
-from memark.cli.console import Console, Json, command, say, styled
+from memark.cli.console import Console, Json, command, say, styled, yes_option
 from memark.messages import tr
 
 
@@ -68,6 +69,57 @@ def errors(console: Console, limit: int, clear: bool) -> None:
         console.call("errors.clear") if clear else console.call("errors.list", limit=limit),
         describe,
     )
+
+
+@command()
+@click.argument("path", required=False)
+@click.option(
+    "--copy", is_flag=True, help="Take the memories along, merging with any that are there."
+)
+@click.option("--reset", is_flag=True, help="Go back to the default folder.")
+@yes_option
+def location(console: Console, path: str | None, copy: bool, reset: bool, yes: bool) -> None:
+    """Show where the library is, or use the one at PATH. The old folder stays as it is."""
+    if path is None and not reset:
+        console.show(console.call("location.get"), _say_location)
+        return
+    if path is not None and reset:
+        raise click.UsageError(tr("Give a path or --reset, not both."))
+    move = partial(console.call, "location.set", path=path, copy=copy)
+    preview = {} if yes else move()
+    needed = preview.get("mode") != "stay"
+    console.confirm(preview, _say_move, partial(move, apply=True), yes=yes, needed=needed)
+
+
+def _say_location(state: Json) -> None:
+    say(state["path"])
+    if state["locked"]:
+        say(tr("locked by {name}", name=state["variable"]), err=True, fg="yellow")
+    for path in state["found"]:
+        say(tr("Found another library, which can be opened in place: {path}", path=path), err=True)
+
+
+def _say_move(move: Json) -> None:
+    if move["mode"] == "stay":
+        say(tr("The library is already in {path}.", path=move["path"]))
+        return
+    say(f"{move['previous']} → {move['path']}", bold=True)
+    if move["mode"] == "switch":
+        say(
+            tr(
+                "Memories there: {present}. Add --copy to take these along.",
+                present=move["present"],
+            )
+        )
+    else:
+        say(
+            tr(
+                "Memories there: {present}. Copied: {added}. Revised: {revised}. Skipped: {skipped}.",
+                **{key: move[key] for key in ("present", "added", "revised", "skipped")},
+            )
+        )
+    if move["backup"]:
+        say(tr("Backup: {path}", path=move["backup"]), dim=True)
 
 
 def _save(console: Console, key: str, value: str | None) -> None:

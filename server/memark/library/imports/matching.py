@@ -1,0 +1,204 @@
+"""Deciding for each incoming memory whether it is new, a change to one we have, or neither."""
+
+import os
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from functools import cache
+from typing import Literal, NamedTuple
+
+from attrs import evolve
+
+from memark.index.database import Index
+from memark.index.entry import Entry
+from memark.library.imports.incoming import Batch, Incoming
+from memark.library.lookup import meta_of
+from memark.store import tombstones
+from memark.store.state import read_json
+from memark.text import dates
+from memark.text.home import Home
+from memark.text.ids import digest
+from memark.text.memory import outline
+from memark.text.meta import Meta
+
+LEDGER = ".state/imports.json"
+"""The id that each part of a source became. It finds the tombstone of one edited, then purged."""
+
+Action = Literal["add", "revise", "skip"]
+Reason = Literal["unchanged", "duplicate", "older", "archived", "trashed", "purged"]
+
+_SHELVED: dict[str | None, Reason] = {"archive": "archived", "trash": "trashed"}
+
+
+class Decision(NamedTuple):
+    record: Incoming
+    action: Action
+    reason: Reason | None = None
+    match: Entry | None = None
+    """The memory that it revises, or that makes it unnecessary."""
+    draft: Entry | None = None
+    """What an earlier import left in the inbox. It takes the new text, so that only one waits."""
+
+
+class _Imported(NamedTuple):
+    entry: Entry
+    meta: Meta
+
+
+class Known:
+    """The library as an import has to see it, read once."""
+
+    def __init__(self, index: Index) -> None:
+        self._real = cache(os.path.realpath)
+        self._ids: dict[str, Entry] = {}
+        self._contents: dict[Hashable, Entry] = {}
+        self._origins: dict[str, list[_Imported]] = defaultdict(list)
+        for entry in index.select("NOT hidden ORDER BY shelf IS NOT NULL, key"):
+            self._ids[entry.id] = entry
+            self._contents.setdefault(_content(entry.title, entry.body, entry.home), entry)
+            if '"originDigest"' in entry.meta_line and (meta := meta_of(entry)).origin:
+                self._origins[self._real(meta.origin.replace("\0", ""))].append(
+                    _Imported(entry, meta)
+                )
+        stones = tombstones.load(index.layout)
+        self._purged = {key: each.digest for key, each in stones.items() if key not in self._ids}
+        self._purged_texts = set(self._purged.values())
+        try:
+            self.ledger = read_json(index.layout.absolute(LEDGER))
+        except ValueError:
+            self.ledger = {}
+
+    def slot(self, meta: Meta) -> str:
+        return digest(
+            f"{self._real(meta.origin or '')}\0{meta.origin_key}".encode(errors="replace")
+        )[:16]
+
+    def decide(self, batch: Batch) -> list[Decision]:
+        earlier = {} if batch.exact else self._earlier(batch.records)
+        decisions = []
+        ids: dict[str, str] = {}
+        contents: set[Hashable] = set()
+        for number, record in enumerate(batch.records):
+            if record.id in ids:
+                if ids[record.id] == record.text or (batch.exact and record.shelf):
+                    decisions.append(Decision(record, "skip", "duplicate"))
+                    continue
+                record = evolve(record, id=None)
+            if record.id:
+                ids[record.id] = record.text
+            decision = self._decide(record, earlier.get(number, ()), batch.exact)
+            # A library may hold the same text twice, and each of its ids has to arrive.
+            if decision.action == "add" and not batch.exact:
+                if (content := _content_of(record, record.home)) in contents:
+                    decision = Decision(record, "skip", "duplicate")
+                contents.add(content if record.shelf in (None, "inbox") else None)
+            decisions.append(decision)
+        return decisions
+
+    def _decide(self, record: Incoming, earlier: Sequence[_Imported], exact: bool) -> Decision:
+        for entry, meta in earlier:
+            if meta.origin_digest == record.meta.origin_digest:
+                return _skip(record, "unchanged", entry)
+        target = self._ids.get(record.id or "") or next(
+            (entry for entry, meta in earlier if not meta.revises), None
+        )
+        if target is None:
+            target = next(filter(None, (self._ids.get(m.revises or "") for _, m in earlier)), None)
+        if target:
+            return self._against(target, record, earlier, exact)
+        scopes = [record.home, record.home and record.home._replace(project=None)]
+        for home in scopes[:1] if exact else scopes:
+            if twin := self._contents.get(_content_of(record, home)):
+                return _skip(record, "duplicate", twin)
+        if self._purged and (
+            record.id in self._purged
+            or (not exact and str(self.ledger.get(self.slot(record.meta))) in self._purged)
+            or (not (exact and record.id) and digest(record.text) in self._purged_texts)
+        ):
+            return Decision(record, "skip", "purged")
+        return Decision(record, "add")
+
+    def _against(
+        self, target: Entry, record: Incoming, earlier: Sequence[_Imported], exact: bool
+    ) -> Decision:
+        same = _content(target.title, target.body, None) == _content_of(record, None)
+        if same or target.shelf in _SHELVED:
+            return _skip(record, "unchanged", target)
+        if record.shelf in _SHELVED or (exact and not _is_newer(record.meta, target)):
+            return Decision(record, "skip", "older", target)
+        if twin := self._contents.get(_content_of(record, target.home)):
+            return _skip(record, "duplicate", twin)
+        if digest(record.text) in self._purged_texts:
+            return Decision(record, "skip", "purged", target)
+        drafts = (
+            entry
+            for entry, meta in earlier
+            if entry.shelf == "inbox"
+            and entry.text_digest == meta.origin_digest
+            and target.id in (entry.id, meta.revises)
+        )
+        return Decision(record, "revise", None, target, next(drafts, None))
+
+    def _earlier(self, records: Sequence[Incoming]) -> dict[int, list[_Imported]]:
+        """For each record, the memory and the proposals that its part of the source became."""
+        by_origin: dict[str, dict[int, Incoming]] = defaultdict(dict)
+        for number, record in enumerate(records):
+            if record.meta.origin:
+                by_origin[self._real(record.meta.origin)][number] = record
+        found: dict[int, list[_Imported]] = {}
+        for origin, parts in by_origin.items():
+            families: dict[str, list[_Imported]] = defaultdict(list)
+            for each in self._origins.get(origin, ()):
+                families[each.meta.revises or each.entry.id].append(each)
+            found |= _pair(parts, families)
+        return found
+
+
+def _pair(
+    parts: dict[int, Incoming], families: dict[str, list[_Imported]]
+) -> dict[int, list[_Imported]]:
+    """Match by the whole text, then by the key, then, for a renamed section, by body or heading."""
+    found: dict[int, list[_Imported]] = {}
+    for clue in range(4):
+        waiting: dict[object, list[str]] = defaultdict(list)
+        for name, family in reversed(families.items()):
+            for entry, meta in family:
+                waiting[_clue(clue, entry.text, meta)].append(name)
+        for number, record in list(parts.items()) if families else ():
+            value = _clue(clue, record.text, record.meta)
+            while value and waiting.get(value) and number in parts:
+                if (name := waiting[value].pop()) in families:
+                    found[number] = families.pop(name)
+                    del parts[number]
+    return found
+
+
+def _clue(number: int, text: str, meta: Meta) -> str | None:
+    if number < 2:
+        return (meta.origin_digest, meta.origin_key)[number]
+    shape = outline(text)
+    return text[shape.body_at :] if number == 2 else shape.title.rpartition(" › ")[2]
+
+
+def _is_newer(meta: Meta, entry: Entry) -> bool:
+    """An export that differs with the same dates was edited by hand, and that is a change too."""
+    time = meta.updated or meta.created
+    if time is None or dates.seconds(time) > entry.changed:
+        return True
+    ours = meta_of(entry).updated
+    return dates.seconds(time) == int(entry.changed) and ours in (None, meta.updated)
+
+
+def _skip(record: Incoming, reason: Reason, entry: Entry) -> Decision:
+    shelved = _SHELVED.get(entry.shelf) if entry.shelf != record.shelf else None
+    return Decision(record, "skip", shelved or reason, entry)
+
+
+def _content_of(record: Incoming, home: Home | None) -> Hashable:
+    shape = outline(record.text)
+    return _content(shape.title, record.text[shape.body_at :], home)
+
+
+def _content(title: str, body: str, home: Home | None) -> Hashable:
+    """Equal for the same title and body in one scope, however their lines are wrapped."""
+    scope = (home.project, home.journal, home.day) if home else (None, None, None)
+    return " ".join(title.split()), " ".join(body.split()), scope
