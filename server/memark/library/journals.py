@@ -323,7 +323,8 @@ def _old_entries(library: Library, days: int) -> list[Entry]:
 
 
 def _batch(entries: Sequence[Entry]) -> list[Entry]:
-    batch, size = [], 0
+    batch: list[Entry] = []
+    size = 0
     for entry in entries:
         if entry.anchor == entry.id:
             size += len(entry.text)

@@ -136,7 +136,7 @@ def _sections(header: str, text: str) -> Iterator[tuple[str, str, str]]:
     starts = [*(each.start for each in found), len(data)]
     name = " ".join(_field(header, "title") or _field(header, "description"))
     if lead := _own_text(data[: starts[0]].decode()):
-        yield "top", name, lead
+        yield "top", name or _opening(lead), lead
     is_one_document = len(found) > 1 and all(each.level > found[0].level for each in found[1:])
     trail: list[Heading] = []
     seen: Counter[str] = Counter()
@@ -152,7 +152,19 @@ def _sections(header: str, text: str) -> Iterator[tuple[str, str, str]]:
             else:
                 key = _key(names)
             seen[key] += 1
-            yield f"{key} #{seen[key]}" if seen[key] > 1 else key, _title(names), body
+            title = _title(names)
+            if not title or re.fullmatch(r"(?:claude|agents|gemini|memory)\.md", title, re.I):
+                title = _opening(body)
+            yield f"{key} #{seen[key]}" if seen[key] > 1 else key, title, body
+
+
+def _opening(text: str) -> str:
+    """A title for text that has none: its first sentence. None is needed if its first line is one."""
+    prose = re.sub(r"<!--.*?-->|^@\S+$", "", text[:2000], flags=re.S | re.M).strip()
+    paragraph = re.split(r"\n\s*(?:\n|[-*+>#|`]|\d+[.)])", prose, maxsplit=1)[0]
+    sentence = re.split(r"(?<=\w\w[.!?])\s|(?<=[。！？])", paragraph, maxsplit=1)[0]
+    title = shorten(" ".join(sentence.split()), _TITLE_CHARS)
+    return "" if title == text.partition("\n")[0].strip() else _plain(title).lstrip("-+*> ")
 
 
 def _own_text(text: str) -> str:
