@@ -1,0 +1,75 @@
+"""One field of one item, with its ancestry. Joining never drops a version that nobody replaced."""
+
+import json
+from typing import Any, NamedTuple
+
+from memark.text.ids import digest
+
+FINGERPRINT = 16
+_LINEAGE = 12
+
+
+class Version(NamedTuple):
+    stamp: str
+    """The value's fingerprint, then one of the stamps that it replaced, if it replaced any.
+
+    So devices need no names and no counters, and the same edit made twice is one version.
+    """
+    at: int
+    """Seconds since the epoch. This only picks the winner among versions that replace no other."""
+    value: Any
+
+
+class Register(NamedTuple):
+    heads: tuple[Version, ...] = ()
+    """The versions that nobody has replaced, in the order of their stamps."""
+    past: frozenset[str] = frozenset()
+
+    @property
+    def value(self) -> Any:
+        """The newest head's. None stands for a field's default."""
+        return newest(self.heads).value if self.heads else None
+
+    @property
+    def stamps(self) -> frozenset[str]:
+        return self.past.union(head.stamp for head in self.heads)
+
+    def write(self, value: Any, at: float = 0) -> "Register":
+        """With a version that replaces all the heads, and is newer whatever the clock says."""
+        mark = fingerprint(value)
+        if not self.heads:
+            return self if value is None else Register((Version(mark, int(at), value),))
+        if all(head.stamp.startswith(mark) for head in self.heads):
+            return self
+        lineage = digest(" ".join(head.stamp for head in self.heads))[:_LINEAGE]
+        at = max(int(at), newest(self.heads).at + 1)
+        return Register((Version(mark + lineage, at, value),), self.stamps)
+
+    def join(self, other: "Register") -> "Register":
+        """All that either knows. Order, grouping and repetition make no difference."""
+        if self == other:
+            return self
+        past = self.past | other.past
+        by_age = sorted((*self.heads, *other.heads), key=lambda head: head.at)
+        heads = {head.stamp: head for head in by_age if head.stamp not in past}
+        return Register(tuple(heads[stamp] for stamp in sorted(heads)), past)
+
+    def has_held(self, value: Any, *, unknown_to: "Register | None" = None) -> bool:
+        stamps, mark = self.stamps - (unknown_to or EMPTY).stamps, fingerprint(value)
+        return any(stamp.startswith(mark) for stamp in stamps)
+
+
+EMPTY = Register()
+
+
+def newest(versions: tuple[Version, ...] | list[Version]) -> Version:
+    return max(versions, key=lambda version: (version.at, version.stamp))
+
+
+def fingerprint(value: Any) -> str:
+    """For a text, this is the start of the digest that the index and tombstones hold."""
+    return digest(value if isinstance(value, str) else "\0" + canonical(value))[:FINGERPRINT]
+
+
+def canonical(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=True)

@@ -1,0 +1,176 @@
+"""Devices for the simulation: one that keeps its library in memory, and one with real files."""
+
+import os
+import shutil
+from dataclasses import dataclass, field
+
+from attrs import evolve
+
+from memark.library.library import Library
+from memark.library.vanished import last_known
+from memark.store.tombstones import Tombstone
+from memark.sync.address import Address
+from memark.sync.exchange import Cursor
+from memark.sync.fields import folder_key, name_in
+from memark.sync.holding import Holding, Ledger, Local, Row
+from memark.sync.merge import merge
+from memark.sync.side import LibrarySide
+from memark.text.home import Home
+from memark.text.ids import digest
+
+
+@dataclass
+class Model:
+    """A library as values, under the product's own merge and order of steps."""
+
+    now: float = 0
+    records: dict = field(default_factory=dict)
+    places: dict = field(default_factory=dict)
+    tombstones: dict = field(default_factory=dict)
+    ledger: Ledger = field(default_factory=Ledger)
+    ended: tuple = (Cursor(), None)
+    revision: int = 0
+
+    def memories(self):
+        return {key: local.memory for key, (local, _) in self.records.items()}
+
+    def folders(self):
+        return {name_in(key): values["name"] for key, values in self.places.items()}
+
+    def put(self, memory):
+        self.revision += 1
+        old = self.records.get(memory.id, [None])[0]
+        changed = old.changed if old and old.memory.text == memory.text else self.now
+        home = memory.home
+        row = Row(
+            str(self.revision), digest(memory.text), memory.shelf, home.project, home.folder, None
+        )
+        self.records[memory.id] = Local(memory, changed), row
+
+    def edit_by_hand(self, memory, text):
+        self.put(evolve(memory, text=text))
+
+    def purge(self, key):
+        self.revision += 1
+        self.tombstones[key] = Tombstone(self.now, self.records.pop(key)[1].text_digest)
+
+    def set_folder(self, folder, name):
+        self.revision += 1
+        self.places[folder_key(folder)] = {"name": name, "order": 1}
+
+    def delete_folder(self, folder):
+        self.revision += 1
+        del self.places[folder_key(folder)]
+        for memory in self.memories().values():
+            if memory.home.folder == folder and not memory.shelf:
+                self.put(evolve(memory, home=Home(memory.home.project)))
+
+    def forget_tombstones(self):
+        self.tombstones = {}
+
+    def lose_state(self):
+        self.tombstones, self.ledger, self.ended = {}, Ledger(), (Cursor(), None)
+
+    def become(self, other):
+        vars(self).update(vars(other))
+        self.records, self.places = dict(other.records), dict(other.places)
+        self.tombstones = dict(other.tombstones)
+
+    def side(self, before_ledger):
+        self._before_ledger = before_ledger
+        return self
+
+    def stamp(self):
+        return str(self.revision)
+
+    def cursor(self):
+        return self.ended[0]
+
+    def remote_at_cursor(self):
+        return self.ledger.merged if self.ended[1] is self.ledger else None
+
+    def take_in(self, remote):
+        stamp, records = self.stamp(), dict(self.records)
+        rows = {key: row for key, (_, row) in records.items()}
+        holding = Holding(self.now, rows, lambda key: records[key][0], self.tombstones, self.places)
+        ledger, plan = merge(self.ledger, holding, remote)
+        for key, values in plan.places.items():
+            if values:
+                self.set_folder(name_in(key), values["name"])
+            else:
+                self.delete_folder(name_in(key))
+        for memory in plan.puts:
+            self.put(memory)
+            self.tombstones.pop(memory.id, None)
+        for key in plan.purges.keys() & self.records.keys():
+            self.purge(key)
+        self._before_ledger()
+        self.ledger = ledger
+        return ledger, plan, stamp
+
+    def finish(self, cursor):
+        self.ended = cursor, self.ledger
+
+
+class Real:
+    def __init__(self, root):
+        self.root, self.now = root, 0
+        self.library = Library(str(root))
+
+    def memories(self):
+        self.library.refresh()
+        return {each.id: last_known(each) for each in self.library.index.select("NOT hidden")}
+
+    def folders(self):
+        self.library.refresh()
+        return {folder.id: folder.name for folder in self.library.index.folders()}
+
+    def put(self, memory):
+        with self.library.change("test") as change:
+            change.put(memory)
+
+    def edit_by_hand(self, memory, text):
+        file = self.root / self.library.index.get(memory.id).path
+        above, anchor, below = file.read_text().partition(f"memory:{memory.id}")
+        file.write_text(above + anchor + below.replace(memory.text, text, 1))
+        os.utime(file, (self.now, self.now))
+
+    def purge(self, key):
+        with self.library.change("test") as change:
+            change.purge(change.index.get(key))
+
+    def set_folder(self, folder, name):
+        with self.library.change("test") as change:
+            known = change.placement.folders.get(folder)
+            change.placement.add_folder(folder, name, 1)
+            for path in known.paths if known else ():
+                change.set_header(path, {"name": name})
+            if not known:
+                change.placement.file_for(Home(folder=folder), None)
+
+    def delete_folder(self, folder):
+        with self.library.change("test") as change:
+            for entry in change.index.select("folder = ? AND shelf IS NULL", [folder]):
+                change.put(evolve(last_known(entry), home=Home(entry.project)))
+            change.direct.vacated += change.placement.folders[folder].paths
+
+    def forget_tombstones(self):
+        with self.library.change("test") as change:
+            change.tombstones.clear()
+
+    def lose_state(self):
+        self.library.index.close()
+        shutil.rmtree(self.root / ".state", ignore_errors=True)
+
+    def become(self, other):
+        for device in (self, other):
+            device.library.layout.create()
+            device.library.index.close()
+        shutil.rmtree(self.root)
+        shutil.copytree(other.root, self.root)
+
+    def side(self, before_ledger):
+        side = LibrarySide(self.library, Address("webdav", "simulated"))
+        save = side._store.save
+        side._store.save = lambda ledger: (before_ledger(), save(ledger))
+        return side
