@@ -1,16 +1,19 @@
 """Commands for connecting agents."""
 
+import gc
+import os
 import sys
 from typing import get_args
 
 import click
 
 from memark.cli.console import Console, Json, command, say, say_diff, yes_option
-from memark.hosts.catalogue import HostId
+from memark.hosts.caps import Host
 from memark.hosts.connect import Load
-from memark.messages import tr
+from memark.library.library import Library
+from memark.messages import MemarkError, tr
 
-_HOSTS = click.Choice(get_args(HostId))
+_HOSTS = click.Choice(get_args(Host))
 _LOADS = click.Choice(get_args(Load))
 _CONTEXT_LINES = 8
 
@@ -114,11 +117,17 @@ def _describe_trial(trial: Json, most_lines: int | None) -> None:
 @click.command()
 @click.option("--host", type=_HOSTS, help="The program that starts it.")
 @click.option("--no-project", is_flag=True, help="Do not take the working folder for a project.")
-def mcp(host: HostId | None, no_project: bool) -> None:
+def mcp(host: Host | None, no_project: bool) -> None:
     """Run the MCP server on stdio."""
+    gc.disable()  # importing the SDK makes no garbage, and looking for some takes a fifth longer
     from memark.mcp.server import serve
 
-    serve(host, project=not no_project)
+    gc.freeze()
+    gc.enable()
+    try:
+        serve(Library(cwd=None if no_project else os.getcwd()), host)
+    except (MemarkError, OSError) as error:
+        raise click.ClickException(str(error)) from error
 
 
-COMMANDS = (connect, disconnect, doctor)
+COMMANDS = (connect, disconnect, doctor, mcp)

@@ -9,17 +9,16 @@ from typing import Literal
 
 from attrs import Factory, frozen
 
+from memark.hosts.caps import Host
 from memark.messages import MemarkError, tr
 
-HostId = Literal["claude-code", "codex", "gemini", "cursor", "vscode"]
-
 HOOK_SECONDS = 30
-"""Enough for the first hook on a very large library, which has to index it."""
+"""How long a host waits for the hook, which gives up by itself well before."""
 
 
 @frozen
 class Setup:
-    id: HostId
+    id: Host
     name: str
     program: str
     signs: tuple[str, ...]
@@ -80,7 +79,7 @@ def setups() -> list[Setup]:
             "codex",
             (codex,),
             os.path.join(codex, "hooks.json"),
-            ("SessionStart", "UserPromptSubmit"),
+            ("SessionStart", "UserPromptSubmit", "SubagentStart"),
             command,
             grouped=True,
             tools_file=os.path.join(codex, "config.toml"),
@@ -128,7 +127,7 @@ def setups() -> list[Setup]:
     ]
 
 
-def chosen(host: HostId | None) -> list[Setup]:
+def chosen(host: Host | None) -> list[Setup]:
     """One host, or all that are installed."""
     found = [each for each in setups() if (each.id == host if host else each.installed)]
     if not found:

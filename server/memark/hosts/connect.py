@@ -4,7 +4,8 @@ from typing import Literal
 
 from attrs import evolve, frozen
 
-from memark.hosts.catalogue import HostId, chosen
+from memark.hosts.caps import Host
+from memark.hosts.catalogue import chosen
 from memark.hosts.config_file import ConfigFile
 from memark.hosts.wiring import Wiring
 from memark.library.library import Library
@@ -19,7 +20,7 @@ Load = Literal["all", "none", "ask"]
 
 @frozen
 class ConfigChange:
-    host: HostId
+    host: Host
     path: str
     diff: str
     backup: str | None = None
@@ -29,7 +30,7 @@ class ConfigChange:
 @frozen
 class Connection:
     applied: bool
-    hosts: list[HostId]
+    hosts: list[Host]
     changes: list[ConfigChange]
     """Empty when the config already is as it should be."""
     load: Load | None
@@ -39,7 +40,7 @@ class Connection:
 
 
 def connect(
-    library: Library, host: HostId | None = None, load: Load | None = None, apply: bool = False
+    library: Library, host: Host | None = None, load: Load | None = None, apply: bool = False
 ) -> Connection:
     """Add Memark's hooks and MCP server to a host, or to all that are installed. `load` is what
     new sessions load; unless that has been chosen before, it is all memories."""
@@ -55,7 +56,7 @@ def connect(
     return evolve(result, load=None if load == saved else load, notes=notes)
 
 
-def disconnect(library: Library, host: HostId | None = None, apply: bool = False) -> Connection:
+def disconnect(library: Library, host: Host | None = None, apply: bool = False) -> Connection:
     """Take Memark's hooks and MCP server out of a host's config, or out of all. Memories stay."""
     wirings = [Wiring(setup) for setup in chosen(host)]
     for wiring in wirings:

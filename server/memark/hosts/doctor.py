@@ -10,7 +10,8 @@ from typing import Literal
 from attrs import frozen
 
 from memark.hosts import mcp_process
-from memark.hosts.catalogue import HOOK_SECONDS, HostId, Setup, setups
+from memark.hosts.caps import Host
+from memark.hosts.catalogue import HOOK_SECONDS, Setup, setups
 from memark.hosts.launch import Launch
 from memark.hosts.status import DOCTOR, HostStatus, status
 from memark.hosts.wiring import Hook, Wiring
@@ -30,13 +31,13 @@ _LOCATING = ("MEMARK_DIR", "MEMARK_CONFIG", "DSH_MEMORY_DIR", "DSH_MEMORY_CONFIG
 class Diagnosis:
     severity: Severity
     code: str
-    host: HostId | None
+    host: Host | None
     message: str
 
 
 @frozen
 class Trial:
-    id: HostId
+    id: Host
     name: str
     context: str | None
     """What a new session in this folder would be given. None if no hook ran."""
@@ -59,7 +60,7 @@ class Examination:
     """The newest entries of the error log."""
 
 
-def doctor(library: Library, host: HostId | None = None) -> Examination:
+def doctor(library: Library, host: Host | None = None) -> Examination:
     """Run each connected host's hooks and MCP server, and report what a model would get."""
     examiner = _Examiner(library)
     trials = [examiner.examine(setup) for setup in setups() if host in (None, setup.id)]

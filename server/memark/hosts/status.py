@@ -1,15 +1,13 @@
 """Which hosts are here, which are connected, and when each last called."""
 
-import contextlib
-import os
-import time
-
 from attrs import frozen
 
-from memark.hosts.catalogue import HostId, Setup, setups
+from memark.hosts.caps import Host
+from memark.hosts.catalogue import Setup, setups
 from memark.hosts.wiring import Wiring
 from memark.library.library import Library
 from memark.messages import MemarkError
+from memark.recall.sessions import open_sessions
 from memark.store.layout import Layout
 from memark.text import dates
 
@@ -19,7 +17,7 @@ DOCTOR = "memark-doctor"
 
 @frozen
 class HostStatus:
-    id: HostId
+    id: Host
     name: str
     installed: bool
     connected: bool
@@ -51,6 +49,9 @@ def status(layout: Layout, setup: Setup) -> HostStatus:
         tools = wiring.server() is not None or setup.has_extension
     except (MemarkError, OSError) as error:
         problem = str(error)
+    with open_sessions(layout) as sessions:
+        calls = [each for each in sessions.calls() if each.host == setup.id]
+    called = {each.way: dates.stamp(each.at) for each in calls}
     return HostStatus(
         setup.id,
         setup.name,
@@ -59,27 +60,7 @@ def status(layout: Layout, setup: Setup) -> HostStatus:
         hooks,
         tools,
         list(dict.fromkeys((setup.hooks_file, setup.tools_file))),
-        _last_hook(layout, setup.id),
-        _last_tool(layout, setup.id),
+        called.get("hook"),
+        called.get("mcp"),
         problem,
     )
-
-
-def note_tool_call(layout: Layout, host: HostId) -> None:
-    with contextlib.suppress(OSError), open(_mark(layout, host), "w", encoding="ascii") as file:
-        file.write(dates.stamp(time.time()))
-
-
-def _last_tool(layout: Layout, host: HostId) -> str | None:
-    try:
-        return dates.stamp(os.stat(_mark(layout, host)).st_mtime)
-    except OSError:
-        return None
-
-
-def _last_hook(layout: Layout, host: HostId) -> str | None:
-    return None
-
-
-def _mark(layout: Layout, host: HostId) -> str:
-    return os.path.join(layout.state, f"last-tool-{host}")

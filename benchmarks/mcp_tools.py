@@ -1,0 +1,81 @@
+"""Search and write through MCP, beside MCP server-memory in the same run.
+
+python -m benchmarks.mcp_tools [--memories N] [--cache FOLDER]
+"""
+
+import argparse
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import median
+
+from benchmarks import corpus, mcp_servers
+from benchmarks.mcp_servers import Notes, Server
+
+ROUNDS = 60
+
+
+def measure(
+    servers: list[Server], notes: Notes, new: Notes, cwd: Path
+) -> dict[str, dict[str, float]]:
+    """The servers take turns, so that other load falls on all alike. No query is asked twice."""
+    figures: dict[str, dict[str, float]] = {server.name: {} for server in servers}
+    for server in servers:
+        with mcp_servers.started(server, cwd) as running:
+            began = time.perf_counter()
+            server.search(running.process, notes[0][0])
+            figures[server.name] |= {
+                "first search ever, ms": 1000 * (time.perf_counter() - began),
+                "peak memory then, MB": running.peak_megabytes(),
+            }
+    with ExitStack() as stack:
+        runs = [(each, stack.enter_context(mcp_servers.started(each, cwd))) for each in servers]
+        times: dict[tuple[str, str], list[float]] = {}
+        for number, (title, body) in enumerate(new):
+            wanted = notes[number * len(notes) // len(new)][0]
+            query = " ".join(wanted.split()[-3:])  # a phrase, since server-memory finds substrings
+            for server, running in runs:
+                began = time.perf_counter()
+                found = server.search(running.process, query)
+                searched = time.perf_counter()
+                server.write(running.process, title, body)
+                written = time.perf_counter()
+                times.setdefault((server.name, "search"), []).append(searched - began)
+                times.setdefault((server.name, "write"), []).append(written - searched)
+                times.setdefault((server.name, "found"), []).append(wanted in found)
+        for server, running in runs:
+            figures[server.name] |= {
+                "start to handshake, ms": 1000 * running.handshake_seconds,
+                "search, median ms": 1000 * median(times[server.name, "search"]),
+                "write, median ms": 1000 * median(times[server.name, "write"]),
+                f"found, of {len(new)}": sum(times[server.name, "found"]),
+                "peak memory, MB": running.peak_megabytes(),
+            }
+    return figures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--memories", type=int, default=10_000)
+    parser.add_argument("--cache", type=Path, help="Where to keep the peer between runs.")
+    options = parser.parse_args()
+    made = corpus.notes(options.memories + ROUNDS)
+    notes, new = made[:-ROUNDS], made[-ROUNDS:]
+    with tempfile.TemporaryDirectory() as temporary:
+        package = mcp_servers.install_server_memory((options.cache or Path(temporary)).absolute())
+        with corpus.private_home() as home:
+            (project := home / "project").mkdir()
+            servers = [
+                mcp_servers.memark(home / "memark", notes),
+                mcp_servers.server_memory(home / "peer", notes, package),
+            ]
+            figures = measure(servers, notes, new, project)
+    ours, theirs = figures.values()
+    print(f"{f'{options.memories} memories':26}", *(f"{name:>26}" for name in figures), "   ratio")
+    for row in ours:
+        print(f"{row:26} {ours[row]:26.1f} {theirs[row]:26.1f} {theirs[row] / ours[row]:8.1f}")
+
+
+if __name__ == "__main__":
+    main()

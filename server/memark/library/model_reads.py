@@ -1,0 +1,132 @@
+"""What a model may look up: live, enabled records that are global or of its own project."""
+
+from datetime import date
+from itertools import permutations
+
+from attrs import frozen
+
+from memark.index import terms
+from memark.index.alike import Words
+from memark.index.database import Index
+from memark.index.entry import FOR_MODELS, Entry
+from memark.library.library import Library
+from memark.messages import MemarkError, tr
+from memark.recall import safety, search, topics
+from memark.recall.stale_paths import StalePath, stale_paths
+
+MAX_HITS = 20
+MAX_READ_CHARS = 24_000
+COMPARE_ALL_RECORDS = 2000
+
+_LABEL_CHARS = 80
+_VISIBLE = f"shelf IS NULL AND {FOR_MODELS} AND (project IS NULL OR project = ?)"
+
+
+@frozen
+class Found:
+    entry: Entry
+    """In the form that a model may see."""
+    snippet: str
+    newer: Entry | None
+    """The latest memory on the same topic, if that is another."""
+    stale_paths: list[StalePath]
+
+
+def find(library: Library, query: str, limit: int) -> list[Found]:
+    project = _project_key(library)
+    hits = search.search(
+        library.index,
+        library.settings(),
+        query,
+        where=_VISIBLE,
+        values=[project],
+        limit=max(1, min(limit, MAX_HITS)),
+    )
+    return _with_notes(library, {hit.entry: hit.snippet for hit in hits}, project)
+
+
+def read(library: Library, memory_id: str) -> Found:
+    return _with_notes(library, {visible(library, memory_id): ""}, _project_key(library))[0]
+
+
+def journal(library: Library, day: str | None) -> list[Entry]:
+    """A day's reflection and log, by default today's. Of a long log, the end."""
+    entries = library.index.select(
+        f"journal IS NOT NULL AND day = ? AND {_VISIBLE} ORDER BY journal, created, line",
+        [day or date.today().isoformat(), library.require_project().key],
+    )
+    kept: list[Entry] = []
+    room = MAX_READ_CHARS
+    for entry in map(safety.for_model, reversed(entries)):
+        if room > 0:
+            kept.insert(0, entry._replace(text=entry.text[:room]))
+        room -= len(entry.text) + _LABEL_CHARS
+    return kept
+
+
+def visible(library: Library, memory_id: str) -> Entry:
+    """By its id or the start of it. One that is kept from the model reads as one that is not there."""
+    found = _starting(library, memory_id)
+    if len(found) != 1:
+        raise MemarkError(
+            "ambiguous-id" if found else "unknown-id",
+            tr("Several ids start with {id}. Give more of it.", id=memory_id[:80])
+            if found
+            else tr("No memory has the id {id}.", id=memory_id[:80]),
+        )
+    return found[0]
+
+
+def visible_in(library: Library, path: str) -> list[Entry]:
+    return library.index.select(
+        f"path = ? AND {_VISIBLE} ORDER BY line", [path, _project_key(library)]
+    )
+
+
+def _with_notes(library: Library, snippets: dict[Entry, str], project: str | None) -> list[Found]:
+    compared = _worth_comparing(library.index, list(snippets))
+    newer = {
+        key: safety.for_model(latest)
+        for key, topic in topics.superseded(library.index, compared).items()
+        for latest in library.index.select(f"id = ? AND {_VISIBLE}", [topic.latest_id, project])
+    }
+    stale = stale_paths(library.layout, snippets)
+    return [
+        Found(safety.for_model(entry), snippet, newer.get(entry.id), stale.get(entry.id, []))
+        for entry, snippet in snippets.items()
+    ]
+
+
+def _worth_comparing(index: Index, hits: list[Entry]) -> list[Entry]:
+    """In a large library, looking for each hit's topic would take twice as long as the search.
+
+    A query about a topic finds its old and new memories together, and one for an old value finds
+    that first. So the best hit is looked at, and those that resemble another hit.
+    """
+    if len(hits) < 2 or index.count() <= COMPARE_ALL_RECORDS:
+        return hits
+    words = {
+        key: Words(set(fields.title.split()), set(fields.body.split()))
+        for key, fields in terms.read_fields(index.db, [hit.key for hit in hits]).items()
+    }
+    paired = {one for one, other in permutations(words, 2) if words[one].resembles(words[other])}
+    return [hit for hit in hits if hit is hits[0] or hit.key in paired]
+
+
+def _starting(library: Library, memory_id: str) -> list[Entry]:
+    given = memory_id.strip().lower()
+    prefixes = [given] if given.startswith(("mem_", "blk_")) else [f"mem_{given}", f"blk_{given}"]
+    return [
+        entry
+        for prefix in prefixes
+        if prefix[4:]
+        for entry in library.index.select(
+            f"id >= ? AND id < ? AND {_VISIBLE} LIMIT 2",
+            [prefix, prefix + "~", _project_key(library)],
+        )
+    ]
+
+
+def _project_key(library: Library) -> str | None:
+    project = library.project()
+    return project.key if project else None

@@ -1,0 +1,121 @@
+"""The text of each reply. Stored text is disarmed, so that none can pose as an injection."""
+
+from collections.abc import Iterator, Sequence
+
+from memark.index.entry import Entry
+from memark.library.journals import BATCH_CHARS, OldLogs, Written
+from memark.library.model_reads import MAX_READ_CHARS, Found
+from memark.library.model_writes import Consolidation, Proposed
+from memark.messages import tr
+from memark.recall.delivery import Delivery
+from memark.recall.wording import disarmed, disarmed_line
+
+_LINE_CHARS = 300
+
+
+def context(delivery: Delivery) -> str:
+    if delivery.text:
+        return delivery.text
+    if delivery.silence == "unchanged":
+        return tr("Nothing has changed since {marker}.", marker=delivery.marker)
+    return tr("The user has not loaded memory into this session. memory_search still works.")
+
+
+def hits(found: Sequence[Found]) -> str:
+    blocks = (
+        [f"{_heading(each.entry)} {_line(each.entry.title)}", _line(each.snippet), *_cautions(each)]
+        for each in found
+    )
+    return "\n\n".join("\n".join(lines) for lines in blocks) or tr("No memory matches.")
+
+
+def reading(found: Found) -> str:
+    entry = found.entry
+    tags = " ".join(f"#{tag}" for tag in entry.tags)
+    heading = f"{_heading(entry)} {_line(tags)}".rstrip()
+    return "\n".join([heading, *_cautions(found), "", _bounded(entry.text, MAX_READ_CHARS)])
+
+
+def notes(text: str) -> str:
+    advice = tr(
+        "To revise this file, keep each anchor line above its memory, and put new memories, each under a heading, before the first anchor. The file follows."
+    )
+    return f"{advice}\n\n{text}"
+
+
+def journal(entries: Sequence[Entry]) -> str:
+    blocks = [f"{_heading(entry)}\n{disarmed(entry.text)}" for entry in entries]
+    return "\n\n".join(blocks) or tr("That day has no log and no reflection.")
+
+
+def proposed(result: Proposed) -> str:
+    return _pending(result.id, result.project) + _cleaning(result.cleaned)
+
+
+def written(result: Written) -> str:
+    if result.shelf:
+        return _pending(result.id, result.project) + _cleaning(result.cleaned)
+    done = tr("Logged.") if result.kind == "log" else tr("The reflection is saved.")
+    return " ".join(filter(None, (done, result.id))) + _cleaning(result.cleaned)
+
+
+def consolidated(result: Consolidation) -> str:
+    left_out = [tr("A point was left out. {reason}", reason=each) for each in result.known]
+    return "\n".join([*map(written, result.records), *map(disarmed_line, left_out)])
+
+
+def old_logs(result: OldLogs) -> str:
+    lines = [tr("No old logs need a summary.")]
+    if result.logs:
+        logs = "\n".join(f"{each.day} {each.text}" for each in result.logs)
+        lines = [
+            f"digest: {result.digest}",
+            tr("Unreviewed logs follow. Entries left for later: {count}.", count=result.remaining),
+            "",
+            _bounded(logs, BATCH_CHARS + 10_000),
+        ]
+    if result.unanchored:
+        lines.append(tr("Some old logs are left out until the user runs memark migrate on them."))
+    return "\n".join(lines)
+
+
+def _heading(entry: Entry) -> str:
+    if entry.journal == "log":
+        label = tr("unreviewed log, {day}", day=entry.day)
+    elif entry.journal:
+        label = tr("unreviewed reflection, {day}", day=entry.day)
+    else:
+        label = f"{entry.strength}, {'project' if entry.project else 'global'}"
+    return f"{entry.id} ({label})"
+
+
+def _cautions(found: Found) -> Iterator[str]:
+    if newer := found.newer:
+        yield tr(
+            '[Older version: where they disagree, {id}, "{title}", holds]',
+            id=newer.id,
+            title=_line(newer.title),
+        )
+    if found.stale_paths:
+        paths = ", ".join(" → ".join(filter(None, each)) for each in found.stale_paths)
+        yield tr("[Stale path: {paths}]", paths=_line(paths))
+
+
+def _bounded(text: str, limit: int) -> str:
+    cut = "\n" + tr("(The rest is cut off: it is too long for one reply.)")
+    return disarmed(text[:limit]) + cut * (len(text) > limit)
+
+
+def _line(text: str) -> str:
+    return disarmed_line(" ".join(text[:_LINE_CHARS].split()))
+
+
+def _pending(memory_id: str | None, project: str | None) -> str:
+    if project:
+        return tr("{id} waits in the inbox for the user's review, for this project.", id=memory_id)
+    return tr("{id} waits in the inbox for the user's review, for all projects.", id=memory_id)
+
+
+def _cleaning(cleaned: bool) -> str:
+    notice = tr('Hidden text was removed, or reserved syntax was rewritten as "<!--memory:".')
+    return f" {notice}" if cleaned else ""

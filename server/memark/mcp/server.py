@@ -1,0 +1,61 @@
+"""The MCP server's life: start, the slow work that it does on the side, and the end."""
+
+import threading
+from importlib import metadata
+
+from mcp.server import MCPServer
+
+from memark.api.table import run
+from memark.hosts.caps import Host
+from memark.library import retention, stale_paths
+from memark.library.library import Library
+from memark.mcp import guidance, tools
+from memark.mcp.desk import Desk
+from memark.messages import MemarkError, use_language
+from memark.sync.scheduler import Scheduler
+
+SETTLE_SECONDS = 1
+"""The handshake comes first."""
+UPKEEP_SECONDS = 60
+
+
+def serve(library: Library, host: Host | None) -> None:
+    """Answer on stdio until the host closes it."""
+    server: MCPServer = MCPServer(
+        "memark",
+        title="Memark",
+        instructions=guidance.INSTRUCTIONS,
+        version=metadata.version("memark"),
+        log_level="WARNING",
+    )
+    desk, scheduler, ended = Desk(library, host), Scheduler(library), threading.Event()
+    tools.register(server, desk)
+    for prompt in (guidance.consolidate, guidance.reflect, guidance.maintain):
+        server.prompt()(prompt)
+    threading.Thread(target=_keep_up, args=(library, ended), daemon=True).start()
+    scheduler.start()
+    try:
+        server.run()
+    finally:
+        ended.set()
+        desk.close()
+        scheduler.stop()
+
+
+def _keep_up(library: Library, ended: threading.Event) -> None:
+    """What the hook has no time for: indexing, emptying the trash, and stale paths."""
+
+    def chores() -> None:
+        retention.expire(library)
+        stale_paths.refresh(library)
+
+    pause = SETTLE_SECONDS
+    while not ended.wait(pause):
+        pause = UPKEEP_SECONDS
+        try:
+            use_language(library.settings().language)
+            run(library, chores)
+        except (MemarkError, OSError) as error:
+            library.layout.errors.record_once("mcp", str(error))
+        finally:
+            library.index.close()

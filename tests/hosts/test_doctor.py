@@ -1,0 +1,79 @@
+import json
+import os
+import sys
+
+import pytest
+
+from tests.support.agent import Agent
+from tests.support.mcp_agent import running_agent
+
+
+@pytest.fixture(autouse=True)
+def no_real_hosts(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+
+
+def codes(report, severity):
+    return [each["code"] for each in report["findings"] if each["severity"] == severity]
+
+
+def script(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+    return path
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex", "gemini", "cursor", "vscode"])
+def test_what_connect_installs_runs_from_an_odd_path_in_an_odd_project(world, monkeypatch, host):
+    python = script(world.home / "it's $x/python", f'exec "{sys.executable}" "$@"')
+    monkeypatch.setattr(sys, "executable", str(python))
+    monkeypatch.setenv("MEMARK_DIR", str(world.home / "other 库"))
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(filter(None, sys.path[1:])))
+    (world.project / "json.py").write_text("raise SystemExit('the project was imported')")
+    world.op("add", title="Use pnpm", project=True)
+    world.op("connect", host=host, apply=True)
+
+    report = world.op("doctor")
+    assert report["ok"] and not codes(report, "warning"), report["findings"]
+    (trial,) = report["hosts"]
+    assert "Use pnpm" in trial["context"]
+    assert trial["context"] == world.op("inject", host=host)["text"]
+    assert "memory_write" in trial["tools"] and trial["version"] == report["version"]
+    status = next(each for each in world.op("hosts.list")["hosts"] if each["id"] == host)
+    assert (status["lastHook"], status["lastTool"]) == (None, None)
+    assert world.op("sessions.list")["sessions"] == []
+
+
+async def test_real_calls_are_reported(world):
+    world.op("connect", host="claude-code", apply=True)
+    Agent(world).start()
+    async with running_agent(world, "--host", "claude-code") as agent:
+        await agent.call("search", query="anything")
+    output = world.run("doctor").stdout
+    assert "Last hook call: 20" in output and "Last tool call: 20" in output
+
+
+def test_an_install_that_is_gone_is_an_error_that_says_what_to_do(world, monkeypatch):
+    monkeypatch.setattr(sys, "executable", str(world.home / "gone/python"))
+    world.op("connect", host="gemini", apply=True)
+    report = world.json("doctor", expect=1)
+    assert codes(report, "error") == ["hook-failed", "server-failed"]
+    assert "memark connect gemini" in report["findings"][1]["message"]
+
+
+def test_another_version_a_missing_hook_and_a_broken_file_are_found(world):
+    old = script(world.home / "old/memark", '[ "$1" = --version ] && echo memark 0.0.9; exit 0')
+    handler = {"command": f"'{old}' hook cursor"}
+    world.write(
+        world.home / ".cursor/hooks.json", json.dumps({"hooks": {"sessionStart": [handler]}})
+    )
+    world.write(world.home / ".codex/config.toml", "[broken")
+    report = world.op("doctor")
+    assert codes(report, "error") == ["broken-config", "incomplete"]
+    assert codes(report, "warning") == ["other-version", "nothing-loaded"]
+    assert report["hosts"][0]["version"] == "0.0.9"
+
+
+def test_with_nothing_connected_it_says_so(world):
+    assert "memark connect" in world.run("doctor").stdout

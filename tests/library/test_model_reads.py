@@ -1,0 +1,22 @@
+import pytest
+
+from memark.library import model_reads
+from memark.mcp import replies
+from tests.support.world import mem, record
+
+
+@pytest.mark.parametrize("threshold", [0, 2000], ids=["large library", "small library"])
+@pytest.mark.parametrize("query", ["staging port", "8080"])
+def test_an_older_version_names_the_memory_that_holds(world, monkeypatch, threshold, query):
+    monkeypatch.setattr(model_reads, "COMPARE_ALL_RECORDS", threshold)
+    world.write(
+        "MEMORY.md",
+        record(1, "## Staging server port\n\nIt is 8080.", created="2025-01-01T00:00:00Z"),
+        record(2, "## Staging server port\n\nIt is 9090.", created="2025-06-01T00:00:00Z"),
+        record(3, "## Lunch\n\nNear the port."),
+    )
+    world.library.refresh()
+    found = model_reads.find(world.library, query, 5)
+    assert {each.entry.id: each.newer.id for each in found if each.newer} == {mem(1): mem(2)}
+    assert replies.hits(found).count(f"where they disagree, {mem(2)}") == 1
+    assert mem(2) in replies.reading(model_reads.read(world.library, mem(1)))
