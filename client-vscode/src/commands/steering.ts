@@ -173,7 +173,7 @@ function folderCandidates({ overview }: Snapshot): Candidate[] {
     .filter((folder) => !folder.temporary)
     .map(({ id, name, count }) => ({
       label: withoutIcons(name),
-      iconPath: new vscode.ThemeIcon("folder"),
+      iconPath: new vscode.ThemeIcon("symbol-folder"),
       description: memories(count),
       folder: id,
     }));

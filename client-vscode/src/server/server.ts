@@ -109,7 +109,7 @@ export class Server {
         { scheme: "file", pattern: "**/{*.md,*.mdc,*.mdx,.cursorrules}" },
       ],
       workspaceFolder: projectFolder(),
-      initializationOptions: { notifyChanges: true, project: projectFolder() !== undefined },
+      initializationOptions: { notifyChanges: true, reloadsFiles: true, project: projectFolder() !== undefined },
       outputChannel: this.log,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       initializationFailedHandler: () => false,

@@ -39,7 +39,10 @@ export class Preview implements vscode.TextDocumentContentProvider, vscode.CodeL
   async show(extent: Extent): Promise<void> {
     this.extent = extent;
     this.redraw();
-    await vscode.window.showTextDocument(vscode.Uri.from({ scheme: SCHEME, path: `${tr("What the model gets")}.md` }));
+    const uri = vscode.Uri.from({ scheme: SCHEME, path: tr("What the model gets") });
+    // As a language of its own it is coloured like Markdown, and no tool for Markdown draws in it.
+    const document = await vscode.workspace.openTextDocument(uri);
+    await vscode.window.showTextDocument(await vscode.languages.setTextDocumentLanguage(document, SCHEME));
   }
 
   async provideTextDocumentContent(): Promise<string> {

@@ -88,7 +88,8 @@ export class Workbench {
 
     const flags = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy";
     const args = [...this.folders(), ...flags.split(" "), ...(trusted ? ["--disable-workspace-trust"] : [])];
-    const env = { ...this.machine.environment, EXTENSIONS_GALLERY: "{}" };
+    // Without VSCODE_CLI, the editor would take PATH from a login shell.
+    const env = { ...this.machine.environment, EXTENSIONS_GALLERY: "{}", VSCODE_CLI: "1" };
     const editor = (this.editor = spawn(which.sync("code-server"), args, { env, detached: true }));
     process.once("exit", () => this.kill());
     let output = "";
@@ -136,7 +137,10 @@ export class Workbench {
   /** Change the user's settings, also while the editor runs. */
   configure(settings: Record<string, unknown>): void {
     this.settings = { ...this.settings, ...settings };
-    this.machine.write(path.join(this.data, "User/settings.json"), JSON.stringify(this.settings));
+    // In a remote window, which this is, some settings count only in the one file and some in the other.
+    for (const scope of ["User", "Machine"]) {
+      this.machine.write(path.join(this.data, scope, "settings.json"), JSON.stringify(this.settings));
+    }
   }
 
   async useTheme(theme: keyof typeof THEMES): Promise<void> {
