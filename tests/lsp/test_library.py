@@ -167,3 +167,13 @@ async def test_a_memory_deleted_by_hand_lands_in_the_trash(world, editor):
     world.write("MEMORY.md", record(2, "# Two"))
     await editor.op("add", title="Three")
     assert await titles(editor, shelf="trash") == ["One"]
+
+
+async def test_a_running_server_and_the_next_command_purge_what_has_expired(world):
+    expired = {"home": {}, "shelved": "2020-01-01T00:00:00Z", "purgeAfter": "2020-01-31T00:00:00Z"}
+    world.write("trash.md", record(1, "# Old", **expired))
+    async with running_editor(world) as editor:
+        await editor.until(lambda: any("expired" in each for each in editor.messages))
+    assert world.read("trash.md") == ""
+    world.write("trash.md", record(2, "# Old", **expired))
+    assert world.json("list", "--in", "trash")["total"] == 0
