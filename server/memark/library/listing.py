@@ -16,6 +16,8 @@ from memark.text.home import Journal, Strength
 Sort = Literal["default", "title", "updated", "created"]
 Condition = tuple[str, Sequence[object]]
 
+# The index `records_listed` is built on these very expressions.
+_PLACE = "coalesce(shelf, journal, 'live')"
 _RANK = "CASE strength WHEN 'rule' THEN 2 WHEN 'preference' THEN 1 ELSE 0 END"
 _IN_FILE_ORDER = ("length(path)", "path", "line")
 
@@ -58,12 +60,12 @@ def list_memories(
     index.db.create_function("sort_key", 1, sort_key, deterministic=True)
     index.db.create_function("casefold", 1, str.casefold, deterministic=True)
     conditions: list[Condition] = [
-        ("shelf IS ? AND NOT hidden", [None if shelf == "live" else shelf]),
+        (f"{_PLACE} = ? AND NOT hidden", [(journal or "live") if shelf == "live" else shelf]),
         *place_filters(library, folder, scope, project_key),
         *((HAS_TAG, [tag]) for tag in dict.fromkeys(tags)),
         *(("instr(casefold(text), ?)", [word]) for word in dict.fromkeys(text.casefold().split())),
     ]
-    if journal or shelf == "live":
+    if journal:
         conditions.append(("journal IS ?", [journal]))
     for column, value in (("strength", strength), ("pinned", pinned), ("enabled", enabled)):
         if value is not None:
