@@ -30,6 +30,11 @@ class Started(NamedTuple):
     process: McpProcess
     handshake_seconds: float
 
+    def cpu_seconds(self) -> float:
+        """Of all its threads so far. Linux only."""
+        files = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
+        return sum(int(file.read_text().split()[0]) for file in files) / 1e9
+
     def peak_megabytes(self) -> float:
         """Linux only."""
         status = Path(f"/proc/{self.process.pid}/status").read_text()

@@ -6,12 +6,14 @@ python -m benchmarks.mcp_tools [--memories N] [--cache FOLDER]
 import argparse
 import tempfile
 import time
-from contextlib import ExitStack
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import median
 
 from benchmarks import corpus, mcp_servers
-from benchmarks.mcp_servers import Notes, Server
+from benchmarks.mcp_servers import Notes, Server, Started
 
 ROUNDS = 60
 
@@ -23,6 +25,7 @@ def measure(
     figures: dict[str, dict[str, float]] = {server.name: {} for server in servers}
     for server in servers:
         with mcp_servers.started(server, cwd) as running:
+            figures[server.name]["start, CPU ms"] = 1000 * running.cpu_seconds()
             began = time.perf_counter()
             server.search(running.process, notes[0][0])
             figures[server.name] |= {
@@ -31,25 +34,30 @@ def measure(
             }
     with ExitStack() as stack:
         runs = [(each, stack.enter_context(mcp_servers.started(each, cwd))) for each in servers]
-        times: dict[tuple[str, str], list[float]] = {}
-        for number, (title, body) in enumerate(new):
+        samples: dict[tuple[str, str], list[float]] = defaultdict(list)
+        found = Counter[str]()
+
+        @contextmanager
+        def timed(server: Server, running: Started, what: str) -> Iterator[None]:
+            used, began = running.cpu_seconds(), time.perf_counter()
+            yield
+            samples[server.name, f"{what}, median ms"].append(time.perf_counter() - began)
+            samples[server.name, f"{what}, median CPU ms"].append(running.cpu_seconds() - used)
+
+        for number, note in enumerate(new):
             wanted = notes[number * len(notes) // len(new)][0]
             query = " ".join(wanted.split()[-3:])  # a phrase, since server-memory finds substrings
             for server, running in runs:
-                began = time.perf_counter()
-                found = server.search(running.process, query)
-                searched = time.perf_counter()
-                server.write(running.process, title, body)
-                written = time.perf_counter()
-                times.setdefault((server.name, "search"), []).append(searched - began)
-                times.setdefault((server.name, "write"), []).append(written - searched)
-                times.setdefault((server.name, "found"), []).append(wanted in found)
+                with timed(server, running, "search"):
+                    found[server.name] += wanted in server.search(running.process, query)
+                with timed(server, running, "write"):
+                    server.write(running.process, *note)
+        for (name, row), seconds in samples.items():
+            figures[name][row] = 1000 * median(seconds)
         for server, running in runs:
             figures[server.name] |= {
+                f"found, of {len(new)}": found[server.name],
                 "start to handshake, ms": 1000 * running.handshake_seconds,
-                "search, median ms": 1000 * median(times[server.name, "search"]),
-                "write, median ms": 1000 * median(times[server.name, "write"]),
-                f"found, of {len(new)}": sum(times[server.name, "found"]),
                 "peak memory, MB": running.peak_megabytes(),
             }
     return figures
