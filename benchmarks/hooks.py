@@ -107,7 +107,7 @@ def replay(size: int, prompts: int = 50) -> dict[str, float]:
                 target = chance.choice(listed)["id"]
                 operation, request = [
                     ("add", {"title": title, "body": body}),
-                    ("edit", {"id": target, "body": body, "apply": True}),
+                    ("edit", {"id": target, "body": body}),
                     ("trash", {"ids": [target], "apply": True}),
                 ][number // 8 % 3]
                 call(library, operation, request)

@@ -1,11 +1,13 @@
 """The `memark` command."""
 
+import gc
 import sys
 
 
 def main() -> None:
     if sys.argv[1:2] == ["hook"]:
         # It runs on every prompt, and click's exit code for bad usage would block that prompt.
+        gc.disable()
         from memark.hook.main import run as run_hook
 
         run_hook(sys.argv[2:])

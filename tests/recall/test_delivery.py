@@ -181,7 +181,7 @@ def test_a_marker_finds_what_the_model_holds_under_whichever_session_id(talk, wo
 
     def context(seen):
         with open_sessions(library.layout) as sessions:
-            sessions.record("server")
+            sessions.record("server", cwd=library.cwd, project=library.project().key)
             request = Request("server", library.project().key, seen=seen)
             return deliver(library.index, sessions, library.settings(), request)
 

@@ -57,7 +57,7 @@ class Handler:
             self._index.close()
 
     def _handle(self, answer: Answer) -> None:
-        with open_sessions(self._layout, _WAIT_SECONDS) as sessions:
+        with open_sessions(self._layout, 2 * _WAIT_SECONDS, durable=False) as sessions:
             request = self._note(sessions)
             if request is None or not self._event.takes_context:
                 return

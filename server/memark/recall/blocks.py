@@ -18,6 +18,8 @@ from memark.recall.wording import Words, disarmed, disarmed_line
 
 TITLE_CHARS = 60
 TAG_CHARS = 40
+LEAST_CHARS = 20
+"""What a memory takes at least beside its body, for its heading and id."""
 
 _ORDER = """ORDER BY CASE strength WHEN 'rule' THEN 0 WHEN 'preference' THEN 1 ELSE 3 - pinned END,
     project IS NULL, pinned DESC, changed DESC, path DESC, line DESC"""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memark.recall.blocks import Block, Legends, Source, marker_for
+from memark.recall.blocks import LEAST_CHARS, Block, Legends, Source, marker_for
 from memark.recall.budget import Reader, Room
 from memark.recall.held import Held, Known
 from memark.recall.wording import Words
@@ -12,7 +12,6 @@ from memark.store.settings import Settings
 MOST_UPDATES = 512
 _SHARE_OF_SNAPSHOT = 0.4
 _ALWAYS_SMALL = 600
-_LEAST_BLOCK = 20
 
 
 class Delta(NamedTuple):
@@ -97,7 +96,7 @@ def _additions(source: Source, held: Held, chars: int) -> list[Block] | None:
         else:
             where, values = held.condition
             new = new.also(f"key > ? OR NOT ({where})", held.last_key, *values)
-    limit = chars // _LEAST_BLOCK
+    limit = chars // LEAST_CHARS
     rows = source.rows(limit, new)
     return None if len(rows) == limit else list(map(source.load, rows))
 

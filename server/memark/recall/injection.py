@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memark.index.entry import FOR_MODELS, Entry
-from memark.recall.blocks import TITLE_CHARS, Block, Legends, Row, Source, block_of, marker_for
+from memark.recall.blocks import LEAST_CHARS, TITLE_CHARS, Block, Legends, Row, Source, block_of, marker_for
 from memark.recall.budget import Reader, Room
 from memark.recall.held import Known
 from memark.recall.wording import words_for
@@ -14,8 +14,6 @@ _TITLE_SHARE = 0.2
 """Of the room that the rules leave, the most that is kept back for titles."""
 _POLICY_SHARE = 1 / 3
 """In a budget so small that the policy would take more than this, memories come first."""
-_LEAST_BLOCK = 20
-_LEAST_TITLE = 4
 _MOST_MISSES = 25
 
 
@@ -48,7 +46,7 @@ def snapshot(
     `wanted` memories get room right after the rules. Only what may fit is read from the index.
     """
     words = source.words
-    limit = chars // _LEAST_TITLE
+    limit = chars // LEAST_CHARS
     rows = source.rows(limit)
     total, rules = (
         source.counts()
@@ -56,7 +54,7 @@ def snapshot(
         else (len(rows), sum(row.strength == "rule" for row in rows))
     )
     head = words.rules if for_subagent else words.snapshot
-    most_whole = min(total, chars // _LEAST_BLOCK)
+    most_whole = min(total, limit)
     extras = [words.replaces]
     if not for_subagent:
         extras += [words.policy, *_journal_lines(source, project)]
@@ -122,7 +120,7 @@ class _Page:
                 self.extras.add(text)
 
     def take_all(self, rows: Sequence[Row]) -> bool:
-        if sum(row.least_chars + _LEAST_BLOCK for row in rows) > self.room.chars:
+        if sum(row.least_chars + LEAST_CHARS for row in rows) > self.room.chars:
             return False
         blocks = list(map(self._source.load, rows))
         if not self.room.fits("".join(block.text for block in blocks)):
@@ -146,7 +144,7 @@ class _Page:
         needed = 1.0 if more else sum(map(self._title_share, rows))
         misses = 0
         for row in rows:
-            if row.least_chars + _LEAST_BLOCK > self.room.chars:
+            if row.least_chars + LEAST_CHARS > self.room.chars:
                 continue
             without = needed if more else needed - self._title_share(row)
             keep = max(0.0, min(most, without))

@@ -80,9 +80,15 @@ class Call(NamedTuple):
 
 
 @contextmanager
-def open_sessions(layout: Layout, wait: float = 10.0) -> Iterator["Sessions"]:
-    """Open the sessions for one piece of work. Where there is no library, none is made."""
-    sessions = Sessions(_connect(layout, wait))
+def open_sessions(layout: Layout, wait: float = 10.0, *, durable: bool = True) -> Iterator["Sessions"]:
+    """Open the sessions for one piece of work. Where there is no library, none is made.
+
+    What is not `durable` does not wait for the disk, and a power cut may lose it.
+    """
+    db = _connect(layout, wait)
+    if not durable:
+        db.execute("PRAGMA synchronous = OFF")
+    sessions = Sessions(db)
     try:
         yield sessions
     except sqlite3.DatabaseError as error:
