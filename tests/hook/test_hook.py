@@ -168,6 +168,16 @@ def test_a_session_keeps_its_project_when_the_agent_changes_folder(stocked):
     assert "Postgres" not in Agent(stocked, "cursor", "c").send("sessionStart", workspace_roots=[])
 
 
+def test_a_project_that_gets_a_remote_midway_still_gets_its_new_memories(stocked):
+    agent = Agent(stocked)
+    agent.start()
+    stocked.git("init")
+    stocked.git("remote", "add", "origin", "https://example.invalid/team/store.git")
+    assert agent.prompt() == stocked.op("inject", session=agent.session)["text"] == ""
+    stocked.op("add", title="The shop uses Postgres", project=True)
+    assert "Postgres" in agent.prompt()
+
+
 @pytest.mark.parametrize(
     ("host", "character", "encoding", "cap"),
     [("codex", "记", "utf-8", 10_000), ("claude-code", "😀", "utf-16-le", 20_000)],

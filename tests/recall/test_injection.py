@@ -277,3 +277,12 @@ def test_a_snapshot_of_a_large_library_formats_only_what_may_fit(world, monkeypa
     stats = world.op("inject")["stats"]
     assert stats["total"] == 3000
     assert len(formatted) < stats["whole"] + stats["titles"] + 40 < 300
+
+
+def test_an_imported_instruction_file_is_not_sent_to_its_own_host(world):
+    (world.project / "CLAUDE.md").write_text("# Build\n\nInstall with pnpm.\n")
+    world.run("import", "CLAUDE.md", "--yes")
+    ids = [each["id"] for each in world.op("list", shelf="inbox")["items"]]
+    world.op("accept", ids=ids, apply=True)
+    assert "pnpm" in text(world, host="codex")
+    assert "pnpm" not in text(world, host="claude-code")

@@ -56,9 +56,7 @@ def inject(
         request = delivery.Request(
             session=session,
             project=key,
-            reader=reader(
-                host or (known.host if known else None), cwd, project.root if project else None
-            ),
+            reader=reader(host or (known.host if known else None), cwd),
             prompt=prompt,
             fresh=fresh,
             selection=selection,
@@ -73,7 +71,7 @@ def capacity(library: Library, host: Host | None = None) -> capacities.Capacity:
         library.index,
         library.settings(),
         project.key if project else None,
-        reader(host, library.cwd, project.root if project else None),
+        reader(host, library.cwd),
     )
 
 

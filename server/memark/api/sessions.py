@@ -265,7 +265,7 @@ def _view(library: Library, settings: Settings, session: Session) -> SessionView
     count = folder_count = 0
     if selection.mode in ("all", "custom") and not (session.paused or settings.paused):
         project = project_at(library.layout, session.cwd)
-        own_files = reader(session.host, session.cwd, project.root if project else None).own_files
+        own_files = reader(session.host, session.cwd).own_files
         where, values = selected(selection, project.key if project else session.project, own_files)
         count, folder_count = library.index.db.execute(
             f"SELECT count(*), count(DISTINCT folder) FROM records WHERE {where}", values

@@ -9,10 +9,9 @@ from memark.hosts.caps import reader
 from memark.hosts.payloads import Event
 from memark.index.database import Index, is_damage
 from memark.messages import MemarkError, tr
-from memark.recall.delivery import Delivery, Request, deliver
-from memark.recall.sessions import Sessions, open_sessions
+from memark.recall.delivery import Delivery, Request, deliver, library_stamp
+from memark.recall.sessions import Session, Sessions, open_sessions
 from memark.store.layout import Layout
-from memark.store.projects import project_at
 from memark.store.settings import Settings
 
 TRIAL_PREFIX = "memark-doctor-"
@@ -58,52 +57,73 @@ class Handler:
 
     def _handle(self, answer: Answer) -> None:
         with open_sessions(self._layout, 2 * _WAIT_SECONDS, durable=False) as sessions:
-            request = self._note(sessions)
-            if request is None or not self._event.takes_context:
+            event, session = self._event, None
+            if event.session and not event.session.startswith(TRIAL_PREFIX):
+                session = self._note(sessions, event.session)
+                if session is None:
+                    return
+            if not event.takes_context:
                 return
             self._refresh()
+            cwd = session.cwd if session else event.cwd
+            request = Request(
+                session=session.id if session else None,
+                project=self._current_project(sessions, session) if session else self._project(cwd),
+                reader=reader(event.host, cwd),
+                prompt=event.prompt if event.occasion == "prompt" else "",
+                subagent=event.occasion == "subagent",
+            )
             # The answer is written before the commit, so that what never left is not held.
             with sessions.writing():
                 delivery = deliver(self._index, sessions, self._settings, request)
                 answer(delivery.text, self._notice(delivery))
 
-    def _note(self, sessions: Sessions) -> Request | None:
+    def _note(self, sessions: Sessions, session_id: str) -> Session | None:
         """Record the event, so that a lost context is known even if nothing can be sent now.
 
         None if another of the host's hooks has handled it.
         """
         event = self._event
-        session = None if (event.session or "").startswith(TRIAL_PREFIX) else event.session
-        known = sessions.get(session) if session else None
+        known = sessions.get(session_id)
         # An agent that changes into another folder has not changed project.
-        cwd = (known.cwd if known and not self._starts else None) or event.cwd
+        cwd = event.cwd if self._starts or not (known and known.cwd) else None
+        project = self._project(cwd)
+        with sessions.writing():
+            if self._starts:
+                sessions.expire(self._settings)
+            identity = f"{event.occasion}:{event.subagent}:{crc32(event.prompt.encode())}"
+            if sessions.is_echo(session_id, identity, self._hook):
+                return None
+            sessions.note_call(event.host, "hook", event.name)
+            session = sessions.record(
+                session_id,
+                host=event.host,
+                cwd=cwd,
+                project=project,
+                title=event.title,
+                prompt=event.prompt,
+            )
+            if self._lost_context(sessions, session_id):
+                sessions.hold(session_id, None)
+        return session
+
+    def _current_project(self, sessions: Sessions, session: Session) -> str | None:
+        """A project can get another key midway, but that matters only once the library changes."""
+        held = sessions.held(session.id)
+        if (self._starts and self._event.cwd) or (
+            held and held.stamp == library_stamp(self._index)
+        ):
+            return session.project
+        project = self._project(session.cwd)
+        return sessions.record(session.id, cwd=session.cwd, project=project).project
+
+    def _project(self, cwd: str | None) -> str | None:
+        if cwd is None:
+            return None
+        from memark.store.projects import project_at
+
         project = project_at(self._layout, cwd)
-        key = project.key if project else None
-        if session:
-            with sessions.writing():
-                if self._starts:
-                    sessions.expire(self._settings)
-                identity = f"{event.occasion}:{event.subagent}:{crc32(event.prompt.encode())}"
-                if sessions.is_echo(session, identity, self._hook):
-                    return None
-                sessions.note_call(event.host, "hook", event.name)
-                sessions.record(
-                    session,
-                    host=event.host,
-                    cwd=cwd,
-                    project=key,
-                    title=event.title,
-                    prompt=event.prompt,
-                )
-                if self._lost_context(sessions, session):
-                    sessions.hold(session, None)
-        return Request(
-            session=session,
-            project=key,
-            reader=reader(event.host, cwd, project.root if project else None),
-            prompt=event.prompt if event.occasion == "prompt" else "",
-            subagent=event.occasion == "subagent",
-        )
+        return project.key if project else None
 
     def _lost_context(self, sessions: Sessions, session: str) -> bool:
         event = self._event

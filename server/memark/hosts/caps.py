@@ -23,7 +23,7 @@ _PROJECT_FILES = {
 
 
 def reader(host: str | None, cwd: str | None = None, root: str | None = None) -> Reader:
-    """A host that works in `cwd`, in a project whose top folder is `root`. Others have no cap."""
+    """A host that works in `cwd`, below `root` or else the nearest `.git`. Others have no cap."""
     if host not in HOSTS:
         return Reader()
     found = [path for path in _own_files(host, cwd, root) if os.path.isfile(path)]
@@ -33,7 +33,7 @@ def reader(host: str | None, cwd: str | None = None, root: str | None = None) ->
 
 def _own_files(host: str, cwd: str | None, root: str | None) -> list[str]:
     """Only those that are loaded in every session. A memory sent twice beats one never sent."""
-    folders = _folders(cwd, root or cwd) if cwd else []
+    folders = _folders(cwd, root) if cwd else []
     names = _PROJECT_FILES[host]
     if host == "codex":
         return [_first(folder, names) for folder in (_home("CODEX_HOME", ".codex"), *folders)]
@@ -43,16 +43,17 @@ def _own_files(host: str, cwd: str | None, root: str | None) -> list[str]:
     if host == "claude-code":
         files.append(os.path.join(_home("CLAUDE_CONFIG_DIR", ".claude"), "CLAUDE.md"))
     elif host == "gemini":
-        files.append(os.path.join(os.path.expanduser("~"), ".gemini", "GEMINI.md"))
+        files.append(os.path.join(_home("GEMINI_CLI_HOME", ""), ".gemini", "GEMINI.md"))
     return files
 
 
 def _folders(cwd: str, root: str | None) -> list[str]:
-    """From the working folder up to the project's top."""
+    """From the working folder up to the top of its repository, if it is in one."""
     folders = [os.path.abspath(cwd)]
-    top = os.path.realpath(root or cwd)
-    while os.path.realpath(folders[-1]).startswith(top + os.sep):
-        folders.append(os.path.dirname(folders[-1]))
+    while folders[-1] != root and not os.path.exists(os.path.join(folders[-1], ".git")):
+        if (parent := os.path.dirname(folders[-1])) == folders[-1]:
+            return folders[:1]
+        folders.append(parent)
     return folders
 
 

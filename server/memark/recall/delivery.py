@@ -100,6 +100,11 @@ def deliver(
     return Delivery("", "none", silence="dry", stats=delivery.stats)
 
 
+def library_stamp(index: Index) -> str:
+    """Differs whenever a memory, or a warning on one, does."""
+    return f"{index.revision()}:{stale_paths.stamp(index.layout)}"
+
+
 @contextmanager
 def steady(index: Index) -> Iterator[None]:
     """Read the index as it is at one moment, whatever other processes write meanwhile."""
@@ -189,18 +194,10 @@ class _Composer:
 
     def _memories(self) -> tuple[Delivery, Held]:
         settings, request = self._settings, self._request
-        epoch, revision = self._index.revision().split(":")
-        frame = json.dumps(
-            [
-                epoch,
-                request.project,
-                self._chars,
-                request.reader.cap,
-                settings.language == "zh",
-                settings.recall_dry,
-            ]
-        )
-        stamp = f"{revision}:{stale_paths.stamp(self._index.layout)}"
+        epoch = self._index.revision().partition(":")[0]
+        chinese = settings.language == "zh"
+        frame = json.dumps([epoch, self._chars, request.reader.cap, chinese, settings.recall_dry])
+        stamp = library_stamp(self._index)
         held = self.held
         if held is None or held.frame != frame:
             return self._snapshot(frame, stamp)

@@ -4,7 +4,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memark.index.entry import FOR_MODELS, Entry
-from memark.recall.blocks import LEAST_CHARS, TITLE_CHARS, Block, Legends, Row, Source, block_of, marker_for
+from memark.recall.blocks import (
+    LEAST_CHARS,
+    TITLE_CHARS,
+    Block,
+    Legends,
+    Row,
+    Source,
+    block_of,
+    marker_for,
+)
 from memark.recall.budget import Reader, Room
 from memark.recall.held import Known
 from memark.recall.wording import words_for

@@ -80,7 +80,9 @@ class Call(NamedTuple):
 
 
 @contextmanager
-def open_sessions(layout: Layout, wait: float = 10.0, *, durable: bool = True) -> Iterator["Sessions"]:
+def open_sessions(
+    layout: Layout, wait: float = 10.0, *, durable: bool = True
+) -> Iterator["Sessions"]:
     """Open the sessions for one piece of work. Where there is no library, none is made.
 
     What is not `durable` does not wait for the disk, and a power cut may lose it.
