@@ -2,6 +2,7 @@ import json
 import sqlite3
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -165,7 +166,9 @@ def test_a_session_keeps_its_project_when_the_agent_changes_folder(stocked):
     agent.cwd.mkdir()
     assert agent.prompt() == ""
     assert "Postgres" not in agent.start("clear")
-    assert "Postgres" not in Agent(stocked, "cursor", "c").send("sessionStart", workspace_roots=[])
+    without_folder = Agent(stocked, "cursor", "c").send("sessionStart", workspace_roots=[])
+    assert "Postgres" not in without_folder
+    assert stocked.op("inject", session="c", fresh=True)["text"] == without_folder
 
 
 def test_a_project_that_gets_a_remote_midway_still_gets_its_new_memories(stocked):
@@ -279,6 +282,22 @@ def test_a_host_that_never_closes_stdin_is_not_waited_for(stocked):
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE) as hook:
         assert hook.wait(60) == 0
     assert "took too long" in logged(stocked)
+
+
+def test_indexing_that_outlasts_the_hook_goes_on_without_it(world):
+    world.write("MEMORY.md", RULE)
+    code = """import threading
+from memark.hook import handling, main
+handling.Index.refresh = lambda _: threading.Event().wait()
+main.run(["codex"], deadline=3)"""
+    payload = json.dumps(Agent(world, "codex").payload("SessionStart")).encode()
+    done = subprocess.run([sys.executable, "-c", code], input=payload, capture_output=True)
+    assert done.returncode == 0
+    assert "still being indexed" in json.loads(done.stdout)["systemMessage"]
+    given_up = time.monotonic() + 60
+    while not world.library.index.count() and time.monotonic() < given_up:
+        time.sleep(0.1)
+    assert world.library.index.count() == 1
 
 
 def test_a_trial_by_doctor_leaves_no_trace(stocked):

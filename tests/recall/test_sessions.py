@@ -20,7 +20,7 @@ def turn(world, session="s"):
 
 
 def test_a_choice_is_folders_plus_single_memories_and_later_ones_come_along(world):
-    view = world.json("session", "set", "--session", "s", "--folder", "ops", "--memory", mem(1))
+    view = world.json("session", "set", "--session", "s", "--folder", "Ops", "--memory", mem(1))
     assert (view["mode"], view["count"], view["folderCount"]) == ("custom", 2, 1)
     first = turn(world)
     assert first["stats"]["total"] == 2

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from memark.api import sessions as steering
 from memark.api.operation import Operation
 from memark.hosts.caps import Host, reader
+from memark.library.destination import find_folder
 from memark.library.library import Library
 from memark.library.lookup import find
 from memark.messages import MemarkError, tr
@@ -37,7 +38,7 @@ def inject(
     if folders or memories:
         selection = Selection(
             "custom",
-            tuple(steering.folder_id(library.index, each) for each in folders),
+            tuple(find_folder(library.index, each).id for each in folders),
             tuple(find(library.index, each).id for each in memories),
         )
     if deliver and session is None:
@@ -46,7 +47,7 @@ def inject(
         selection = selection or ALL
     with open_sessions(library.layout) as sessions:
         known = None if session is None else steering.lookup(library, sessions, session)
-        cwd = (known.cwd if known else None) or library.cwd
+        cwd = known.cwd if known and (known.cwd or known.host) else library.cwd
         project = project_at(library.layout, cwd)
         key = project.key if project else None
         if known:

@@ -7,6 +7,7 @@ from attrs import frozen
 
 from memark.hosts.caps import reader
 from memark.index.database import Index
+from memark.library.destination import find_folder
 from memark.library.library import Library
 from memark.library.lookup import find
 from memark.messages import MemarkError, tr
@@ -155,7 +156,7 @@ def set_default(library: Library, mode: Mode, folders: Sequence[str] = ()) -> Se
             "bad-request",
             tr("The mode custom takes at least one folder, and the others take none."),
         )
-    ids = [folder_id(library.index, each) for each in folders]
+    ids = [find_folder(library.index, each).id for each in folders]
     stored_settings.save(
         library.layout, {"sessionDefault": mode, "sessionDefaultFolders": ids or None}
     )
@@ -184,16 +185,6 @@ def lookup(library: Library, sessions: Sessions, given: str | None) -> Session |
             "ambiguous-id", tr("Several ids start with {id}. Give more of it.", id=given)
         )
     return next(iter(found), None)
-
-
-def folder_id(index: Index, given: str) -> str:
-    folders = index.folders()
-    found = [each for each in folders if given in (each.id, each.name)] or [
-        each for each in folders if each.name.casefold() == given.strip().casefold()
-    ]
-    if not found:
-        raise MemarkError("unknown-folder", tr("There is no folder {name}.", name=given[:80]))
-    return found[0].id
 
 
 def _known(library: Library, sessions: Sessions, given: str | None) -> Session:
@@ -235,7 +226,7 @@ def _custom(
             )
     return Selection(
         "custom",
-        tuple(dict.fromkeys(folder_id(index, each) for each in folders)),
+        tuple(dict.fromkeys(find_folder(index, each).id for each in folders)),
         tuple(dict.fromkeys(entry.id for entry in entries)),
     )
 
