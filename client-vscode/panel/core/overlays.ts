@@ -1,0 +1,73 @@
+/** What floats above the page: dialogs, a menu and notices. */
+
+import { signal } from "@preact/signals";
+import type { ComponentChild } from "preact";
+
+export interface MenuItem {
+  label: string;
+  /** Shown at the right: a shortcut, or a word of explanation. */
+  hint?: string;
+  checked?: boolean;
+  disabled?: boolean;
+  run?: () => unknown;
+  items?: MenuEntry[];
+}
+
+/** False entries are left out, so that a menu can be written with conditions. */
+export type MenuEntry = MenuItem | "separator" | false;
+
+export interface OpenMenu {
+  label: string;
+  entries: MenuEntry[];
+  beside: DOMRect;
+}
+
+export interface Notice {
+  severity: "info" | "error";
+  text: string;
+  action?: { label: string; run: () => unknown };
+}
+
+const NOTICE_MS = 10_000;
+
+export class Overlays {
+  readonly dialogs = signal<{ id: number; content: ComponentChild }[]>([]);
+  readonly menu = signal<OpenMenu | null>(null);
+  readonly notice = signal<Notice | null>(null);
+  #lastId = 0;
+
+  /** Show a dialog until it calls `close`, which it does without an answer when it is cancelled. */
+  ask<T>(draw: (close: (answer?: T) => void) => ComponentChild): Promise<T | undefined> {
+    return new Promise((resolve) => {
+      const id = ++this.#lastId;
+      const content = draw((answer) => {
+        this.dialogs.value = this.dialogs.value.filter((dialog) => dialog.id !== id);
+        resolve(answer);
+      });
+      this.dialogs.value = [...this.dialogs.value, { id, content }];
+    });
+  }
+
+  /** Open a menu at the pointer of a right click, or else below the element. */
+  openMenu(at: MouseEvent | Element, label: string, entries: MenuEntry[]): void {
+    let beside: DOMRect;
+    if (at instanceof Element) {
+      beside = at.getBoundingClientRect();
+    } else {
+      at.preventDefault();
+      at.stopPropagation();
+      beside =
+        at.button === 2 ? new DOMRect(at.clientX, at.clientY) : (at.currentTarget as Element).getBoundingClientRect();
+    }
+    this.menu.value = { label, entries, beside };
+  }
+
+  /** An error stays until it is dismissed or replaced. */
+  notify(notice: Notice): void {
+    this.notice.value = notice;
+    if (notice.severity === "error") return;
+    setTimeout(() => {
+      if (this.notice.value === notice) this.notice.value = null;
+    }, NOTICE_MS);
+  }
+}

@@ -1,0 +1,147 @@
+/** The dialog that writes, edits or merges memories. */
+
+import type { Signal } from "@preact/signals";
+import { useId, useLayoutEffect, useState } from "preact/hooks";
+
+import { usePanel } from "../core/panel.ts";
+import { useQuery } from "../core/query.ts";
+import { Findings } from "../memories/Findings.tsx";
+import { openInFile } from "../memories/menus.tsx";
+import { Button } from "../ui/controls.tsx";
+import { Dialog } from "../ui/Dialog.tsx";
+import { Segments, TextField } from "../ui/fields.tsx";
+import { Markdown } from "../ui/Markdown.tsx";
+import { confirm } from "../ui/questions.tsx";
+import { TagsField } from "../ui/TagsField.tsx";
+import { type Draft, draftOf, type Fields, isChanged, openDraft, save } from "./draft.ts";
+import { ChangedElsewhere, Gone, Unanchored } from "./notices.tsx";
+import { Origin, Properties } from "./Properties.tsx";
+
+export function Editor() {
+  const open = openDraft(usePanel());
+  const draft = open.value;
+  return draft && <EditorDialog open={open} draft={draft} />;
+}
+
+function EditorDialog({ open, draft }: { open: Signal<Draft | null>; draft: Draft }) {
+  const panel = usePanel();
+  const { t } = panel;
+  const { target, fields } = draft;
+  const shown = useQuery("show", target.kind === "edit" ? { id: target.id } : null);
+  const memory = shown.current && !shown.refusal ? shown.data : undefined;
+  const [saving, setSaving] = useState(false);
+  const outdated = target.kind === "edit" && memory && memory.version !== target.version && !saving;
+  const set = (changes: Partial<Fields>) => {
+    if (open.value) open.value = { ...open.value, fields: { ...open.value.fields, ...changes } };
+  };
+
+  useLayoutEffect(() => {
+    if (outdated && !isChanged(draft)) open.value = draftOf(memory);
+  }, [memory]);
+
+  async function submit() {
+    setSaving(true);
+    await save(panel, draft).finally(() => setSaving(false));
+    open.value = null;
+  }
+
+  async function cancel() {
+    const question = {
+      title: t("Discard your changes?"),
+      text: t("What you typed has not been saved."),
+      button: t("Discard"),
+      final: true,
+    };
+    if (!isChanged(draft) || (await confirm(panel, question))) open.value = null;
+  }
+
+  const title =
+    target.kind === "merge"
+      ? t("Merge {count} memories", { count: target.ids.length })
+      : target.kind === "new"
+        ? t("New memory")
+        : t("Edit memory");
+  return (
+    <Dialog
+      wide
+      title={title}
+      submit={target.kind === "merge" ? t("Merge") : t("Save")}
+      canSubmit={fields.title.trim() !== ""}
+      onSubmit={submit}
+      onCancel={cancel}
+      footer={
+        memory && (
+          <Button
+            kind="quiet"
+            icon="go-to-file"
+            title={`${memory.path}:${memory.line}`}
+            onClick={() => openInFile(panel, memory)}
+          >
+            {t("Open in file")}
+          </Button>
+        )
+      }
+    >
+      {outdated && isChanged(draft) && (
+        <ChangedElsewhere draft={draft} memory={memory} onChoose={(next) => (open.value = next)} />
+      )}
+      {shown.refusal && (
+        <Gone refusal={shown.refusal} onKeep={() => (open.value = { ...draft, target: { kind: "new" } })} />
+      )}
+      {memory && !memory.anchored && (
+        <Unanchored memory={memory} onAnchored={() => isChanged(draft) || (open.value = null)} />
+      )}
+      {memory && <Findings id={memory.id} />}
+      <TextField
+        label={t("Title")}
+        placeholder={t("The conclusion, in one line")}
+        value={fields.title}
+        readOnly={saving}
+        onChange={(title) => set({ title })}
+        autofocus
+      />
+      <Body readOnly={saving} text={fields.body} onChange={(body) => set({ body })} />
+      <TagsField value={fields.tags} onChange={(tags) => set({ tags })} />
+      <Properties fields={fields} set={set} merging={target.kind === "merge"} />
+      {memory && <Origin memory={memory} />}
+    </Dialog>
+  );
+}
+
+function Body({ text, readOnly, onChange }: { text: string; readOnly: boolean; onChange: (text: string) => void }) {
+  const { t } = usePanel();
+  const id = useId();
+  const [mode, setMode] = useState<"write" | "preview">("write");
+  return (
+    <div class="field body-field">
+      <div class="field-row">
+        <label for={id}>{t("Text")}</label>
+        <span class="hint grow">{t("{count} character|{count} characters", { count: Array.from(text).length })}</span>
+        <Segments
+          label={t("Markdown")}
+          value={mode}
+          onChange={setMode}
+          options={[
+            ["write", t("Write")],
+            ["preview", t("Preview")],
+          ]}
+        />
+      </div>
+      {/* Hidden and not removed, which keeps its caret and its undo history. */}
+      <textarea
+        id={id}
+        readOnly={readOnly}
+        hidden={mode === "preview"}
+        dir="auto"
+        placeholder={t("The details and the reason, in Markdown")}
+        value={text}
+        onInput={(event) => onChange(event.currentTarget.value)}
+      />
+      {mode === "preview" && (
+        <div class="body-preview" role="document" aria-label={t("Preview")} tabIndex={0}>
+          <Markdown text={text} />
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,130 @@
+/** What is being written in the editor. It is kept apart from the library, so that no update can touch it. */
+
+import type { Signal } from "@preact/signals";
+
+import type { Panel } from "../core/panel.ts";
+import { type Detail, scopeOf, type Strength } from "../core/shapes.ts";
+import { offerUndo } from "../memories/undo.ts";
+import { allTags, type TagsValue } from "../ui/TagsField.tsx";
+
+export interface Fields {
+  title: string;
+  body: string;
+  tags: TagsValue;
+  /** A folder's id, or empty for none. */
+  folder: string;
+  /** A project's key, or empty for a global memory. */
+  project: string;
+  strength: Strength | "auto";
+  pinned: boolean;
+  enabled: boolean;
+}
+
+export interface Draft {
+  target: { kind: "new" } | { kind: "edit"; id: string; version: string } | { kind: "merge"; ids: string[] };
+  /** The fields as they were at the start. */
+  start: Fields;
+  fields: Fields;
+}
+
+const BLANK: Fields = {
+  title: "",
+  body: "",
+  tags: { chosen: [], typed: "" },
+  folder: "",
+  project: "",
+  strength: "auto",
+  pinned: false,
+  enabled: true,
+};
+
+export function openDraft(panel: Panel): Signal<Draft | null> {
+  return panel.kept.signal<Draft | null>("editor", null);
+}
+
+export function isChanged({ start, fields }: Draft): boolean {
+  return JSON.stringify(start) !== JSON.stringify(fields);
+}
+
+/** A new memory starts in the folder, project or tag that is being looked at. */
+export function startNew(panel: Panel, title = ""): void {
+  const place = panel.place.value;
+  const fields = {
+    ...BLANK,
+    title,
+    folder: place.view === "folder" ? place.id : "",
+    project: ("project" in place ? place.project : null) ?? "",
+    tags: { chosen: place.view === "tag" ? [place.name] : [], typed: "" },
+  };
+  begin(panel, { target: { kind: "new" }, start: fields, fields });
+}
+
+export async function startEditing(panel: Panel, id: string): Promise<void> {
+  begin(panel, draftOf(await panel.host.call("show", { id })));
+}
+
+export async function startMerging(panel: Panel, ids: string[]): Promise<void> {
+  const { items } = await panel.host.call("list", { ids });
+  const project = items.find((card) => card.project)?.project ?? null;
+  const { title, body, tags } = await panel.host.call("merge", { ids, ...scopeOf(project) });
+  const folder = items.find((card) => card.id === ids[0])?.folderId ?? "";
+  const fields = { ...BLANK, title, body, tags: { chosen: tags, typed: "" }, folder, project: project ?? "" };
+  begin(panel, { target: { kind: "merge", ids }, start: fields, fields });
+}
+
+export function draftOf(memory: Detail): Draft {
+  const fields: Fields = {
+    title: memory.title,
+    body: memory.body,
+    tags: { chosen: memory.tags, typed: "" },
+    folder: memory.folderId ?? "",
+    project: memory.project ?? "",
+    strength: memory.strengthReason === null ? memory.strength : "auto",
+    pinned: memory.pinned,
+    enabled: memory.enabled,
+  };
+  return { target: { kind: "edit", id: memory.id, version: memory.version }, start: fields, fields };
+}
+
+/** An edit names only the fields that were changed, so the others stay as the file has them. */
+export function changesOf({ start, fields }: Draft) {
+  const changed = <K extends keyof Fields>(key: K) => (fields[key] === start[key] ? undefined : fields[key]);
+  const tags = allTags(fields.tags);
+  return {
+    title: changed("title"),
+    body: changed("body"),
+    tags: JSON.stringify(tags) === JSON.stringify(start.tags.chosen) ? undefined : tags,
+    folder: changed("folder"),
+    strength: changed("strength"),
+    pinned: changed("pinned"),
+    enabled: changed("enabled"),
+    ...(fields.project === start.project ? {} : scopeOf(fields.project || null)),
+  };
+}
+
+export async function save(panel: Panel, draft: Draft): Promise<void> {
+  const { t } = panel;
+  const { target } = draft;
+  const { project, strength, pinned, enabled, ...rest } = draft.fields;
+  const text = { ...rest, tags: allTags(rest.tags) };
+  if (target.kind === "new") {
+    await panel.write("add", { ...text, strength, pinned, enabled, projectKey: project || null });
+    offerUndo(panel, t("Added the memory."));
+  } else if (target.kind === "merge") {
+    const { archived } = await panel.write("merge", {
+      ids: target.ids,
+      ...text,
+      ...scopeOf(project || null),
+      apply: true,
+    });
+    offerUndo(panel, t("Merged {count} memories. The originals are in the archive.", { count: archived.length }));
+  } else if ((await panel.write("edit", { id: target.id, version: target.version, ...changesOf(draft) })).changed) {
+    offerUndo(panel, t("Saved."));
+  }
+}
+
+function begin(panel: Panel, draft: Draft): void {
+  const open = openDraft(panel);
+  if (open.value && isChanged(open.value)) panel.say(panel.t("Save or cancel the open memory first."));
+  else open.value = draft;
+}

@@ -1,0 +1,68 @@
+/** The bar for the selected memories. What does not fit in it is under More. */
+
+import { usePanel } from "../core/panel.ts";
+import type { Shelf } from "../core/shapes.ts";
+import { startMerging } from "../editor/draft.ts";
+import { addToSession } from "../navigation/sessions.ts";
+import { Button } from "../ui/controls.tsx";
+import { accept, archive, change, moveToFolder, purge, restore, trash } from "./actions.ts";
+import { askForTags, folderEntries, memoryMenu } from "./menus.tsx";
+
+export function BulkBar({ shelf }: { shelf: Shelf }) {
+  const panel = usePanel();
+  const { t, overlays, selection } = panel;
+  const ids = [...selection.value];
+  const button = (icon: string, label: string, run: (() => unknown) | undefined, disabled = false) => (
+    <Button kind="quiet" icon={icon} disabled={disabled} onClick={run}>
+      {label}
+    </Button>
+  );
+  const forSession = addToSession(panel, { memories: ids });
+
+  return (
+    <section class="bulk-bar" aria-label={t("Selected memories")}>
+      <strong role="status">{t("{count} selected", { count: ids.length })}</strong>
+      <div class="bulk-actions">
+        {shelf === "inbox" && button("check", t("Accept"), () => accept(panel, ids))}
+        {(shelf === "archive" || shelf === "trash") && button("discard", t("Restore"), () => restore(panel, ids))}
+        <Button
+          kind="quiet"
+          icon="folder"
+          opensMenu
+          onClick={(event) =>
+            overlays.openMenu(
+              event,
+              t("Move to"),
+              folderEntries(panel, (folder) => moveToFolder(panel, ids, folder)),
+            )
+          }
+        >
+          {t("Move to")}
+        </Button>
+        {shelf === "trash"
+          ? button("trash", t("Delete for good…"), () => purge(panel, ids))
+          : button("trash", t("Delete…"), () => trash(panel, ids))}
+        {shelf === null && (
+          <span class="optional">
+            {button("archive", t("Archive"), () => archive(panel, ids))}
+            {button("tag", t("Add tags…"), () => askForTags(panel, ids))}
+            {button("pin", t("Pin"), () => change(panel, ids, t("Pin"), { pinned: true }))}
+            {button("merge", t("Merge…"), () => panel.attempt(() => startMerging(panel, ids)), ids.length < 2)}
+            <span class="optional spacious">
+              {button("circle-slash", t("Disable"), () => change(panel, ids, t("Disable"), { enabled: false }))}
+              {button("comment-discussion", forSession.label, forSession.run, forSession.disabled)}
+            </span>
+          </span>
+        )}
+        <Button
+          kind="quiet"
+          opensMenu
+          onClick={(event) => overlays.openMenu(event, t("Selected memories"), memoryMenu(panel, { ids, shelf }))}
+        >
+          {t("More")}
+        </Button>
+      </div>
+      <Button onClick={() => (selection.value = new Set())}>{t("Cancel")}</Button>
+    </section>
+  );
+}

@@ -1,0 +1,127 @@
+/** The grid of cards, and what the pointer and the keyboard do in it. */
+
+import { useState } from "preact/hooks";
+
+import type { Shortcuts } from "../core/keys.ts";
+import { usePanel } from "../core/panel.ts";
+import { useQuery, useSettled } from "../core/query.ts";
+import { startEditing } from "../editor/draft.ts";
+import { VirtualGrid } from "../ui/VirtualGrid.tsx";
+import { purge, trash } from "./actions.ts";
+import { Card } from "./Card.tsx";
+import type { Cursor } from "./cursor.ts";
+import type { Item, Listing } from "./listing.ts";
+import { memoryMenu, type Subject } from "./menus.tsx";
+
+const LAYOUTS = {
+  cards: { rowHeight: 140, columnWidth: 290 },
+  list: { rowHeight: 30 },
+  queue: { rowHeight: 58 },
+};
+
+interface Props {
+  listing: Listing;
+  cursor: Cursor;
+  /** Scrolling starts again from the top when this changes. */
+  view: string;
+  /** In a `queue` a click only goes to a card, which is shown elsewhere. */
+  layout: keyof typeof LAYOUTS;
+}
+
+export function Cards({ listing, cursor, view, layout }: Props) {
+  const panel = usePanel();
+  const { t, overlays, selection } = panel;
+  const [inSight, setInSight] = useState<[start: number, end: number]>([0, 0]);
+  const ids = useSettled(
+    Array.from({ length: inSight[1] - inSight[0] }, (_, offset) => listing.at(inSight[0] + offset)?.id ?? []).flat(),
+    [],
+  );
+  const health = useQuery("health", ids.length ? { ids } : null, ["library", "settings"]).data;
+
+  const subjectOf = (item: Item): Subject =>
+    selection.value.has(item.id) && selection.value.size > 1
+      ? { ids: [...selection.value], shelf: item.shelf }
+      : { ids: [item.id], shelf: item.shelf, card: item };
+  const edit = (item: Item) => panel.attempt(() => startEditing(panel, item.id));
+  const openMenu = (at: MouseEvent | Element, item: Item) =>
+    overlays.openMenu(at, item.title, memoryMenu(panel, subjectOf(item)));
+
+  function click(event: MouseEvent, item: Item, index: number) {
+    if (event.shiftKey) cursor.move(index, true);
+    else if (event.ctrlKey || event.metaKey || selection.value.size) cursor.toggle(index);
+    else {
+      cursor.move(index);
+      if (layout !== "queue") void edit(item);
+    }
+  }
+
+  function drag(event: DragEvent, item: Item) {
+    if (!event.dataTransfer) return;
+    const subject = subjectOf(item);
+    event.dataTransfer.effectAllowed = "move";
+    event.dataTransfer.setData("application/x-memark", String(subject.ids.length));
+    // A small label, since the card itself would cover the folder that it is dropped on.
+    const label = document.body.appendChild(document.createElement("div"));
+    label.className = "drag-label label";
+    label.textContent = subject.card?.title ?? t("{count} memory|{count} memories", { count: subject.ids.length });
+    event.dataTransfer.setDragImage(label, -10, -10);
+    setTimeout(() => label.remove());
+    panel.dragged.value = subject.ids;
+  }
+
+  const { item: current } = cursor;
+  const remove =
+    current &&
+    (() =>
+      (current.shelf === "trash" ? purge : trash)(panel, selection.value.size ? [...selection.value] : [current.id]));
+  const shortcuts: Shortcuts = {
+    Enter: current && (() => edit(current)),
+    Space: () => cursor.toggle(cursor.index),
+    "Mod+a": cursor.selectAll,
+    Escape: () => (selection.value = new Set()),
+    Delete: remove,
+    "Mod+Backspace": remove,
+  };
+
+  return (
+    <VirtualGrid
+      {...LAYOUTS[layout]}
+      class={layout}
+      label={t("Memories")}
+      view={view}
+      count={listing.slice?.total ?? 0}
+      active={cursor.index}
+      onMove={cursor.move}
+      onRange={(start, end) => {
+        listing.show(start, end);
+        setInSight([start, end]);
+      }}
+      shortcuts={shortcuts}
+      onMenuKey={(cell) => current && openMenu(cell, current)}
+      cell={(index, id) => {
+        const item = listing.at(index);
+        if (!item) return <div key={index} id={id} role="gridcell" class="card waiting" aria-label={t("Loading")} />;
+        return (
+          <Card
+            key={item.id}
+            id={id}
+            item={item}
+            findings={health?.memories
+              .find((each) => each.id === item.id)
+              ?.issues.filter((issue) => issue.severity !== "hint")}
+            active={index === cursor.index}
+            selected={selection.value.has(item.id)}
+            onClick={(event) => click(event, item, index)}
+            onToggle={(event) => (event.shiftKey ? cursor.move(index, true) : cursor.toggle(index))}
+            onMenu={(event) => {
+              cursor.move(index);
+              openMenu(event, item);
+            }}
+            onDragStart={(event) => drag(event, item)}
+            onDragEnd={() => (panel.dragged.value = null)}
+          />
+        );
+      }}
+    />
+  );
+}

@@ -1,0 +1,60 @@
+/** What the health checks say about a memory. */
+
+import type { Request, Result } from "../../src/generated/operations.ts";
+import { usePanel } from "../core/panel.ts";
+import { useQuery } from "../core/query.ts";
+import type { Translate } from "../text/words.ts";
+import { Banner, Button, type Tone } from "../ui/controls.tsx";
+
+export type Finding = Result<"health">["memories"][number]["issues"][number];
+
+export function looksOf(code: string, t: Translate): { label: string; tone: Tone; icon: string } {
+  const known: Record<string, ReturnType<typeof looksOf>> = {
+    secret: { label: t("Secret"), tone: "error", icon: "key" },
+    "hidden-text": { label: t("Hidden text"), tone: "error", icon: "eye-closed" },
+    "stale-path": { label: t("Stale path"), tone: "warning", icon: "warning" },
+    superseded: { label: t("Superseded"), tone: "warning", icon: "history" },
+    duplicate: { label: t("Repeated"), tone: "warning", icon: "copy" },
+    "over-budget": { label: t("Does not fit"), tone: "plain", icon: "fold" },
+  };
+  return known[code] ?? { label: code, tone: "warning", icon: "warning" };
+}
+
+export function Findings({ id }: { id: string }) {
+  const panel = usePanel();
+  const { t } = panel;
+  const { data, current } = useQuery("health", { ids: [id] }, ["library", "settings"]);
+  const dismiss = ({ code }: Finding) =>
+    isDismissible(code) && panel.attempt(() => panel.write("health.dismiss", { id, code }));
+  const separate = () => panel.attempt(() => panel.write("topics.separate", { id }));
+  return (
+    <>
+      {current &&
+        data?.memories[0]?.issues.map((finding) => (
+          <Banner
+            key={finding.message}
+            severity={finding.severity === "hint" ? "info" : "warning"}
+            actions={
+              finding.code === "superseded" ? (
+                <Button kind="link" onClick={separate}>
+                  {t("Not the same topic")}
+                </Button>
+              ) : (
+                isDismissible(finding.code) && (
+                  <Button kind="link" onClick={() => dismiss(finding)}>
+                    {t("False alarm")}
+                  </Button>
+                )
+              )
+            }
+          >
+            {finding.message}
+          </Banner>
+        ))}
+    </>
+  );
+}
+
+function isDismissible(code: string): code is Request<"health.dismiss">["code"] {
+  return ["secret", "hidden-text", "stale-path", "duplicate"].includes(code);
+}

@@ -1,0 +1,112 @@
+import { usePanel } from "../core/panel.ts";
+import type { ListPlace } from "../core/place.ts";
+import { startNew } from "../editor/draft.ts";
+import { Button, Empty } from "../ui/controls.tsx";
+
+/** Why a list is empty, and what to do about it. */
+export function Nothing({ place, query }: { place: ListPlace; query: string }) {
+  const panel = usePanel();
+  const { t } = panel;
+  const create = (
+    <Button kind="primary" icon="add" onClick={() => startNew(panel)}>
+      {t("New memory")}
+    </Button>
+  );
+  const connect = <Button onClick={() => panel.go({ view: "agents" })}>{t("Connect an agent")}</Button>;
+  const back = <Button onClick={() => panel.go({ view: "all" })}>{t("Show all memories")}</Button>;
+
+  function searchIn(view: "all" | "archive") {
+    panel.go({ view });
+    panel.query.value = query;
+  }
+
+  if (query) {
+    return (
+      <Empty
+        icon="search"
+        title={t("Nothing matches “{query}”", { query })}
+        text={t("Try other words. If you call it something else, add a synonym in the settings.")}
+      >
+        <Button kind="primary" onClick={() => (panel.query.value = "")}>
+          {t("Clear the search")}
+        </Button>
+        {place.view === "all" ? (
+          <Button onClick={() => searchIn("archive")}>{t("Search the archive")}</Button>
+        ) : (
+          <Button onClick={() => searchIn("all")}>{t("Search all memories")}</Button>
+        )}
+      </Empty>
+    );
+  }
+  switch (place.view) {
+    case "all":
+      return (
+        <Empty
+          icon="library"
+          title={t("No memories yet")}
+          text={t(
+            "A memory is something that your agents should know in every session: a rule, a preference or a fact.",
+          )}
+        >
+          {create}
+          <Button onClick={() => panel.go({ view: "import" })}>{t("Import what you have")}</Button>
+          {connect}
+        </Empty>
+      );
+    case "inbox":
+      return (
+        <Empty
+          icon="check-all"
+          title={t("Nothing to review")}
+          text={t("What an agent wants to remember waits here until you accept it.")}
+        >
+          {back}
+          {connect}
+        </Empty>
+      );
+    case "archive":
+      return (
+        <Empty
+          icon="archive"
+          title={t("The archive is empty")}
+          text={t("Archive a memory to keep it without sending it to agents.")}
+        >
+          {back}
+        </Empty>
+      );
+    case "trash":
+      return (
+        <Empty icon="trash" title={t("The trash is empty")} text={t("Deleted memories can be restored from here.")}>
+          {back}
+        </Empty>
+      );
+    case "folder":
+      return (
+        <Empty
+          icon="folder-opened"
+          title={t("This folder is empty")}
+          text={t("Drag memories onto it, or write a new one.")}
+        >
+          {create}
+          {back}
+        </Empty>
+      );
+    case "unfiled":
+      return (
+        <Empty
+          icon="folder"
+          title={t("Nothing is unfiled")}
+          text={t("Memories that are in no folder are listed here.")}
+        >
+          {back}
+        </Empty>
+      );
+    default:
+      return (
+        <Empty icon="note" title={t("No memories here")} text={t("Write a new one, or look elsewhere.")}>
+          {create}
+          {back}
+        </Empty>
+      );
+  }
+}

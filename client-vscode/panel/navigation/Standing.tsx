@@ -1,0 +1,100 @@
+/** Below the navigation: the other pages, and how the library stands. */
+
+import { useEffect, useState } from "preact/hooks";
+
+import { usePanel } from "../core/panel.ts";
+import { useQuery } from "../core/query.ts";
+import { Banner, Button, Icon } from "../ui/controls.tsx";
+import { Meter } from "../ui/Meter.tsx";
+import { Row } from "./Row.tsx";
+import { isPaused, pauseEntries } from "./sessions.ts";
+
+/** These figures read the whole library, so they wait until the first cards have been drawn. */
+const HEAD_START_MS = 800;
+
+export function Standing() {
+  const panel = usePanel();
+  const { t, overview, session, sessions } = panel;
+  const [started, setStarted] = useState(false);
+  useEffect(() => void setTimeout(() => setStarted(true), HEAD_START_MS), []);
+  const request = started ? {} : null;
+  const capacity = useQuery("capacity", request, ["library", "settings"]).data;
+  const topics = useQuery("topics.list", request).data;
+  const sync = useQuery("sync.status", request, ["sync", "settings"]).data;
+  const errors = useQuery("errors.list", request && { limit: 1 }, ["errors"]).data;
+  const last = session?.last;
+
+  function selectSuperseded() {
+    const groups = topics?.groups ?? [];
+    const older = groups.flatMap((group) => group.superseded.map((each) => each.id));
+    panel.go(
+      { view: "these", title: t("Same topic"), ids: [...groups.map((group) => group.latestId), ...older] },
+      older,
+    );
+  }
+
+  return (
+    <div class="standing">
+      {isPaused(panel) && (
+        <Banner
+          severity="warning"
+          actions={
+            <Button kind="link" onClick={(event) => panel.overlays.openMenu(event, t("Resume"), pauseEntries(panel))}>
+              {t("Resume")}
+            </Button>
+          }
+        >
+          {sessions?.paused ? t("Paused for all sessions") : t("Paused for this session")}
+        </Banner>
+      )}
+      <ul class="rows">
+        <Row place={{ view: "capacity" }} icon="dashboard">
+          {capacity && <Meter share={capacity.usage} over={capacity.compressed} />}
+          {capacity && (
+            <span class="count">{capacity.usage >= 10 ? "999%+" : panel.words.percent(capacity.usage)}</span>
+          )}
+        </Row>
+        <Row place={{ view: "agents" }} icon="plug" />
+        <Row place={{ view: "sync" }} icon="cloud">
+          {sync?.status === "error" && <Trouble label={t("The last sync failed")} />}
+          {sync?.status === "syncing" && <Icon name="sync" spin />}
+          {sync?.status === "ok" && sync.lastSyncAt && <span class="count">{panel.words.ago(sync.lastSyncAt)}</span>}
+        </Row>
+        <Row place={{ view: "settings" }} icon="settings-gear">
+          {errors?.items[0]?.level === "error" && <Trouble label={t("Recent errors")} />}
+        </Row>
+      </ul>
+      {topics && topics.superseded > 0 && (
+        <Button kind="link" title={t("Select the superseded memories")} onClick={selectSuperseded}>
+          {t("{count} topic · {older} superseded|{count} topics · {older} superseded", {
+            count: topics.groups.length,
+            older: topics.superseded,
+          })}
+        </Button>
+      )}
+      {last && (
+        <p class="hint" title={`${session.title} · ${panel.words.moment(last.at)}`}>
+          {last.kind === "delta"
+            ? t("Last sent: an update of {chars} characters, {saving} saved", {
+                chars: last.chars,
+                saving: panel.words.percent(last.saving),
+              })
+            : t("Last sent: {chars} characters in full", { chars: last.chars })}
+        </p>
+      )}
+      {overview && (
+        <p class="hint label" title={overview.path}>
+          {overview.path}
+        </p>
+      )}
+    </div>
+  );
+}
+
+function Trouble({ label }: { label: string }) {
+  return (
+    <span class="trouble" role="img" aria-label={label}>
+      <Icon name="warning" />
+    </span>
+  );
+}

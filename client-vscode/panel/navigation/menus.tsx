@@ -1,0 +1,157 @@
+/** What can be done to a folder, a project and a tag. */
+
+import { useState } from "preact/hooks";
+
+import type { MenuEntry } from "../core/overlays.ts";
+import { type Panel, usePanel } from "../core/panel.ts";
+import type { Folder, Project } from "../core/shapes.ts";
+import { offerUndo } from "../memories/undo.ts";
+import { Dialog } from "../ui/Dialog.tsx";
+import { SelectField } from "../ui/fields.tsx";
+import { askForName, confirm } from "../ui/questions.tsx";
+import { addToSession } from "./sessions.ts";
+
+/** `then` runs on the folder once it is made. */
+export async function createFolder(panel: Panel, then?: (folder: Folder) => unknown): Promise<void> {
+  const { t } = panel;
+  const folder = await askForName(panel, {
+    title: t("New folder"),
+    label: t("Name"),
+    button: t("Create"),
+    use: (name) => panel.write("folders.create", { name }),
+  });
+  if (folder) then?.(folder);
+}
+
+export function folderMenu(panel: Panel, folder: Folder): MenuEntry[] {
+  const { t } = panel;
+  const order = panel.overview?.folders.filter((each) => !each.temporary).map((each) => each.id) ?? [];
+  const shift = (by: number) => () => panel.attempt(() => panel.write("folders.move", { folder: folder.id, by }));
+  const rename = () =>
+    askForName(panel, {
+      title: t("Rename the folder"),
+      label: t("Name"),
+      button: t("Rename"),
+      initial: folder.name,
+      use: (name) => panel.write("folders.rename", { folder: folder.id, name }),
+    });
+  return [
+    !folder.temporary && addToSession(panel, { folders: [folder.id] }),
+    "separator",
+    { label: t("Rename…"), run: rename },
+    { label: t("Move up"), disabled: folder.temporary || order[0] === folder.id, run: shift(-1) },
+    { label: t("Move down"), disabled: folder.temporary || order.at(-1) === folder.id, run: shift(1) },
+    "separator",
+    {
+      label: t("Delete the folder…"),
+      run: () => panel.overlays.ask((close) => <DeleteFolder folder={folder} close={close} />),
+    },
+  ];
+}
+
+function DeleteFolder({ folder, close }: { folder: Folder; close: () => void }) {
+  const panel = usePanel();
+  const { t } = panel;
+  const [contents, setContents] = useState<"keep" | "trash">("keep");
+  const count = folder.count + folder.pending;
+
+  async function remove() {
+    await panel.write("folders.delete", { folder: folder.id, contents, apply: true });
+    close();
+    offerUndo(panel, t("Deleted the folder {name}.", { name: folder.name }));
+  }
+
+  return (
+    <Dialog
+      title={t("Delete the folder {name}?", { name: folder.name })}
+      submit={t("Delete")}
+      onSubmit={remove}
+      onCancel={close}
+    >
+      {count > 0 && (
+        <SelectField
+          label={t("Its {count} memory|Its {count} memories", { count })}
+          value={contents}
+          onChange={setContents}
+          options={[
+            ["keep", t("Keep, as unfiled")],
+            ["trash", t("Move to the trash")],
+          ]}
+        />
+      )}
+      <p>{t("This can be undone.")}</p>
+    </Dialog>
+  );
+}
+
+export function projectMenu(panel: Panel, { key, name, localOnly, linkedTo, count }: Project): MenuEntry[] {
+  const { t } = panel;
+  const others = panel.overview?.projects.filter((each) => each.key !== key && !each.linkedTo) ?? [];
+  if (linkedTo)
+    return [{ label: t("Unlink"), run: () => panel.attempt(() => panel.write("projects.unlink", { key })) }];
+
+  async function link(to: Project) {
+    const title = t("Treat {name} as {other}?", { name, other: to.name });
+    const text = t(
+      "Its {count} memory moves there, with its logs and shelves. This can be undone.|Its {count} memories move there, with its logs and shelves. This can be undone.",
+      { count },
+    );
+    if (await confirm(panel, { title, text, button: t("Link") }))
+      await panel.write("projects.link", { key, to: to.key, apply: true });
+  }
+
+  async function switchSync() {
+    const question = {
+      title: t("Let {name} be synced?", { name }),
+      text: t("Its memories will be uploaded whenever sync is on."),
+      button: t("Allow sync"),
+    };
+    if (!localOnly || (await confirm(panel, question)))
+      await panel.write("projects.set", { key, localOnly: !localOnly });
+  }
+
+  const use = (next: string) => panel.write("projects.set", { key, name: next });
+  return [
+    {
+      label: t("Rename…"),
+      run: () =>
+        askForName(panel, {
+          title: t("Rename the project"),
+          label: t("Name"),
+          button: t("Rename"),
+          initial: name,
+          use,
+        }),
+    },
+    { label: t("Local only"), hint: t("never synced"), checked: localOnly, run: () => panel.attempt(switchSync) },
+    others.length > 0 && {
+      label: t("Same project as"),
+      items: others.map((to) => ({ label: to.name, run: () => panel.attempt(() => link(to)) })),
+    },
+  ];
+}
+
+export function tagMenu(panel: Panel, tag: string): MenuEntry[] {
+  const { t } = panel;
+
+  async function remove() {
+    const { count } = await panel.host.call("tags.delete", { tag });
+    const text = t(
+      "It is taken off {count} memory. This can be undone.|It is taken off {count} memories. This can be undone.",
+      { count },
+    );
+    if (!(await confirm(panel, { title: t("Delete the tag {tag}?", { tag }), text, button: t("Delete") }))) return;
+    await panel.write("tags.delete", { tag, apply: true });
+    offerUndo(panel, t("Deleted the tag {tag}.", { tag }));
+  }
+
+  const use = (name: string) => panel.write("tags.rename", { tag, name, apply: true });
+  return [
+    {
+      label: t("Rename…"),
+      run: () =>
+        askForName(panel, { title: t("Rename the tag"), label: t("Name"), button: t("Rename"), initial: tag, use }),
+    },
+    { label: t("Delete the tag…"), run: () => panel.attempt(remove) },
+  ];
+}

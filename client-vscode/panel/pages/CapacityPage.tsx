@@ -1,0 +1,225 @@
+/** How much of the budget the memories take, by folder and by memory, and the two limits. */
+
+import { useState } from "preact/hooks";
+
+import type { Result } from "../../src/generated/operations.ts";
+import { usePanel } from "../core/panel.ts";
+import type { Place } from "../core/place.ts";
+import { useQuery } from "../core/query.ts";
+import { archive } from "../memories/actions.ts";
+import { Banner, Button, IconButton } from "../ui/controls.tsx";
+import { Field } from "../ui/fields.tsx";
+import { Meter } from "../ui/Meter.tsx";
+import { Page, Refused, Section, useTask } from "./Page.tsx";
+
+type Capacity = Result<"capacity">;
+
+const COLOURS = ["blue", "purple", "green", "yellow", "red"];
+const colour = (index: number) => ({ "--colour": `var(--vscode-charts-${COLOURS[index] ?? "lines"})` });
+
+export function CapacityPage() {
+  const { data, refusal } = useQuery("capacity", {}, ["library", "settings"]);
+  return (
+    <Page refusal={refusal}>
+      {data && (
+        <>
+          <Usage capacity={data} />
+          <Limits capacity={data} />
+          {data.longest.length > 0 && <Longest capacity={data} />}
+        </>
+      )}
+    </Page>
+  );
+}
+
+function Usage({ capacity }: { capacity: Capacity }) {
+  const panel = usePanel();
+  const { t, words, overview } = panel;
+  const { chars, line, folders, leftOut, rulesLeftOut } = capacity;
+  const scale = Math.max(chars, capacity.maxChars);
+  const largest = Math.max(...folders.map((folder) => folder.chars));
+  const nameOf = ({ name, project }: Capacity["folders"][number]) =>
+    [overview?.projects.find((each) => each.key === project)?.name, name ?? t("Unfiled")].filter(Boolean).join(" / ");
+
+  return (
+    <Section
+      title={t("What a session loads")}
+      text={t("The enabled memories that are global or belong to this project.")}
+    >
+      <p class="figure">
+        <strong>{words.percent(capacity.usage)}</strong>
+        {t("{chars} of {line} characters, in {count} memory|{chars} of {line} characters, in {count} memories", {
+          chars,
+          line,
+          count: capacity.total,
+        })}
+      </p>
+      <div class="stack" aria-hidden="true">
+        {folders.map((folder, index) => (
+          <span
+            key={index}
+            title={nameOf(folder)}
+            style={{ ...colour(index), width: `${(folder.chars / scale) * 100}%` }}
+          />
+        ))}
+        <i class={line / scale < 0.2 ? "early" : undefined} style={{ left: `${(line / scale) * 100}%` }}>
+          <span>{t("Budget")}</span>
+        </i>
+      </div>
+      {capacity.compressed && (
+        <Banner severity="warning">
+          {t(
+            "{count} memory does not fit, so the model gets its title at most. Archive or merge some, or raise the limits.|{count} memories do not fit, so the model gets their titles at most. Archive or merge some, or raise the limits.",
+            { count: leftOut },
+          )}
+        </Banner>
+      )}
+      {rulesLeftOut.length > 0 && (
+        <Banner
+          severity="error"
+          actions={
+            <Button
+              kind="link"
+              onClick={() =>
+                panel.go({ view: "these", title: t("Rules that do not fit"), ids: rulesLeftOut.map((rule) => rule.id) })
+              }
+            >
+              {t("Show them")}
+            </Button>
+          }
+        >
+          {t("Some rules do not fit.")}
+        </Banner>
+      )}
+      <ul class="bars" aria-label={t("Characters by folder")}>
+        {folders.map((folder, index) => (
+          <li key={index} style={colour(index)}>
+            <button type="button" class="label" onClick={() => panel.go(placeOf(folder.id))}>
+              {nameOf(folder)}
+            </button>
+            <Meter share={folder.chars / largest} />
+            <span class="amount">{words.number(folder.chars)}</span>
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+function Longest({ capacity: { longest } }: { capacity: Capacity }) {
+  const panel = usePanel();
+  const { t, words } = panel;
+  return (
+    <Section title={t("The longest memories")}>
+      <ul class="bars longest">
+        {longest.map(({ id, title, chars, folderId }) => (
+          <li key={id}>
+            <span class="label" title={title}>
+              {title}
+            </span>
+            <Meter share={chars / (longest[0]?.chars ?? chars)} />
+            <span class="amount">{words.number(chars)}</span>
+            <IconButton
+              icon="target"
+              label={t("Show in its folder")}
+              onClick={() => panel.go(placeOf(folderId), [id])}
+            />
+            <IconButton icon="archive" label={t("Move to the archive")} onClick={() => archive(panel, [id])} />
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+function Limits({ capacity }: { capacity: Capacity }) {
+  const { t, words } = usePanel();
+  return (
+    <Section
+      title={t("Limits")}
+      text={t("They count characters, not tokens. A Chinese character says more, and costs more, than an English one.")}
+    >
+      <Slider
+        setting="maxChars"
+        label={t("Hard limit")}
+        value={capacity.maxChars}
+        min={4000}
+        max={50_000}
+        step={1000}
+        format={(value) => words.number(value)}
+      />
+      <Slider
+        setting="injectRatio"
+        label={t("Budget, as a share of the limit")}
+        value={capacity.injectRatio}
+        min={0.1}
+        max={1}
+        step={0.05}
+        format={(value) => words.percent(value)}
+      />
+    </Section>
+  );
+}
+
+interface SliderProps {
+  setting: "maxChars" | "injectRatio";
+  label: string;
+  value: number;
+  min: number;
+  max: number;
+  step: number;
+  format: (value: number) => string;
+}
+
+function Slider({ setting: key, label, value, min, max, step, format }: SliderProps) {
+  const panel = usePanel();
+  const { t } = panel;
+  const task = useTask();
+  const setting = useQuery("config.get", { key }, ["settings"]).data?.settings.find((each) => each.key === key);
+  const [moved, setMoved] = useState<{ from: number; to: number }>();
+  const shown = moved?.from === value ? moved.to : value;
+  const usual = Number(setting?.default ?? value);
+  const save = (next: number | null) => task.run(() => panel.write("config.set", { key, value: next }, "settings"));
+
+  function reset() {
+    setMoved(undefined);
+    return save(null);
+  }
+
+  return (
+    <div class="slider" role="group" aria-label={label}>
+      <Field
+        label={label}
+        hint={setting?.locked ? t("Set by the variable {name}.", { name: setting.variable ?? "" }) : undefined}
+      >
+        {(tie) => (
+          <>
+            <input
+              {...tie}
+              type="range"
+              min={Math.min(min, value)}
+              max={Math.max(max, value)}
+              step={step}
+              value={shown}
+              aria-valuetext={format(shown)}
+              disabled={setting?.locked}
+              onInput={(event) => setMoved({ from: value, to: event.currentTarget.valueAsNumber })}
+            />
+            <span class="amount">{format(shown)}</span>
+            <Button kind="primary" disabled={shown === value} onClick={() => save(shown)}>
+              {t("Apply")}
+            </Button>
+            <Button disabled={setting?.locked || (shown === usual && value === usual)} onClick={reset}>
+              {t("Reset to {value}", { value: format(usual) })}
+            </Button>
+          </>
+        )}
+      </Field>
+      <Refused refusal={task.refusal} />
+    </div>
+  );
+}
+
+function placeOf(folder: string | null): Place {
+  return folder ? { view: "folder", id: folder } : { view: "unfiled" };
+}

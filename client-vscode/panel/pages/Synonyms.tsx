@@ -1,0 +1,47 @@
+import { usePanel } from "../core/panel.ts";
+import { Button } from "../ui/controls.tsx";
+import { Refused, Section, useTask } from "./Page.tsx";
+
+export function Synonyms({ groups }: { groups: string[][] }) {
+  const panel = usePanel();
+  const { t } = panel;
+  const task = useTask();
+  const typed = panel.kept.signal<string | null>("synonyms", null);
+  const text = typed.value ?? groups.map((group) => group.join(", ")).join("\n");
+
+  async function save() {
+    const value = text
+      .split("\n")
+      .map((line) =>
+        line
+          .split(/[,，、]/)
+          .map((word) => word.trim())
+          .filter(Boolean),
+      )
+      .filter((group) => group.length);
+    await panel.write("config.set", { key: "synonyms", value }, "settings");
+    if (typed.value === text) typed.value = null;
+    panel.say(t("Saved."));
+  }
+
+  return (
+    <Section
+      title={t("Synonyms")}
+      text={t("A search for one word of a line also finds the others. Put commas between them.")}
+    >
+      <textarea
+        rows={4}
+        aria-label={t("Synonyms")}
+        placeholder={t("checkout, payment page, till")}
+        value={text}
+        onInput={(event) => (typed.value = event.currentTarget.value)}
+      />
+      <Refused refusal={task.refusal} />
+      <div class="buttons">
+        <Button kind="primary" disabled={typed.value === null} onClick={() => task.run(save)}>
+          {t("Save")}
+        </Button>
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,124 @@
+/** The inbox: its queue beside the memory under review, with one key for each decision. */
+
+import { useLayoutEffect, useRef } from "preact/hooks";
+
+import { onKeys } from "../core/keys.ts";
+import { usePanel } from "../core/panel.ts";
+import { useLatest } from "../core/query.ts";
+import { startEditing } from "../editor/draft.ts";
+import { accept, acceptAll, trash } from "../memories/actions.ts";
+import { Cards } from "../memories/Cards.tsx";
+import type { Cursor } from "../memories/cursor.ts";
+import type { Listing } from "../memories/listing.ts";
+import { folderEntries, scopeEntries } from "../memories/menus.tsx";
+import { Banner, Button } from "../ui/controls.tsx";
+import { loadCase, Review } from "./Review.tsx";
+
+export function Inbox({ listing, cursor, view }: { listing: Listing; cursor: Cursor; view: string }) {
+  const panel = usePanel();
+  const { t, overlays, selection } = panel;
+  const element = useRef<HTMLDivElement>(null);
+  const { item } = cursor;
+  const { data, refusal } = useLatest(item?.id ?? "", item ? () => loadCase(panel, item.id) : null, ["library"]);
+  /** Decisions are about the very text on screen, so none is taken until that has arrived. */
+  const memory = data?.memory.id === item?.id && data?.memory.shelf === "inbox" ? data.memory : undefined;
+  const busy = useRef(false);
+  const find = (selector: string) => element.current?.querySelector<HTMLElement>(selector);
+
+  useLayoutEffect(() => {
+    if (!document.activeElement?.matches("input")) find("[role=grid]")?.focus();
+  }, []);
+
+  async function decide(decision: (id: string, version: string) => Promise<void>) {
+    if (!memory || busy.current) return;
+    busy.current = true;
+    await decision(memory.id, memory.version);
+    busy.current = false;
+  }
+
+  const take = (how: Parameters<typeof accept>[2] = {}) =>
+    decide((id, version) => accept(panel, [id], { ...how, versions: [version] }));
+  const reject = () => decide((id) => trash(panel, [id]));
+  const edit = () => memory && panel.attempt(() => startEditing(panel, memory.id));
+  const step = (by: number) => cursor.move(Math.max(0, Math.min((listing.slice?.total ?? 1) - 1, cursor.index + by)));
+  const selected = [...selection.value];
+  const keys = onKeys({
+    a: () => (selected.length ? accept(panel, selected) : take()),
+    r: () => (selected.length ? trash(panel, selected) : reject()),
+    e: edit,
+    f: () => find("[aria-keyshortcuts=F]")?.click(),
+    s: () => find("[aria-keyshortcuts=S]")?.click(),
+    j: () => step(1),
+    k: () => step(-1),
+  });
+
+  return (
+    <div ref={element} class="inbox" onKeyDown={keys}>
+      <Cards listing={listing} cursor={cursor} view={view} layout="queue" />
+      <section class="review" aria-label={t("Memory under review")}>
+        <div class="buttons decisions">
+          <Button kind="primary" shortcut="A" onClick={() => take()}>
+            {t("Accept")}
+          </Button>
+          <Button shortcut="R" onClick={reject}>
+            {t("Reject")}
+          </Button>
+          <Button shortcut="E" onClick={edit}>
+            {t("Edit")}
+          </Button>
+          <Button
+            kind="quiet"
+            shortcut="F"
+            opensMenu
+            disabled={Boolean(item?.proposal)}
+            onClick={(event) =>
+              overlays.openMenu(
+                event,
+                t("Accept into"),
+                folderEntries(panel, (folder) => take({ folder: folder?.id ?? "" })),
+              )
+            }
+          >
+            {t("Accept into")}
+          </Button>
+          <Button
+            kind="quiet"
+            shortcut="S"
+            opensMenu
+            disabled={Boolean(item?.proposal)}
+            onClick={(event) =>
+              item &&
+              overlays.openMenu(event, t("Scope"), scopeEntries(panel, { ids: [item.id], shelf: "inbox", card: item }))
+            }
+          >
+            {t("Scope")}
+          </Button>
+        </div>
+        <div class="review-body" tabIndex={0} role="document" aria-label={item?.title}>
+          {refusal && <Banner severity="error">{refusal.message}</Banner>}
+          {data && <Review {...data} take={take} />}
+        </div>
+        <p class="hint review-foot">{t("Agents get nothing from the inbox until you accept it.")}</p>
+      </section>
+    </div>
+  );
+}
+
+export function InboxActions({ listing }: { listing: Listing }) {
+  const panel = usePanel();
+  const { t } = panel;
+  const withAll = (act: (ids: string[]) => Promise<void>) => panel.attempt(async () => act(await listing.ids()));
+  const entries = () => [
+    { label: t("Accept all…"), run: () => withAll((ids) => acceptAll(panel, ids)) },
+    {
+      label: t("Accept all into"),
+      items: folderEntries(panel, (folder) => withAll((ids) => acceptAll(panel, ids, folder?.id ?? ""))),
+    },
+    { label: t("Delete all…"), run: () => withAll((ids) => trash(panel, ids)) },
+  ];
+  return (
+    <Button opensMenu icon="check-all" onClick={(event) => panel.overlays.openMenu(event, t("All at once"), entries())}>
+      {t("All at once")}
+    </Button>
+  );
+}

@@ -1,0 +1,42 @@
+/** Draws the overlays. */
+
+import { Fragment } from "preact";
+
+import { usePanel } from "../core/panel.ts";
+import { Button, Icon, IconButton } from "./controls.tsx";
+import { Menu } from "./Menu.tsx";
+
+export function Floating() {
+  const { overlays, t } = usePanel();
+  const menu = overlays.menu.value;
+  const notice = overlays.notice.value;
+  const dismiss = () => (overlays.notice.value = null);
+  return (
+    <>
+      {overlays.dialogs.value.map(({ id, content }) => (
+        <Fragment key={id}>{content}</Fragment>
+      ))}
+      {menu && <Menu menu={menu} close={() => (overlays.menu.value = null)} />}
+      <div class="notices" role="status">
+        {notice && (
+          <div class={`notice ${notice.severity}`}>
+            <Icon name={notice.severity} />
+            <span class="grow">{notice.text}</span>
+            {notice.action && (
+              <Button
+                kind="primary"
+                onClick={() => {
+                  dismiss();
+                  notice.action?.run();
+                }}
+              >
+                {notice.action.label}
+              </Button>
+            )}
+            <IconButton icon="close" label={t("Dismiss")} onClick={dismiss} />
+          </div>
+        )}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,90 @@
+/** Tags as chips, with suggestions from those in use. */
+
+import { useId } from "preact/hooks";
+
+import { onKeys } from "../core/keys.ts";
+import { usePanel } from "../core/panel.ts";
+import { Icon } from "./controls.tsx";
+import { Field } from "./fields.tsx";
+
+export interface TagsValue {
+  chosen: string[];
+  /** What is typed and not yet a chip. It counts as a tag too. */
+  typed: string;
+}
+
+const SUGGESTIONS = 8;
+
+export function allTags({ chosen, typed }: TagsValue): string[] {
+  return [
+    ...new Set([
+      ...chosen,
+      ...typed
+        .split(/[,，、]/)
+        .map((tag) => tag.trim())
+        .filter(Boolean),
+    ]),
+  ];
+}
+
+export function TagsField({
+  value,
+  onChange,
+  autofocus,
+}: {
+  value: TagsValue;
+  onChange: (value: TagsValue) => void;
+  autofocus?: boolean;
+}) {
+  const { t, overview } = usePanel();
+  const { chosen, typed } = value;
+  const list = useId();
+  const known = (overview?.tags ?? []).map((tag) => tag.name).filter((name) => !chosen.includes(name));
+  const suggested = known
+    .filter((name) => name.toLowerCase().includes(typed.trim().toLowerCase()))
+    .slice(0, SUGGESTIONS);
+  const finish = () => onChange({ chosen: allTags(value), typed: "" });
+  const keys = onKeys({
+    Enter: typed ? finish : undefined,
+    Backspace: typed ? undefined : () => onChange({ chosen: chosen.slice(0, -1), typed }),
+  });
+
+  return (
+    <Field label={t("Tags")}>
+      {(tie) => (
+        <div class="input-box chips">
+          {chosen.map((tag) => (
+            <button
+              key={tag}
+              type="button"
+              class="badge"
+              aria-label={t("Remove the tag {tag}", { tag })}
+              onClick={() => onChange({ chosen: chosen.filter((each) => each !== tag), typed })}
+            >
+              {tag}
+              <Icon name="close" />
+            </button>
+          ))}
+          <input
+            {...tie}
+            type="text"
+            list={list}
+            autofocus={autofocus}
+            placeholder={t("Add a tag")}
+            value={typed}
+            onKeyDown={keys}
+            onInput={(event) => {
+              const next = { chosen, typed: event.currentTarget.value };
+              onChange(!event.isComposing && /[,，、]$/.test(next.typed) ? { chosen: allTags(next), typed: "" } : next);
+            }}
+          />
+          <datalist id={list}>
+            {suggested.map((name) => (
+              <option key={name} value={name} />
+            ))}
+          </datalist>
+        </div>
+      )}
+    </Field>
+  );
+}

@@ -1,0 +1,40 @@
+/** Which rows of a long list are in sight, so that only those are drawn. */
+
+import type { RefObject } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
+
+const SPARE_ROWS = 2;
+
+export interface Viewport {
+  width: number;
+  firstRow: number;
+  rows: number;
+}
+
+/** It changes only when a row comes or goes, not with each pixel. */
+export function useViewport(scroller: RefObject<HTMLElement | null>, rowHeight: number): Viewport {
+  const [viewport, setViewport] = useState<Viewport>({ width: 0, firstRow: 0, rows: 0 });
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    if (!element) return;
+    const measure = () => {
+      const next = {
+        width: element.clientWidth,
+        firstRow: Math.max(0, Math.floor(element.scrollTop / rowHeight) - SPARE_ROWS),
+        rows: Math.ceil(element.clientHeight / rowHeight) + 1 + 2 * SPARE_ROWS,
+      };
+      setViewport((last) =>
+        last.width === next.width && last.firstRow === next.firstRow && last.rows === next.rows ? last : next,
+      );
+    };
+    const observer = new ResizeObserver(measure);
+    observer.observe(element);
+    element.addEventListener("scroll", measure, { passive: true });
+    measure();
+    return () => {
+      observer.disconnect();
+      element.removeEventListener("scroll", measure);
+    };
+  }, [scroller, rowHeight]);
+  return viewport;
+}
