@@ -23,16 +23,16 @@ export function TrashBar() {
   }
 
   async function forget(all: boolean) {
-    const { count, unseen } = await host.call("tombstones.prune", { all });
-    if (!count) return panel.say(t("No deletion record is old enough to clear."));
+    const { count, unsent } = await host.call("tombstones.prune", { all });
     const title = t("Clear {count} deletion record?|Clear {count} deletion records?", { count });
-    const risk = unseen
-      ? t("Another device has not seen {count} of these deletions, so those memories can come back.", { count: unseen })
-      : t("They keep deleted memories from coming back through sync.");
-    if (
-      await confirm(panel, { title, text: `${risk} ${t("This cannot be undone.")}`, button: t("Clear"), final: true })
-    )
+    const text = `${t("They keep deleted memories from coming back through sync.")} ${t("This cannot be undone.")}`;
+    if (!count) {
+      panel.say(
+        all && unsent ? t("Sync still needs these deletion records.") : t("No deletion record is old enough to clear."),
+      );
+    } else if (await confirm(panel, { title, text, button: t("Clear"), final: true })) {
       await panel.write("tombstones.prune", { all, apply: true });
+    }
   }
 
   const empty = async () => purge(panel, (await host.call("purge", { all: true })).ids);

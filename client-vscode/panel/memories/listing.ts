@@ -73,7 +73,7 @@ export function useListing(place: ListPlace, sort: Sort, query: string): Listing
     },
     async ids() {
       if (query) return (await search(MOST_HITS)).map((hit) => hit.id);
-      return (await host.call("list", { ...filter, sort, limit: 0, allIds: true })).ids ?? [];
+      return (await host.call("list", { ...filter, sort, limit: 0, allIds: true })).ids;
     },
   };
 }

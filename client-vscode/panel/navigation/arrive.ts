@@ -6,23 +6,15 @@ import { focusSearch } from "./Toolbar.tsx";
 
 /** Go where a command or the sidebar points. */
 export async function arrive(panel: Panel, destination: Destination): Promise<void> {
-  switch (destination.view) {
-    case "new":
-      return startNew(panel);
-    case "memory":
-      return startEditing(panel, destination.id);
-    case "export":
-      return askToExport(panel);
-    case "search":
-      panel.go({ view: "all" });
-      return void requestAnimationFrame(focusSearch);
-    case "errors":
-      return panel.go({ view: "settings" });
-    case "folder":
-      return panel.go({ view: "folder", id: destination.id, project: destination.project ?? undefined });
-    case "project":
-      return panel.go({ view: "project", project: destination.project });
-    default:
-      return panel.go({ view: destination.view });
+  if (destination.view === "new") startNew(panel);
+  else if (destination.view === "memory") await startEditing(panel, destination.id);
+  else if (destination.view === "export") await askToExport(panel);
+  else if (destination.view === "errors") panel.go({ view: "settings" });
+  else if (destination.view === "project") panel.go(destination);
+  else if (destination.view === "folder") panel.go({ ...destination, project: destination.project ?? undefined });
+  else if (destination.view !== "search") panel.go({ view: destination.view });
+  else {
+    panel.go({ view: "all" });
+    requestAnimationFrame(focusSearch);
   }
 }

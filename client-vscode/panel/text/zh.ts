@@ -142,8 +142,7 @@ export const zh = {
   "Delete for good": "彻底删除",
   "No deletion record is old enough to clear.": "没有到期的删除记录。",
   "Clear {count} deletion record?|Clear {count} deletion records?": "清除 {count} 条删除记录？",
-  "Another device has not seen {count} of these deletions, so those memories can come back.":
-    "其中 {count} 条删除尚未同步到其他设备，这些记忆可能会再次出现。",
+  "Sync still needs these deletion records.": "同步仍需要这些删除记录。",
   "They keep deleted memories from coming back through sync.": "删除记录用来防止已删除的记忆经同步再次出现。",
   "This cannot be undone.": "此操作无法撤销。",
   Clear: "清除",

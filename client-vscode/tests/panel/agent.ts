@@ -1,0 +1,36 @@
+/** What a connected agent does: its hooks run, and it calls tools of the real MCP server. */
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { createInterface } from "node:readline";
+
+import type { Machine } from "../support/machine.ts";
+
+/** What the model is given with a prompt of this session. */
+export async function prompt(machine: Machine, session: string, text: string): Promise<string> {
+  const event = { session_id: session, cwd: machine.project, hook_event_name: "UserPromptSubmit", prompt: text };
+  return machine.run(machine.executable, ["hook", "claude-code"], JSON.stringify(event));
+}
+
+export async function callTool(machine: Machine, name: string, input: object): Promise<void> {
+  const server = spawn(machine.executable, ["mcp"], {
+    cwd: machine.project,
+    env: machine.environment,
+    stdio: ["pipe", "pipe", "inherit"],
+  });
+  const send = (message: object) => server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+  const clientInfo = { name: "test", version: "1" };
+  send({ id: 1, method: "initialize", params: { protocolVersion: "2025-06-18", capabilities: {}, clientInfo } });
+  for await (const line of createInterface(server.stdout)) {
+    const { id, result } = JSON.parse(line) as { id?: number; result?: { isError?: boolean } };
+    if (id === 1) {
+      send({ method: "notifications/initialized" });
+      send({ id: 2, method: "tools/call", params: { name, arguments: input } });
+    } else if (id === 2) {
+      server.stdin.end();
+      assert.ok(result && !result.isError, line);
+      return;
+    }
+  }
+  assert.fail("The MCP server ended without an answer");
+}

@@ -1,0 +1,82 @@
+/** A walk through every view of the showcase library. It changes nothing. */
+
+import type { Screen } from "./screen.ts";
+
+export async function tour(screen: Screen, look: (view: string) => Promise<void>): Promise<void> {
+  const { t, frame } = screen;
+  const escape = () => frame.page().keyboard.press("Escape");
+  const cancel = () => screen.answer(t("Cancel"));
+  const fromMenu = async (label: string) => {
+    await screen.button(t("Library actions")).click();
+    await screen.choose(label);
+  };
+  const see = async (view: string, sign: string | RegExp) => {
+    await screen.text(sign).waitFor();
+    await look(view);
+  };
+
+  await screen.go(t("All memories"));
+  await screen.button(t("Cards")).click();
+  await frame.locator(".navigation .meter").waitFor({ state: "attached" });
+  await see("cards", "Install with pnpm");
+
+  await screen.rightClick(screen.card("Never push to main"), t("Strength"));
+  await see("menu", t("Infer from the text again"));
+  await escape();
+  await escape();
+
+  await screen.button(t("List")).click();
+  await screen.select("Never push to main", "Prefer small commits");
+  await see("list", t("{count} selected", { count: 2 }));
+  await screen.button(t("Delete…")).click();
+  await see("confirmation", t("This can be undone."));
+  await cancel();
+  await screen.button(t("Cards")).click();
+
+  await screen.search.fill("release branch");
+  await see("search", t("Best match first"));
+  await screen.search.fill("zebra");
+  await see("no-results", t("Search the archive"));
+
+  await screen.go("Architecture");
+  await screen.card("Orders are written through the outbox").click();
+  await see("editor", t("Open in file"));
+  await screen.button(t("Preview"), screen.dialog).click();
+  await see("preview", "the pattern");
+  await cancel();
+
+  await screen.go(t("Inbox"));
+  await screen.card("Money is stored in integer cents").click();
+  await see("revision", t("Accept as a separate memory"));
+  await screen.card("Search is rebuilt every hour").click();
+  await frame.getByRole("heading", { name: "Search is rebuilt every hour" }).waitFor();
+  await look("inbox");
+
+  await screen.go(t("Archive"));
+  await see("archive", "The API ran on Node 18");
+  await screen.go(t("Trash"));
+  await see("trash", "Staging is down today");
+  await screen.go(t("Capacity"));
+  await see("capacity", t("The longest memories"));
+
+  await screen.go(t("Agents"));
+  await see("agents", "Claude Code");
+  await screen.button(t("Connect"), frame.getByRole("group", { name: "Claude Code" })).click();
+  await see("connect", "settings.json");
+  await cancel();
+
+  await screen.go(t("Sync"));
+  await frame.getByLabel(t("Sync through")).selectOption("git");
+  await see("sync", t("Password or token"));
+  await screen.go(t("Settings"));
+  await see("settings", t("Storage location"));
+
+  await fromMenu(t("Import"));
+  await see("import", "AGENTS.md");
+  await screen.button(t("Preview…")).click();
+  await see("import-preview", "Lint with Biome");
+  await cancel();
+  await fromMenu(t("Export"));
+  await see("export", t("Include the trash"));
+  await cancel();
+}
