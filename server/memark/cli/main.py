@@ -47,11 +47,15 @@ def lsp(stdio: bool) -> None:
     create_server().start_io()
 
 
+def command_line() -> click.Group:
+    for area in (files, memories, exchange, search, recall, hosts, sync):
+        for each in area.COMMANDS:
+            memark.add_command(each)
+    return memark
+
+
 def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    for area in (files, memories, exchange, search, recall, hosts, sync):
-        for each in area.COMMANDS:
-            memark.add_command(each)
-    memark(prog_name="memark")
+    command_line()(prog_name="memark")

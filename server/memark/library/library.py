@@ -29,6 +29,7 @@ class Library:
     def __init__(self, root: str | None = None, cwd: str | None = None) -> None:
         self.cwd = cwd
         self._follows = root is None
+        self._existed = False
         self.index = Index(Layout(root or locate().path))
 
     @property
@@ -93,8 +94,7 @@ class Library:
         `label` names the operation for `undo`, which reverses only what a person did. Inside the
         block the index is current and shows none of the staged changes. Changes do not nest.
         """
-        self._follow()
-        with locked(self.layout, wait=wait) as guard:
+        with self._locked(wait) as guard:
             transaction.recover(self.layout, guard)
             self.index.refresh()
             self._rescue(guard)
@@ -106,11 +106,35 @@ class Library:
             for action in change.afterwards:
                 action()
 
+    @contextmanager
+    def _locked(self, wait: float) -> Iterator[Callable[[], None]]:
+        """The lock of wherever the library is, also if it was moved while we waited."""
+        while True:
+            self._follow()
+            layout = self.layout
+            with locked(layout, wait=wait) as guard:
+                self._follow()
+                if self.layout is layout:
+                    yield guard
+                    return
+
     def _follow(self) -> None:
-        if self._follows and (root := locate().path) != self.layout.root:
+        """Go where the library is now. One that has vanished is not quietly begun again."""
+        location = locate() if self._follows else None
+        if location and location.path != self.layout.root:
             progress = self.progress
-            self.index = Index(Layout(root))
+            self.index, self._existed = Index(Layout(location.path)), False
             self.progress = progress
+        if os.path.isdir(self.layout.root):
+            self._existed = True
+        elif self._existed:
+            raise MemarkError(
+                "library-missing",
+                tr(
+                    "The library {path} is gone. Put it back, or restart Memark to begin a new one or to name its new place.",
+                    path=self.layout.root,
+                ),
+            )
 
     def _rescue(self, guard: Callable[[], None]) -> None:
         if entries := self.index.vanished():

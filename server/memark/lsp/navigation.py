@@ -53,7 +53,7 @@ def _symbols(session: Session, query: str) -> list[types.SymbolInformation]:
     }
     uris = {
         path: session.uri_of(path)
-        for path in {card.path for page in pages.values() for card in page.items}
+        for path in {card.path for page in pages.values() for card in page["items"]}
     }
     return [
         types.SymbolInformation(
@@ -63,7 +63,7 @@ def _symbols(session: Session, query: str) -> list[types.SymbolInformation]:
             container_name=" · ".join(filter(None, (card.project, card.folder, shelf))),
         )
         for shelf, page in pages.items()
-        for card in page.items
+        for card in page["items"]
     ]
 
 

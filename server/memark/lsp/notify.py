@@ -45,7 +45,9 @@ def register(session: Session) -> None:
 def _stamps(layout: Layout) -> dict[Change, object]:
     """For each kind, a value that differs after a change that the index does not see."""
     sessions = os.path.join(layout.state, "sessions.db")
-    projects = [layout.absolute(f"workspaces/{key}/{PROJECT_FILE}") for key in layout.project_keys()]
+    projects = [
+        layout.absolute(f"workspaces/{key}/{PROJECT_FILE}") for key in layout.project_keys()
+    ]
     return {
         "library": (stale_paths.stamp(layout), *map(_stamp, projects)),
         "sessions": (_stamp(sessions), _stamp(sessions + "-wal")),
