@@ -171,7 +171,7 @@ def validate(key: str, value: object) -> Any:
         if key == "language" and isinstance(value, str):
             value = value.replace("_", "-").partition("-")[0].lower()
         expected = ", ".join(limits.choices) or tr("text")
-        valid = isinstance(value, str) and (not limits.choices or value in limits.choices)
+        valid = _texts([value]) and (not limits.choices or value in limits.choices)
     elif isinstance(default, tuple):
         nested = key == "synonyms"
         expected = '[["…", "…"], …]' if nested else '["…", …]'
@@ -200,4 +200,6 @@ def validate(key: str, value: object) -> Any:
 
 
 def _texts(value: object) -> bool:
-    return isinstance(value, list | tuple) and all(isinstance(each, str) for each in value)
+    return isinstance(value, list | tuple) and all(
+        isinstance(each, str) and each.encode(errors="replace").decode() == each for each in value
+    )

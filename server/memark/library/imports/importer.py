@@ -214,7 +214,7 @@ class _Writer:
         draft = change.get(decision.draft.id)
         renewed = evolve(
             draft.meta,
-            updated=self._now,
+            created=self._now,
             origin_key=meta.origin_key,
             origin_digest=meta.origin_digest,
             revises_digest=digest(target.text) if draft.meta.revises else None,

@@ -99,7 +99,6 @@ def _center_meta(item: Fields) -> Meta:
         strength=_STRENGTHS[mode] if mode and chosen else None,
         created=item.time("createdAt"),
         updated=item.time("updatedAt"),
-        shelved=item.time("deletedAt") or item.time("archivedAt"),
     )
 
 
