@@ -235,7 +235,7 @@ def test_a_memory_center_store_keeps_its_shelves_and_merges(world):
     items = [
         {"id": "a", "title": "Merged", "groupId": "g", "createdAt": 1790000000000},
         {"id": "b", "title": "Old", "archivedAt": "2026-10-01T00:00:00Z", "mergedInto": "a"},
-        {"id": "c", "title": "Binned", "deletedAt": "2026-10-01T00:00:00Z"},
+        {"id": "c", "title": "Binned", "status": "pending", "deletedAt": "2026-10-01T00:00:00Z"},
         {"id": "d", "title": "Purged"},
     ]
     store = {"groups": [{"id": "g", "name": "G"}], "items": items, "deleted": [{"id": "d"}]}
@@ -244,7 +244,8 @@ def test_a_memory_center_store_keeps_its_shelves_and_merges(world):
     merged = memories(world, "live")["Merged"]
     assert (merged["folder"], merged["created"]) == ("G", "2026-09-21T14:13:20Z")
     assert f'"mergedInto":"{merged["id"]}"' in world.read("archive.md")
-    assert world.titles("trash") == ["Binned"]
+    world.op("restore", ids=ids(world, "trash"), apply=True)
+    assert world.titles("inbox") == ["Binned"]
 
 
 def test_a_folder_is_read_without_dependencies_or_links_that_lead_out(world, source):

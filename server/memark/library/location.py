@@ -113,16 +113,17 @@ def set_location(
 
 @contextmanager
 def _opened(layout: Layout, cwd: str | None, for_writing: bool) -> Iterator[Library]:
-    """Another library. A preview reads a copy of it, since opening one leaves an index there."""
+    """Another library. A preview reads a copy of one that has no index, so as to leave none."""
+    in_place = for_writing or os.path.isdir(layout.state)
     with tempfile.TemporaryDirectory() as scratch:
-        if not for_writing:
+        if not in_place:
             for path in (*_memory_files(layout), tombstones.PATH):
                 if os.path.exists(layout.absolute(path)):
                     os.makedirs(os.path.dirname(os.path.join(scratch, path)), exist_ok=True)
                     shutil.copy2(layout.absolute(path), os.path.join(scratch, path))
-        library = Library(layout.root if for_writing else scratch, cwd)
+        library = Library(layout.root if in_place else scratch, cwd)
         try:
-            library.refresh()
+            library.index.refresh()
             yield library
         finally:
             library.index.close()

@@ -16,13 +16,14 @@ from memark.library.imports.matching import LEDGER, Action, Decision, Known, Rea
 from memark.library.library import Library
 from memark.library.placement import folder_name
 from memark.library.proposals import propose_revision
+from memark.library.shelving import shelve
 from memark.library.views import EXCERPT_CHARS
 from memark.messages import MemarkError, tr
 from memark.store import files, projects
 from memark.text import dates
 from memark.text.home import Home, Shelf
 from memark.text.ids import digest, new_id
-from memark.text.memory import Memory, outline
+from memark.text.memory import Memory, joined_headings, outline
 from memark.text.meta import MAX_META_CHARS, Meta, write_line
 
 
@@ -188,15 +189,16 @@ class _Writer:
         change, home = self._change, record.home
         if home and (home.folder or home.folder_name):
             home = home._replace(folder=self._folder(home.folder, home.folder_name))
-        memory = Memory(record.id or new_id(), record.text, record.meta, home, record.shelf)
-        if not (self._batch.exact and record.id):
-            meta = evolve(record.meta, created=record.meta.created or self._now)
-            memory = evolve(memory, meta=meta).with_text(record.text)
+        meta, is_whole = record.meta, self._batch.exact and record.id
+        if not is_whole:
+            sections = len(joined_headings(record.text.encode()))
+            meta = evolve(meta, created=meta.created or self._now, sections=sections)
+        memory = Memory(record.id or new_id(), record.text, meta, home, record.shelf)
         if record.shelf is None:
-            return change.live(memory) if record.meta.shelved else memory
-        if self._batch.exact and record.meta.shelved:
-            return memory
-        return change.shelved(memory, record.shelf)
+            return change.live(memory) if meta.shelved else memory
+        if not record.reviewed and record.shelf != "inbox":
+            return shelve(change, evolve(memory, shelf="inbox"), record.shelf)
+        return memory if is_whole and meta.shelved else change.shelved(memory, record.shelf)
 
     def _revise(self, decision: Decision) -> None:
         change, record = self._change, decision.record

@@ -49,6 +49,8 @@ class Incoming:
     shelf: Shelf | None = None
     key: str | None = None
     """Names its part of the source, so that a later import finds it again."""
+    reviewed: bool = True
+    """If not, restoring it from the archive or the trash leads to the inbox."""
 
 
 class FolderFacts(NamedTuple):

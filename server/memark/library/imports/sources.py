@@ -17,6 +17,7 @@ from memark.store import files
 from memark.store.layout import Layout, place_of
 from memark.text.home import Home
 from memark.text.ids import digest
+from memark.text.meta import Meta
 
 MAX_FILES = 10_000
 MAX_ENTRIES = 200_000
@@ -37,7 +38,9 @@ def read(library: Library, path: str, *, scoped: bool = True) -> Batch:
     if own.is_library(path):
         batch = read_library(Layout(path))
         if hosts.repository_of(path):  # a clone cannot plant a memory
-            batch.records = [evolve(each, shelf=each.shelf or "inbox") for each in batch.records]
+            batch.records = [
+                evolve(each, shelf=each.shelf or "inbox", reviewed=False) for each in batch.records
+            ]
         return batch
     return _Reader(library, scoped).folder(path)
 
@@ -87,7 +90,7 @@ class _Reader:
             batch.records = markdown.read(text, path, batch)
         incoming.require_count(len(batch.records))
         if batch.kind == "dsh-memory-center":
-            batch.records = [_with_origin(each, path) for each in batch.records]
+            batch.records = [evolve(each, meta=_with_origin(each, path)) for each in batch.records]
         elif not batch.exact:
             batch.records = self._for_review(batch.records, path, batch)
         return batch
@@ -109,7 +112,10 @@ class _Reader:
     ) -> list[Incoming]:
         """Another tool's memories wait in the inbox, for the project that their file is about."""
         home = self._home(os.path.dirname(path), batch) if path and records else Home()
-        return [evolve(_with_origin(each, path), home=home, shelf="inbox") for each in records]
+        return [
+            Incoming(each.text, _with_origin(each, path), each.id, home, "inbox")
+            for each in records
+        ]
 
     def _home(self, folder: str, batch: Batch) -> Home:
         if folder not in self._homes:
@@ -140,11 +146,11 @@ def _read_json(text: str, *, lines: bool) -> Batch:
     )
 
 
-def _with_origin(record: Incoming, path: str | None) -> Incoming:
-    meta = evolve(record.meta, source="import")
-    if path:
-        meta = evolve(meta, origin=path, origin_key=record.key, origin_digest=digest(record.text))
-    return evolve(record, meta=meta)
+def _with_origin(record: Incoming, path: str | None) -> Meta:
+    key, text_digest = (record.key, digest(record.text)) if path else (None, None)
+    return evolve(
+        record.meta, source="import", origin=path, origin_key=key, origin_digest=text_digest
+    )
 
 
 def _walk(top: str, batch: Batch) -> list[str]:

@@ -37,10 +37,11 @@ def read_center(top: Fields) -> Batch:
         parts = texts(item.text("title"), item.text("body"))
         if not parts:
             raise item.refusal(tr("it has no title and no body"))
+        reviewed = item.choice("status", ("active", "pending")) != "pending"
         created = item.raw.get("createdAt")
         key = item.text("id") or digest(f"{created} {item.text('title') or parts[0]}")[:16]
         batch.records += [
-            Incoming(text, meta, ids.get(name), home, _center_shelf(item), name)
+            Incoming(text, meta, ids.get(name), home, _center_shelf(item, reviewed), name, reviewed)
             for name, text in keyed(key, parts)
         ]
     return batch
@@ -102,9 +103,9 @@ def _center_meta(item: Fields) -> Meta:
     )
 
 
-def _center_shelf(item: Fields) -> Shelf | None:
+def _center_shelf(item: Fields, reviewed: bool) -> Shelf | None:
     if item.raw.get("deletedAt"):
         return "trash"
     if item.raw.get("archivedAt"):
         return "archive"
-    return "inbox" if item.choice("status", ("active", "pending")) == "pending" else None
+    return None if reviewed else "inbox"
