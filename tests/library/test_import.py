@@ -78,6 +78,7 @@ def test_how_a_file_was_saved_makes_no_difference(world, source, name, save):
         ("# Empty\n\n<!-- fill in -->\n\n---\n## Too\n", []),
         ("---\nBetween rulers, this stays\n\n---\n", ["Between rulers, this stays"]),
         ("@AGENTS.md\n", []),
+        ("##\xa0From\xa0the web\nx", ["From the web"]),
     ],
 )
 def test_a_title_makes_sense_alone(world, text, titles):
@@ -130,6 +131,19 @@ def test_what_still_waits_takes_the_new_text_and_a_rejected_revision_stays_rejec
     assert bring(world, path) == (0, 0, 1)
     world.op("purge", ids=ids(world, "trash"), apply=True)
     assert bring(world, path) == (0, 0, 1)
+
+
+def test_the_same_file_in_another_clone_or_a_later_export_is_the_same_source(world):
+    for name, port in (("one", 8080), ("two", 8081)):
+        clone = world.home / name
+        world.git("init", clone)
+        world.git("remote", "add", "origin", "https://example.invalid/shop.git", cwd=clone)
+        result = bring(world, world.write(clone / "AGENTS.md", f"## Port\n\n{port}"), into="live")
+    assert result == (0, 1, 0)
+    assert bring(world, world.write(clone / "docs/AGENTS.md", "## Port\n\n9")) == (1, 0, 0)
+    bring(world, SAMPLES / "center-export.json")
+    later = (SAMPLES / "center-export.json").read_text().replace("锁文件", "lock 文件")
+    assert bring(world, world.write(world.home / "later.json", later)) == (0, 1, 1)
 
 
 def test_renaming_renumbering_and_repeating_headings_doubles_nothing(world, source):

@@ -297,7 +297,8 @@ def _report(
             for (key, shelf), count in places.items()
         ],
         items=list(map(_item, order[: max(0, limit)])),
-        warnings=batch.warnings[:100],
+        warnings=batch.warnings[:100]
+        or ([] if decisions else [tr("The source holds no memories.")]),
     )
 
 

@@ -23,6 +23,9 @@ from memark.text.meta import Meta
 FORMAT_VERSION = 1
 """Of exports. Adding a field does not raise it; changing or removing one does."""
 
+PORTABLE_KEY = "item:"
+"""Opens a key that names the same memory in whichever file it turns up."""
+
 MAX_BYTES = 128 * 1024 * 1024
 MAX_RECORDS = 200_000
 
@@ -127,7 +130,7 @@ def decode(data: bytes) -> str:
                 line=data.count(b"\n", 0, bad) + 1,
             ),
         )
-    return re.sub(r"\r+\n", "\n", text) if "\n" in text else text.replace("\r", "\n")
+    return re.sub(r"\r\r?\n", "\n", text) if "\n" in text else text.replace("\r", "\n")
 
 
 def require_version(version: object) -> None:

@@ -11,8 +11,8 @@ from memark.library.imports.incoming import Batch, Incoming, keyed, malformed, s
 from memark.messages import MemarkError, tr
 from memark.text import front_matter
 from memark.text.headings import Heading, headings
-from memark.text.home import Home
-from memark.text.memory import neutralise, split
+from memark.text.home import SHELVES, Home
+from memark.text.memory import MAX_TITLE_CHARS, neutralise, split
 from memark.text.meta import Meta, read_line
 
 MAX_LINES = 500_000
@@ -114,7 +114,8 @@ def _foreign(record: Anchored) -> Incoming:
         created=given.created,
         updated=given.updated,
     )
-    return Incoming(record.text, meta, record.id, key=record.id)
+    shelf = next((each for each in SHELVES if each == given.extra.get("shelf")), None)
+    return Incoming(record.text, meta, record.id, shelf=shelf, key=record.id)
 
 
 def _topic(header: str, text: str) -> Iterator[tuple[str, str, str]]:
@@ -130,7 +131,8 @@ def _topic(header: str, text: str) -> Iterator[tuple[str, str, str]]:
 
 def _sections(header: str, text: str) -> Iterator[tuple[str, str, str]]:
     """The key, title and body of each section that has text of its own."""
-    data = text.encode()
+    # Text copied from a web page has no-break spaces, which CommonMark would not take.
+    data = re.sub(r"(?m)^(#{1,6})\xa0", r"\1 ", text).encode()
     found = headings(data)
     incoming.require_count(len(found))
     starts = [*(each.start for each in found), len(data)]
@@ -141,9 +143,10 @@ def _sections(header: str, text: str) -> Iterator[tuple[str, str, str]]:
     trail: list[Heading] = []
     seen: Counter[str] = Counter()
     for heading, end in zip(found, starts[1:], strict=True):
-        trail = [*(each for each in trail if each.level < heading.level), heading]
+        trail = [each for each in trail if each.level < heading.level]
+        names = [_plain(each.title[:MAX_TITLE_CHARS]) for each in trail] + [_plain(heading.title)]
+        trail.append(heading)
         if body := _own_text(data[heading.end : end].decode()):
-            names = [_plain(each.title) for each in trail]
             if is_one_document and names[1:]:
                 document, *names = names
                 key = _key(names)

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -10,7 +10,8 @@ from attrs import evolve
 
 from memark.index.database import Index
 from memark.index.entry import Entry
-from memark.library.imports.incoming import Batch, Incoming
+from memark.library.imports.hosts import repository_of
+from memark.library.imports.incoming import PORTABLE_KEY, Batch, Incoming
 from memark.library.lookup import meta_of
 from memark.store import tombstones
 from memark.store.state import read_json
@@ -56,9 +57,11 @@ class Known:
             self._ids[entry.id] = entry
             self._contents.setdefault(_content(entry.title, entry.body, entry.home), entry)
             if '"originDigest"' in entry.meta_line and (meta := meta_of(entry)).origin:
-                self._origins[self._real(meta.origin.replace("\0", ""))].append(
-                    _Imported(entry, meta)
-                )
+                self._origins[self._source(meta)].append(_Imported(entry, meta))
+        self._within_clone = cache(_within_clone)
+        self._named: dict[str, list[str]] = defaultdict(list)
+        for origin in self._origins:
+            self._named[origin.replace("\\", "/").rpartition("/")[2]].append(origin)
         stones = tombstones.load(index.layout)
         self._purged = {key: each.digest for key, each in stones.items() if key not in self._ids}
         self._purged_texts = set(self._purged.values())
@@ -68,9 +71,8 @@ class Known:
             self.ledger = {}
 
     def slot(self, meta: Meta) -> str:
-        return digest(
-            f"{self._real(meta.origin or '')}\0{meta.origin_key}".encode(errors="replace")
-        )[:16]
+        """A part of a source, as the ledger names it."""
+        return digest(f"{self._source(meta)}\0{meta.origin_key}".encode(errors="replace"))[:16]
 
     def decide(self, batch: Batch) -> list[Decision]:
         earlier = {} if batch.exact else self._earlier(batch.records)
@@ -143,14 +145,41 @@ class Known:
         by_origin: dict[str, dict[int, Incoming]] = defaultdict(dict)
         for number, record in enumerate(records):
             if record.meta.origin:
-                by_origin[self._real(record.meta.origin)][number] = record
+                by_origin[self._source(record.meta)][number] = record
         found: dict[int, list[_Imported]] = {}
         for origin, parts in by_origin.items():
             families: dict[str, list[_Imported]] = defaultdict(list)
-            for each in self._origins.get(origin, ()):
+            home = next(iter(parts.values())).home
+            elsewhere = self._in_other_clones(origin, home.project if home else None)
+            for each in (*self._origins.get(origin, ()), *elsewhere):
                 families[each.meta.revises or each.entry.id].append(each)
             found |= _pair(parts, families)
         return found
+
+    def _source(self, meta: Meta) -> str:
+        if (meta.origin_key or "").startswith(PORTABLE_KEY):
+            return PORTABLE_KEY
+        return self._real((meta.origin or "").replace("\0", ""))
+
+    def _in_other_clones(self, path: str, project: str | None) -> Iterator[_Imported]:
+        """What came from the same file of this project, checked out elsewhere or on another device."""
+        if project and (inner := self._within_clone(path)):
+            for other in self._named[os.path.basename(path)]:
+                theirs = self._within_clone(other) if os.path.exists(other) else None
+                moved = (
+                    theirs is None
+                    and other.replace("\\", "/").endswith(f"/{inner}")
+                    and not other.startswith(path[: -len(inner)])
+                )
+                if other != path and (theirs == inner or moved):
+                    yield from (
+                        each for each in self._origins[other] if each.entry.project == project
+                    )
+
+
+def _within_clone(path: str) -> str | None:
+    root = repository_of(os.path.dirname(path))
+    return root and os.path.relpath(path, root).replace(os.sep, "/")
 
 
 def _pair(

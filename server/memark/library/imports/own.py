@@ -50,7 +50,7 @@ def read_json(top: Fields) -> Batch:
 
 
 def is_export(text: str) -> bool:
-    return text.startswith("---") and _header(text).get("format") == "memark"
+    return _header(text).get("format") == "memark"
 
 
 def read_markdown(text: str) -> Batch:
@@ -136,7 +136,7 @@ def _legacy(text: str, home: Home | None, place: Place | None) -> list[Incoming]
 
 
 def _header(text: str) -> dict[str, Any]:
-    return front_matter.read(text.partition("\n<!-- memory:")[0].encode())
+    return front_matter.read(text.partition("\n<!-- memory:")[0].lstrip("\n").encode())
 
 
 def _facts(top: Fields) -> Batch:

@@ -113,7 +113,14 @@ class _Reader:
         """Another tool's memories wait in the inbox, for the project that their file is about."""
         home = self._home(os.path.dirname(path), batch) if path and records else Home()
         return [
-            Incoming(each.text, _with_origin(each, path), each.id, home, "inbox")
+            Incoming(
+                each.text,
+                _with_origin(each, path),
+                each.id,
+                home,
+                each.shelf or "inbox",
+                reviewed=False,
+            )
             for each in records
         ]
 

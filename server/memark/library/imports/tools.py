@@ -7,7 +7,15 @@ from attrs import evolve
 
 from memark.library.imports import incoming
 from memark.library.imports.fields import Fields, load
-from memark.library.imports.incoming import Batch, FolderFacts, Incoming, keyed, tags_from, texts
+from memark.library.imports.incoming import (
+    PORTABLE_KEY,
+    Batch,
+    FolderFacts,
+    Incoming,
+    keyed,
+    tags_from,
+    texts,
+)
 from memark.library.placement import folder_name
 from memark.messages import tr
 from memark.text.home import Home, Shelf, Strength
@@ -28,21 +36,22 @@ def read_center(top: Fields) -> Batch:
     names.pop("", None)
     purged = {each.text("id") for each in top.objects("deleted")} - {""}
     items = [item for item in top.objects("items") if item.text("id") not in purged]
-    ids = {item.text("id"): new_id() for item in items}
-    ids.pop("", None)
+    ids = {PORTABLE_KEY + item.text("id"): new_id() for item in items if item.text("id")}
     for item in items:
         group_name = item.text("group").strip() or names.get(item.text("groupId"))
         home = Home(folder_name=folder_name(group_name) if group_name else None)
-        meta = evolve(_center_meta(item), merged_into=ids.get(item.text("mergedInto")))
+        meta = evolve(
+            _center_meta(item), merged_into=ids.get(PORTABLE_KEY + item.text("mergedInto"))
+        )
         parts = texts(item.text("title"), item.text("body"))
         if not parts:
             raise item.refusal(tr("it has no title and no body"))
         reviewed = item.choice("status", ("active", "pending")) != "pending"
         created = item.raw.get("createdAt")
-        key = item.text("id") or digest(f"{created} {item.text('title') or parts[0]}")[:16]
+        own_id = item.text("id") or digest(f"{created} {item.text('title') or parts[0]}")[:16]
         batch.records += [
             Incoming(text, meta, ids.get(name), home, _center_shelf(item, reviewed), name, reviewed)
-            for name, text in keyed(key, parts)
+            for name, text in keyed(PORTABLE_KEY + own_id[:100], parts)
         ]
     return batch
 
