@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.world import ROOT
+
 
 def test_every_setting_is_listed_with_a_description(world):
     state = world.op("config.get")
@@ -44,3 +46,10 @@ def test_a_variable_that_is_not_valid_is_reported_and_the_saved_value_holds(worl
     done = world.run("config", "get", "maxChars")
     assert (done.stdout, "MEMARK_MAX_CHARS" in done.stderr) == ("5000\n", True)
     assert "lots" in world.run("errors").stdout
+
+
+def test_the_manual_lists_every_setting_with_its_variable(world):
+    manual = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
+    for each in world.op("config.get")["settings"]:
+        assert f"| `{each['key']}` |" in manual
+        assert (each["variable"] or "") in manual

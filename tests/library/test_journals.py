@@ -129,3 +129,22 @@ def test_many_old_logs_come_in_batches(world, space):
     world.write(f"{space}/2020-01-01.md", *(record(n, "- " + "x" * 9000) for n in range(1, 6)))
     old = world.op("journal.old")
     assert (len(old["logs"]), old["remaining"]) == (3, 2)
+
+
+def test_accepting_a_models_summary_archives_its_logs(world, library, space):
+    world.write(f"{space}/2020-01-01.md", record(1, "- one"))
+    digest = world.op("journal.old")["digest"]
+    summary = journals.maintain(library, "Fine.", digest, author=MODEL).id
+    world.op("accept", ids=[summary], apply=True)
+    assert [world.op("show", id=each)["shelf"] for each in (summary, mem(1))] == [None, "archive"]
+
+
+def test_the_commands_write_and_maintain_and_a_summary_asks_first(world, library, space):
+    world.write(f"{space}/2020-01-01.md", record(1, "- one"))
+    assert world.json("log", "fixed", "it")["kind"] == "log"
+    assert world.json("note", "-", "--project", input="端口是 8443\r\n")["project"]
+    assert world.json("reflect", "Went well")["kind"] == "reflection"
+    assert "dry run" in world.run("maintain", "--summary", "## Summary\n\nx").stdout
+    assert world.titles() == ["端口是 8443"]
+    world.run("maintain", "--summary", "## Summary\n\nx", "--yes")
+    assert world.titles() == ["Summary", "端口是 8443"]

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -49,7 +49,7 @@ class Known:
     """The library as an import has to see it, read once."""
 
     def __init__(self, index: Index) -> None:
-        self._real = cache(os.path.realpath)
+        self._real: Callable[[str], str] = cache(os.path.realpath)
         self._ids: dict[str, Entry] = {}
         self._contents: dict[Hashable, Entry] = {}
         self._origins: dict[str, list[_Imported]] = defaultdict(list)
