@@ -50,6 +50,7 @@ def search(
         includeArchived=archived,
         includeDisabled=disabled,
         allProjects=all_projects,
+        allTopics=True,
     )
     console.show(result, describe)
 

@@ -24,6 +24,7 @@ COMPARED = f"{LIVE} AND {FOR_MODELS}"
 _POSTINGS = 600
 """How many index entries are read to find the candidates for one title or body."""
 _PROBES = 24
+_LONG_SHOTS = 8
 _CANDIDATES = 2 * MAX_ALIKE
 _CALENDAR = frozenset(
     """jan januari feb februari mar march apr april may jun june jul juli aug august sep sept septemb
@@ -53,24 +54,43 @@ class Alike:
         self._words: dict[int, Words] = {}
         self._learned: list[tuple[int, int, str]] = []
 
-    def of(self, entries: Sequence[Entry]) -> dict[int, list[int]]:
-        """For each key, those of the records like it. Some of these may have left the index since."""
+    def of(self, entry: Entry) -> list[int]:
+        """The keys of the records like this one. Some of them may have left the index since."""
+        query = "SELECT checked, others FROM alike WHERE key = ?"
+        checked, stored = self._db.execute(query, [entry.key]).fetchone() or (0, "[]")
+        others: list[int] = json.loads(stored)
+        if checked >= self._newest:
+            return others
+        if len(others) >= MAX_ALIKE:  # it was cut short, and may have lost members since
+            checked, others = 0, []
+        others = sorted({*others, *self._find(entry, checked)})
+        self._learned.append((entry.key, self._newest, json.dumps(others)))
+        return others
+
+    def suspects(self, entries: Sequence[Entry]) -> list[Entry]:
+        """With no search of the index: those that are known to have their like, or have it here."""
+        keys = [entry.key for entry in entries]
         rows = self._db.execute(
-            "SELECT * FROM alike WHERE key IN (SELECT value FROM json_each(?))",
-            [json.dumps([entry.key for entry in entries])],
+            "SELECT key FROM alike WHERE key IN (SELECT value FROM json_each(?)) AND others != '[]'",
+            [json.dumps(keys)],
         )
-        known = {key: (checked, json.loads(others)) for key, checked, others in rows}
-        behind = [each for each in entries if known.get(each.key, (0,))[0] < self._newest]
-        self._load(entry.key for entry in behind)
-        for entry in behind:
-            checked, others = known.get(entry.key, (0, []))
-            if entry.key in self._words:
-                # A list that was cut short may have lost members since, so it is made anew.
-                checked, others = (0, []) if len(others) >= MAX_ALIKE else (checked, others)
-                others = sorted({*others, *self._find(entry, checked)})
-                self._learned.append((entry.key, self._newest, json.dumps(others)))
-            known[entry.key] = (self._newest, others)
-        return {key: others for key, (_, others) in known.items()}
+        known = {key for (key,) in rows}
+        return [
+            entry
+            for entry in entries
+            if entry.key in known or self.has_like(entry, entries[:MAX_ALIKE])
+        ]
+
+    def has_like(self, entry: Entry, among: Sequence[Entry]) -> bool:
+        self._load(each.key for each in (entry, *among))
+        own = self._words.get(entry.key)
+        return own is not None and any(
+            each.key != entry.key
+            and each.project == entry.project
+            and each.key in self._words
+            and own.resembles(self._words[each.key])
+            for each in among
+        )
 
     def save(self) -> None:
         """Keep what was worked out, unless that would mean waiting for another process."""
@@ -79,8 +99,9 @@ class Alike:
             self._learned = []
 
     def _find(self, entry: Entry, after: int) -> list[int]:
-        own = self._words[entry.key]
-        if not own.title and not own.body:
+        self._load([entry.key])
+        own = self._words.get(entry.key)
+        if own is None or not (own.title or own.body):
             return []
         candidates: Iterable[int] = range(after + 1, self._newest + 1)
         if self._newest - after > _CANDIDATES:
@@ -120,9 +141,13 @@ class Alike:
                 FROM json_each(?) CROSS JOIN terms WHERE terms MATCH value""",
                 [json.dumps(probes)],
             ).fetchone()[0]
-            needed = 2 if len(probes) > min(spare + 1, 3) else 1
             ranked = Counter(json.loads(keys)).most_common(_CANDIDATES)
-            found = [key for key, count in ranked if count >= needed]
+            likely = max(2, len(probes) // 5 + 1) if len(words) > 2 else 1
+            found = [
+                key
+                for rank, (key, count) in enumerate(ranked)
+                if count >= len(probes) - spare and (count >= likely or rank < _LONG_SHOTS)
+            ]
         if len(probes) <= min(spare, 3):
             # The words are too common to read all of their records. Look for them together.
             together = f"{column}: {terms.all_of(shared[: max(2, len(shared) - spare)][:4])}"

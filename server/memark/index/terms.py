@@ -28,7 +28,9 @@ class Fields(NamedTuple):
     @property
     def length(self) -> int:
         """The number of weighted terms. A title's stop words, marked by `_`, do not count."""
-        return self.weighted.count(" ") // 2 - self.title.count("_") * TITLE_WEIGHT
+        title, tags, body = self
+        in_title = title.count(" ") - 2 * title.count("_")
+        return (in_title * TITLE_WEIGHT + tags.count(" ") * TAG_WEIGHT + body.count(" ")) // 2
 
 
 def fields_of(title: str, tags: Sequence[str], body: str) -> Fields:
@@ -45,6 +47,14 @@ def read_fields(db: sqlite3.Connection, keys: Iterable[int]) -> dict[int, Fields
         [json.dumps(list(keys))],
     )
     return {row[0]: Fields._make(row[1:]) for row in rows}
+
+
+def read_titles(db: sqlite3.Connection, keys: Iterable[int]) -> dict[int, set[str]]:
+    rows = db.execute(
+        "SELECT id, c0 FROM terms_content WHERE id IN (SELECT value FROM json_each(?))",
+        [json.dumps(list(keys))],
+    )
+    return {key: set(title.split()) for key, title in rows}
 
 
 def frequencies(db: sqlite3.Connection, terms: Iterable[str]) -> dict[str, int]:

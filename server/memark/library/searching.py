@@ -5,6 +5,7 @@ from typing import Literal
 
 from attrs import asdict, frozen
 
+from memark.index.terms import totals
 from memark.library import views
 from memark.library.destination import Scope
 from memark.library.library import Library
@@ -18,6 +19,8 @@ from memark.text.home import Journal, Strength
 from memark.text.memory import MAX_TAGS
 
 MAX_HITS = 1000
+
+_SMALL_LIBRARY = 1000
 
 
 @frozen
@@ -60,10 +63,12 @@ def search(
     strength: Strength | None = None,
     pinned: bool | None = None,
     journal: Journal | None = None,
+    all_topics: bool = False,
 ) -> SearchResult:
     """The best matches among the enabled memories and journals that are global or of this project.
 
     With `prefix`, the last word may be unfinished. The filters are those of `list`.
+    Among over 1,000 memories, a hit's `topic` is sure to be looked up only with `allTopics`.
     """
     if not 0 <= limit <= MAX_HITS or len(tags) > MAX_TAGS:
         raise MemarkError(
@@ -96,7 +101,8 @@ def search(
         prefix=prefix,
     )
     entries = [hit.entry for hit in hits]
-    topics = topics_of(library.index, entries)
+    quick = not all_topics and totals(library.index.db)[0] > _SMALL_LIBRARY
+    topics = topics_of(library.index, entries, quick=quick)
     return SearchResult(
         [
             SearchHit(

@@ -1,6 +1,5 @@
 """BM25 over the index. FTS5 proposes candidates, and they are scored here by the exact formula."""
 
-import json
 from collections.abc import Iterator, Sequence
 from math import log
 from typing import NamedTuple
@@ -11,18 +10,21 @@ from memark.index.terms import TAG_WEIGHT, TITLE_WEIGHT, Fields
 from memark.text.query import Query, Term
 
 K1, B = 1.2, 0.75
+DELTA = 1.0
+"""BM25+: holding a word is worth at least this much, however long the record."""
 
 _MAX_TERMS = 48
 """Of a long query, the rarest terms are used."""
-_RANKED_ROWS = 1500
+_RANKED_ROWS = 1000
 """How many matches FTS5 ranks in one pass, which bounds the time that a common word takes."""
-_CANDIDATES = 60
+_CANDIDATES = 50
 
 
 class Scored(NamedTuple):
     score: float
     key: int
-    found: list[Term]
+    parts: dict[Term, float]
+    """What each term that the record holds adds to its score."""
     fields: Fields
 
 
@@ -67,28 +69,13 @@ class Ranking:
         for key, fields in terms.read_fields(self._db, keys).items():
             text = fields.weighted
             damping = K1 * (1 - B + B * fields.length / self._mean_length)
-            score, found = 0.0, []
-            for term, needles, weight in self._weighted:
-                if needles[0] in text and (count := min(map(text.count, needles))):
-                    score += weight * count * (K1 + 1) / (count + damping)
-                    found.append(term)
-            scored[key] = Scored(score, key, found, fields)
+            parts = {
+                term: weight * (count * (K1 + 1) / (count + damping) + DELTA)
+                for term, needles, weight in self._weighted
+                if needles[0] in text and (count := min(map(text.count, needles)))
+            }
+            scored[key] = Scored(sum(parts.values()), key, parts, fields)
         return scored
-
-    def neighbours(self, keys: Sequence[int]) -> list[tuple[int, int]]:
-        """Each key with the record before it in its file, and with the one after it."""
-        rows = self._db.execute(
-            f"""WITH pairs (origin, other) AS (
-                SELECT own.key, (SELECT key FROM records WHERE path = own.path AND line < own.line
-                    ORDER BY line DESC LIMIT 1) FROM own
-                UNION ALL SELECT own.key, (SELECT key FROM records WHERE path = own.path
-                    AND line > own.line ORDER BY line LIMIT 1) FROM own
-            ), own AS (
-                SELECT key, path, line FROM records WHERE key IN (SELECT value FROM json_each(?))
-            ) SELECT origin, other FROM pairs CROSS JOIN records ON key = other WHERE {self._where}""",
-            [json.dumps(keys), *self._values],
-        )
-        return rows.fetchall()
 
     def _passes(self) -> Iterator[tuple[str, float]]:
         """FTS5 expressions, each with the score at which records that were found make it needless."""
@@ -108,9 +95,9 @@ class Ranking:
                 f"({_any_of([term])} AND {_any_of(common[at + 1 : 6])})"
                 for at, term in enumerate(common[:6][:-1])
             )
-            yield " OR ".join(pairs), sum(weights) * 1.2
-        yield f"{{title_terms tag_terms}}: {_any_of(common[:3])}", max(weights) * 1.6
-        yield _any_of(common), max(weights) * 1.2
+            yield " OR ".join(pairs), sum(weights) * (1.2 + DELTA)
+        yield f"{{title_terms tag_terms}}: {_any_of(common[:3])}", max(weights) * (1.6 + DELTA)
+        yield _any_of(common), max(weights) * (1.2 + DELTA)
 
     def _candidates(self, expression: str, limit: int) -> list[int]:
         rows = self._db.execute(

@@ -5,14 +5,17 @@ from typing import NamedTuple
 
 from memark.index.database import Index
 from memark.index.entry import Entry
+from memark.recall.context import in_context
 from memark.recall.ranking import Ranking, Scored
 from memark.recall.safety import for_model
 from memark.store.settings import Settings
-from memark.text.query import Query, parse
+from memark.text.query import Query, parse, parse_prompt
 from memark.text.snippets import Range, cut, hits
 
-_RELATED_SHARE = 0.25
-_ENOUGH_EVIDENCE = 1.5
+_RELATED_SHARE, _RELATED_EVIDENCE = 0.4, 0.55
+_CLEAR_SHARE, _CLEAR_EVIDENCE = 0.6, 0.8
+_CHANCE_PER_WORD, _CHANCE_WORDS = 0.14, 12
+"""The longer a query, the more of it some record holds by chance."""
 
 
 class Hit(NamedTuple):
@@ -43,7 +46,7 @@ def search(
     found = ranking.best(limit)
     if not any(_is_related(parsed, ranking, each) for each in found):
         found = []
-    scores = {each.key: each.score for each in found}
+    scores = in_context(index, ranking, found, where, values)
     return [
         Hit(entry, scores[entry.key], *_snippet(entry, parsed), hits(entry.title, parsed))
         for entry in _best(index, scores, limit)
@@ -60,7 +63,7 @@ def matching(
     limit: int = 10,
 ) -> list[Entry]:
     """The records that a prompt is clearly about. Nobody asked for them, so doubt leaves one out."""
-    parsed = parse(prompt, settings.synonyms)
+    parsed = parse_prompt(prompt, settings.synonyms)
     ranking = Ranking(index, parsed, where, values)
     clear = [each for each in ranking.best(limit) if _is_clear(parsed, ranking, each)]
     scores = {each.key: each.score for each in clear if each.score >= clear[0].score / 2}
@@ -78,25 +81,30 @@ def _snippet(entry: Entry, query: Query) -> tuple[str, list[Range]]:
 
 
 def _is_related(query: Query, ranking: Ranking, record: Scored) -> bool:
+    """Almost any sentence shares a word with some record. That alone does not make it an answer."""
     return (
-        query.share(record.found) >= _RELATED_SHARE
-        or _evidence(query, ranking, record) >= _ENOUGH_EVIDENCE
+        query.keywords
+        or query.share(record.parts) >= _RELATED_SHARE
+        or _evidence(query, ranking, record) >= _RELATED_EVIDENCE
     )
 
 
 def _is_clear(query: Query, ranking: Ranking, record: Scored) -> bool:
-    return query.share(record.found) > 0.5 or _evidence(query, ranking, record) >= _ENOUGH_EVIDENCE
+    return (
+        query.share(record.parts) >= _CLEAR_SHARE
+        or _evidence(query, ranking, record) >= _CLEAR_EVIDENCE
+    )
 
 
 def _evidence(query: Query, ranking: Ranking, record: Scored) -> float:
-    """The query's words that a record holds, each counted by its rarity, and more in a title or tag."""
+    """The query's words that a record holds, beyond chance. Rare ones and headings count most."""
     heading = record.fields.title + record.fields.tags
     worth: dict[int, float] = {}
-    for term in record.found:
+    for term in record.parts:
         value = ranking.rarity(term) * (1.5 if f" {term.tokens[0]} " in heading else 1)
         for slot in term.slots:
             worth[slot] = max(worth.get(slot, 0), value * query.slots[slot])
-    return sum(worth.values())
+    return sum(worth.values()) - _CHANCE_PER_WORD * min(sum(query.slots), _CHANCE_WORDS)
 
 
 def _best(index: Index, scores: Mapping[int, float], limit: int) -> list[Entry]:

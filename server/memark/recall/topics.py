@@ -31,10 +31,15 @@ def superseded(index: Index, entries: Iterable[Entry]) -> dict[str, Topic]:
     }
 
 
-def topics_of(index: Index, entries: Iterable[Entry]) -> dict[str, Topic]:
-    """By id, the topic of each entry that is superseded or supersedes another."""
+def topics_of(index: Index, entries: Iterable[Entry], *, quick: bool = False) -> dict[str, Topic]:
+    """By id, the topic of each entry that is superseded or supersedes another.
+
+    `quick` looks only into those that resemble another of the entries, or were looked into before.
+    """
+    alike = Alike(index)
     compared = [entry for entry in entries if _is_compared(entry)]
-    groups = _groups(index, compared)
+    compared = alike.suspects(compared) if quick else compared
+    groups = _groups(index, alike, compared)
     topics = {}
     for entry in compared:
         group = [each for each in groups[entry.key] if not _kept_apart(entry, each)]
@@ -49,7 +54,7 @@ def topics_of(index: Index, entries: Iterable[Entry]) -> dict[str, Topic]:
 
 def group_of(index: Index, entry: Entry) -> list[Entry]:
     """The other memories on an entry's topic, also through one another, latest first."""
-    group = _groups(index, [entry])[entry.key] if _is_compared(entry) else []
+    group = _groups(index, Alike(index), [entry])[entry.key] if _is_compared(entry) else []
     others = (each for each in group if each.key != entry.key and not _kept_apart(entry, each))
     return sorted(others, key=_recency, reverse=True)
 
@@ -59,34 +64,42 @@ def resembling(index: Index, entry: Entry) -> list[Entry]:
     if entry.journal:
         return []
     alike = Alike(index)
-    keys = alike.of([entry])[entry.key]
+    keys = alike.of(entry)
     alike.save()
     others = (each for each in index.by_keys(keys) if each.id != entry.id)
     found = [each for each in others if not _kept_apart(entry, each)]
     return sorted(found, key=_recency, reverse=True) if len(found) < MAX_ALIKE else []
 
 
-def _groups(index: Index, entries: list[Entry]) -> dict[int, list[Entry]]:
+def _groups(index: Index, alike: Alike, entries: list[Entry]) -> dict[int, list[Entry]]:
     """By key, each entry with all that it is linked to. One that is part of a series has nothing."""
-    alike = Alike(index)
-    links = alike.of(entries)
     groups: dict[int, list[Entry]] = {}
+    series: list[Entry] = []
     for entry in entries:
         if entry.key in groups:
             continue
-        group, waiting = {entry.key: entry}, [entry]
-        while waiting and len(group) <= MAX_ALIKE:
-            member = waiting.pop()
-            if member.key not in links:
-                links |= alike.of([member])
-            new = [key for key in links[member.key] if key not in group]
-            for other in index.by_keys(new) if new else ():
-                if not _kept_apart(member, other):
-                    group[other.key] = other
-                    waiting.append(other)
+        if series and alike.has_like(entry, series[-MAX_ALIKE:]):
+            groups[entry.key] = []
+            continue
+        group = _linked(index, alike, entry)
+        if len(group) > MAX_ALIKE:
+            series.append(entry)
         groups |= dict.fromkeys(group, list(group.values()) if len(group) <= MAX_ALIKE else [])
     alike.save()
     return groups
+
+
+def _linked(index: Index, alike: Alike, entry: Entry) -> dict[int, Entry]:
+    """Stops once it has more than make a topic."""
+    group, waiting = {entry.key: entry}, [entry]
+    while waiting and len(group) <= MAX_ALIKE:
+        member = waiting.pop()
+        new = [key for key in alike.of(member) if key not in group]
+        for other in index.by_keys(new) if new else ():
+            if not _kept_apart(member, other):
+                group[other.key] = other
+                waiting.append(other)
+    return group
 
 
 def _is_compared(entry: Entry) -> bool:

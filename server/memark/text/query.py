@@ -1,10 +1,10 @@
 """A query as weighted terms. Nothing in it is syntax, so any text is a valid query."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from memark.text import tokens
-from memark.text.word_lists import ENDINGS, GLUE, STOP_WORDS, SYNONYMS
+from memark.text.word_lists import CHATTER, ENDINGS, GLUE, STOP_WORDS, SYNONYMS
 
 MAX_QUERY_CHARS = 2000
 """Of a longer query, the start and the end are read."""
@@ -26,15 +26,22 @@ class Query(NamedTuple):
     terms: list[Term]
     slots: list[float]
     """How much of the query each word is. A Chinese character is half a word."""
+    keywords: bool = True
+    """It is a list of words, each typed on purpose, and not a sentence."""
 
-    def share(self, found: Sequence[Term]) -> float:
+    def share(self, found: Iterable[Term]) -> float:
         """How much of the query these terms answer, from 0 to 1."""
         answered = {slot for term in found for slot in term.slots}
         return sum(self.slots[slot] for slot in answered) / (sum(self.slots) or 1)
 
 
-def parse(text: str, synonyms: Sequence[Sequence[str]] = (), *, prefix: bool = False) -> Query:
-    """With `prefix`, the last word may be unfinished. `synonyms` add to the built-in groups."""
+def parse(
+    text: str, synonyms: Sequence[Sequence[str]] = (), *, prefix: bool = False, literal: bool = True
+) -> Query:
+    """`synonyms` add to the built-in groups. With `prefix`, the last word may be unfinished.
+
+    With `literal`, a query that has nothing but stop words looks for those.
+    """
     if len(text) > MAX_QUERY_CHARS:
         text = f"{text[: MAX_QUERY_CHARS // 2]} {text[-MAX_QUERY_CHARS // 2 :]}"
     query = Query([], [])
@@ -47,7 +54,7 @@ def parse(text: str, synonyms: Sequence[Sequence[str]] = (), *, prefix: bool = F
             _add_word(query, word)
     if prefix and matches and matches[-1].end() == len(text):
         _add_completions(query, words[-1])
-    if not query.slots:
+    if not query.slots and literal:
         query = _literal(words)
     query.terms.extend(_synonyms(query, text.casefold(), synonyms))
     merged: dict[tuple[str, ...], Term] = {}
@@ -55,7 +62,22 @@ def parse(text: str, synonyms: Sequence[Sequence[str]] = (), *, prefix: bool = F
         known = merged.get(term.tokens, term)
         slots = tuple({*known.slots, *term.slots})
         merged[term.tokens] = Term(term.tokens, max(known.weight, term.weight), slots)
-    return Query(list(merged.values()), query.slots)
+    return Query(list(merged.values()), query.slots, all(map(_is_keyword, words)))
+
+
+def parse_prompt(text: str, synonyms: Sequence[Sequence[str]] = ()) -> Query:
+    """A prompt as a query. "Thanks, go on" and "do it" are not about anything."""
+    query = parse(text, synonyms, literal=False)
+    chatter = {each if tokens.is_unspaced(each) else tokens.stem(each) for each in CHATTER}
+    idle = {slot for term in query.terms if term.tokens[0] in chatter for slot in term.slots}
+    return Query(
+        [term for term in query.terms if term.slots and not idle.issuperset(term.slots)],
+        [0 if slot in idle else size for slot, size in enumerate(query.slots)],
+    )
+
+
+def _is_keyword(word: str) -> bool:
+    return len(word) <= 3 if tokens.is_unspaced(word) else not tokens.stop_word(word)
 
 
 def _add_word(query: Query, word: str) -> None:

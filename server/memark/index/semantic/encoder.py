@@ -124,7 +124,9 @@ def _map_tensors(path: str) -> dict[str, NDArray[Any]]:
     data = np.asarray(np.memmap(path, mode="r"))
     start = 8 + int.from_bytes(data[:8].tobytes(), "little")
     return {
-        name.removeprefix("bert.").removeprefix("roberta."): data[start:][slice(*tensor["data_offsets"])]
+        name.removeprefix("bert.").removeprefix("roberta."): data[start:][
+            slice(*tensor["data_offsets"])
+        ]
         .view(_STORED_AS[tensor["dtype"]])
         .reshape(tensor["shape"])
         for name, tensor in json.loads(data[8:start].tobytes()).items()
