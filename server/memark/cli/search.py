@@ -2,7 +2,7 @@
 
 import click
 
-from memark.cli.console import Console, Json, command, say, short_id, styled
+from memark.cli.console import Console, Json, command, say, short_id, styled, yes_option
 from memark.messages import tr
 
 
@@ -96,6 +96,62 @@ def separate(console: Console, memory_id: str, others: tuple[str, ...]) -> None:
     )
 
 
+@click.group()
+def semantic() -> None:
+    """Search by meaning too, with a small model on this machine."""
+
+
+@command("on", semantic)
+@click.option("--model", help="A folder that holds a model, or a model's name on Hugging Face.")
+@yes_option
+def turn_on(console: Console, model: str | None, yes: bool) -> None:
+    """Fetch the model, and make a vector for each memory."""
+
+    def describe(plan: Json) -> None:
+        if plan["applied"]:
+            say(tr("Search by meaning is on, with {model}.", model=plan["model"]))
+        elif plan["megabytes"]:
+            say(tr("This downloads {model} ({size} MB) from Hugging Face.", model=plan["model"], size=plan["megabytes"]))
+        else:
+            say(tr("This downloads {model} from Hugging Face.", model=plan["model"]))
+
+    def apply() -> Json:
+        result = console.call("semantic.enable", model=model, apply=True)
+        console.call("semantic.build")
+        return result
+
+    plan = console.call("semantic.enable", model=model)
+    console.confirm(plan, describe, apply, yes=yes or not plan["download"])
+
+
+@command("off", semantic)
+def turn_off(console: Console) -> None:
+    """Search by words only."""
+    console.show(console.call("semantic.disable"), _describe_status)
+
+
+@command("status", semantic)
+def status(console: Console) -> None:
+    """Show whether it is on, and how many memories have their vector."""
+    console.show(console.call("semantic.status"), _describe_status)
+
+
+@command("build", semantic)
+def build(console: Console) -> None:
+    """Make the missing vectors now."""
+    console.show(console.call("semantic.build"), _describe_status)
+
+
+def _describe_status(state: Json) -> None:
+    if not state["enabled"]:
+        say(tr("Search by meaning is off. Run: memark semantic on"))
+    elif not state["downloaded"]:
+        say(tr("The model has not been downloaded. Run: memark semantic on"))
+    else:
+        say(tr("Search by meaning is on, with {model}.", model=state["model"]))
+        say(tr("{done} of {total} memories have their vector.", done=state["embedded"], total=state["total"]))
+
+
 def _marked(text: str, ranges: list[Json], *, bold: bool = False) -> str:
     pieces, at = [], 0
     for each in ranges:
@@ -126,4 +182,4 @@ def _notes(hit: Json) -> list[str]:
     return [f"[{each}]" for each in notes]
 
 
-COMMANDS: tuple[click.Command, ...] = (search, topics)
+COMMANDS: tuple[click.Command, ...] = (search, topics, semantic)

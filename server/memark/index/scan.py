@@ -47,11 +47,11 @@ class Scan:
             if info and (place := place_of(path)):
                 self._file(path, place, info)
             else:
+                self._note_missing(path)
                 self._drop(
                     self._db.execute("SELECT key FROM records WHERE path = ?", [path]).fetchall()
                 )
                 self._db.execute("DELETE FROM files WHERE path = ?", [path])
-                self._db.execute("INSERT OR IGNORE INTO missing VALUES (?)", [path])
                 self._changed = True
         if self._changed:
             self._terms.finish()
@@ -83,6 +83,8 @@ class Scan:
             document = Document(data, "conflict", (), (Problem("unreadable", 1, 0, 0),))
         elif document is None or document.data != data or document.legacy:
             document = parse(data, single=place.kind == "reflection")
+        if readable and not data.strip():
+            self._note_missing(path)
         folder = _folder(place, data) if place.kind == "folder" else (None, None, None)
         self._db.execute(
             "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -98,8 +100,6 @@ class Scan:
                 *folder,
             ],
         )
-        if readable and not data.strip():
-            self._db.execute("INSERT OR IGNORE INTO missing VALUES (?)", [path])
         home = implied_home(place)
         refiled = bool(known) and known[1] != folder[0]
         self._records(
@@ -146,6 +146,15 @@ class Scan:
         self._db.executemany(_INSERT, (entry[1:] for entry in added))
         last_key = self._db.execute("SELECT max(key) FROM records").fetchone()[0]
         self._terms.add(added, last_key)
+
+    def _note_missing(self, path: str) -> None:
+        """Its records are about to vanish. They take their folder's name, which only the file knew."""
+        self._db.execute("INSERT OR IGNORE INTO missing VALUES (?)", [path])
+        self._db.execute(
+            """UPDATE records SET folder_name = (SELECT folder_name FROM files WHERE path = :path)
+            WHERE path = :path AND shelf IS NULL""",
+            {"path": path},
+        )
 
     def _drop(self, keys: list[tuple[int]]) -> None:
         self._db.executemany("INSERT INTO vanished SELECT * FROM records WHERE key = ?", keys)

@@ -35,6 +35,17 @@ TABLES = (
     "CREATE INDEX records_by_anchor ON records (anchor)",
     "CREATE INDEX records_by_path ON records (path, line)",
     "CREATE INDEX records_twins ON records (anchor) WHERE id != anchor",
+    # The order of injection, so that a session's start reads only the rows that fit.
+    """CREATE INDEX records_by_priority ON records (
+        CASE strength WHEN 'rule' THEN 0 WHEN 'preference' THEN 1 ELSE 3 - pinned END,
+        project IS NULL, pinned DESC, changed DESC, path DESC, line DESC
+    ) WHERE shelf IS NULL AND journal IS NULL AND enabled AND NOT sealed AND NOT hidden""",
+    # For lists and counts to scan in place of the wide rows. No filter names its first column, so
+    # the planner never takes it for a selective one.
+    """CREATE INDEX records_without_text ON records (
+        homed, shelf, journal, hidden, pinned, enabled, strength, changed, created,
+        project, folder, folder_name, path, line, id
+    )""",
     # The last known state of records that have left their file, until they are put in the trash.
     "CREATE TABLE vanished AS SELECT * FROM records WHERE 0",
     # Files that went missing or were emptied. The person is asked about their vanished records.

@@ -35,7 +35,7 @@ def duplicate_of(
     """
     scope = f"NOT hidden AND journal IS NULL AND (project IS NULL OR project = ?) AND ({where})"
     wanted = {
-        term for word in _spoken(body) or _spoken(title) for term in tokens.word_terms(word)[:1]
+        term for word in tokens.words(body) or tokens.words(title) for term in tokens.word_terms(word)[:1]
     }
     known = terms.frequencies(index.db, wanted)
     if len(known) < len(wanted):
@@ -62,22 +62,19 @@ def _says_the_same(entry: Entry, title: list[str], body: list[str]) -> bool:
         return True
     if not body or body != its_body:
         return False
-    return len(body) >= _TELLING_WORDS or set(title) <= {*its_title, *its_body}
-
-
-def _spoken(text: str) -> list[str]:
-    return [match[0] for match in tokens.words(text)]
+    size = sum(0.5 if tokens.is_unspaced(word) else 1 for word in body if word)
+    return size >= _TELLING_WORDS or set(title) <= {*its_title, *its_body}
 
 
 def _wording(text: str) -> list[str]:
     """Words in order, stop words included, with the signs and symbols that carry meaning."""
     found: list[str] = []
     end = 0
-    for match in tokens.words(text):
-        found += _signs(text[end : match.start()])
-        word, end = tokens.fold(match[0]), match.end()
-        if tokens.is_unspaced(match[0]):
-            found += [word[at : at + 2] for at in range(0, len(word), 2)]
+    for start, until in tokens.spans(text):
+        found += _signs(text[end : start])
+        word, end = tokens.fold(text[start:until]), until
+        if tokens.is_unspaced(text[start]):
+            found += word
         elif word not in _ARTICLES:
             found.append(tokens.stem(word))
     return found + _signs(text[end:])

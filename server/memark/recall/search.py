@@ -47,6 +47,10 @@ def search(
     if not any(_is_related(parsed, ranking, each) for each in found):
         found = []
     scores = in_context(index, ranking, found, where, values)
+    if settings.semantic and parsed.terms:
+        from memark.recall.meaning import with_meaning
+
+        scores = with_meaning(index, settings, query, scores, where, values, limit)
     return [
         Hit(entry, scores[entry.key], *_snippet(entry, parsed), hits(entry.title, parsed))
         for entry in _best(index, scores, limit)

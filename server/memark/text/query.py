@@ -45,18 +45,17 @@ def parse(
     if len(text) > MAX_QUERY_CHARS:
         text = f"{text[: MAX_QUERY_CHARS // 2]} {text[-MAX_QUERY_CHARS // 2 :]}"
     query = Query([], [])
-    matches = list(tokens.words(text))
-    words = [match[0] for match in matches]
+    words = tokens.words(text)
     for word in words:
         if tokens.is_unspaced(word):
             _add_run(query, tokens.fold(word))
         else:
             _add_word(query, word)
-    if prefix and matches and matches[-1].end() == len(text):
+    if prefix and words and text.endswith(words[-1]):
         _add_completions(query, words[-1])
     if not query.slots and literal:
         query = _literal(words)
-    query.terms.extend(_synonyms(query, text.casefold(), synonyms))
+    query.terms.extend(_synonyms(query, synonyms))
     merged: dict[tuple[str, ...], Term] = {}
     for term in query.terms:
         known = merged.get(term.tokens, term)
@@ -113,7 +112,8 @@ def _add_completions(query: Query, word: str) -> None:
     typed = pieces[-1].replace("'", "")[: tokens.MAX_WORD_CHARS]
     if not typed:
         return
-    slots = _new_slots(query, 1, 1) if pieces[-1] in STOP_WORDS else (len(query.slots) - 1,)
+    has_slot = query.slots and pieces[-1] not in STOP_WORDS
+    slots = (len(query.slots) - 1,) if has_slot else _new_slots(query, 1, 1)
     # The index holds `deploy`, which does not start with `deploym`.
     rests = {ending[at:] for ending in ENDINGS.split() for at in range(len(ending))}
     stems = {tokens.stem(typed + rest) for rest in rests} if len(typed) > 3 else ()
@@ -134,14 +134,14 @@ def _literal(words: list[str]) -> Query:
     return Query([Term(needed, 1, (0,))], [1]) if needed else Query([], [])
 
 
-def _synonyms(query: Query, text: str, own: Sequence[Sequence[str]]) -> list[Term]:
+def _synonyms(query: Query, own: Sequence[Sequence[str]]) -> list[Term]:
     slots: dict[str, tuple[int, ...]] = {}
     for term in query.terms:
         slots[term.tokens[0]] = slots.get(term.tokens[0], ()) + term.slots
     # Most built-in groups are passed over by their first letters, which spares stemming them.
-    text += " ".join(slots)
+    starts = {term[:3] for term in slots}
     groups = (line.split(",") for line in SYNONYMS)
-    likely = [group for group in groups if any(phrase[:3] in text for phrase in group)]
+    likely = [group for group in groups if any(phrase[: 3 if phrase.isascii() else 2] in starts for phrase in group)]
     found = []
     for group in (*likely, *own):
         phrases = [_phrase(phrase) for phrase in group]
@@ -160,9 +160,9 @@ def _phrase(text: str) -> tuple[str, ...]:
 
 
 def _needed(text: str) -> Iterator[str]:
-    for match in tokens.words(text):
-        found = tokens.word_terms(match[0])
-        if tokens.is_unspaced(match[0]):
+    for word in tokens.words(text):
+        found = tokens.word_terms(word)
+        if tokens.is_unspaced(word):
             yield from [each for each in found if len(each) == 2] or found
         else:
             yield from found[:1]

@@ -34,15 +34,14 @@ def hits(text: str, query: Query) -> list[Range]:
     """In order, with those that touch or overlap joined."""
     wanted = {token for term in query.terms if term.slots for token in term.tokens}
     prefixes = tuple(token[:-1] for token in wanted if token.endswith("*"))
+    literal = any(token[0] == "_" for token in wanted)
     found: list[Range] = []
-    for match in tokens.words(text):
-        word, at = match[0], match.start()
-        terms = tokens.word_terms(word) or (tokens.stop_word(word) or "",)
-        if wanted.isdisjoint(terms) and not (
-            prefixes and any(each.startswith(prefixes) for each in terms)
-        ):
+    for at, until in tokens.spans(text):
+        word = text[at:until]
+        terms = tokens.word_terms(word) or ((tokens.stop_word(word) or "",) if literal else ())
+        if wanted.isdisjoint(terms) and not (prefixes and any(each.startswith(prefixes) for each in terms)):
             continue
-        spans = [match.span()]
+        spans = [(at, until)]
         if tokens.is_unspaced(word) and len(run := tokens.fold(word)) == len(word):
             spans = [
                 (at + offset, at + offset + size)

@@ -1,12 +1,8 @@
-"""Text as the terms that it is found by. Records and queries go through the same steps.
-
-The hook imports this on every prompt, so what only other scripts need is set up on first use.
-"""
+"""Text as the terms that it is found by. Records and queries go through the same steps."""
 
 import re
 import unicodedata
-from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain
 from operator import add
 
@@ -16,13 +12,7 @@ from memark.text.word_lists import IRREGULAR, STOP_WORDS
 
 MAX_WORD_CHARS = 64
 
-_ENDING = r"(?:\+\+|#(?!\w))?"
-_ASCII_WORD = re.compile(rf"\w+(?:'\w+)?{_ENDING}", re.A)
-_UNSPACED = (
-    "\u0e01-\u0eff\u1100-\u11ff\u3005-\u3007\u3041-\u309a\u30a1-\u30fa\u30fc\u3400-\u9fff"
-    "\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"
-)
-_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_WORD = re.compile(r"\w+(?:'\w+)?(?:\+\+|#(?!\w))?|\x80+", re.A)
 _PLAIN_LETTERS = str.maketrans("øłđı’", "oldi'") | dict.fromkeys(
     (*range(0x300, 0x370), *range(0x591, 0x5BE), *range(0x64B, 0x660))
 )
@@ -30,16 +20,22 @@ _PLAIN_LETTERS = str.maketrans("øłđı’", "oldi'") | dict.fromkeys(
 
 def terms(text: str, *, stop_words: bool = False) -> list[str]:
     """All terms of a text, repeats included. Unspaced scripts give characters and their pairs."""
-    words = _pattern(text).findall(text)
-    found = chain.from_iterable(map(_known_terms if text.isascii() else word_terms, words))
+    each_word = words(text)
+    found = chain.from_iterable(map(_known_terms if text.isascii() else word_terms, each_word))
     if stop_words:
-        return [*found, *(plain for word in words if (plain := stop_word(word)))]
+        return [*found, *(plain for word in each_word if (plain := stop_word(word)))]
     return list(found)
 
 
-def words(text: str) -> Iterator[re.Match[str]]:
+def words(text: str) -> list[str]:
     """Each word, or run of a script that is written without spaces."""
-    return _pattern(text).finditer(text)
+    return _WORD.findall(text) if text.isascii() else [text[a:b] for a, b in spans(text)]
+
+
+def spans(text: str) -> list[tuple[int, int]]:
+    """Where each of the `words` starts and ends."""
+    shape = text if text.isascii() else text.translate(_SHAPES)
+    return [match.span() for match in _WORD.finditer(shape)]
 
 
 def word_terms(word: str) -> tuple[str, ...]:
@@ -55,10 +51,11 @@ def is_unspaced(word: str) -> bool:
     return first >= "\u0e01" and (
         first <= "\u0eff"
         or "\u1100" <= first <= "\u11ff"
-        or "\u3005" <= first <= "\ud7a3"
+        or "\u3005" <= first <= "\u9fff"
+        or "\uac00" <= first <= "\ud7a3"
         or "\uf900" <= first <= "\ufaff"
         or "\uff66" <= first <= "\uff9f"
-        or first >= "\U00020000"
+        or "\U00020000" <= first <= "\U0003ffff"
     )
 
 
@@ -67,9 +64,9 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     if is_unspaced(text):
-        return unicodedata.normalize("NFKC", text)
+        return unicodedata.normalize("NFKC", text).replace(" ", "")
     bare = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_LETTERS)
-    return "".join(each for each in bare if each.isalnum() or each in "'+#_" or each > "\u08ff")
+    return "".join(each for each in bare if each.isalnum() or each in "'+#_" or not each.isascii())
 
 
 def stem(word: str) -> str:
@@ -103,12 +100,19 @@ def _known_terms(word: str) -> tuple[str, ...]:
     return tuple(filter(None, (stem(each) for each in spellings if each not in STOP_WORDS)))
 
 
-def _pattern(text: str) -> re.Pattern[str]:
-    return _ASCII_WORD if text.isascii() else _any_word()
+class _Shapes(dict[int, str]):
+    """A stand-in for each character, since a pattern of Unicode ranges is too slow to compile in the hook."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        if character.isascii() or character == "’":
+            shape = character.replace("’", "'")
+        elif unicodedata.category(character)[0] not in "LMN" or "\ufe00" <= character <= "\ufe0f":
+            shape = " "
+        else:
+            shape = "\x80" if is_unspaced(character) else "a"
+        self[code] = shape
+        return shape
 
 
-@cache
-def _any_word() -> re.Pattern[str]:
-    return re.compile(
-        rf"[{_UNSPACED}]+|(?:(?![{_UNSPACED}])[\w{_MARKS}]|(?<=[a-zA-Z])['’](?=[a-zA-Z]))+{_ENDING}"
-    )
+_SHAPES = _Shapes()
