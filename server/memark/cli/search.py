@@ -111,7 +111,13 @@ def turn_on(console: Console, model: str | None, yes: bool) -> None:
         if plan["applied"]:
             say(tr("Search by meaning is on, with {model}.", model=plan["model"]))
         elif plan["megabytes"]:
-            say(tr("This downloads {model} ({size} MB) from Hugging Face.", model=plan["model"], size=plan["megabytes"]))
+            say(
+                tr(
+                    "This downloads {model} ({size} MB) from Hugging Face.",
+                    model=plan["model"],
+                    size=plan["megabytes"],
+                )
+            )
         else:
             say(tr("This downloads {model} from Hugging Face.", model=plan["model"]))
 
@@ -149,7 +155,13 @@ def _describe_status(state: Json) -> None:
         say(tr("The model has not been downloaded. Run: memark semantic on"))
     else:
         say(tr("Search by meaning is on, with {model}.", model=state["model"]))
-        say(tr("{done} of {total} memories have their vector.", done=state["embedded"], total=state["total"]))
+        say(
+            tr(
+                "{done} of {total} memories have their vector.",
+                done=state["embedded"],
+                total=state["total"],
+            )
+        )
 
 
 def _marked(text: str, ranges: list[Json], *, bold: bool = False) -> str:

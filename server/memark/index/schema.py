@@ -40,11 +40,13 @@ TABLES = (
         CASE strength WHEN 'rule' THEN 0 WHEN 'preference' THEN 1 ELSE 3 - pinned END,
         project IS NULL, pinned DESC, changed DESC, path DESC, line DESC
     ) WHERE shelf IS NULL AND journal IS NULL AND enabled AND NOT sealed AND NOT hidden""",
-    # For lists and counts to scan in place of the wide rows. No filter names its first column, so
-    # the planner never takes it for a selective one.
-    """CREATE INDEX records_without_text ON records (
-        homed, shelf, journal, hidden, pinned, enabled, strength, changed, created,
-        project, folder, folder_name, path, line, id
+    # For lists to read in place of the wide rows. Only they name its first expression, so it draws
+    # no other query away from a better plan.
+    """CREATE INDEX records_listed ON records (
+        coalesce(shelf, journal, 'live'), pinned,
+        CASE strength WHEN 'rule' THEN 2 WHEN 'preference' THEN 1 ELSE 0 END, changed,
+        length(path), path, line, hidden, id, created, project, folder, folder_name, enabled,
+        tags_json, strength, shelf, journal, title
     )""",
     # The last known state of records that have left their file, until they are put in the trash.
     "CREATE TABLE vanished AS SELECT * FROM records WHERE 0",

@@ -59,7 +59,9 @@ def enable(library: Library, model: str | None = None, apply: bool = False) -> S
         from memark.index.semantic.vectors import vectors_of
 
         vectors_of(library.index, source.fetch(chosen))  # one that cannot be loaded is not saved
-        settings.save(library.layout, {"semantic": True, "semanticModel": None if is_default else chosen})
+        settings.save(
+            library.layout, {"semantic": True, "semanticModel": None if is_default else chosen}
+        )
     size = source.DEFAULT_MEGABYTES if download and is_default else None
     return SemanticPlan(apply, chosen, download, size)
 

@@ -39,4 +39,6 @@ async def _keep_up(session: Session) -> None:
 def _state(session: Session) -> tuple[str, str] | None:
     """The model and the library's revision, or None while it is off."""
     settings = session.library.settings()
-    return (settings.semantic_model, session.library.index.revision()) if settings.semantic else None
+    return (
+        (settings.semantic_model, session.library.index.revision()) if settings.semantic else None
+    )

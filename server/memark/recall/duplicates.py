@@ -35,7 +35,9 @@ def duplicate_of(
     """
     scope = f"NOT hidden AND journal IS NULL AND (project IS NULL OR project = ?) AND ({where})"
     wanted = {
-        term for word in tokens.words(body) or tokens.words(title) for term in tokens.word_terms(word)[:1]
+        term
+        for word in tokens.words(body) or tokens.words(title)
+        for term in tokens.word_terms(word)[:1]
     }
     known = terms.frequencies(index.db, wanted)
     if len(known) < len(wanted):
@@ -71,7 +73,7 @@ def _wording(text: str) -> list[str]:
     found: list[str] = []
     end = 0
     for start, until in tokens.spans(text):
-        found += _signs(text[end : start])
+        found += _signs(text[end:start])
         word, end = tokens.fold(text[start:until]), until
         if tokens.is_unspaced(text[start]):
             found += word

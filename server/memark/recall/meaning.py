@@ -33,7 +33,9 @@ def with_meaning(
     try:
         folder = source.local_folder(settings.semantic_model or source.DEFAULT_MODEL)
         if folder is None:
-            raise MemarkError("no-model", tr("The model has not been downloaded. Run: memark semantic on"))
+            raise MemarkError(
+                "no-model", tr("The model has not been downloaded. Run: memark semantic on")
+            )
         from memark.index.semantic.vectors import vectors_of
 
         vectors = vectors_of(index, folder)

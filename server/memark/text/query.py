@@ -141,7 +141,11 @@ def _synonyms(query: Query, own: Sequence[Sequence[str]]) -> list[Term]:
     # Most built-in groups are passed over by their first letters, which spares stemming them.
     starts = {term[:3] for term in slots}
     groups = (line.split(",") for line in SYNONYMS)
-    likely = [group for group in groups if any(phrase[: 3 if phrase.isascii() else 2] in starts for phrase in group)]
+    likely = [
+        group
+        for group in groups
+        if any(phrase[: 3 if phrase.isascii() else 2] in starts for phrase in group)
+    ]
     found = []
     for group in (*likely, *own):
         phrases = [_phrase(phrase) for phrase in group]

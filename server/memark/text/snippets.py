@@ -39,7 +39,9 @@ def hits(text: str, query: Query) -> list[Range]:
     for at, until in tokens.spans(text):
         word = text[at:until]
         terms = tokens.word_terms(word) or ((tokens.stop_word(word) or "",) if literal else ())
-        if wanted.isdisjoint(terms) and not (prefixes and any(each.startswith(prefixes) for each in terms)):
+        if wanted.isdisjoint(terms) and not (
+            prefixes and any(each.startswith(prefixes) for each in terms)
+        ):
             continue
         spans = [(at, until)]
         if tokens.is_unspaced(word) and len(run := tokens.fold(word)) == len(word):

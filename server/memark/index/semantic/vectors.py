@@ -99,7 +99,9 @@ class Vectors:
 
     def _read_store(self) -> None:
         with store.opened(self._path) as db:
-            stored = db.execute("SELECT * FROM vectors WHERE number > ? ORDER BY number", [self._last_number])
+            stored = db.execute(
+                "SELECT * FROM vectors WHERE number > ? ORDER BY number", [self._last_number]
+            )
             for number, digest, vector in stored:
                 self._append(digest, vector)
                 self._last_number = number
@@ -131,7 +133,9 @@ class Closeness:
         """By key, for those that have a vector."""
         rows = ((key, self._vectors.row_of(key)) for key in keys)
         known = len(self._by_row)
-        return {key: float(self._by_row[row]) for key, row in rows if row is not None and row < known}
+        return {
+            key: float(self._by_row[row]) for key, row in rows if row is not None and row < known
+        }
 
     def nearest(self, least: float) -> Iterator[int]:
         """The keys of the records at least this close, nearest first. Some may have left the index."""
