@@ -4,6 +4,7 @@ import pytest
 
 from memark.recall import blocks, capacity, injection
 from memark.store import settings
+from memark.text.ids import digest
 from tests.support.world import mem, record
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -253,11 +254,11 @@ def test_brackets_in_ordinary_text_stay_as_they_are(world):
 def test_what_a_host_loads_by_itself_is_not_sent_to_it_again(world):
     agents = world.project / "AGENTS.md"
     agents.write_text("Use pnpm")
-    imported = {"source": "import", "origin": str(agents), "created": "2025-01-01"}
+    imported = {"source": "import", "origin": str(agents), "originDigest": digest("Use pnpm")}
     world.write(
         "MEMORY.md",
         record(1, "Use pnpm", **imported),
-        record(2, "Reworded since", **imported, updated="2025-02-01"),
+        record(2, "Reworded since", **imported),
         record(3, "Mine", tags=["origin"]),
     )
     assert "Use pnpm" not in text(world, host="codex")

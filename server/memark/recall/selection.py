@@ -70,8 +70,8 @@ def selected(
         condition = condition.also("0")
     if own_files:
         condition = condition.also(
-            f"""CASE WHEN instr(meta_line, '"origin"') AND json_valid({_META})
-                AND (changed <= created OR instr(meta_line, text_digest))
+            f"""CASE WHEN instr(meta_line, '"originDigest"') AND json_valid({_META})
+                AND json_extract({_META}, '$.originDigest') = text_digest
             THEN coalesce(json_extract({_META}, '$.origin'), '') NOT {_LISTED} ELSE 1 END""",
             json.dumps(own_files),
         )
