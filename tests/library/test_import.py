@@ -78,6 +78,8 @@ def test_how_a_file_was_saved_makes_no_difference(world, source, name, save):
         ("# Empty\n\n<!-- fill in -->\n\n---\n## Too\n", []),
         ("---\nBetween rulers, this stays\n\n---\n", ["Between rulers, this stays"]),
         ("@AGENTS.md\n", []),
+        ("# CLAUDE.md\n## [Build](b.md)\nx\n# Other\ny", ["Build", "Other"]),
+        ("## Contents\n- [A](#a)\n  1. [B](#b)\n## A\nx", ["A"]),
         ("##\xa0From\xa0the web\nx", ["From the web"]),
     ],
 )
@@ -195,6 +197,8 @@ def test_a_rule_for_some_files_says_which(world, source):
     bodies = {title: each["body"] for title, each in memories(world).items()}
     assert bodies["TypeScript conventions"].endswith("\nApplies to: `*.ts`, `src/**/*.{tsx,jsx}`")
     assert (bodies["All"], bodies["Some"]) == ("x", "x\n\nApplies to: `src/**`, `lib/*`")
+    world.op("config.set", key="language", value="zh")
+    assert world.json("import", "b.md")["reasons"] == {"unchanged": 1}
 
 
 def claude_memory(world, project):

@@ -29,6 +29,8 @@ _NAMES_THE_FILE = re.compile(
     r"|^(?:project |user )?(?:memory|memories|instructions|notes|rules)(?: index)?$",
     re.I,
 )
+_FILE_NAME = re.compile(r"(?:claude|agents|gemini|memory)\.md", re.I)
+_CONTENTS_LINE = re.compile(r"^[ \t]*(?:[-*+]|\d+\.) \[[^\]\n]*\]\(#[^)\n]*\)[ \t]*$", re.M)
 _BOILERPLATE = re.compile(r"This file provides guidance to [^\n]{1,120} in this repo(sitory)?\.")
 _INCLUDE = re.compile(r"^@(\S+\.md)[ \t]*$", re.M)
 _INDEX_LINE = re.compile(r"^[-*] \[[^\]\n]{1,200}\]\(([^)/\\\n]{1,200}\.md)\).*\n?", re.M)
@@ -48,19 +50,23 @@ def read(text: str, path: str | None, batch: Batch) -> list[Incoming]:
         raise incoming.too_large(tr("{limit} lines in one file", limit=f"{MAX_LINES:,}"))
     if path and os.path.basename(path).lower() == "memory.md":
         loose = _without_index(loose, path, batch)
-    for name in _INCLUDE.findall(loose)[:20]:
-        batch.warnings.append(
-            tr("{path} includes {name}. Import that file too.", path=path or "-", name=name[:200])
-        )
+    for name in (each[:200] for each in _INCLUDE.findall(loose)[:20]):
+        beside = os.path.join(os.path.dirname(path or ""), name)
+        if not (batch.whole_folder and name[0] != "." and os.path.isfile(beside)):
+            batch.warnings.append(
+                tr("{path} includes {name}. Import that file too.", path=path or "-", name=name)
+            )
     topic = _field(header, "type") if _field(header, "name") else []
     meta = Meta(tags=incoming.tags_from([*topic, *_listed(header, "tags")]))
     patterns = [each for key in ("globs", "applyTo", "paths") for each in _listed(header, key)]
     if _field(header, "alwaysApply") == ["true"] or {"*", "**", "**/*"} & set(patterns):
         patterns = []
     scope = ", ".join(f"`{each}`" for each in patterns)[:1000]
+    # In the file's language, not the person's, or a change of language would revise every memory.
+    label = "适用于：" if scope and re.search("[\u4e00-\u9fff]{4}", loose) else "Applies to: "
     found = []
     for key, title, body in _topic(header, loose) if topic else _sections(header, loose):
-        body += "\n\n" + tr("Applies to: {files}", files=scope) if scope else ""
+        body += f"\n\n{label}{scope}" if scope else ""
         found += [Incoming(each, meta, key=name) for name, each in keyed(key, texts(title, body))]
     return [*found, *map(_foreign, records)]
 
@@ -155,29 +161,30 @@ def _sections(header: str, text: str) -> Iterator[tuple[str, str, str]]:
             else:
                 key = _key(names)
             seen[key] += 1
-            title = _title(names)
-            if not title or re.fullmatch(r"(?:claude|agents|gemini|memory)\.md", title, re.I):
-                title = _opening(body)
+            names = [each for each in names if each and not _FILE_NAME.fullmatch(each)]
+            title = _title(names) if names else _opening(body)
             yield f"{key} #{seen[key]}" if seen[key] > 1 else key, title, body
 
 
 def _opening(text: str) -> str:
     """A title for text that has none: its first sentence. None is needed if its first line is one."""
-    prose = re.sub(r"<!--.*?-->|^@\S+$", "", text[:2000], flags=re.S | re.M).strip()
+    prose = re.sub(r"<!--.*?-->|^@\S+$", "", _plain(text[:2000]), flags=re.S | re.M).strip()
     paragraph = re.split(r"\n\s*(?:\n|[-*+>#|`]|\d+[.)])", prose, maxsplit=1)[0]
     sentence = re.split(r"(?<=\w\w[.!?])\s|(?<=[。！？])", paragraph, maxsplit=1)[0]
     title = shorten(" ".join(sentence.split()), _TITLE_CHARS)
-    return "" if title == text.partition("\n")[0].strip() else _plain(title).lstrip("-+*> ")
+    return "" if title == text.partition("\n")[0].strip() else title.rstrip(":： ").lstrip("-+*> ")
 
 
 def _own_text(text: str) -> str:
-    """A section's text, or nothing if it only has rulers, comments, includes or a tool's preface."""
+    """A section's text, or nothing if it only has rulers, comments, links to others or a tool's preface."""
     lines = trimmed(text).split("\n")
     while lines and (not lines[-1].strip() or _RULER.fullmatch(lines[-1])):
         lines.pop()
     first = next((n for n, line in enumerate(lines) if not _RULER.fullmatch(line)), 0)
     text = trimmed("\n".join(lines[first:]))
-    visible = re.sub(r"<!--.*?(?:-->|\Z)", "", _INCLUDE.sub("", text), flags=re.S).strip()
+    visible = re.sub(
+        r"<!--.*?(?:-->|\Z)", "", _CONTENTS_LINE.sub("", _INCLUDE.sub("", text)), flags=re.S
+    ).strip()
     if not visible and "<!--" in text and "-->" not in text:
         return text
     return text if visible and not _BOILERPLATE.fullmatch(visible) else ""
@@ -200,6 +207,7 @@ def _key(names: Sequence[str]) -> str:
 
 
 def _plain(title: str) -> str:
+    title = re.sub(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)", r"\1", title)
     return re.sub(r"\*\*([^*]+)\*\*", r"\1", title).rstrip(":： ")
 
 
