@@ -323,6 +323,7 @@ GOOD = '{"title": "Good"}'
         ("a.md", record(1, "a") + record(1, "b"), "malformed-import", "line 3"),
         ("a.md", "# A\n权限".encode("gbk"), "not-utf8", "Line 2"),
         ("a.md", "# A\nx".encode("utf-16"), "not-utf8", "UTF-8"),
+        ("a.md", "# a\nx\n" * 200_001, "import-too-large", "200,000 memories"),
         ("a.md", "x\n" * 500_001, "import-too-large", "500,000 lines"),
     ],
     ids=lambda value: str(value)[:20].encode("unicode_escape").decode(),

@@ -139,8 +139,8 @@ def _sections(header: str, text: str) -> Iterator[tuple[str, str, str]]:
     """The key, title and body of each section that has text of its own."""
     # Text copied from a web page has no-break spaces, which CommonMark would not take.
     data = re.sub(r"(?m)^(#{1,6})\xa0", r"\1 ", text).encode()
+    incoming.require_count(len(re.findall(rb"(?m)^#{1,6}[ \t]", data)))  # before the slow parser
     found = headings(data)
-    incoming.require_count(len(found))
     starts = [*(each.start for each in found), len(data)]
     name = " ".join(_field(header, "title") or _field(header, "description"))
     if lead := _own_text(data[: starts[0]].decode()):
