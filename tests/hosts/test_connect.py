@@ -1,5 +1,6 @@
 import json
 import os
+import subprocess
 import sys
 import tomllib
 
@@ -7,6 +8,7 @@ import pytest
 
 from memark.hosts import launch
 from memark.hosts.catalogue import chosen
+from tests.support.world import MEMARK
 
 HOSTS = ["claude-code", "codex", "gemini", "cursor", "vscode"]
 OTHER = {"type": "command", "command": "notify-send done"}
@@ -173,6 +175,33 @@ def test_an_older_install_is_updated_in_place_with_the_persons_own_options(world
     assert read(world, ".claude/settings.json") == {
         "hooks": {"SessionStart": [{"hooks": [OTHER]}, {"hooks": [chained]}]}
     }
+
+
+@pytest.mark.parametrize("host", ["gemini", "codex"])
+def test_the_hook_and_the_server_follow_the_library_together(world, monkeypatch, host):
+    def mentions():
+        return b"".join(configs(world).values()).count(b"MEMARK_DIR")
+
+    world.op("connect", host=host, apply=True)
+    monkeypatch.setenv("MEMARK_DIR", str(world.root))
+    world.op("connect", host=host, apply=True)
+    assert mentions() == 4
+    monkeypatch.delenv("MEMARK_DIR")
+    world.op("connect", host=host, apply=True)
+    assert mentions() == 0
+
+
+def test_a_person_at_a_terminal_is_asked_what_sessions_load(world):
+    pty = pytest.importorskip("pty")
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"none\ny\n")
+    command = [*MEMARK, "connect", "gemini"]
+    subprocess.run(command, stdin=terminal, stdout=terminal, check=True, timeout=120)
+    assert b"BeforeAgent" in os.read(keyboard, 65536)
+    os.close(keyboard)
+    os.close(terminal)
+    assert world.library.settings().session_default == "none"
+    assert status(world, "gemini")["connected"]
 
 
 def test_another_server_of_the_same_name_is_left_alone(world):

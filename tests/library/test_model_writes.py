@@ -54,6 +54,12 @@ def test_a_rejected_memory_or_revision_does_not_return(world):
     assert refusal(model_writes.revise, world.library, TALK, mem(1), "80") == "no-change"
 
 
+def test_a_memory_that_was_just_sent_is_a_duplicate_with_its_label_too(world):
+    world.op("add", title="Never use npm", body="body")
+    assert "[rule] Never use npm" in world.op("inject")["text"]
+    assert refusal(write, world, "[rule] Never use npm") == "duplicate"
+
+
 def test_a_secret_is_refused_in_every_field(world):
     world.write("MEMORY.md", record(1, "## Port\n\n80"))
     library = world.library

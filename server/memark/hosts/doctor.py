@@ -84,10 +84,6 @@ class _Examiner:
         self.findings: list[Diagnosis] = []
         self._library = library
         self._versions: dict[Sequence[str], str | None] = {}
-        # A host that is started from the desktop has neither the shell's PATH nor its variables.
-        self._environment = {
-            name: value for name, value in os.environ.items() if name not in _LOCATING
-        } | ({} if os.name == "nt" else {"PATH": os.defpath})
 
     def examine(self, setup: Setup) -> Trial | None:
         state = status(self._library.layout, setup)
@@ -187,7 +183,7 @@ class _Examiner:
             _through_shell(setup, hook.command),
             input=json.dumps(payload).encode(),
             capture_output=True,
-            env=self._environment,
+            env=_environment(hook.launch.program),
             cwd=cwd,
             timeout=HOOK_SECONDS,
         )
@@ -205,7 +201,7 @@ class _Examiner:
         try:
             with mcp_process.running(
                 [*server.program, *server.arguments],
-                self._environment | server.environment,
+                _environment(server.program) | server.environment,
                 self._library.cwd,
                 2 * HOOK_SECONDS,
             ) as process:
@@ -254,7 +250,7 @@ class _Examiner:
                 [*program, "--version"],
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
-                env=self._environment,
+                env=_environment(program),
                 timeout=HOOK_SECONDS,
             )
         except _FAILURES:
@@ -266,6 +262,17 @@ class _Examiner:
         finding = Diagnosis(severity, code, setup.id if setup else None, message)
         if finding not in self.findings:
             self.findings.append(finding)
+
+
+def _environment(program: Sequence[str]) -> dict[str, str]:
+    """A host that is started from the desktop has neither the shell's variables nor its PATH.
+
+    Whoever wrote a bare command by hand starts the host from a shell.
+    """
+    environment = {name: value for name, value in os.environ.items() if name not in _LOCATING}
+    if os.name != "nt" and os.path.isabs(program[0]):
+        environment["PATH"] = os.defpath
+    return environment
 
 
 def _through_shell(setup: Setup, command: str) -> Sequence[str]:

@@ -1,5 +1,6 @@
 """Changing one value in JSON with comments, and leaving every other character where it is."""
 
+import contextlib
 import json
 import re
 from collections.abc import Sequence
@@ -30,7 +31,7 @@ class Jsonc:
         self._newline = "\r\n" if "\r\n" in text else "\n"
         indented = re.search(r'^([ \t]+)"', text, re.M)
         self._step = indented[1] if indented else "  "
-        if not _blank(_COMMENT, text).strip():
+        if not text.startswith("{") and not _blank(_COMMENT, text).strip():
             text += self._newline * (text[-1:] not in ("", "\n")) + "{}" + self._newline
         self._load(text)
 
@@ -72,11 +73,14 @@ class Jsonc:
         self._splice(*cuts)
 
     def _load(self, text: str) -> None:
-        self.text = text
+        self.text = self._bare = self._plain = text
+        with contextlib.suppress(json.JSONDecodeError):  # the largest files have no comments
+            self.value: Any = json.loads(text)
+            return
         # Both copies keep every offset, so a position in one is a position in all.
         self._bare = _blank(_COMMENT, text)
         self._plain = _blank(_TRAILING_COMMA, self._bare) if self._trailing_commas else self._bare
-        self.value: Any = json.loads(self._plain)
+        self.value = json.loads(self._plain)
 
     def _root(self) -> tuple[int, int]:
         return len(self._plain) - len(self._plain.lstrip()), len(self._plain.rstrip())

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from memark.hosts.catalogue import Setup
 from memark.store.environment import variable
 
+LOCATING = ("MEMARK_DIR", "MEMARK_CONFIG", "XDG_CONFIG_HOME")
+
 _PROGRAM = re.compile(r"(?:.*[/\\])?memark(?:\.exe)?", re.S | re.I)
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.S)
 

@@ -43,11 +43,11 @@ class McpProcess:
         self._count += 1
         self._send({"id": self._count, "method": method, "params": params})
         for line in self._output:
-            reply = json.loads(line)
-            if reply.get("id") == self._count and "method" not in reply:
-                if "error" in reply:
-                    raise MemarkError("tool-failed", str(reply["error"].get("message")))
-                return dict(reply["result"])
+            match json.loads(line):
+                case {"id": self._count, "result": dict(result)}:
+                    return result
+                case {"id": self._count, "error": {"message": str(message)}}:
+                    raise MemarkError("tool-failed", message)
         self._errors.seek(0)
         raise MemarkError("no-answer", last_line(self._errors.read()) or tr("no answer"))
 

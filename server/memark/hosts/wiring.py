@@ -134,9 +134,12 @@ class Wiring:
             )
         for key, value in entry.items():
             file.set((*self._server, key), value)
-        file.container((*self._server, "env"), dict)
-        for name, value in started.environment.items():
-            file.set((*self._server, "env", name), value)
+        for name in launch.LOCATING:  # the server and the hook must find the same library
+            known = name in file.container((*self._server, "env"), dict)
+            if name in started.environment:
+                file.set((*self._server, "env", name), started.environment[name])
+            elif known:
+                file.delete((*self._server, "env", name))
 
     def _remove_server(self) -> None:
         if self.server():

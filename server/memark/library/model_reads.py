@@ -103,7 +103,7 @@ def _worth_comparing(index: Index, hits: list[Entry]) -> list[Entry]:
     A query about a topic finds its old and new memories together, and one for an old value finds
     that first. So the best hit is looked at, and those that resemble another hit.
     """
-    if len(hits) < 2 or index.count() <= COMPARE_ALL_RECORDS:
+    if len(hits) < 2 or terms.totals(index.db)[0] <= COMPARE_ALL_RECORDS:
         return hits
     words = {
         key: Words(set(fields.title.split()), set(fields.body.split()))

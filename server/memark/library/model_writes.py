@@ -16,6 +16,7 @@ from memark.library.model_notes import Scope
 from memark.library.views import proposal_kind
 from memark.messages import MemarkError, tr
 from memark.recall import duplicates, safety
+from memark.recall.wording import words_for
 from memark.text import dates, risks
 from memark.text.home import Home, Strength
 from memark.text.ids import digest, new_id
@@ -191,7 +192,10 @@ def summarise(
 
 
 def _known(library: Library, title: str, body: str, project: str | None) -> str | None:
-    entry = duplicates.duplicate_of(library.index, library.settings(), title, body, project)
+    settings = library.settings()
+    for label in words_for(settings).labels.values():  # as it was sent to the model
+        title = title.removeprefix(label)
+    entry = duplicates.duplicate_of(library.index, settings, title, body, project)
     return _describe(entry) if entry else None
 
 

@@ -57,7 +57,7 @@ class _Tools:
         self._versions: dict[str, str] = {}
         """Of each memory and notes file, as the model last read it."""
 
-    async def memory_context(self, ctx: Context, seen: Title | None = None) -> str:
+    async def memory_context(self, ctx: Context, seen: Title | int | None = None) -> str:
         """Get the user's memories for this project, if this conversation has none yet. Later, pass
         the last marker that you saw as `seen`, to get only what has changed."""
 
@@ -69,7 +69,8 @@ class _Tools:
                     caller.reader(sessions).id, host=caller.host, cwd=library.cwd, project=key
                 )
                 reader = caps.reader(caller.host, library.cwd, root)
-                request = Request(session.id, key, reader, fresh=not seen, seen=seen or None)
+                marker = str(seen) if seen else None
+                request = Request(session.id, key, reader, fresh=not marker, seen=marker)
                 return replies.context(
                     deliver(library.index, sessions, library.settings(), request)
                 )
