@@ -8,6 +8,7 @@ import pytest
 
 from memark.hosts import launch
 from memark.hosts.catalogue import chosen
+from memark.text.diff import unified
 from tests.support.world import MEMARK
 
 HOSTS = ["claude-code", "codex", "gemini", "cursor", "vscode"]
@@ -274,6 +275,14 @@ def test_a_setting_that_blocks_memark_is_pointed_out_and_kept(world):
     notes = world.op("connect", host="gemini", apply=True)["notes"]
     assert "mcp.allowed" in notes[0]
     assert read(world, ".gemini/settings.json")["mcp"] == {"allowed": ["docs"]}
+
+
+def test_the_diff_of_a_long_file_has_its_true_line_numbers(world):
+    filler = [f"line {n}" for n in range(500)]
+    file = put(world, ".claude.json", {"a": filler, "mcpServers": {"b": {}}, "c": filler})
+    before = file.read_text()
+    shown = world.op("connect", host="claude-code", apply=True)["changes"][1]["diff"]
+    assert shown == unified(before, file.read_text(), str(file))
 
 
 def test_the_diff_hides_a_neighbours_key(world):

@@ -62,6 +62,16 @@ def test_an_install_that_is_gone_is_an_error_that_says_what_to_do(world, monkeyp
     assert "memark connect gemini" in report["findings"][1]["message"]
 
 
+def test_a_hook_that_fails_quietly_is_found_every_time(world):
+    world.op("connect", host="cursor", apply=True)
+    file = world.home / ".cursor/hooks.json"
+    file.write_text(file.read_text().replace("hook cursor", "hook cursed"))
+    for _ in range(2):
+        report = world.op("doctor")
+        assert codes(report, "error") == ["hook-failed"]
+        assert "HOST is one of" in report["errors"][0]["message"]
+
+
 def test_another_version_a_missing_hook_and_a_broken_file_are_found(world):
     old = script(world.home / "old/memark", '[ "$1" = --version ] && echo memark 0.0.9; exit 0')
     handler = {"command": f"'{old}' hook cursor"}

@@ -56,8 +56,9 @@ def test_a_rejected_memory_or_revision_does_not_return(world):
 
 def test_a_memory_that_was_just_sent_is_a_duplicate_with_its_label_too(world):
     world.op("add", title="Never use npm", body="body")
-    assert "[rule] Never use npm" in world.op("inject")["text"]
-    assert refusal(write, world, "[rule] Never use npm") == "duplicate"
+    sent = world.op("inject")["text"].split("## ")[1].splitlines()[0]
+    assert sent.startswith("[rule] Never use npm (mem_")
+    assert refusal(write, world, sent) == "duplicate"
 
 
 def test_a_secret_is_refused_in_every_field(world):

@@ -1,5 +1,7 @@
 """Connecting a host to Memark, and disconnecting it."""
 
+import re
+from itertools import takewhile
 from typing import Literal
 
 from attrs import evolve, frozen
@@ -16,6 +18,9 @@ from memark.text.diff import unified
 from memark.text.risks import masked
 
 Load = Literal["all", "none", "ask"]
+
+_CONTEXT = 3
+_HUNK = re.compile(r"^@@ -(\d+)(,\d+|) \+(\d+)", re.M)
 
 
 @frozen
@@ -86,7 +91,22 @@ def _carry_out(library: Library, wirings: list[Wiring], *, apply: bool) -> Conne
 
 def _diff(file: ConfigFile) -> str:
     """The lines around a change often hold another server's key, so secrets are masked."""
-    return masked(unified((file.before or b"").decode(), (file.after or b"").decode(), file.path))
+    old, new = ((data or b"").decode().split("\n") for data in (file.before, file.after))
+    # Claude Code's file grows to megabytes, and comparing all of its lines would take seconds.
+    head = max(0, _shared(old, new) - _CONTEXT)
+    tail = max(0, _shared(old[head:][::-1], new[head:][::-1]) - 2 * _CONTEXT)
+    before, after = ("\n".join(lines[head : len(lines) - tail]) for lines in (old, new))
+    return masked(
+        _HUNK.sub(
+            lambda hunk: f"@@ -{int(hunk[1]) + head}{hunk[2]} +{int(hunk[3]) + head}",
+            unified(before, after, file.path),
+        )
+    )
+
+
+def _shared(old: list[str], new: list[str]) -> int:
+    """How many lines both begin with."""
+    return sum(1 for _ in takewhile(bool, map(str.__eq__, old, new)))
 
 
 def _next_steps(wiring: Wiring) -> list[str]:

@@ -23,6 +23,7 @@ RECENT_ERRORS = 10
 
 Severity = Literal["error", "warning", "info"]
 
+_COMPLAINT = "memark hook: "
 _FAILURES = (MemarkError, OSError, ValueError, subprocess.TimeoutExpired)
 _LOCATING = ("MEMARK_DIR", "MEMARK_CONFIG", "DSH_MEMORY_DIR", "DSH_MEMORY_CONFIG")
 
@@ -148,17 +149,11 @@ class _Examiner:
     def _try_hooks(self, setup: Setup, hooks: list[Hook]) -> str | None:
         """Run them as one session, and return what its start gave."""
         session, context = f"{DOCTOR}-{os.urandom(8).hex()}", None
-        log = self._library.layout.errors
-        known = set(log.recent())
         try:
             for hook in sorted(hooks, key=lambda hook: hook.event != setup.events[0]):
                 text = self._run_hook(setup, hook, session)
                 if context is None and hook.event == setup.events[0]:
                     context = text
-                # A hook exits with 0 whatever happens, and says why only in the log.
-                for entry in log.recent():
-                    if entry not in known and entry.where == "hook":
-                        raise MemarkError("hook-failed", entry.message)
         except _FAILURES as error:
             message = tr(
                 "The {event} hook fails: {cause}. To install it anew, run: memark connect {host}",
@@ -187,8 +182,9 @@ class _Examiner:
             cwd=cwd,
             timeout=HOOK_SECONDS,
         )
-        if done.returncode:
-            cause = mcp_process.last_line(done.stderr)
+        # Once it has started, a hook exits with 0 whatever happens.
+        if done.returncode or _COMPLAINT.encode() in done.stderr:
+            cause = mcp_process.last_line(done.stderr).removeprefix(_COMPLAINT)
             raise MemarkError("hook-failed", cause or tr("exit code {code}", code=done.returncode))
         match json.loads(done.stdout.strip() or b"{}"):
             case {"hookSpecificOutput": {"additionalContext": str(text)}}:

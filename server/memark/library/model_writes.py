@@ -1,6 +1,7 @@
 """The rules for what a model writes as standing memory. All of it waits in the inbox."""
 
 import json
+import re
 from collections.abc import Sequence
 
 from attrs import evolve, frozen
@@ -24,6 +25,8 @@ from memark.text.memory import Memory, checked, clean_tags, compose, outline
 from memark.text.meta import Meta
 
 MAX_PENDING = 5
+
+_SENT_DETAILS = re.compile(r" \((?:mem|blk)_[0-9a-f]{8}.*\)$")
 
 
 @frozen
@@ -194,7 +197,7 @@ def summarise(
 def _known(library: Library, title: str, body: str, project: str | None) -> str | None:
     settings = library.settings()
     for label in words_for(settings).labels.values():  # as it was sent to the model
-        title = title.removeprefix(label)
+        title = _SENT_DETAILS.sub("", title.removeprefix(label))
     entry = duplicates.duplicate_of(library.index, settings, title, body, project)
     return _describe(entry) if entry else None
 
