@@ -13,7 +13,7 @@ _FAULT = "[[nowhere]] <!-- memory: "
 
 
 def edit_to_diagnostics(
-    root: Path, command: Sequence[str], records: int = 1000, edits: int = 30
+    root: Path, command: Sequence[str], records: int = 1000, edits: int = 30, patience: float = 3600
 ) -> float:
     """The median in seconds, over edits that by turns make and mend a fault in mid-file."""
     text = "".join(markdown(*note, number) for number, note in enumerate(notes(records)))
@@ -22,7 +22,7 @@ def edit_to_diagnostics(
     path.write_text(text)
     (root / ".marksman.toml").write_text("[core]\ntext_sync = 'incremental'\n")
     times = []
-    with LspClient(root, command) as client:
+    with LspClient(root, command, patience) as client:
         client.notify(
             "textDocument/didOpen",
             {

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,10 @@ MEMARK = [sys.executable, "-m", "memark"]
 
 
 class LspClient:
-    def __init__(self, root: Path, command: Sequence[str] = (*MEMARK, "lsp")) -> None:
+    def __init__(
+        self, root: Path, command: Sequence[str] = (*MEMARK, "lsp"), patience: float = 3600
+    ) -> None:
+        """After `patience` seconds the server is ended, and waiting for it raises TimeoutError."""
         self.process = subprocess.Popen(
             command,
             cwd=root,
@@ -19,6 +23,9 @@ class LspClient:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
         )
+        self._deadline = threading.Timer(patience, self.process.kill)
+        self._deadline.daemon = True
+        self._deadline.start()
         self._requests = 0
         folders = [{"uri": root.as_uri(), "name": root.name}]
         self.request(
@@ -36,6 +43,7 @@ class LspClient:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._deadline.cancel()
         self.process.kill()
         self.process.communicate()
 
@@ -65,7 +73,9 @@ class LspClient:
                 return message
 
     def _line(self) -> bytes:
-        return self.process.stdout.readline().strip()
+        if not (line := self.process.stdout.readline()):
+            raise TimeoutError("the server has ended")
+        return line.strip()
 
     def _send(self, message: dict[str, object]) -> None:
         body = json.dumps({"jsonrpc": "2.0", **message}).encode()

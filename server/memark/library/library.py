@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from memark.index.database import Index, Progress
+from memark.index.database import Index, Progress, is_damage
 from memark.library import vanished
 from memark.library.change import Change
 from memark.messages import MemarkError, tr
@@ -176,9 +176,11 @@ class Library:
         except sqlite3.Error as error:
             if committed is None:
                 raise
-            self.layout.errors.record(
-                "index", str(error)
-            )  # the Markdown is written, and that counts
+            # The Markdown is written, and that counts.
+            if isinstance(error, sqlite3.DatabaseError) and is_damage(error):
+                self.index.rebuild()
+            else:
+                self.layout.errors.record("index", str(error))
         if change.settings.anchors:
             self._write_sidecars(written)
         return committed.backup
