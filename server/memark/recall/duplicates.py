@@ -14,7 +14,7 @@ from memark.text import tokens
 from memark.text.home import SHELVES
 
 _TELLING_WORDS = 8
-"""A body of this many words is the same memory under any title."""
+"""A body of this many words is the same memory under a title that is worded differently."""
 _CANDIDATES = 200
 _ARTICLES = ("a", "an", "the")
 
@@ -64,8 +64,12 @@ def _says_the_same(entry: Entry, title: list[str], body: list[str]) -> bool:
         return True
     if not body or body != its_body:
         return False
+    if set(title) <= {*its_title, *its_body}:
+        return True
+    if set(title) & set(its_title) and not set(its_title) <= {*title, *body}:
+        return False  # one word was swapped, as between "Staging tests" and "Production tests"
     size = sum(0.5 if tokens.is_unspaced(word) else 1 for word in body if word)
-    return size >= _TELLING_WORDS or set(title) <= {*its_title, *its_body}
+    return size >= _TELLING_WORDS
 
 
 def _wording(text: str) -> list[str]:

@@ -46,8 +46,8 @@ class Ranking:
         )
         self._counts = {term: counts[term] for term in present[:_MAX_TERMS]}
         self._weighted = [
-            (term, [_needle(each) for each in term.tokens], term.weight * self._idf(count))
-            for term, count in self._counts.items()
+            (term, [_needle(each) for each in term.tokens], self._weight(term))
+            for term in self._counts
         ]
 
     def rarity(self, term: Term) -> float:
@@ -89,7 +89,7 @@ class Ranking:
             yield f"{_any_of(rare)} AND {_any_of(finding)}" if common else _any_of(rare), 0
         if not common:
             return
-        weights = [term.weight * self._idf(self._counts[term]) for term in common]
+        weights = list(map(self._weight, common))
         if len(common) > 1:
             pairs = (
                 f"({_any_of([term])} AND {_any_of(common[at + 1 : 6])})"
@@ -109,6 +109,16 @@ class Ranking:
             [expression, *self._values, max(_RANKED_ROWS, limit), limit],
         )
         return [key for (key,) in rows]
+
+    def _weight(self, term: Term) -> float:
+        """A stand-in for a word, however rare, is worth no more than its share of that word."""
+        count = self._counts[term]
+        if term.weight < 1 and term.slots:
+            typed = (each for each in self._counts if each.weight == 1)
+            count = max(
+                [count, *(self._counts[each] for each in typed if each.slots == term.slots)]
+            )
+        return term.weight * self._idf(count)
 
     def _idf(self, count: int) -> float:
         return log(1 + (self._total - count + 0.5) / (count + 0.5))

@@ -4,7 +4,7 @@
 STOP_WORDS = frozenset(
     """a about above after again against all also am an and any are aren't as at be because been
     before being below between both but by can can't cannot could couldn't did didn't do does doesn't
-    doing don't done down during each either else ever few for from further had hadn't has hasn't have
+    doing don't done down during each either else ever every few for from further had hadn't has hasn't have
     haven't having he he'd he'll he's her here here's hers herself him himself his how how's i i'd i'll
     i'm i've if in into is isn't it it'll it's its itself just let's many me might more most much must
     my myself no nor not now of off on once only or other our ours ourselves out over own please really
@@ -38,8 +38,8 @@ IRREGULAR = {
 ENDINGS = "ations ating ated ators ments ings ities ies ied ness ers ly ively ables ibles ences ances ents ants izes izing ally ful ous"
 """What a stemmer takes off, and so what a half-typed word may go on with."""
 
-GLUE = """为什么 什么时候 怎么样 是不是 有没有 能不能 可不可以 要不要 什么 怎么 怎样 如何 为何 哪里 哪儿 哪些 哪个
-    哪一 哪种 多少 是否 可以 应该 需要 我们 你们 他们 咱们 这个 那个 这些 那些 这里 那里 这样 一下 一个 一些 请问
+GLUE = """什么时候 多长时间 为什么 怎么样 是不是 有没有 能不能 可不可以 要不要 什么 怎么 怎样 如何 为何 哪里 哪儿 哪些 哪个
+    哪一 哪种 多少 多久 是否 可以 应该 需要 我们 你们 他们 咱们 这个 那个 这些 那些 这里 那里 这样 一下 一个 一些 请问
     帮我 今天 现在 目前 最近 时候 还是 或者 以及 关于 的 了 吗 呢 吧 啊 呀 么 是 在 和 与 或 把 被 我 你 他 她 它 这 那 哪 谁 啥 请
     有 都 也 就 又 要 该""".split()
 """Chinese words that join or ask, longest first. They count for little in a query."""
