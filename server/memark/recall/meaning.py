@@ -4,17 +4,20 @@ import json
 import sqlite3
 from collections.abc import Mapping, Sequence
 from itertools import islice
+from math import log
 from statistics import median
 
 from memark.index.database import Index
 from memark.index.semantic import source
+from memark.index.terms import totals
 from memark.messages import MemarkError, tr
 from memark.store.settings import Settings
 
 _WEIGHT = 2.0
 """Of closeness in meaning, against 1 for the best match by words."""
-_RELATED = 0.4
-"""How close a record must be to be found with no word of the query in it."""
+_RELATED, _RELATED_GROWTH = 0.17, 0.03
+"""How close a record must be to be found with no word of the query in it. The larger the library,
+the closer some record comes by chance."""
 _CANDIDATES = 50
 _ON_THE_SPOT = 32
 """Up to this many missing vectors are made by the search itself, so that it sees what was just saved."""
@@ -48,7 +51,8 @@ def with_meaning(
         return dict(scores)
     closeness = vectors.compare(query)
     found = set(scores)
-    nearest, added = closeness.nearest(_RELATED), 0
+    least = _RELATED + _RELATED_GROWTH * log(max(20, totals(index.db)[0]))
+    nearest, added = closeness.nearest(least), 0
     while added < max(limit, _CANDIDATES) and (keys := list(islice(nearest, 4 * _CANDIDATES))):
         allowed = index.db.execute(
             f"SELECT key FROM records WHERE key IN (SELECT value FROM json_each(?)) AND ({where})",
