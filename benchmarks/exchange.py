@@ -10,14 +10,14 @@ from pathlib import Path
 from benchmarks import corpus
 
 
-def measure(count: int = 50_000) -> dict[str, float]:
-    """Seconds for each step, from the start of the process to its end, indexing included."""
+def measure(count: int = 50_000) -> dict[str, tuple[float, float]]:
+    """Elapsed and CPU seconds for each step, starting the process and indexing included."""
     notes = corpus.notes(count)
-    figures: dict[str, float] = {}
+    figures: dict[str, tuple[float, float]] = {}
     with corpus.private_home() as home:
 
         def run(label: str, library: str, *arguments: str) -> dict[str, int]:
-            start = time.perf_counter()
+            start, cpu = time.perf_counter(), sum(os.times()[2:4])
             done = subprocess.run(
                 [sys.executable, "-m", "memark", *arguments, "--json"],
                 env={**os.environ, "MEMARK_DIR": str(home / library)},
@@ -25,7 +25,7 @@ def measure(count: int = 50_000) -> dict[str, float]:
                 capture_output=True,
                 check=True,
             )
-            figures[label] = time.perf_counter() - start
+            figures[label] = time.perf_counter() - start, sum(os.times()[2:4]) - cpu
             return dict(json.loads(done.stdout))
 
         _write_sources(home, notes)
@@ -51,8 +51,8 @@ def _write_sources(folder: Path, notes: list[tuple[str, str]]) -> None:
 
 
 def main() -> None:
-    for label, seconds in measure(*map(int, sys.argv[1:2])).items():
-        print(f"{label:28}{seconds:6.1f} s")
+    for label, (seconds, cpu) in measure(*map(int, sys.argv[1:2])).items():
+        print(f"{label:28}{seconds:6.1f} s{cpu:6.1f} s of CPU")
 
 
 if __name__ == "__main__":

@@ -169,8 +169,8 @@ def test_the_persons_edits_deletions_and_moves_survive_a_second_import(world, so
 
 
 def test_the_same_title_and_body_is_a_duplicate_only_where_it_is_already_seen(world, source):
-    world.op("add", title="Global", body="one  two")
-    text = "## Global\n\none\ntwo\n\n## Twice\n\nx\n\n## Twice\n\nx"
+    world.op("add", title="Global", body="caf\u00e9  two")
+    text = "## Global\n\ncafe\u0301\ntwo\n\n## Twice\n\nx\n\n## Twice\n\nx"
     assert bring(world, source("a.md", text)) == (1, 0, 2)
     other = world.write(world.home / "other/.cursor/rules/a.mdc", text)
     assert bring(world, other) == (1, 0, 2)

@@ -1,6 +1,7 @@
 """Deciding for each incoming memory whether it is new, a change to one we have, or neither."""
 
 import os
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache
@@ -230,4 +231,4 @@ def _content_of(record: Incoming, home: Home | None) -> Hashable:
 def _content(title: str, body: str, home: Home | None) -> Hashable:
     """Equal for the same title and body in one scope, however their lines are wrapped."""
     scope = (home.project, home.journal, home.day) if home else (None, None, None)
-    return " ".join(title.split()), " ".join(body.split()), scope
+    return *(unicodedata.normalize("NFC", " ".join(each.split())) for each in (title, body)), scope
