@@ -21,7 +21,7 @@ ROUNDS = 60
 def measure(
     servers: list[Server], notes: Notes, new: Notes, cwd: Path
 ) -> dict[str, dict[str, float]]:
-    """The servers take turns, so that other load falls on all alike. No query is asked twice."""
+    """The servers take turns, so that other load falls on all alike."""
     figures: dict[str, dict[str, float]] = {server.name: {} for server in servers}
     for server in servers:
         with mcp_servers.started(server, cwd) as running:
@@ -47,8 +47,11 @@ def measure(
         for number, note in enumerate(new):
             wanted = notes[number * len(notes) // len(new)][0]
             query = " ".join(wanted.split()[-3:])  # a phrase, since server-memory finds substrings
+            word = notes[number * len(notes) // len(new) + 1][0].split()[-1]
             for server, running in runs:
-                with timed(server, running, "search"):
+                with timed(server, running, "word search"):
+                    server.search(running.process, word)
+                with timed(server, running, "phrase search"):
                     found[server.name] += wanted in server.search(running.process, query)
                 with timed(server, running, "write"):
                     server.write(running.process, *note)
@@ -80,9 +83,9 @@ def main() -> None:
             ]
             figures = measure(servers, notes, new, project)
     ours, theirs = figures.values()
-    print(f"{f'{options.memories} memories':26}", *(f"{name:>26}" for name in figures), "   ratio")
+    print(f"{f'{options.memories} memories':30}", *(f"{name:>26}" for name in figures), "   ratio")
     for row in ours:
-        print(f"{row:26} {ours[row]:26.1f} {theirs[row]:26.1f} {theirs[row] / ours[row]:8.1f}")
+        print(f"{row:30} {ours[row]:26.1f} {theirs[row]:26.1f} {theirs[row] / ours[row]:8.1f}")
 
 
 if __name__ == "__main__":

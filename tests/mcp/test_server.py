@@ -1,12 +1,14 @@
 import asyncio
+import os
 import re
 from datetime import date, timedelta
 
 import pytest
 from mcp import types
 
+from memark.hosts.mcp_process import running
 from tests.support.mcp_agent import running_agent
-from tests.support.world import mem, record
+from tests.support.world import MEMARK, mem, record
 
 KEY = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
 both_modes = pytest.mark.parametrize("mode", ["auto", "legacy"])
@@ -243,6 +245,16 @@ async def test_old_logs_are_archived_once_their_summary_is_accepted(world):
     assert "Postgres 16" in file.read_text()
     world.op("accept", ids=[summary], apply=True)
     assert world.op("show", id=mem(1))["shelf"] == "archive"
+
+
+def test_what_was_written_is_synced_before_the_server_ends(world):
+    remote = world.home / "remote.git"
+    world.git("init", "--bare", remote)
+    world.run("sync", "set", "git", remote, "--yes")
+    with running([*MEMARK, "mcp"], os.environ, str(world.project), 120) as server:
+        server.initialize("test")
+        server.call("memory_write", title="Sent along", body="b")
+    assert "Sent along" in world.git("grep", "Sent", "main", cwd=remote)
 
 
 @pytest.mark.filterwarnings("ignore::mcp.MCPDeprecationWarning")

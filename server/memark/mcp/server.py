@@ -7,7 +7,7 @@ from mcp.server import MCPServer
 
 from memark.api.table import run
 from memark.hosts.caps import Host
-from memark.library import retention, stale_paths
+from memark.library import retention, semantic, stale_paths
 from memark.library.library import Library
 from memark.mcp import guidance, tools
 from memark.mcp.desk import Desk
@@ -15,7 +15,7 @@ from memark.messages import MemarkError, use_language
 from memark.sync.scheduler import Scheduler
 
 SETTLE_SECONDS = 1
-"""The handshake comes first."""
+"""How long the upkeep leaves to the handshake, and how long it is waited for at the end."""
 UPKEEP_SECONDS = 60
 
 
@@ -32,7 +32,8 @@ def serve(library: Library, host: Host | None) -> None:
     tools.register(server, desk)
     for prompt in (guidance.consolidate, guidance.reflect, guidance.maintain):
         server.prompt()(prompt)
-    threading.Thread(target=_keep_up, args=(library, ended), daemon=True).start()
+    upkeep = threading.Thread(target=_keep_up, args=(library, ended), daemon=True)
+    upkeep.start()
     scheduler.start()
     try:
         server.run()
@@ -40,14 +41,18 @@ def serve(library: Library, host: Host | None) -> None:
         ended.set()
         desk.close()
         scheduler.stop()
+        upkeep.join(SETTLE_SECONDS)
 
 
 def _keep_up(library: Library, ended: threading.Event) -> None:
-    """What the hook has no time for: indexing, emptying the trash, and stale paths."""
+    """What the hook has no time for: indexing, expiry, stale paths and vectors."""
 
     def chores() -> None:
         retention.expire(library)
         stale_paths.refresh(library)
+        for _ in semantic.batches(library):
+            if ended.is_set():
+                break
 
     pause = SETTLE_SECONDS
     while not ended.wait(pause):
