@@ -2,10 +2,10 @@ import * as vscode from "vscode";
 
 import { offerToChat } from "./chat.ts";
 import { registerCommands } from "./commands/table.ts";
+import { welcome } from "./commands/walkthrough.ts";
 import { locale, useLanguage } from "./language.ts";
 import { Model } from "./model.ts";
 import { Panel, PANEL } from "./panel.ts";
-import { projectFolder } from "./server/program.ts";
 import { Server } from "./server/server.ts";
 import { services } from "./services.ts";
 import { drawLibrary } from "./views/library.ts";
@@ -32,7 +32,10 @@ export function activate(context: vscode.ExtensionContext): void {
     showStatus(model),
     preview.register(),
     ...registerCommands({ id: context.extension.id, server, model, panel, preview, log }),
-    ...restartWhenNeeded(server),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.reconsider()),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => server.reconsider()),
+    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("memark") && server.reconsider()),
+    server.onWillStart(() => model.forgetFailure()),
     server.onDidChange((changes) => {
       panel.tell(changes);
       if (changes.some((change) => change !== "sync" && change !== "errors")) void model.refresh();
@@ -52,30 +55,4 @@ export function activate(context: vscode.ExtensionContext): void {
 
 export async function deactivate(): Promise<void> {
   await running?.stop();
-}
-
-function restartWhenNeeded(server: Server): vscode.Disposable[] {
-  let folder = projectFolder()?.uri.fsPath;
-  return [
-    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
-    vscode.workspace.onDidChangeConfiguration((change) => {
-      if (change.affectsConfiguration("memark.path") || change.affectsConfiguration("memark.python")) {
-        void server.restart();
-      }
-    }),
-    vscode.workspace.onDidChangeWorkspaceFolders(() => {
-      if (folder === projectFolder()?.uri.fsPath) return;
-      folder = projectFolder()?.uri.fsPath;
-      void server.restart();
-    }),
-  ];
-}
-
-/** VS Code opens a walkthrough by itself only for an extension that is installed while it runs. */
-async function welcome({ globalState }: vscode.ExtensionContext): Promise<void> {
-  if (globalState.get("welcomed")) return;
-  await globalState.update("welcomed", true);
-  if (vscode.workspace.getConfiguration("workbench.welcomePage").get<boolean>("walkthroughs.openOnInstall", true)) {
-    await vscode.commands.executeCommand("memark.ui.getStarted");
-  }
 }

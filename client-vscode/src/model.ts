@@ -31,7 +31,7 @@ export class Model {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
 
-  private picked: { id: string; at: number } | undefined;
+  private picked: { id: string; among: Set<string> } | undefined;
   private reading = Promise.resolve();
   private readIsQueued = false;
 
@@ -55,9 +55,14 @@ export class Model {
     return this.reading;
   }
 
+  forgetFailure(): void {
+    this.failure = undefined;
+    this.changed.fire();
+  }
+
   /** Make a session the current one, until a new one starts in this project. */
   pick(id: string): Promise<void> {
-    this.picked = { id, at: Date.now() };
+    this.picked = { id, among: new Set(this.snapshot?.sessions.sessions.map((each) => each.id)) };
     return this.refresh();
   }
 
@@ -71,7 +76,7 @@ export class Model {
     ]);
     useLanguage(config.values.language);
     const latest = (overview.projects.some((each) => each.current) ? here : sessions).sessions[0];
-    if (latest && this.picked && Date.parse(latest.started) > this.picked.at) this.picked = undefined;
+    if (latest && this.picked && !this.picked.among.has(latest.id)) this.picked = undefined;
     if (latest && !sessions.sessions.some((each) => each.id === latest.id)) sessions.sessions.push(latest);
     const current = sessions.sessions.find((each) => each.id === this.picked?.id) ?? latest;
     return { language: config.values.language, overview, sessions, current };

@@ -23,15 +23,16 @@ const storage = path.join(bench.data, "User/globalStorage/memark.memark");
 const running = () => bench.statusItem.getByText("1 memory").waitFor({ timeout: PATIENCE_MS * 8 });
 const installs = () => bench.log().split("Successfully installed memark-").length - 1;
 
+bench.test("without a suitable Python it says what to do", async () => {
+  await bench.notification("needs Python 3.11 or newer").getByRole("button", { name: "Get Python" }).waitFor();
+  await bench.screenshot("no-python");
+});
+
 bench.test("the walkthrough opens by itself", async () => {
   for (const step of ["Import what you have", "Connect an agent", "Review the inbox"]) {
     await bench.page.locator(".getting-started-step").getByText(step, { exact: true }).waitFor();
   }
-});
-
-bench.test("without a suitable Python it says what to do", async () => {
-  await bench.notification("needs Python 3.11 or newer").getByRole("button", { name: "Get Python" }).waitFor();
-  await bench.screenshot("no-python");
+  await bench.screenshot("walkthrough");
 });
 
 bench.test("with one, it installs the wheel that it carries, and shows its progress", async () => {

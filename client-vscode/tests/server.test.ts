@@ -46,7 +46,7 @@ bench.test("once trusted, it can", async () => {
   await eventually(() => assert.equal(servers().length, 1));
   await machine.op("add", { title: "Deploy on Tuesdays" });
   await status("2 memories");
-  await bench.page.keyboard.press("Escape");
+  await bench.command("View: Close All Editors");
 });
 
 bench.test("a server that crashes is started again", async () => {
@@ -57,7 +57,7 @@ bench.test("a server that crashes is started again", async () => {
   assert.equal(await bench.notification(/Memark/).count(), 0);
 });
 
-bench.test("one that keeps crashing is reported once, and can be tried again", async () => {
+bench.test("one that will not start again is reported once, and can be tried again", async () => {
   machine.write(broken, "");
   crash();
   await status("Memark stopped");

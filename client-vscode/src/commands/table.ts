@@ -12,6 +12,7 @@ import type { Row } from "../views/tree.ts";
 import { rewriteOpenFile, syncNow, undo } from "./library.ts";
 import { rememberSelection } from "./remember.ts";
 import { Steering } from "./steering.ts";
+import { openWalkthrough } from "./walkthrough.ts";
 
 interface Parts {
   id: string;
@@ -57,7 +58,7 @@ export function registerCommands({ id, server, model, panel, preview, log }: Par
     resume: (row?: Row) => steering.resume(row?.subject),
     setDefault: () => steering.setDefault(),
 
-    getStarted: () => vscode.commands.executeCommand("workbench.action.openWalkthrough", `${id}#start`),
+    getStarted: () => openWalkthrough(id),
     restart: () => server.restart(),
     showLog: () => log.show(),
   };

@@ -10,6 +10,21 @@ import { configured, installed, type Program, run } from "./program.ts";
 
 export async function findServer(context: vscode.ExtensionContext, log: vscode.LogOutputChannel): Promise<Program> {
   const { version } = context.extension.packageJSON as { version: string };
+  const existing = await existingServer(context, version, log);
+  if (existing) {
+    context.environmentVariableCollection.clear();
+    return { command: existing, args: [] };
+  }
+  const carried = await carriedServer(context, log);
+  log.info(`Using ${carried.command}, which the extension installed`);
+  return carried;
+}
+
+async function existingServer(
+  context: vscode.ExtensionContext,
+  version: string,
+  log: vscode.LogOutputChannel,
+): Promise<string | undefined> {
   const chosen = await configured("path");
   if (chosen) {
     const fault = await faultOf(chosen, version);
@@ -21,18 +36,16 @@ export async function findServer(context: vscode.ExtensionContext, log: vscode.L
       throw new Refusal("bad-path", message);
     }
     log.info(`Using ${chosen}, which memark.path names`);
-    return { command: chosen, args: [] };
+    return chosen;
   }
   for (const command of await installed("memark")) {
     // Terminals get the carried one on their PATH, and a window opened from there inherits it.
     if (command.startsWith(context.globalStorageUri.fsPath)) continue;
     const fault = await faultOf(command, version);
     log.info(fault ? `Passing over ${command}: ${fault}` : `Using ${command}, which is installed`);
-    if (!fault) return { command, args: [] };
+    if (!fault) return command;
   }
-  const carried = await carriedServer(context, log);
-  log.info(`Using ${carried.command}, which the extension installed`);
-  return carried;
+  return undefined;
 }
 
 async function faultOf(command: string, needed: string): Promise<string | undefined> {

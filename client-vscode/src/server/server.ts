@@ -11,7 +11,6 @@ import {
   type LanguageClientOptions,
   ResponseError,
   RevealOutputChannelOn,
-  State,
 } from "vscode-languageclient/node";
 
 import { tr, withoutLinks } from "../language.ts";
@@ -19,7 +18,7 @@ import type { Call, Change } from "../protocol.ts";
 import { failureOf, Refusal } from "../refusal.ts";
 import { applyAndSave } from "./edits.ts";
 import { findServer } from "./find.ts";
-import { type Program, projectFolder } from "./program.ts";
+import { configured, type Program, projectFolder } from "./program.ts";
 
 const EVERYTHING: Change[] = ["library", "sessions", "settings", "sync", "errors"];
 const MOST_CRASHES = 4;
@@ -32,9 +31,13 @@ export class Server {
   /** Also fired, with every kind, when the server has started or has failed to. */
   readonly onDidChange = this.changes.event;
 
+  private readonly starts = new vscode.EventEmitter<void>();
+  readonly onWillStart = this.starts.event;
+
   private client: LanguageClient | undefined;
   private chosen: Program | undefined;
   private failure: Refusal | undefined;
+  private startedWith = "";
   private started = Promise.resolve();
   private restartIsQueued = false;
   private crashes: number[] = [];
@@ -46,20 +49,21 @@ export class Server {
 
   /** Run an operation, once the server is up. Throws a `Refusal`. */
   readonly call: Call = async (name, request) => {
-    await this.started;
-    if (this.failure || !this.client) throw new Refusal("no-server", this.failure?.message ?? "");
+    await this.settled();
+    const { client, failure } = this;
+    if (failure || !client) throw new Refusal("no-server", failure?.message ?? "");
     try {
       const params = { command: `memark.${name}`, arguments: [request] };
-      return (await this.client.sendRequest(ExecuteCommandRequest.type, params)) as never;
+      return (await client.sendRequest(ExecuteCommandRequest.type, params)) as never;
     } catch (error) {
       const data = error instanceof ResponseError ? (error.data as { code?: string } | undefined) : undefined;
-      throw new Refusal(data?.code ?? (this.client.isRunning() ? "unexpected" : "no-server"), failureOf(error).message);
+      throw new Refusal(data?.code ?? (client.isRunning() ? "unexpected" : "no-server"), failureOf(error).message);
     }
   };
 
   /** How to run `memark`, or undefined if there is no way. */
   async program(): Promise<Program | undefined> {
-    await this.started;
+    await this.settled();
     return this.chosen;
   }
 
@@ -69,11 +73,18 @@ export class Server {
       this.restartIsQueued = true;
       this.started = this.started.then(async () => {
         this.restartIsQueued = false;
+        this.starts.fire();
         await this.stop();
         await this.start().catch((error: unknown) => this.fail(error));
+        this.changes.fire(EVERYTHING);
       });
     }
     return this.started;
+  }
+
+  /** Restart if the settings, the trust or the folders now call for another program or project. */
+  async reconsider(): Promise<void> {
+    if ((await circumstances()) !== this.startedWith) await this.restart();
   }
 
   async stop(): Promise<void> {
@@ -82,26 +93,28 @@ export class Server {
     await client?.dispose(STOP_MS).catch((error: unknown) => this.log.warn(failureOf(error).message));
   }
 
-  private async start(): Promise<void> {
-    this.failure = this.chosen = undefined;
-    this.crashes = [];
-    this.context.environmentVariableCollection.clear();
-    const { command, args } = (this.chosen = await findServer(this.context, this.log));
-    const client = new LanguageClient(
-      "memark",
-      "Memark",
-      { command, args: [...args, "lsp"], options: { cwd: os.homedir() } },
-      this.options(),
-    );
-    client.onNotification("memark/changed", (params: { changes: Change[] }) => this.changes.fire(params.changes));
-    client.onDidChangeState(({ newState }) => {
-      if (newState === State.Running) this.changes.fire(EVERYTHING);
-    });
-    this.client = client;
-    await client.start();
+  private async settled(): Promise<void> {
+    for (let awaited; awaited !== this.started;) await (awaited = this.started);
   }
 
-  private options(): LanguageClientOptions {
+  private async start(): Promise<void> {
+    this.failure = this.chosen = undefined;
+    this.startedWith = await circumstances();
+    const { command, args } = (this.chosen = await findServer(this.context, this.log));
+    const program = { command, args: [...args, "lsp"], options: { cwd: os.homedir() } };
+    const client = new QuietClient(
+      "memark",
+      "Memark",
+      program,
+      this.options(() => this.closed(client)),
+    );
+    client.onNotification("memark/changed", (params: { changes: Change[] }) => this.changes.fire(params.changes));
+    await client.start().catch((error: unknown) => this.log.error(failureOf(error).message));
+    if (!client.isRunning()) throw new Refusal("crashed", tr("Memark's server did not start. The log says why."));
+    this.client = client;
+  }
+
+  private options(onClose: () => void): LanguageClientOptions {
     return {
       // By name, since VS Code gives agents' instruction files languages of their own.
       documentSelector: [
@@ -115,29 +128,32 @@ export class Server {
       initializationFailedHandler: () => false,
       errorHandler: {
         error: () => ({ action: ErrorAction.Continue, handled: true }),
-        closed: () => ({ action: this.afterCrash(), handled: true }),
+        closed: () => {
+          onClose();
+          return { action: CloseAction.DoNotRestart, handled: true };
+        },
       },
       middleware: { workspace: { handleApplyEdit: applyAndSave } },
     };
   }
 
-  private afterCrash(): CloseAction {
+  private closed(client: LanguageClient): void {
+    if (client !== this.client) return;
     const now = Date.now();
     this.crashes = [...this.crashes.filter((at) => now - at < CRASH_WINDOW_MS), now];
-    if (this.crashes.length <= MOST_CRASHES) return CloseAction.Restart;
+    if (this.crashes.length <= MOST_CRASHES) return void this.restart();
     this.fail(new Refusal("crashed", tr("Memark's server keeps stopping. The log says why.")));
-    return CloseAction.DoNotRestart;
+    this.changes.fire(EVERYTHING);
   }
 
   private fail(error: unknown): void {
-    if (this.failure) return;
     const { code, message } = failureOf(error);
+    this.crashes = [];
     this.failure = new Refusal(
       code,
       code === "unexpected" ? tr("Memark could not start: {message}", { message }) : message,
     );
     this.log.error(this.failure.message);
-    this.changes.fire(EVERYTHING);
     if (code !== "cancelled") void this.offerWaysOut(this.failure);
   }
 
@@ -156,4 +172,15 @@ export class Server {
     const answer = await vscode.window.showErrorMessage(withoutLinks(message), ...ways.keys());
     await ways.get(answer ?? "")?.();
   }
+}
+
+/** It only logs its errors. `Server` tells the person, once and in their language. */
+class QuietClient extends LanguageClient {
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}
+
+async function circumstances(): Promise<string> {
+  return JSON.stringify([await configured("path"), await configured("python"), projectFolder()?.uri.fsPath]);
 }

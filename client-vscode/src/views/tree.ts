@@ -33,7 +33,7 @@ export function showTree(id: string, model: Model, draw: (snapshot: Snapshot) =>
   const listening = model.onDidChange(() => {
     const drawing: Partial<Drawing> = model.snapshot
       ? draw(model.snapshot)
-      : { message: model.failure?.message, rows: waysOut() };
+      : { message: model.failure?.message ?? tr("Starting…"), rows: model.failure ? waysOut() : [] };
     view.title = drawing.title ?? view.title;
     view.message = drawing.message;
     view.badge = drawing.badge ?? { value: 0, tooltip: "" };

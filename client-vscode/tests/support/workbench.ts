@@ -15,6 +15,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { after, before, test } from "node:test";
+import { setImmediate } from "node:timers/promises";
 
 import { type Browser, chromium, type Frame, type Locator, type Page } from "playwright-core";
 import which from "which";
@@ -51,13 +52,15 @@ const QUIET = {
   "security.workspace.trust.startupPrompt": "never",
   "extensions.ignoreRecommendations": true,
   "files.autoSave": "off",
+  "remote.autoForwardPorts": false,
   "git.enabled": false,
 };
 
 /** A workbench that starts before the file's first test and stops after its last. */
 export function sharedWorkbench(options: Options = {}): Workbench {
   const bench = new Workbench(options);
-  before(() => bench.start());
+  // The hook runs at once, and `prepare` may use what the file declares further down.
+  before(() => setImmediate().then(() => bench.start()));
   after(() => bench.stop());
   return bench;
 }
@@ -92,6 +95,7 @@ export class Workbench {
     const env = { ...this.machine.environment, EXTENSIONS_GALLERY: "{}", VSCODE_CLI: "1" };
     const editor = (this.editor = spawn(which.sync("code-server"), args, { env, detached: true }));
     process.once("exit", () => this.kill());
+    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
     let output = "";
     for (const stream of [editor.stdout, editor.stderr]) stream.on("data", (data) => (output += String(data)));
     const address = await eventually(() => /listening on (http:\S+)/.exec(output)?.[1] ?? assert.fail(output));
