@@ -41,7 +41,7 @@ class Started(NamedTuple):
         return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 
 
-def memark(folder: Path, notes: Notes) -> Server:
+def memark(folder: Path, notes: Notes, limit: int = 5) -> Server:
     """Each write is another session's, since one session may have only five pending."""
     corpus.write_library(folder, notes)
 
@@ -57,7 +57,7 @@ def memark(folder: Path, notes: Notes) -> Server:
         "memark",
         [sys.executable, "-m", "memark", "mcp"],
         {"MEMARK_DIR": str(folder)},
-        lambda process, query: process.call("memory_search", query=query),
+        lambda process, query: process.call("memory_search", query=query, limit=limit),
         write,
     )
 

@@ -50,7 +50,7 @@ def compare(peers: dict[str, SetUp], size: int, patience: float, hopeless: set[s
         for name, figures in mcp_tools.measure(ready, notes, new, project).items():
             first = figures["start to handshake, ms"] + figures["first search ever, ms"]
             table["Start to first result, ms"][name] = first
-            table["Search, ms"][name] = figures["search, median ms"]
+            table["Search, ms"][name] = figures["phrase search, median ms"]
             table["Write, ms"][name] = figures["write, median ms"]
             table["Peak memory, MB"][name] = figures["peak memory, MB"]
     for name, command in (("memark", [*MEMARK, "lsp"]), ("marksman", ["marksman", "server"])):
@@ -127,7 +127,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         cache = (options.cache or Path(temporary)).absolute()
         peers: dict[str, SetUp] = {
-            "memark": mcp_servers.memark,
+            "memark": partial(mcp_servers.memark, limit=10),
             "basic-memory": partial(basic_memory.server, program=basic_memory.install(cache)),
             "server-memory": partial(
                 mcp_servers.server_memory, package=mcp_servers.install_server_memory(cache)
