@@ -98,3 +98,12 @@ bench.test("a selection that the server refuses shows its reason", async () => {
   await bench.notification("reserved").waitFor();
   assert.equal((await machine.op("list", { text: "Some text" })).total, 0);
 });
+
+bench.test("a window with no folder is in no project", async () => {
+  await bench.page.goto(new URL("?ew=true", bench.page.url()).href);
+  await bench.statusItem.getByText(/\d+ memor/).waitFor();
+  await bench.openSidebar();
+  await bench.row("Trash").waitFor();
+  assert.equal(await bench.page.locator(".sidebar .codicon-root-folder-opened").count(), 0);
+  assert.equal(await bench.row(path.basename(machine.home)).count(), 0);
+});

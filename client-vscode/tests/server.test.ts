@@ -70,6 +70,18 @@ bench.test("one that will not start again is reported once, and can be tried aga
   await status("3 memories");
 });
 
+bench.test("one that keeps crashing is not started for ever", async () => {
+  for (const count of [4, 5, 6, 7]) {
+    crash();
+    await machine.op("add", { title: `Memory ${count}` });
+    await status(`${count} memories`);
+  }
+  crash();
+  await bench.notification("keeps stopping").waitFor();
+  await bench.statusItem.getByText("Memark stopped").click();
+  await status("7 memories");
+});
+
 bench.test("a configured program that is not Memark is named, and nothing else is run in its place", async () => {
   const other = machine.script(path.join(machine.folder, "other"), "echo other 1.0.0");
   machine.write(path.join(machine.project, ".vscode/settings.json"), JSON.stringify({ "memark.path": other }));

@@ -141,6 +141,24 @@ bench.test("with a default, a new session is not asked, and an older one can be 
   await lens(TITLE).waitFor();
 });
 
+bench.test("a row opens its folder in the panel, which runs no other script and is back after a reload", async () => {
+  await bench.command("View: Close All Editors");
+  await bench.row("Releases").getByText("Releases").click();
+  const panel = await bench.panel();
+  await panel.getByText("Deploy on Tuesdays").waitFor();
+  await panel.getByText("Never push to main").waitFor({ state: "detached" });
+  const hasRun = await panel.evaluate(() => {
+    document.body.append(Object.assign(document.createElement("script"), { text: "document.title = 'ran'" }));
+    return document.title === "ran";
+  });
+  assert.equal(hasRun, false);
+  await bench.screenshot("sidebar-panel");
+  await bench.reload();
+  await (await bench.panel()).getByText("Deploy on Tuesdays").waitFor();
+  await bench.row(TITLE).getByText(TITLE).click();
+  await lens(TITLE).waitFor();
+});
+
 bench.test("the language setting changes the extension's words and the server's at once", async () => {
   await machine.op("sessions.default", { mode: "ask" });
   await bench.useTheme("light");
