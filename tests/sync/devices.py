@@ -13,10 +13,13 @@ from memark.sync.address import Address
 from memark.sync.exchange import Cursor
 from memark.sync.fields import folder_key, name_in
 from memark.sync.holding import Holding, Ledger, Local, Row
+from memark.sync.ledger import Store
 from memark.sync.merge import merge
 from memark.sync.side import LibrarySide
 from memark.text.home import Home
 from memark.text.ids import digest
+
+ADDRESS = Address("webdav", "simulated")
 
 
 @dataclass
@@ -64,6 +67,9 @@ class Model:
         for memory in self.memories().values():
             if memory.home.folder == folder and not memory.shelf:
                 self.put(evolve(memory, home=Home(memory.home.project)))
+
+    def has_synced(self, key):
+        return key in self.ledger.base
 
     def forget_tombstones(self):
         self.tombstones = {}
@@ -154,6 +160,9 @@ class Real:
                 change.put(evolve(last_known(entry), home=Home(entry.project)))
             change.direct.vacated += change.placement.folders[folder].paths
 
+    def has_synced(self, key):
+        return key in Store(self.library.layout, ADDRESS).load().base
+
     def forget_tombstones(self):
         with self.library.change("test") as change:
             change.tombstones.clear()
@@ -170,7 +179,7 @@ class Real:
         shutil.copytree(other.root, self.root)
 
     def side(self, before_ledger):
-        side = LibrarySide(self.library, Address("webdav", "simulated"))
+        side = LibrarySide(self.library, ADDRESS)
         save = side._store.save
         side._store.save = lambda ledger: (before_ledger(), save(ledger))
         return side

@@ -37,15 +37,18 @@ class Files:
     """A WebDAV folder, where anything can happen between two requests."""
 
     def __init__(self, meanwhile):
-        self.files, self._meanwhile = {}, meanwhile
+        self.files, self._meanwhile, self._missed = {}, meanwhile, False
 
     def connect(self):
         return Uploads(self)
 
     def listing(self):
-        names = list(self.files)
-        self._meanwhile()  # a listing need not be of one moment
-        return [Listed(name, len(self.files[name]), 0) for name in names if name in self.files]
+        """It need not be of one moment, though two in a row do not both miss an upload."""
+        names, whole = list(self.files), self._missed
+        self._meanwhile()
+        names = [name for name in self.files if whole or name in names]
+        self._missed = len(names) < len(self.files)
+        return [Listed(name, len(self.files[name]), 0) for name in names]
 
     def get(self, name):
         self._meanwhile()
@@ -101,7 +104,8 @@ class History:
         self.syncing, self.away, self.migrated = [], {}, set()
         # Who surely knows of which event. A sync that is cut short passes on more than this says.
         self.knows, self.published = [set(), set(), set()], set()
-        self.rescues, self.purges = defaultdict(set), {}
+        self.rescues, self.restores = defaultdict(set), set()
+        self.purges, self.attempts = {}, []
 
     def run(self, steps=60):
         for _ in range(steps):
@@ -176,7 +180,8 @@ class History:
     def restore(self, who):
         memory = self._pick(who, "inbox", "archive", "trash")
         if memory and not memory.meta.conflict:
-            self.rescues[memory.id].add(self._event(who))
+            self.restores.add(event := self._event(who))
+            self.rescues[memory.id].add(event)
             self.devices[who].put(evolve(memory, shelf=None, home=Home(memory.home.project)))
 
     def purge(self, who):
@@ -214,6 +219,9 @@ class History:
             self.sync(who)
         self.devices[who].become(self.devices[other])
         self.knows[who] = set(self.knows[other])
+        for events in self.rescues.values():
+            if events & self.knows[other] - self.published:
+                events.add(object())  # an unsent edit is now on two devices, each as its own
 
     def go_away(self, who):
         self.away[who] = self.time + 200 * DAY
@@ -262,7 +270,12 @@ class History:
         self.devices[who].put(Memory(key, text, Meta(), Home(), shelf))
 
     def _purge(self, who, key):
-        self.purges[self._event(who)] = key, frozenset(self.knows[who])
+        # Without ancestry, the remote's text could be an edit or an older one, and is kept.
+        unsent = self.rescues[key] & self.knows[who] - self.published
+        event = self._event(who)
+        if self.devices[who].has_synced(key) or (self.rescues[key] and not unsent):
+            self.purges[event] = key, frozenset(self.knows[who])
+        self.attempts.append((key, frozenset(self.knows[who])))
         self.devices[who].purge(key)
 
     def _pick(self, who, *shelves):
@@ -300,6 +313,9 @@ class History:
         for memory in memories.values():
             assert memory.shelf != "trash" or memory.text in self.trashed, "an edit was trashed"
             assert memory.shelf or memory.home.folder in (None, *folders)
+        for key, known in self.attempts:
+            if self.restores & self.rescues[key] - known:
+                self.rescues[key].add(object())  # a purge that meets a restore writes the text anew
         for key, known in self.purges.values():
             assert key not in memories or self.rescues[key] - known, f"{key} came back"
         assert len(set(folders.values())) == len(folders)

@@ -11,6 +11,7 @@ from memark.store.settings import Settings
 Backend = Literal["off", "git", "webdav"]
 
 _SCP = re.compile(r"(?:[^/@:]+@)?(?P<host>\[[^\]/]+\]|[^/\\:@]{2,}):(?!//).+")
+_LOGIN = re.compile(r"[^/@:]+:[^/@]*@[^/@:]+:")
 _BRANCH = re.compile(r"(?!.*(?:\.\.|\.lock\b))\w[\w.+-]*(?:/\w[\w.+-]*)*(?<!\.)")
 
 
@@ -57,7 +58,7 @@ def parse(
     elif backend == "webdav":
         raise _unusable(backend)
     elif scp := _SCP.fullmatch(url):
-        if scp["host"].startswith("-") or "::" in url.replace(scp["host"], "", 1):
+        if scp["host"].startswith("-") or "::" in url.replace(scp["host"], "", 1) or _LOGIN.match(url):
             raise _unusable(backend)
     else:
         url = os.path.abspath(os.path.join(cwd or "", os.path.expanduser(url)))

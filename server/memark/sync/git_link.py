@@ -138,7 +138,9 @@ class GitLink:
                 raise failures.web_page(self._address) from None
 
     def _client(self) -> tuple[GitClient, str]:
-        user, password = self._login or (None, None)
+        # urllib3 sends Latin-1, where Git and its servers mean UTF-8.
+        login = self._login and [each.encode().decode("latin-1") for each in self._login]
+        user, password = login or (None, None)
         client, path = get_transport_and_path(
             self._address.url,
             config=self._config,

@@ -93,7 +93,13 @@ class _Merge:
             elif (tombstone := tombstones.get(key)) and (
                 key in self._base or tombstone.digest == digest(memory.text)
             ):
-                self._set(key, {**item, "text": item["text"].write(None, tombstone.at)})
+                texts, theirs = item["text"], self._theirs.get(key, {}).get("text", EMPTY)
+                if all(
+                    tombstone.digest[:FINGERPRINT] == each.stamp[:FINGERPRINT]
+                    for each in theirs.heads
+                ):
+                    texts = texts.join(theirs)  # the remote's edit is the very text that was purged
+                self._set(key, {**item, "text": texts.write(None, tombstone.at)})
             elif key in self._base:
                 self._open[key] = item
                 if memory.home and not memory.shelf:

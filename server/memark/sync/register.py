@@ -45,6 +45,14 @@ class Register(NamedTuple):
         at = max(int(at), newest(self.heads).at + 1)
         return Register((Version(mark + lineage, at, value),), self.stamps)
 
+    def rewrite(self, value: Any, at: float, other: "Register", occasion: str) -> "Register":
+        """With a version that is new although `other` has held its value, and replaces those too."""
+        mark = fingerprint(value)
+        past = self.stamps.union(stamp for stamp in other.stamps if stamp.startswith(mark))
+        lineage = digest(" ".join([*sorted(past), occasion]))[:_LINEAGE]
+        at = max([int(at), *(head.at + 1 for head in self.heads)])
+        return Register((Version(mark + lineage, at, value),), past)
+
     def join(self, other: "Register") -> "Register":
         """All that either knows. Order, grouping and repetition make no difference."""
         if self == other:

@@ -48,7 +48,7 @@ class Uploads:
         self._abandoned: list[str] = []
 
     def fetch(self, token: str | None) -> Fetched | None:
-        for _ in range(ATTEMPTS):
+        for attempt in range(ATTEMPTS):
             ours = sorted(each for each in self._folder.listing() if _UPLOAD.fullmatch(each.name))
             whole = [each for each in ours if not each.name.endswith(".part")]
             self._abandoned = [
@@ -57,6 +57,8 @@ class Uploads:
             current = " ".join(f"{each.name}:{each.size}" for each in whole)
             if current == token:
                 return None
+            if not (whole or attempt):
+                continue  # a listing that is made during an upload can miss both the old and the new
             states = []
             for each in whole:
                 if (data := self._folder.get(each.name)) is None:

@@ -71,8 +71,25 @@ def observe(
     if shown and "text" in changes and (both := _combined(shown.text, memory.text, base, remote)):
         del changes["text"]
         base = {**base, "text": remote["text"].write(both, changed)}
+    elif "text" in changes and _was_typed_again(memory, base, remote):
+        del changes["text"]
+        field = base.get("text", EMPTY)
+        again = field.rewrite(memory.text, changed, remote["text"], memory.meta.updated or "")
+        base = {**base, "text": again}
     of_text = {name: changes.pop(name) for name in _FOLLOW_TEXT if name in changes}
     return revised(revised(base, remote, of_text, changed), remote, changes, now)
+
+
+def _was_typed_again(memory: Memory, base: Item, remote: Item) -> bool:
+    """Whether a text that the remote has had is an edit after all, as its new `updated` shows."""
+    texts, updated = remote.get("text", EMPTY), memory.meta.updated
+    return (
+        updated is not None
+        and texts.has_held(memory.text, unknown_to=base.get("text"))
+        and any(head.value != memory.text for head in texts.heads)
+        and not is_purged(remote)
+        and not any(item.get("meta.updated", EMPTY).has_held(updated) for item in (base, remote))
+    )
 
 
 def _was_restored(kept: Item, purged: Item) -> bool:

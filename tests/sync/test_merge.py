@@ -1,0 +1,298 @@
+"""What two devices end with, on real libraries."""
+
+import json
+import os
+import shutil
+
+import pytest
+
+from memark.store import backups, synced_purges, tombstones
+from tests.support.world import mem, record
+from tests.sync.machine import settle
+
+SECRET = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
+
+
+@pytest.fixture
+def shared(a, b):
+    key = a.add("Deploys", "On Fridays.", tags=["ops", "ci"])
+    a.add("Other")
+    a.sync(), b.sync()
+    return key
+
+
+def history(world, bare):
+    return world.git("log", "--patch", "--all", cwd=bare)
+
+
+def test_every_shelf_scope_and_flag_arrives_as_the_same_markdown(a, b):
+    a.add("Live", "Body", tags=["z", "a"], pinned=True, strength="rule")
+    a.add("Of the project", project=True)
+    a.do("archive", a.add("Archived", folder="工作 / 2026"))
+    a.do("trash", a.add("Trashed"))
+    a.op("journal.log", note="Ran the tests")
+    a.write("inbox.md", record(1, "## Pending", home={}, source="auto", later={"key": [1]}))
+    before = a.files()
+    settle(a, b)
+    assert a.files() == before
+    assert b.folders() == ["工作 / 2026"]
+    assert b.files().keys() == before.keys()
+    assert b.files() | {"inbox.md": b""} == before | {"inbox.md": b""}
+    assert '"later":{"key":[1]}' in b.files()["inbox.md"].decode()
+
+
+def test_different_fields_of_one_memory_merge(a, b, shared):
+    a.edit(shared, title="Releases", tags=["ci", "new"], folder="Work")
+    b.edit(shared, body="On Mondays.", tags=["ops", "ci", "web"], pinned=True)
+    settle(a, b)
+    for each in (a, b):
+        shown = each.show(shared)
+        assert (shown["title"], shown["body"]) == ("Releases", "On Mondays.")
+        assert (shown["folder"], shown["pinned"]) == ("Work", True)
+        assert sorted(shown["tags"]) == ["ci", "new", "web"]
+        assert each.titles("inbox") == []
+
+
+def test_the_loser_of_a_conflict_waits_on_every_device_and_can_be_taken_back(a, b, shared):
+    a.edit(shared, body="Earlier.")
+    b.retype("On Fridays.", "Later, by hand.")
+    os.utime(b.root / "MEMORY.md", (4e9, 4e9))
+    a.sync()
+    assert b.sync()["conflicts"] == a.sync()["conflicts"] == 1
+    (copy,) = a.ids("inbox")
+    for each in (a, b):
+        assert each.show(shared)["body"] == "Later, by hand."
+        assert each.show(copy)["body"] == "Earlier."
+        status = each.op("sync.status")
+        assert (status["conflicts"], status["openConflicts"]) == (1, [copy])
+    (backup,) = backups.listing(a.library.layout, "conflict")
+    assert b"Earlier." in backups.load(backup)[0]["MEMORY.md"]
+    a.do("accept", copy)
+    settle(a, b)
+    assert (b.show(shared)["body"], b.ids("inbox")) == ("Earlier.", [])
+
+
+def test_an_edit_that_follows_another_wins_whatever_the_clock_says(a, b, shared):
+    b.retype("On Fridays.", "From a slow clock.")
+    os.utime(b.root / "MEMORY.md", (1e9, 1e9))
+    settle(b, a)
+    assert (a.show(shared)["body"], a.ids("inbox")) == ("From a slow clock.", [])
+
+
+def test_an_undo_syncs(a, b, shared):
+    a.edit(shared, body="A mistake.")
+    settle(a, b)
+    a.op("undo", apply=True)
+    settle(a, b)
+    assert (b.show(shared)["body"], b.ids("inbox")) == ("On Fridays.", [])
+
+
+def test_a_stale_buffer_saved_over_an_arrived_edit_loses_nothing(a, b, shared):
+    stale = b.files()["MEMORY.md"].decode()
+    a.edit(shared, body="New.")
+    settle(a, b)
+    b.write("MEMORY.md", stale)
+    settle(b, a)
+    assert {a.show(key)["body"] for key in (shared, *a.ids("inbox"))} == {"New.", "On Fridays."}
+
+
+def test_other_line_ends_and_a_bom_are_no_change(a, shared):
+    a.write("MEMORY.md", "\ufeff" + a.files()["MEMORY.md"].decode().replace("\n", "\r\n"))
+    assert not a.sync()["uploaded"]
+
+
+def test_a_purge_holds_for_a_device_that_returns_after_its_tombstone_is_gone(a, b, shared):
+    a.do("trash", shared), a.do("purge", shared)
+    layout = a.library.layout
+    assert synced_purges.may_expire(layout, tombstones.load(layout)) == set()
+    a.sync()
+    assert synced_purges.may_expire(layout, tombstones.load(layout)) == {shared}
+    os.unlink(layout.absolute(tombstones.PATH))
+    b.lose_state()
+    settle(b, a)
+    assert a.titles() == b.titles() == ["Other"]
+    assert b.titles("trash") == []
+    assert tombstones.load(layout) == {}
+
+
+@pytest.mark.parametrize("steps", [["trash"], ["trash", "purge"]])
+@pytest.mark.parametrize("remover_first", [True, False])
+def test_an_edit_survives_a_removal_that_did_not_know_of_it(a, b, shared, steps, remover_first):
+    for step in steps:
+        a.do(step, shared)
+    b.edit(shared, body="Still needed.")
+    settle(*((a, b) if remover_first else (b, a)))
+    shown = a.show(shared)
+    assert (shown["body"], shown["shelf"], shown["tags"]) == ("Still needed.", None, ["ops", "ci"])
+    a.do("trash", shared)
+    settle(a, b)
+    assert b.ids("trash") == [shared]
+
+
+def test_a_restore_survives_a_purge_that_did_not_know_of_it(a, b, shared):
+    a.do("trash", shared)
+    settle(a, b)
+    a.do("purge", shared), b.do("restore", shared)
+    settle(a, b)
+    assert a.titles() == b.titles() == ["Deploys", "Other"]
+
+
+def test_a_renamed_or_deleted_folder_stays_so(a, b):
+    kept = a.add("Kept", folder="Old")
+    a.add("Unfiled later", folder="Doomed")
+    a.op("folders.create", name="Empty")
+    settle(a, b)
+    assert b.folders() == ["Old", "Doomed", "Empty"]
+    a.op("folders.rename", folder="Old", name="New")
+    a.op("folders.delete", folder="Doomed", apply=True)
+    late = b.add("Added meanwhile", folder="Doomed")
+    settle(b, a)
+    for each in (a, b):
+        assert each.folders() == ["New", "Empty"]
+        assert (each.show(kept)["folder"], each.show(late)["folder"]) == ("New", None)
+        assert len(each.ids()) == 3
+
+
+def test_two_folders_never_end_with_one_name(a, b):
+    a.add("One", folder="Old")
+    settle(a, b)
+    a.op("folders.rename", folder="Old", name="New")
+    b.add("Two", folder="New")
+    settle(a, b)
+    assert sorted(a.folders()) == sorted(b.folders()) == ["New", "New (2)"]
+
+
+def test_two_fresh_libraries_do_not_double_their_samples(a, b):
+    a.op("samples.seed"), b.op("samples.seed")
+    expected = [a.ids(), a.ids("inbox"), a.folders()]
+    assert expected[0]
+    settle(a, b)
+    assert [b.ids(), b.ids("inbox"), b.folders()] == expected
+    assert b.ids("archive") == []
+
+
+@pytest.mark.parametrize("with_state", [True, False])
+def test_a_copied_library_is_a_device_of_its_own(machine, a, bare, shared, with_state):
+    a.library.index.close()
+    ignored = shutil.ignore_patterns(*([] if with_state else [".state"]))
+    shutil.copytree(a.root, a.root.with_name("copy"), ignore=ignored)
+    copy = machine("copy").use("git", bare)
+    a.edit(shared, body="Newer.")
+    a.add("From the first"), copy.add("From the copy")
+    settle(a, copy)
+    assert a.titles() == copy.titles() == ["Deploys", "From the copy", "From the first", "Other"]
+    assert (copy.show(shared)["body"], copy.ids("inbox")) == ("Newer.", [])
+
+
+def test_absence_without_a_tombstone_deletes_nothing(a, b, shared):
+    with a.library.change("test") as change:
+        change.remove(shared)
+    settle(a, b)
+    assert a.titles() == b.titles() == ["Deploys", "Other"]
+
+
+def test_a_damaged_ledger_is_set_aside(a, b, shared):
+    (a.root / ".state/sync/ledger").write_bytes(b"\0" * 100)
+    a.add("Later")
+    settle(a, b)
+    assert b.titles() == ["Deploys", "Later", "Other"]
+
+
+def test_the_same_file_migrated_twice_ends_as_one_memory_each(a, b):
+    for each in (a, b):
+        each.write("MEMORY.md", "## One\n\nFirst.\n\n## Two\n\nSecond.\n")
+        each.op("migrate", paths=[str(each.root / "MEMORY.md")], apply=True)
+    first = a.ids()
+    settle(a, b)
+    assert a.ids() == b.ids() == first
+    assert sorted(b.show(key)["mergedInto"] for key in b.ids("archive")) == first
+
+
+def test_copies_made_on_purpose_stay(a, b, shared):
+    a.add("Deploys", "On Fridays.")
+    settle(a, b)
+    assert b.titles() == ["Deploys", "Deploys", "Other"]
+
+
+def test_a_legacy_block_takes_the_anchor_of_its_arriving_twin(a, b):
+    a.write("MEMORY.md", record(1, "## One\n\nFirst.") + record(2, "## Two\n\nSecond."))
+    b.write("MEMORY.md", "## One\n\nFirst.\n\n## Mine\n\nNo twin.\n\n## Two\n\nSecond.\n")
+    settle(a, b)
+    assert b.titles() == ["Mine", "One", "Two"]
+    assert (b.show(mem(1))["body"], b.show(mem(2))["body"]) == ("First.", "Second.")
+    assert a.titles() == ["One", "Two"]
+    assert b.sync()["leftBehind"]["legacyBlocks"] == 1
+
+
+def test_a_local_only_project_neither_leaves_nor_changes(world, bare, a, b):
+    a.add("Private", project=True, folder="Client name")
+    a.do("trash", a.add("Private too", project=True))
+    a.add("Public")
+    key = a.library.project().key
+    assert [each["name"] for each in a.op("sync.set", backend="git", url="x")["projects"]] == [
+        "shop"
+    ]
+    a.retype("name:", "localOnly: true\nname:", f"workspaces/{key}/project.md")
+    assert a.op("sync.set", backend="git", url="x")["projects"] == []
+    assert a.sync()["leftBehind"]["localOnly"] == [{"key": key, "name": "shop", "memories": 2}]
+    assert not any(word in history(world, bare) for word in ("Private", "Client", "shop"))
+    b.add("Theirs", project=True)
+    settle(b, a)
+    assert a.titles() == ["Private", "Public"]
+    a.retype("localOnly: true\n", "", f"workspaces/{key}/project.md")
+    settle(a, b)
+    assert a.titles() == b.titles() == ["Private", "Public", "Theirs"]
+
+
+def test_a_new_remote_gets_nothing_of_a_project_that_has_become_local_only(world, tmp_path, a):
+    a.add("Private", project=True), a.add("Public")
+    a.sync()
+    a.retype("name:", "localOnly: true\nname:", f"workspaces/{a.library.project().key}/project.md")
+    world.git("init", "--bare", second := tmp_path / "second.git")
+    a.use("git", second).sync()
+    assert "Public" in history(world, second)
+    assert "Private" not in history(world, second)
+
+
+def test_a_secret_stays_here_and_the_last_synced_version_stands(world, bare, a, b, shared):
+    a.retype("On Fridays.", f"Token: {SECRET}")
+    assert [each["id"] for each in a.sync()["leftBehind"]["secrets"]] == [shared]
+    b.edit(shared, pinned=True)
+    settle(b, a)
+    assert SECRET not in history(world, bare)
+    assert b.show(shared)["body"] == "On Fridays."
+    a.retype(SECRET, "in the vault")
+    settle(a, b)
+    assert (b.show(shared)["body"], a.show(shared)["pinned"]) == ("Token: in the vault", True)
+
+
+def test_where_an_import_came_from_stays_on_its_machine(world, bare, a, b):
+    a.write("MEMORY.md", record(1, "## Imported", origin="/home/someone/CLAUDE.md"))
+    settle(a, b)
+    b.edit(mem(1), body="Edited there.")
+    settle(b, a)
+    assert "someone" not in history(world, bare)
+    assert json.dumps("/home/someone/CLAUDE.md") in a.files()["MEMORY.md"].decode()
+
+
+def test_a_broken_meta_line_is_withheld_and_reported(a, b, shared):
+    a.retype('"tags":[', '"tags":')
+    assert [each["id"] for each in a.sync()["leftBehind"]["broken"]] == [shared]
+    b.sync()
+    assert b.show(shared)["tags"] == ["ops", "ci"]
+
+
+def test_a_conflict_or_a_missing_file_stops_the_sync(world, bare, a, b, shared):
+    b.add("Waiting")
+    b.sync()
+    before, text = history(world, bare), a.files()["MEMORY.md"].decode()
+    a.write("MEMORY.md", text + text)
+    assert a.refusal().code == "conflict"
+    a.write("MEMORY.md", text)
+    a.library.refresh()
+    (a.root / "MEMORY.md").unlink()
+    assert a.refusal().code == "missing-file"
+    assert history(world, bare) == before
+    a.op("missing.restore", apply=True)
+    settle(a, b)
+    assert a.titles() == b.titles() == ["Deploys", "Other", "Waiting"]

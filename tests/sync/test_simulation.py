@@ -1,0 +1,18 @@
+import pytest
+
+from tests.sync.devices import Real
+from tests.sync.simulation import History
+
+
+def test_seeded_histories_converge_and_lose_nothing():
+    runs = [History(seed).run() for seed in range(150)]
+    for kind in ("cuts", "races", "conflicts received", "lose_state", "copy"):
+        assert sum(counts[kind] for counts in runs) > 30
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_histories_on_real_libraries(tmp_path, seed):
+    devices = [Real(tmp_path / name) for name in "abc"]
+    History(seed, devices).run()
+    for device in devices:
+        device.library.index.close()

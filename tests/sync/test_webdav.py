@@ -1,0 +1,232 @@
+import gzip
+import os
+
+import pytest
+
+from memark.messages import MemarkError
+from memark.sync import state, webdav
+from memark.sync.address import Address
+from memark.sync.uploads import Uploads
+from tests.sync import servers
+from tests.sync.machine import settle
+from tests.sync.servers import PASSWORD, USER
+
+LOGIN = {"user": USER, "password": PASSWORD}
+
+
+@pytest.fixture(autouse=True)
+def short_pauses(monkeypatch):
+    monkeypatch.setattr(webdav, "PAUSES", (0, 0, 0))
+
+
+class Dav:
+    """wsgidav, with a note of each request, and something to run before the next of a kind."""
+
+    def __init__(self, folder):
+        self.folder, self.requests, self.before = folder, [], {}
+
+    def around(self, app, environ, start_response):
+        self.requests.append(method := environ["REQUEST_METHOD"])
+        if status := self.before.pop(method, lambda: None)():
+            environ["wsgi.input"].read(int(environ.get("CONTENT_LENGTH") or 0))
+            start_response(status, [("Content-Length", "0")])
+            return [b""]
+        return app(environ, start_response)
+
+    def files(self):
+        return {path.name: path.read_bytes() for path in self.folder.iterdir()}
+
+
+@pytest.fixture
+def dav(tmp_path):
+    (tmp_path / "dav").mkdir()
+    dav = Dav(tmp_path / "dav")
+    with servers.wsgidav(dav.folder, around=dav.around) as dav.url:
+        yield dav
+
+
+@pytest.fixture
+def a(machine, dav):
+    return machine("a").use("webdav", dav.url, **LOGIN)
+
+
+@pytest.fixture
+def b(machine, dav):
+    return machine("b").use("webdav", dav.url, **LOGIN)
+
+
+@pytest.mark.parametrize("server", [servers.wsgidav, servers.apache, servers.rclone])
+def test_two_devices_meet_in_a_new_folder_with_a_chinese_name(machine, tmp_path, server):
+    (tmp_path / "dav").mkdir()
+    with server(tmp_path / "dav") as root:
+        url = f"{root}我的 坚果云/记忆"
+        a, b = (machine(name).use("webdav", url, **LOGIN) for name in "ab")
+        doomed = a.add("Doomed")
+        a.add("From a", folder="工作"), b.add("From b")
+        settle(a, b)
+        a.do("trash", doomed), a.do("purge", doomed)
+        settle(b, a)
+        assert a.titles() == b.titles() == ["From a", "From b"]
+        folder = webdav.WebDav(Address("webdav", url, USER), PASSWORD)
+        assert len([each for each in folder.listing() if each.name.startswith("memark-")]) == 1
+        folder.close()
+        assert a.use("webdav", url, user=USER, password="wrong").refusal().code == "remote-denied"
+
+
+def test_https_needs_a_certificate_that_the_system_trusts(machine, tmp_path, monkeypatch):
+    authority, pem = servers.certificate(tmp_path)
+    (tmp_path / "dav").mkdir()
+    with servers.wsgidav(tmp_path / "dav", pem=pem) as url:
+        a = machine("a").use("webdav", url, **LOGIN)
+        a.add("One")
+        assert "CERTIFICATE" in a.refusal().message
+        monkeypatch.setenv("SSL_CERT_FILE", authority)
+        assert a.sync()["uploaded"]
+
+
+def test_a_server_that_wants_digest_authentication(machine, tmp_path):
+    (tmp_path / "dav").mkdir()
+    with servers.wsgidav(tmp_path / "dav", digest=True) as url:
+        a = machine("a").use("webdav", url, **LOGIN)
+        a.add("One")
+        assert a.sync()["uploaded"]
+
+
+def test_requests_are_few(dav, a, b):
+    key = a.add("One")
+    settle(a, b)
+
+    def requests(machine):
+        dav.requests.clear()
+        machine.sync()
+        return dav.requests
+
+    assert requests(a) == ["PROPFIND"]
+    a.edit(key, body="Edited.")
+    assert requests(a) == ["PROPFIND", "PUT", "MOVE", "DELETE"]
+    assert requests(b) == ["PROPFIND", "GET"]
+
+
+def test_racing_uploads_overwrite_nothing(dav, a, b):
+    a.add("First")
+    settle(a, b)
+    a.add("From a"), b.add("From b")
+    dav.before["PUT"] = lambda: b.sync() and None
+    a.sync()
+    assert len(dav.files()) == 2
+    settle(a, b)
+    assert a.titles() == b.titles() == ["First", "From a", "From b"]
+    a.add("Last")
+    a.sync()
+    assert len(dav.files()) == 1
+
+
+def test_a_change_made_during_a_sync_is_sent_by_a_rerun(dav, a, b):
+    a.add("Before")
+    dav.before["PUT"] = lambda: a.add("During") and None  # so the write lock is free, too
+    a.sync(), b.sync()
+    assert b.titles() == ["Before", "During"]
+
+
+def test_a_half_uploaded_file_is_never_read_and_is_tidied_up_in_time(dav, a, b):
+    a.add("Cut short")
+    dav.before["MOVE"] = lambda: "403 Forbidden"
+    assert a.refusal().code == "remote-refused"
+    (part,) = dav.folder.iterdir()
+    part.write_bytes(part.read_bytes()[:40])
+    (dav.folder / "holiday.jpg").write_bytes(b"not ours")
+    b.add("From b")
+    b.sync()
+    assert b.titles() == ["From b"] and part.exists()
+    os.utime(part, (1e9, 1e9))
+    settle(a, b)
+    assert b.titles() == ["Cut short", "From b"]
+    assert not part.exists() and dav.files()["holiday.jpg"] == b"not ours"
+
+
+def test_an_emptied_remote_is_filled_again(dav, a):
+    a.add("One")
+    a.sync()
+    next(dav.folder.iterdir()).unlink()
+    assert a.sync()["uploaded"] and a.titles() == ["One"]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "code"),
+    [
+        (lambda data: b"", "damaged-remote"),
+        (lambda data: data[: len(data) // 2], "damaged-remote"),
+        (lambda data: b"{not json", "damaged-remote"),
+        (
+            lambda data: gzip.compress(gzip.decompress(data).replace(b"One", b"Other")),
+            "damaged-remote",
+        ),
+        (lambda data: gzip.compress(b'{"format": "memark-sync", "version": 2}\n'), "newer-remote"),
+        (lambda data: b"<html>Sign in</html>", "not-a-remote"),
+    ],
+)
+def test_a_spoiled_remote_stops_the_sync_and_is_left_alone(dav, a, b, spoil, code):
+    a.add("One")
+    a.sync()
+    (file,) = dav.folder.iterdir()
+    file.write_bytes(spoil(file.read_bytes()))
+    before = dav.files()
+    b.add("Two")
+    assert b.refusal().code == code
+    assert dav.files() == before
+
+
+@pytest.mark.parametrize("status", [200, 207, 302])
+def test_a_login_page_is_not_an_empty_remote(machine, status):
+    methods = []
+
+    def answer(request, _body):
+        methods.append(request.command)
+        return status, {"Location": "/login"}, b"<html><body>Sign in</body></html>"
+
+    with servers.answering(answer) as url:
+        a = machine("a").use("webdav", url, **LOGIN)
+        a.add("One")
+        assert a.refusal().code == "not-a-remote"
+    assert methods == ["PROPFIND"]
+
+
+def test_a_dead_server_is_named_and_the_last_success_stays(machine, tmp_path):
+    (tmp_path / "dav").mkdir()
+    with servers.wsgidav(tmp_path / "dav") as url:
+        a = machine("a").use("webdav", url, **LOGIN)
+        a.sync()
+    succeeded = a.op("sync.status")["lastSyncAt"]
+    assert url in a.refusal().message
+    status = a.op("sync.status")
+    assert (status["status"], status["lastErrorCode"]) == ("error", "remote-unreachable")
+    assert status["lastSyncAt"] == succeeded is not None
+    assert a.library.layout.errors.recent()[0].where == "sync"
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "pauses", "code"),
+    [
+        (503, {}, [1, 2], "remote-refused"),
+        (429, {"Retry-After": "7"}, [7, 7], "remote-refused"),
+        (429, {"Retry-After": "1800"}, [], "rate-limited"),
+        (503, {"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}, [], "rate-limited"),
+    ],
+)
+def test_retries_are_bounded_and_wait_as_asked(monkeypatch, status, headers, pauses, code):
+    monkeypatch.setattr(webdav, "PAUSES", (1, 2))
+    slept = []
+    with servers.answering(lambda *_: (status, headers, b"")) as url:
+        folder = webdav.WebDav(Address("webdav", url), None, slept.append)
+        with pytest.raises(MemarkError) as caught:
+            Uploads(folder).fetch(None)
+        folder.close()
+    assert (slept, caught.value.code) == (pauses, code)
+
+
+def test_a_passing_failure_is_retried(dav, a):
+    a.add("One")
+    dav.before |= dict.fromkeys(("PROPFIND", "PUT", "MOVE"), lambda: "503 Busy")
+    assert a.sync()["uploaded"]
+    (data,) = dav.files().values()
+    assert len(state.load(gzip.decompress(data), "")[0]) == 1
