@@ -20,7 +20,10 @@ def sync_times(backend: str, memories: int = 10_000, rounds: int = 5) -> dict[st
     with private_home() as home, _remote(backend, home) as url:
         os.environ["MEMARK_SYNC_PASSWORD"] = servers.PASSWORD
         write_library(home / "first", notes(memories))
-        with _device(home, "first", backend, url) as first, _device(home, "second", backend, url) as second:
+        with (
+            _device(home, "first", backend, url) as first,
+            _device(home, "second", backend, url) as second,
+        ):
             figures = {
                 "first upload": _timed(partial(first.op, "sync"), uploaded=True),
                 "first download": _timed(partial(second.op, "sync"), received=memories),

@@ -112,7 +112,7 @@ class History:
             self._act(self.chance.randrange(3), *self.chance.choices([*ACTIONS], ACTIONS.values()))
         self.calm = True
         for _ in range(4):
-            if not any([self.sync(who) for who in range(3)]):
+            if not sum(self.sync(who) for who in range(3)):
                 break
         else:
             raise AssertionError("the devices never fall quiet")

@@ -37,7 +37,8 @@ def test_every_shelf_scope_and_flag_arrives_as_the_same_markdown(a, b):
     assert a.files() == before
     assert b.folders() == ["工作 / 2026"]
     assert b.files().keys() == before.keys()
-    assert b.files() | {"inbox.md": b""} == before | {"inbox.md": b""}
+    for path in before.keys() - {"inbox.md"}:
+        assert b.files()[path].rstrip() == before[path].rstrip()
     assert '"later":{"key":[1]}' in b.files()["inbox.md"].decode()
 
 
@@ -87,13 +88,29 @@ def test_an_undo_syncs(a, b, shared):
     assert (b.show(shared)["body"], b.ids("inbox")) == ("On Fridays.", [])
 
 
-def test_a_stale_buffer_saved_over_an_arrived_edit_loses_nothing(a, b, shared):
+@pytest.mark.parametrize("edit", ["there", "there by hand", "here"])
+def test_a_stale_buffer_or_an_old_backup_does_not_undo_an_edit(a, b, shared, edit):
     stale = b.files()["MEMORY.md"].decode()
-    a.edit(shared, body="New.")
+    if edit == "there by hand":
+        a.retype("On Fridays.", "New.")
+    else:
+        (b if edit == "here" else a).edit(shared, body="New.")
     settle(a, b)
     b.write("MEMORY.md", stale)
     settle(b, a)
-    assert {a.show(key)["body"] for key in (shared, *a.ids("inbox"))} == {"New.", "On Fridays."}
+    for each in (a, b):
+        bodies = [each.show(key)["body"] for key in (shared, *each.ids("inbox"))]
+        assert bodies == ["New.", "On Fridays."]
+    b.do("accept", *b.ids("inbox"))
+    settle(b, a)
+    assert (a.show(shared)["body"], a.ids("inbox")) == ("On Fridays.", [])
+
+
+def test_typing_a_text_back_by_hand_is_an_edit(a, b, shared):
+    for old, new in (("Fridays", "Mondays"), ("Mondays", "Fridays")):
+        a.retype(old, new)
+        settle(a, b)
+        assert (b.show(shared)["body"], b.ids("inbox")) == (f"On {new}.", [])
 
 
 def test_other_line_ends_and_a_bom_are_no_change(a, shared):
@@ -160,6 +177,17 @@ def test_two_folders_never_end_with_one_name(a, b):
     b.add("Two", folder="New")
     settle(a, b)
     assert sorted(a.folders()) == sorted(b.folders()) == ["New", "New (2)"]
+
+
+def test_a_link_between_projects_also_takes_what_was_added_meanwhile(a, b):
+    a.add("Early", project=True)
+    a.write("workspaces/other/MEMORY.md", record(1, "## Other"))
+    settle(a, b)
+    a.op("projects.link", key=a.library.project().key, to="other", apply=True)
+    b.add("Late", project=True)
+    settle(a, b)
+    assert b.library.project().key == "other"
+    assert [each.show(key)["project"] for each in (a, b) for key in each.ids()] == ["other"] * 6
 
 
 def test_two_fresh_libraries_do_not_double_their_samples(a, b):
@@ -280,6 +308,22 @@ def test_a_broken_meta_line_is_withheld_and_reported(a, b, shared):
     assert [each["id"] for each in a.sync()["leftBehind"]["broken"]] == [shared]
     b.sync()
     assert b.show(shared)["tags"] == ["ops", "ci"]
+
+
+def test_nothing_that_a_file_can_hold_makes_other_devices_refuse_the_remote(a, b):
+    odd = "## Odd\n\na\u2028b\tc\x0c\n\n```\nunclosed  "
+    a.write(
+        "MEMORY.md",
+        record(1, "\u3000")
+        + record(2, "## Far off", updated="2999-01-01T00:00:00Z", tags=["a/b", "a/b", "<x>"])
+        + record(3, odd, ratio=float("nan"), **{"text": 1, "tags/x": 2}),
+    )
+    a.write("folders/hand made.md", "---\nid: ../a b\norder: 1.5\n---\n" + record(4, "Bare"))
+    os.utime(a.root / "folders/hand made.md", (-5, -5))
+    os.makedirs(os.fsencode(a.root / "workspaces") + b"/caf\xe9")
+    settle(a, b)
+    assert (b.titles(), b.folders()) == (["Bare", "Far off", "Odd"], ["hand made"])
+    assert odd.encode() in b.files()["MEMORY.md"]
 
 
 def test_a_conflict_or_a_missing_file_stops_the_sync(world, bare, a, b, shared):

@@ -1,7 +1,7 @@
 """Which tombstones sync has no more need of.
 
 The remote remembers a purge for good, so a device that returns after any time still learns of it.
-A tombstone is therefore needed only until it has been uploaded.
+A tombstone is therefore needed only until a sync has taken note of it.
 """
 
 import os

@@ -58,7 +58,11 @@ def parse(
     elif backend == "webdav":
         raise _unusable(backend)
     elif scp := _SCP.fullmatch(url):
-        if scp["host"].startswith("-") or "::" in url.replace(scp["host"], "", 1) or _LOGIN.match(url):
+        if (
+            scp["host"].startswith("-")
+            or "::" in url.replace(scp["host"], "", 1)
+            or _LOGIN.match(url)
+        ):
             raise _unusable(backend)
     else:
         url = os.path.abspath(os.path.join(cwd or "", os.path.expanduser(url)))

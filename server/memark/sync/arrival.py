@@ -35,9 +35,9 @@ def stage(change: Change, plan: Plan) -> None:
         _vacate(change, folder)
     for memory in plan.puts:
         home = memory.home or Home()
-        if home.folder and home.folder not in change.placement.folders:
+        if home.folder and home.folder_name and home.folder not in change.placement.folders:
             # Only a shelved memory can name a folder that has no file. It gets none now either.
-            change.placement.add_folder(home.folder, home.folder_name or home.folder)
+            change.placement.add_folder(home.folder, home.folder_name)
         change.put(memory)
     filled = {each.home.folder for each in plan.puts if each.home and not each.shelf}
     for folder in folders.keys() - deleted - filled:

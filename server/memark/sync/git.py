@@ -119,7 +119,7 @@ class Git:
                 fields.checked(key, line)
             commit = self._repo[tip]
             assert isinstance(commit, Commit)
-            at = min(max(commit.commit_time, 0), 1 << 33)
+            at = min(max(commit.commit_time, 0), 1 << 32)
             whole = tree.with_edits(whole, edited, at, files[MANIFEST][1].decode())
         return Fetched(whole, tip.decode(), bool(edited) or readable.keys() != written.keys())
 

@@ -46,6 +46,8 @@ class Holding:
     """The ids of those that only local-only projects use."""
     fixed_folders: frozenset[str] = frozenset()
     """The ids of those that hold legacy blocks, and so cannot be deleted here."""
+    wrote: Callable[[Memory], bool] = lambda _memory: False
+    """Whether Memark itself is known to have written this text last, as an undo does."""
 
 
 @frozen

@@ -38,11 +38,11 @@ class Register(NamedTuple):
         """With a version that replaces all the heads, and is newer whatever the clock says."""
         mark = fingerprint(value)
         if not self.heads:
-            return self if value is None else Register((Version(mark, int(at), value),))
+            return self if value is None else Register((Version(mark, _plausible(at), value),))
         if all(head.stamp.startswith(mark) for head in self.heads):
             return self
         lineage = digest(" ".join(head.stamp for head in self.heads))[:_LINEAGE]
-        at = max(int(at), newest(self.heads).at + 1)
+        at = max(_plausible(at), newest(self.heads).at + 1)
         return Register((Version(mark + lineage, at, value),), self.stamps)
 
     def rewrite(self, value: Any, at: float, other: "Register", occasion: str) -> "Register":
@@ -50,7 +50,7 @@ class Register(NamedTuple):
         mark = fingerprint(value)
         past = self.stamps.union(stamp for stamp in other.stamps if stamp.startswith(mark))
         lineage = digest(" ".join([*sorted(past), occasion]))[:_LINEAGE]
-        at = max([int(at), *(head.at + 1 for head in self.heads)])
+        at = max([_plausible(at), *(head.at + 1 for head in self.heads)])
         return Register((Version(mark + lineage, at, value),), past)
 
     def join(self, other: "Register") -> "Register":
@@ -77,6 +77,11 @@ def newest(versions: tuple[Version, ...] | list[Version]) -> Version:
 def fingerprint(value: Any) -> str:
     """For a text, this is the start of the digest that the index and tombstones hold."""
     return digest(value if isinstance(value, str) else "\0" + canonical(value))[:FINGERPRINT]
+
+
+def _plausible(at: float) -> int:
+    """A file's time can be anything, and other devices refuse a version whose time is no date."""
+    return min(max(int(at), 0), 1 << 33)
 
 
 def canonical(value: Any) -> str:

@@ -83,7 +83,10 @@ def run(library: Library, *, push: bool = True, wait: float = WAIT_SECONDS) -> T
 
 def has_unsent_changes(library: Library) -> bool:
     """Whether the library has changed since any process last synced it. The index must be current."""
-    address = configured(library.settings())
+    try:
+        address = configured(library.settings())
+    except MemarkError:
+        return True  # the sync that follows says what is wrong
     return Store(library.layout, address).cursor().stamp != stamp_of(library)
 
 

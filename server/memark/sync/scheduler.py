@@ -19,7 +19,9 @@ QUIET_SECONDS = 12.0
 LONGEST_SECONDS = 60.0
 PULL_SECONDS = 600.0
 FIRST_RETRY_SECONDS = 60.0
-LAST_RETRY_SECONDS = 1800.0
+LAST_RETRY_SECONDS = 300.0
+DENIED_SECONDS = 1800.0
+"""Servers lock an account whose wrong password keeps coming."""
 SHUTDOWN_SECONDS = 20.0
 
 
@@ -101,7 +103,7 @@ class Scheduler:
         if setup != self._setup:
             self._setup, self._next_pull = setup, now
             self._failures, self._not_before = 0, now
-        elif self._failures and read_status(self._library.layout).outcome == "ok":
+        elif self._failures and read_status(self._library.layout).outcome != "error":
             self._failures, self._not_before = 0, now
 
     def _note_changes(self, now: float) -> bool:
@@ -123,7 +125,11 @@ class Scheduler:
         try:
             run.run(self._library, push=push, wait=wait)
         except MemarkError as error:
-            if error.code != "locked":
+            if error.code in ("conflict", "missing-file"):  # trying again costs no request
+                self._not_before = self._clock() + QUIET_SECONDS
+            elif error.code == "remote-denied":
+                self._back_off(DENIED_SECONDS)
+            elif error.code != "locked":
                 self._back_off(getattr(error, "retry_after", 0))
         except (OSError, sqlite3.Error):
             self._back_off(0)

@@ -19,6 +19,7 @@ from memark.sync.withholding import (
     left_behind,
     local_only_keys,
     project_counts,
+    project_keys,
 )
 from memark.text import dates
 
@@ -90,7 +91,7 @@ def set_up(
         _save(library, address, password, {"autoPull": auto_pull, "autoPush": auto_push})
     index = library.index
     shelved = {key for (key,) in index.db.execute("SELECT DISTINCT project FROM records") if key}
-    uploaded = (shelved | set(layout.project_keys())) - local_only_keys(layout)
+    uploaded = (shelved | project_keys(layout)) - local_only_keys(layout)
     return SyncSetup(
         apply,
         *address,
@@ -135,6 +136,9 @@ def _save(
     with locked(layout, LOCK):
         if address != _saved_address(library):
             write_status(layout, Status())
+        elif password and (last := read_status(layout)).outcome == "error":
+            outcome: Literal["ok", "never"] = "ok" if last.last_success else "never"
+            write_status(layout, last._replace(outcome=outcome, error=None, error_code=None))
         if password or credentials.source_of(layout, address) not in ("keyring", "file"):
             credentials.forget(layout)
         if password:

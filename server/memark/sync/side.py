@@ -1,6 +1,8 @@
 """A real library as one side of a sync. Nothing here uses the network."""
 
+import contextlib
 import json
+import os
 
 from memark.index.database import Index
 from memark.library import vanished
@@ -8,7 +10,8 @@ from memark.library.change import Change
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
 from memark.store import backups, files, projects, synced_purges, tombstones
-from memark.store.tombstones import Tombstone
+from memark.store.layout import Layout
+from memark.store.steps import Steps
 from memark.sync import arrival, ledger
 from memark.sync.address import Address
 from memark.sync.exchange import Cursor
@@ -16,8 +19,9 @@ from memark.sync.fields import Values, folder_key, project_key
 from memark.sync.holding import Holding, Ledger, Local, Plan, Row
 from memark.sync.merge import merge
 from memark.sync.state import State
-from memark.sync.withholding import local_only_keys, reason
+from memark.sync.withholding import local_only_keys, project_keys, reason
 from memark.text.ids import digest
+from memark.text.memory import split
 from memark.text.meta import PROJECT_KEY
 
 _ROWS = """SELECT id, printf('%.16s %s %s %s %s %s', digest, shelf, project, folder, journal, day),
@@ -29,7 +33,7 @@ class LibrarySide:
     def __init__(self, library: Library, address: Address) -> None:
         self._library = library
         self._store = ledger.Store(library.layout, address)
-        self._tombstones: dict[str, Tombstone] = {}
+        self._root = library.layout.root
 
     def stamp(self) -> str:
         self._library.refresh()
@@ -60,19 +64,17 @@ class LibrarySide:
             arrival.stage(change, plan)
         # After the Markdown: a ledger that is behind costs nothing, and one that is ahead would.
         self._store.save(new)
-        self._tombstones = {
-            key: tombstone
-            for key, tombstone in holding.tombstones.items()
-            if key not in plan.withheld
-        }
+        noted = {key: each for key, each in holding.tombstones.items() if key not in plan.withheld}
+        synced_purges.record(library.layout, noted)
         return new, plan, stamp
 
     def finish(self, cursor: Cursor) -> None:
         self._store.finish(cursor)
-        synced_purges.record(self._library.layout, self._tombstones)
 
     def _require_sound(self) -> None:
         index = self._library.index
+        if index.layout.root != self._root:
+            raise files.ChangedMeanwhileError(self._root)  # the library has just been moved
         for path in index.conflicted_files():
             raise MemarkError(
                 "conflict",
@@ -118,7 +120,7 @@ def _holding(change: Change) -> Holding:
         for each in folders
         if each.id in shared
     }
-    for key in set(layout.project_keys()) - local_only:
+    for key in project_keys(layout) - local_only:
         link = projects.project_facts(layout, key).get("linkedTo")
         linked = {"linkedTo": link} if isinstance(link, str) and PROJECT_KEY.fullmatch(link) else {}
         places[project_key(key)] = {"name": projects.describe(layout, key).name, **linked}
@@ -132,7 +134,19 @@ def _holding(change: Change) -> Holding:
         local_only,
         frozenset(each.id for each in folders if each.id not in shared),
         frozenset(folder for (folder,) in legacy if folder),
+        lambda memory: _last_written(layout, memory.id) == memory.text,
     )
+
+
+def _last_written(layout: Layout, key: str) -> str | None:
+    """The text that Memark last wrote for a record, as far as the recent backups tell."""
+    folders = [*backups.listing(layout, "write"), *backups.listing(layout, "undo")]
+    for folder in sorted(folders, key=os.path.getmtime, reverse=True):  # an undo renames one
+        with contextlib.suppress(MemarkError, KeyError):
+            for step in Steps.from_json(backups.load(folder)[1]["steps"]).records:
+                if step.id == key and step.after:
+                    return split(step.after)[1]
+    return None
 
 
 def _back_up(index: Index, plan: Plan) -> None:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from memark.index.database import Index
+from memark.index.database import Index, is_text
 from memark.index.entry import Entry
 from memark.library.lookup import meta_of
 from memark.recall.safety import has_secret
@@ -55,18 +55,23 @@ class LeftBehind:
 def reason(entry: Entry, local_only: frozenset[str]) -> Reason | None:
     if entry.project in local_only:
         return "local-only"
-    if entry.sealed or entry.withheld or not entry.homed:
+    if entry.sealed or entry.withheld or not entry.homed or not entry.text.strip():
         return "broken"
     if has_secret(entry):
         return "secret"
     return "file-proposal" if entry.shelf and meta_of(entry).plan else None
 
 
+def project_keys(layout: Layout) -> set[str]:
+    """Without the folders whose names are not Unicode, which hold no memories."""
+    return set(filter(is_text, layout.project_keys()))
+
+
 def local_only_keys(layout: Layout) -> frozenset[str]:
     """Projects that are local only, are linked to one that is, or have a key that cannot travel."""
     return frozenset(
         key
-        for key in layout.project_keys()
+        for key in project_keys(layout)
         if not PROJECT_KEY.fullmatch(key)
         or any(
             projects.project_facts(layout, each).get("localOnly", False) is not False
