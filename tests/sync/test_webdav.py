@@ -1,5 +1,6 @@
 import gzip
 import os
+import socket
 
 import pytest
 
@@ -230,3 +231,10 @@ def test_a_passing_failure_is_retried(dav, a):
     assert a.sync()["uploaded"]
     (data,) = dav.files().values()
     assert len(state.load(gzip.decompress(data), "")[0]) == 1
+
+
+def test_a_server_that_never_answers_times_out(machine, monkeypatch):
+    monkeypatch.setattr(webdav, "TIMEOUT", 0.1)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        a = machine("a").use("webdav", f"http://127.0.0.1:{silent.getsockname()[1]}/")
+        assert "timed out" in a.refusal().message

@@ -30,7 +30,7 @@ from memark.sync.address import Address
 
 T = TypeVar("T")
 
-TIMEOUT_SECONDS = 30
+TIMEOUT_SECONDS = 15
 
 _BRANCHES = b"refs/heads/"
 _SSH_OPTIONS = ("BatchMode=yes", "ConnectTimeout=10", "ServerAliveInterval=10")
