@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any
 
 from attrs import evolve
 
 from memark.index.database import Index
 from memark.index.entry import Entry
-from memark.library.lookup import editable, find
+from memark.library.lookup import editable, find, meta_of
 from memark.library.placement import Placement
 from memark.messages import MemarkError, tr
 from memark.store import files, tombstones
@@ -21,7 +22,8 @@ from memark.text.checks.conflicts import describe
 from memark.text.edits import append
 from memark.text.home import Home, Shelf
 from memark.text.ids import MEMORY_ID, digest
-from memark.text.memory import Memory, neutralise
+from memark.text.memory import Memory, neutralise, split
+from memark.text.meta import MAX_META_CHARS
 
 
 class Change:
@@ -93,6 +95,17 @@ class Change:
             self._tombstones = tombstones.load(self.index.layout)
         return self._tombstones
 
+    @cached_property
+    def revisions(self) -> dict[str, list[Entry]]:
+        """The proposals on any shelf, by the id that they revise."""
+        found: dict[str, list[Entry]] = {}
+        for entry in self.index.select(
+            """path IN (SELECT path FROM files WHERE kind = 'shelf') AND NOT hidden
+            AND instr(meta_line, '"revises"')"""
+        ):
+            found.setdefault(meta_of(entry).revises or "", []).append(entry)
+        return found
+
     def append_plain(self, home: Home, text: str) -> None:
         """Add text with no anchor, for when the `anchors` setting is off."""
         if home.project:
@@ -163,13 +176,23 @@ class Change:
             return memory
         if memory.home.project:
             self.placement.ensure_project(memory.home.project)
-        return evolve(memory, home=self.placement.settle(memory.home))
+        home = self.placement.settle(memory.home)
+        return memory if home == memory.home else evolve(memory, home=home)
 
     def _record_steps(self, memory: Memory | None, copies: list[Entry]) -> list[RecordStep]:
         if memory is None:
             return [_drop(copy) for copy in copies]
         current = copies[0] if copies else None
         content = memory.content
+        if len(content) > MAX_META_CHARS and len(split(content)[0]) > MAX_META_CHARS:
+            raise MemarkError(
+                "too-long",
+                tr(
+                    'The meta line of "{title}" would pass {limit} characters. Give it fewer tags or sources.',
+                    title=memory.title,
+                    limit=MAX_META_CHARS,
+                ),
+            )
         if current and _is_at(current, memory):
             if current.content == content:
                 return []

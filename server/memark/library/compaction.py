@@ -2,12 +2,13 @@
 
 from datetime import date
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from memark.library import served
 from memark.library.library import Library
 from memark.library.migration import stale_plan
 from memark.library.served import Source
+from memark.library.shelving import shelve
 from memark.messages import MemarkError, tr
 from memark.store import backups, plans
 from memark.store.layout import implied_home
@@ -53,7 +54,7 @@ def compact(
         if plan_id not in (None, result.plan_id):
             raise stale_plan(result.path)
         for leaving in result.archived if apply else ():
-            change.put(change.shelved(change.get(leaving.id), "archive"))
+            change.put(shelve(change, change.get(leaving.id), "archive"))
     return result
 
 
@@ -123,7 +124,8 @@ def archive_from_editor(library: Library, source: Source, planned: Compaction) -
         home = home and home._replace(folder=folder and folder[0])
         for leaving in planned.archived:
             line, text = split(document.content(records[leaving.id]))
-            change.put_copy(
-                change.shelved(Memory(leaving.id, text, read_line(line)[0], home), "archive")
-            )
+            meta, saved = read_line(line)[0], change.index.get(leaving.id)
+            if saved and saved.text != text:  # the saved text is not to be rescued when it goes
+                meta = evolve(meta, revises_digest=saved.text_digest)
+            change.put_copy(shelve(change, Memory(leaving.id, text, meta, home), "archive"))
     return removals(document, [each.id for each in planned.archived])

@@ -74,6 +74,10 @@ def rehomed(change: Change, memory: Memory, to: Destination) -> Memory:
         raise no_home(memory)
     if home and memory.shelf and to.folder and not to.folder.paths:
         change.placement.file_for(home, None)
+    if home and memory.home and home.project != memory.home.project:
+        # A proposal repeats its memory's text, which must not stay behind in a scope that syncs.
+        for entry in change.revisions.get(memory.id, ()):
+            change.put(evolve(change.get(entry.id), home=home))
     return evolve(memory, home=home)
 
 

@@ -4,13 +4,14 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from memark.index.database import Index, Progress, is_damage
 from memark.library import vanished
 from memark.library.change import Change
 from memark.messages import MemarkError, tr
 from memark.store import backups, settings, sidecars, transaction
-from memark.store.environment import locate
+from memark.store.environment import locate, pointer_file
 from memark.store.layout import Layout
 from memark.store.lock import WAIT_SECONDS, locked
 from memark.store.projects import Project, project_at
@@ -102,9 +103,18 @@ class Library:
             yield change
             backup = self._commit(change, guard, label)
             if backup and undoable:
-                backups.reclassify(self.layout, backup, "undo")
+                change.afterwards.insert(
+                    0, partial(backups.reclassify, self.layout, backup, "undo")
+                )
             for action in change.afterwards:
-                action()
+                try:
+                    action()
+                except (OSError, sqlite3.OperationalError) as error:
+                    # To report a failure would invite a retry, which does it all twice.
+                    message = tr(
+                        "The change was saved, but not all that follows it: {cause}", cause=error
+                    )
+                    self.layout.errors.record("write", message)
 
     @contextmanager
     def _locked(self, wait: float) -> Iterator[Callable[[], None]]:
@@ -127,6 +137,15 @@ class Library:
             self.progress = progress
         if os.path.isdir(self.layout.root):
             self._existed = True
+        elif location and location.source == "saved":
+            raise MemarkError(
+                "library-missing",
+                tr(
+                    "The library {path} is not there. Connect its drive, or create that folder to begin a new one, or delete {pointer} to use the default library.",
+                    path=self.layout.root,
+                    pointer=pointer_file(),
+                ),
+            )
         elif self._existed:
             raise MemarkError(
                 "library-missing",
@@ -140,13 +159,14 @@ class Library:
         if entries := self.index.vanished():
             change = Change(self.index, self.settings(), self.cwd)
             try:
-                vanished.to_trash(change, entries)
+                lost = vanished.to_trash(change, entries)
                 self._commit(change, guard, "rescue")
             except MemarkError as error:  # the index keeps them, and other writes go on
                 self.layout.errors.record_once("trash", error.message)
             else:
                 self.index.forget(entry.anchor or entry.id for entry in entries)
-                self.layout.errors.record("trash", vanished.notice(entries), "notice")
+                if lost:
+                    self.layout.errors.record("trash", vanished.notice(lost), "notice")
 
     def _commit(self, change: Change, guard: Callable[[], None], label: str) -> str | None:
         if not (steps := change.steps()):

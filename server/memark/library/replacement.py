@@ -10,6 +10,7 @@ from memark.library.change import Change
 from memark.library.library import Library
 from memark.library.migration import planned_ids, stale_plan
 from memark.library.served import Source
+from memark.library.shelving import shelve
 from memark.messages import MemarkError, tr
 from memark.store import files, plans
 from memark.store.layout import Layout
@@ -107,7 +108,7 @@ def stage(change: Change, source: Source, document: Document) -> None:
             "path = ? AND anchor IS NOT NULL AND NOT hidden ORDER BY line", [source.name]
         ):
             if entry.anchor not in staying:
-                change.put_copy(change.shelved(vanished.last_known(entry), "trash"))
+                change.put_copy(shelve(change, vanished.last_known(entry), "trash"))
 
 
 def _refuse_live_ids(library: Library, source: Source, foreign: list[str]) -> None:

@@ -20,6 +20,8 @@ def shelve(change: Change, memory: Memory, shelf: Shelf) -> Memory:
 def unshelve(change: Change, memory: Memory, shelf: Shelf | None = None) -> Memory:
     """The memory back at home, or on the shelf that it came from, ready to `put`."""
     memory = _marked(memory, None)
+    if not memory.meta.revises:
+        memory = evolve(memory, meta=evolve(memory.meta, revises_digest=None))
     if shelf != "archive":
         memory = evolve(memory, meta=evolve(memory.meta, merged_into=None))
     return change.shelved(memory, shelf) if shelf else change.live(memory)

@@ -1,5 +1,6 @@
 """Reversing a person's last operation, record by record."""
 
+import os
 from collections.abc import Mapping
 from functools import partial
 
@@ -7,7 +8,8 @@ from attrs import frozen
 
 from memark.library.change import Change
 from memark.library.library import Library
-from memark.library.lookup import editable
+from memark.library.shelving import shelve
+from memark.library.vanished import last_known
 from memark.messages import MemarkError, tr
 from memark.store import backups
 from memark.store.steps import Draft, FileStep, RecordStep, Steps, is_markdown
@@ -73,8 +75,8 @@ class _Reversal:
     def plan(self, done: Steps) -> None:
         records = list(done.records)
         for file_step in done.files:
-            records += self._file(file_step)
-        placed = {step.id for step in records if step.target}
+            records += self._file(file_step, done)
+        placed = {(step.id, step.target) for step in records if step.target}
         changed = {step.id for step in records if not self._is_as_left(step, placed)}
         self.skipped = sorted(changed)
         for step in records:
@@ -93,29 +95,45 @@ class _Reversal:
                 self.steps.headers[path] = front_matter.read(self._originals[path] or b"")
 
     def stage(self) -> None:
-        change, planned = self._change, len(self.steps.records)
-        if change.settings.sync_backend != "off":
-            self._trash_instead_of_erasing()
-        if not self.skipped and len(self.steps.records) == planned:
+        change = self._change
+        trashed = change.settings.sync_backend != "off" and self._trash_instead_of_erasing()
+        if not self.skipped and not trashed:
             change.exact = {path: self._originals[path] for path in self._untouched}
         change.direct = self.steps
 
-    def _trash_instead_of_erasing(self) -> None:
+    def _trash_instead_of_erasing(self) -> bool:
         """Absence is never deletion to sync, so what other devices may hold goes to the trash."""
+        change, trashed = self._change, False
         returning = {step.id for step in self.steps.records if step.target}
         steps, self.steps.records = self.steps.records, []
         for step in steps:
-            entry = None if step.id in returning else self._change.index.get(step.id)
+            entry = None if step.id in returning else change.index.get(step.id)
             if entry and entry.path == step.source and entry.shelf != "trash":
-                self._change.put(self._change.shelved(editable(self._change.index, entry), "trash"))
+                change.put(shelve(change, last_known(entry), "trash"))
+                trashed = True
             else:
                 self.steps.records.append(step)
+        for path in filter(is_markdown, (step.path for step in self.steps.files)):
+            old = parse(self._originals[path] or b"")
+            staying, unanchored = old.anchored, set(map(old.content, old.legacy))
+            for entry in change.index.select("path = ? AND id = anchor AND NOT hidden", [path]):
+                if not (
+                    entry.id in staying or entry.content in unanchored or entry.shelf == "trash"
+                ):
+                    change.put_copy(shelve(change, last_known(entry), "trash"))
+                    trashed = True
+        return trashed
 
-    def _is_as_left(self, step: RecordStep, placed: set[str]) -> bool:
-        if step.target:
-            return self._now.content(step.target, step.id) == step.after
-        # A removed record can return unless its id has turned up again by other means.
-        return step.id in placed or self._change.index.get(step.id) is None
+    def _is_as_left(self, step: RecordStep, placed: set[tuple[str, str]]) -> bool:
+        if step.target and self._now.content(step.target, step.id) != step.after:
+            return False
+        outside = os.path.isabs(step.source or step.target or "")
+        return outside or not self._has_turned_up(step.id, placed)
+
+    def _has_turned_up(self, memory_id: str, placed: set[tuple[str, str]]) -> bool:
+        """Whether the copy that counts is now somewhere other than where the operation left it."""
+        entry = self._change.index.get(memory_id)
+        return entry is not None and (memory_id, entry.path) not in placed
 
     def _record(self, step: RecordStep) -> None:
         successor = self._successor(step.source, step.id) if step.source else None
@@ -136,19 +154,16 @@ class _Reversal:
                 following = record.id if record.id and record.id in present else following
         return self._successors[path].get(memory_id) or None
 
-    def _file(self, step: FileStep) -> list[RecordStep]:
+    def _file(self, step: FileStep, done: Steps) -> list[RecordStep]:
         """Put a whole file back or, if it has changed since, say what happened to its records."""
         if step.path not in self._originals:
             return []
         original = self._originals[step.path]
+        if step.path in self._untouched and self._would_double(step.path, done):
+            self._untouched.remove(step.path)
         if step.path in self._untouched:
-            self.steps.files.append(
-                FileStep(
-                    step.path,
-                    _digest(self._now.data(step.path)),
-                    None if original is None else original.decode(),
-                )
-            )
+            text = None if original is None else original.decode()
+            self.steps.files.append(FileStep(step.path, _digest(self._now.data(step.path)), text))
             return []
         if not is_markdown(step.path):
             return []
@@ -174,6 +189,14 @@ class _Reversal:
             for key in {**before, **after}
             if before.get(key) != after.get(key)
         ]
+
+    def _would_double(self, path: str, done: Steps) -> bool:
+        if not is_markdown(path) or os.path.isabs(path):
+            return False
+        old = parse(self._originals[path] or b"").anchored
+        placed = {(step.id, step.target) for step in done.records if step.target}
+        returning = old.keys() - self._now.document(path).anchored.keys()
+        return any(self._has_turned_up(key, placed) for key in returning)
 
 
 def _contents(document: Document) -> dict[str, str]:

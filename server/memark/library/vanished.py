@@ -6,6 +6,7 @@ from attrs import evolve
 
 from memark.index.entry import Entry
 from memark.library.change import Change
+from memark.library.lookup import meta_of
 from memark.library.shelving import shelve
 from memark.messages import MemarkError, tr
 from memark.text.ids import new_id
@@ -24,9 +25,12 @@ def last_known(entry: Entry) -> Memory:
     return Memory(entry.anchor or new_id(), neutralise(text), meta, entry.home, entry.shelf)
 
 
-def to_trash(change: Change, entries: Sequence[Entry]) -> None:
-    for entry in entries:
+def to_trash(change: Change, entries: Sequence[Entry]) -> list[Entry]:
+    """Stage those that would otherwise be lost, and return them."""
+    lost = [entry for entry in entries if not _is_superseded(change, entry)]
+    for entry in lost:
         keep_in_trash(change, last_known(entry))
+    return lost
 
 
 def keep_in_trash(change: Change, memory: Memory) -> Memory:
@@ -50,3 +54,9 @@ def notice(entries: Sequence[Entry]) -> str:
         count=len(entries),
         path=paths,
     )
+
+
+def _is_superseded(change: Change, entry: Entry) -> bool:
+    """Whether an editor archived an unsaved edit of this very text."""
+    other = change.index.get(entry.anchor or "")
+    return other is not None and meta_of(other).revises_digest == entry.text_digest

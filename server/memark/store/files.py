@@ -46,7 +46,8 @@ def require_writable(path: str) -> None:
     folder = os.path.dirname(target)
     while not os.path.exists(folder) and folder != os.path.dirname(folder):
         folder = os.path.dirname(folder)
-    for each in (target, folder):
+    # On Windows a folder's read-only flag forbids nothing, and Documents has it set.
+    for each in (target,) if os.name == "nt" else (target, folder):
         if os.path.exists(each) and not (
             os.access(each, os.W_OK) and os.stat(each).st_mode & 0o222
         ):
@@ -79,7 +80,7 @@ def replace(path: str, expected: bytes | None, data: bytes | None) -> None:
         finally:
             _discard(temporary)
     _sync_folder(folder)
-    if read(path, len(data or b"")) != data:
+    if not _holds(path, data):
         raise MemarkError(
             "verify-mismatch",
             tr("{path} does not hold what was just written to it. Check the file.", path=path),
@@ -103,6 +104,14 @@ def _expect(path: str, expected: bytes | None) -> None:
         raise ChangedMeanwhileError(path)
 
 
+def _holds(path: str, data: bytes | None) -> bool:
+    """Never an OSError, which callers take to mean that nothing was written."""
+    try:
+        return read(path, len(data or b"")) == data
+    except (OSError, MemarkError):
+        return False
+
+
 def _write(path: str, data: bytes, mode: int, *, durable: bool) -> None:
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
         file.write(data)
@@ -113,10 +122,12 @@ def _write(path: str, data: bytes, mode: int, *, durable: bool) -> None:
 
 def _copy_permissions(source: str, target: str) -> None:
     info = os.stat(source)
+    # Containers, memory sticks and network shares refuse either, each with an error of its own.
     if hasattr(os, "chown"):
-        with contextlib.suppress(PermissionError):
+        with contextlib.suppress(OSError):
             os.chown(target, info.st_uid, info.st_gid)
-    os.chmod(target, stat.S_IMODE(info.st_mode))
+    with contextlib.suppress(OSError):
+        os.chmod(target, stat.S_IMODE(info.st_mode))
 
 
 def _rename(source: str, target: str) -> None:

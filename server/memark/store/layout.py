@@ -12,7 +12,7 @@ PROJECT_FILE = "project.md"
 
 Kind = Literal["notes", "folder", "log", "reflection", "shelf", "dsh-archive"]
 
-_NAME = re.compile(r"(.+?)(?:\+([1-9]\d{0,5}))?\.md", re.I | re.A | re.S)
+_NAME = re.compile(r"(.+?)(?:(?<!\+)\+([1-9]\d{0,5}))?\.md", re.I | re.A | re.S)
 _DAY = re.compile(r"\d{4}-\d\d-\d\d", re.A)
 _SHELF_STEMS: dict[str, Shelf] = {"inbox": "inbox", "archive": "archive", "trash": "trash"}
 
@@ -71,7 +71,7 @@ class Layout:
                 try:
                     if entry.name[-3:].lower() == ".md" and entry.is_file():
                         yield folder + entry.name, entry.stat()
-                except FileNotFoundError:  # an editor is saving it by a rename
+                except OSError:  # an editor is saving it by a rename, or it is a link that loops
                     continue
 
 

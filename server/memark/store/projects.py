@@ -10,6 +10,8 @@ from memark.store.layout import PROJECT_FILE, Layout
 from memark.store.state import read_json, write_json
 from memark.text import front_matter
 
+_SAYS_LOCAL = rb"(?im)^[^\w\n]*local[-_ ]?only\W?[ \t]*[:=](?![ \t]*(?:false|no)\b)"
+
 
 class Project(NamedTuple):
     key: str
@@ -76,9 +78,14 @@ def project_file(key: str) -> str:
 def project_facts(layout: Layout, key: str) -> dict[str, object]:
     try:
         with open(layout.absolute(project_file(key)), "rb") as file:
-            return front_matter.read(file.read(65536))
+            data = file.read(65536)
     except (FileNotFoundError, NotADirectoryError):
         return {}
+    facts = front_matter.read(data)
+    # Another spelling, a broken fence or UTF-16 must not upload a project.
+    if "localOnly" not in facts and re.search(_SAYS_LOCAL, data.replace(b"\0", b"")):
+        facts["localOnly"] = True
+    return facts
 
 
 def follow_links(layout: Layout, key: str) -> str:

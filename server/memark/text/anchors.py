@@ -14,7 +14,7 @@ MAX_FILE_BYTES = 5 * 1024 * 1024
 RESERVED = re.compile(rb"<!--(?: memory:|[ \t]+(?i:memory[ \t]*:[ \t]*mem_))")
 """The opening of an anchor, and near misses that would silently join two records."""
 
-META_LINE = re.compile(rb"^[ \t]*<!-- meta:[^\n]*", re.M)
+META_LINE = re.compile(rb"(?:^|(?<=\A\xef\xbb\xbf))[ \t]*<!-- meta:[^\n]*", re.M)
 
 _ANCHOR = re.compile(rb"<!-- memory:(mem_[0-9a-f]{32}) -->\r?(?:\n|\Z)")
 
@@ -181,7 +181,7 @@ def _records(
     top = front_matter.body_start(data[: limits[0]])
     line = data.count(b"\n", 0, top) + 1
     cut = doubt(top, limits[0], line, top)
-    splits = [] if single else [top + each.start for each in headings(data[top : limits[0]])]
+    splits = [] if single else _splits(data, top, limits[0])
     for block_start, block_end in zip([top, *splits], [*splits, limits[0]], strict=True):
         start, end = _trim(data, block_start, block_end)
         if start < end:
@@ -197,6 +197,16 @@ def _records(
         own_meta = META_LINE.match(data, start, end)
         cut = doubt(anchor.start, end, anchor.line, own_meta.end() if own_meta else start)
         yield _record(data, anchor, start, end, cut)
+
+
+def _splits(data: bytes, top: int, end: int) -> list[int]:
+    """Where legacy blocks begin. A `meta` line that lost its anchor stays with its heading."""
+    splits = [top]
+    for heading in headings(data[top:end]):
+        at = top + heading.start
+        above = splits[-1] + data[splits[-1] : at].rstrip().rfind(b"\n") + 1
+        splits.append(above if META_LINE.match(data, above, at) else at)
+    return splits[1:]
 
 
 def _trim(data: bytes, start: int, end: int) -> tuple[int, int]:

@@ -12,7 +12,7 @@ _BLOCK = re.compile(rb"---[ \t]*\r?\n(.*?)^(?:---|\.\.\.)[ \t]*\r?(?:\n|\Z)", re
 def body_start(data: bytes) -> int:
     """The offset of the first byte after the BOM and the front matter."""
     start = len(BOM) if data.startswith(BOM) else 0
-    match = _BLOCK.match(data, start)
+    match = _block(data, start)
     return match.end() if match else start
 
 
@@ -39,8 +39,14 @@ def inline_json(value: object) -> str:
     return re.sub("[<>\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
+def _block(data: bytes, start: int) -> re.Match[bytes] | None:
+    """A rule at the top of a file, and another within a record, enclose no front matter."""
+    match = _BLOCK.match(data, start)
+    return match if match and b"\n<!-- memory:" not in match[0] else None
+
+
 def _lines(data: bytes) -> list[str]:
-    match = _BLOCK.match(data.removeprefix(BOM))
+    match = _block(data.removeprefix(BOM), 0)
     return [line.decode(errors="replace") for line in match[1].splitlines()] if match else []
 
 
