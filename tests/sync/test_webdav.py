@@ -225,6 +225,13 @@ def test_retries_are_bounded_and_wait_as_asked(monkeypatch, status, headers, pau
     assert (slept, caught.value.code) == (pauses, code)
 
 
+def test_a_listing_that_breaks_off_is_asked_for_again(dav, a, b):
+    a.add("One")
+    a.sync()
+    dav.before["PROPFIND"] = lambda: "207 Multi-Status"
+    assert b.sync()["received"] == 1
+
+
 def test_a_passing_failure_is_retried(dav, a):
     a.add("One")
     dav.before |= dict.fromkeys(("PROPFIND", "PUT", "MOVE"), lambda: "503 Busy")

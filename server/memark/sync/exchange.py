@@ -9,7 +9,7 @@ from memark.messages import MemarkError, tr
 from memark.sync.holding import Ledger, Plan
 from memark.sync.state import State
 
-ATTEMPTS = 8
+ATTEMPTS = 16
 _RERUNS = 2
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shutil
 import stat
 import time
@@ -75,6 +76,7 @@ class Git:
         files[MANIFEST] = self._add(json.dumps(manifest, indent=1).encode() + b"\n")
         commit = self._commit(files, parent)
         if not self._link.push(self._repo, parent, commit):
+            time.sleep(random.uniform(0, 0.3))  # or the same device could lose each time
             return None
         self._repo.refs[_SEEN] = commit
         return commit.decode()

@@ -141,17 +141,17 @@ def _memories(
 ) -> Iterator[Memory]:
     document = parse(data, single=place.kind == "reflection")
     if document.problems:
-        raise _conflict(path)
+        raise _conflict(f"{path}:{document.problems[0].line}")
     for number, record in enumerate(document.records):
         content = document.content(record)
         line, text = split(content) if record.id else ("", content)
         try:
             flags, stored_home = meta.read_line(line)
         except MemarkError:
-            raise _conflict(path) from None
+            raise _conflict(f"{path}:{record.line_start}") from None
         belongs = (stored_home or home) if place.shelf else home
         if not text or (belongs is None and record.id):
-            raise _conflict(path)
+            raise _conflict(f"{path}:{record.line_start}")
         key = record.id or "mem_" + digest(f"{salt} {path} {number} {text}")[:32]
         yield Memory(key, text, flags, belongs or Home(), place.shelf)
 

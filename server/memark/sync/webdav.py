@@ -43,22 +43,11 @@ class WebDav:
         self._client.close()
 
     def listing(self) -> list[Listed]:
-        headers = {"Depth": "1", "Content-Type": "application/xml; charset=utf-8"}
-        reply = self._request("PROPFIND", self._url, headers=headers, content=_PROPERTIES)
-        self._exists = reply.status_code not in (404, 409)  # some say 409 when a parent is missing
-        if not self._exists:
-            return []
-        if reply.status_code in (200, 400, 405, 501):
-            raise failures.web_page(self._address)
-        self._expect(reply, 207)
-        try:
-            root = ElementTree.fromstring(reply.content)
-        except ElementTree.ParseError:
-            raise failures.web_page(self._address) from None
-        if root.tag != "{DAV:}multistatus":
-            raise failures.web_page(self._address)
-        now = _seconds(reply.headers.get("Date"))
-        return [_listed(each, now) for each in root.iterfind("{DAV:}response")]
+        for pause in PAUSES:
+            if (listed := self._try_listing()) is not None:
+                return listed
+            self._sleep(pause)
+        raise failures.web_page(self._address)
 
     def get(self, name: str) -> bytes | None:
         """Some servers hand a download to another host, which httpx sends no credentials."""
@@ -87,6 +76,25 @@ class WebDav:
 
     def delete(self, name: str) -> None:
         self._expect(self._request("DELETE", self._url.join(name)), 200, 204, 404)
+
+    def _try_listing(self) -> list[Listed] | None:
+        """None for one that breaks off, as rclone's does when a file is deleted meanwhile."""
+        headers = {"Depth": "1", "Content-Type": "application/xml; charset=utf-8"}
+        reply = self._request("PROPFIND", self._url, headers=headers, content=_PROPERTIES)
+        self._exists = reply.status_code not in (404, 409)  # some say 409 when a parent is missing
+        if not self._exists:
+            return []
+        if reply.status_code in (200, 400, 405, 501):
+            raise failures.web_page(self._address)
+        self._expect(reply, 207)
+        try:
+            root = ElementTree.fromstring(reply.content)
+        except ElementTree.ParseError:
+            return None
+        if root.tag != "{DAV:}multistatus":
+            raise failures.web_page(self._address)
+        now = _seconds(reply.headers.get("Date"))
+        return [_listed(each, now) for each in root.iterfind("{DAV:}response")]
 
     def _make(self, url: httpx.URL) -> None:
         reply = self._request("MKCOL", url)
