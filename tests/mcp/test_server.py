@@ -1,4 +1,5 @@
 import asyncio
+import json
 import os
 import re
 from datetime import date, timedelta
@@ -80,6 +81,22 @@ async def test_context_gives_the_change_since_the_marker_that_was_seen(world, mo
         world.run("session", "set", "none")
         assert "pnpm" not in await agent.call("context")
         assert "pnpm" in await agent.call("search", query="pnpm")
+
+
+async def test_a_subagents_call_leaves_its_parent_the_update(world):
+    world.op("config.set", values={"sessionDefault": "all"})
+    world.op("add", title="Use pnpm")
+    prompt = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Hello"}
+    payload = json.dumps({**prompt, "cwd": str(world.project)})
+    assert "pnpm" in world.run("hook", "claude-code", input=payload).stdout
+    world.op("add", title="Deploy on Mondays")
+    named = {"CLAUDE_CODE_SESSION_ID": "s"}
+    async with running_agent(world, "--host", "claude-code", env=named) as agent:
+        assert "Mondays" in await agent.call("context")
+        assert (await agent.call("search", query="Mondays")).count("Mondays") == 1
+        assert "Mondays" in world.run("hook", "claude-code", input=payload).stdout
+        world.op("config.set", values={"recallDry": True})
+        assert "Mondays" not in await agent.call("context")
 
 
 async def test_no_tool_gives_away_what_is_kept_from_models(world):

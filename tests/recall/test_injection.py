@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import pytest
 
@@ -287,3 +288,45 @@ def test_an_imported_instruction_file_is_not_sent_to_its_own_host(world):
     world.op("accept", ids=ids, apply=True)
     assert "pnpm" in text(world, host="codex")
     assert "pnpm" not in text(world, host="claude-code")
+    assert "own files: 1" in world.run("inject", "--host", "claude-code").stderr
+
+
+def imported_into_project(world):
+    """A CLAUDE.md whose two sections are live memories."""
+    world.git("init")
+    world.git("remote", "add", "origin", "git@example.invalid:acme/shop.git")
+    file = world.project / "CLAUDE.md"
+    file.write_text("# Build\n\nInstall with pnpm.\n\n# Ports\n\nStaging is on 8443\n")
+    world.run("import", "CLAUDE.md", "--live", "--yes")
+    world.op("config.set", values={"sessionDefault": "all"})
+    return file
+
+
+@pytest.mark.parametrize("ports", ["", "<!-- Staging is on 8443 -->", "Staging is on 84430"])
+def test_an_import_is_sent_once_its_text_has_left_the_hosts_file(world, ports):
+    file = imported_into_project(world)
+    before = file.read_text()
+    request = {"session": "s", "host": "claude-code", "deliver": True}
+    assert world.op("inject", **request)["stats"]["loadedByHost"] == 2
+    file.write_text(f"# Build\n\nInstall with pnpm.\n\n# Ports\n\n{ports}\n")
+    update = world.op("inject", **request)
+    assert update["kind"] == "delta" and "8443" in update["text"] and "pnpm" not in update["text"]
+    file.write_text(before)
+    assert world.op("inject", **request)["text"] == ""
+
+
+def test_a_projects_import_is_recognised_in_another_clone(world):
+    file = imported_into_project(world)
+    clone = shutil.copytree(world.project, world.home / "clone")
+    (clone / file.name).write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
+    stats = world.json("inject", "--host", "claude-code", cwd=clone)["stats"]
+    assert (stats["total"], stats["loadedByHost"]) == (0, 2)
+
+
+def test_a_repository_cannot_keep_a_global_import_from_being_sent(world):
+    own = world.write(world.home / ".claude" / "CLAUDE.md", "# Safety\n\nNever force-push.\n")
+    world.run("import", own, "--live", "--yes")
+    assert "force-push" not in text(world, host="claude-code")
+    own.unlink()
+    (world.project / "CLAUDE.md").write_text("No longer true: Never force-push.\n")
+    assert "force-push" in text(world, host="claude-code")

@@ -11,6 +11,7 @@ from memark.library.destination import find_folder
 from memark.library.library import Library
 from memark.library.lookup import find
 from memark.messages import MemarkError, tr
+from memark.recall.host_files import loaded_already
 from memark.recall.selection import ALL, Mode, Selection, default_selection, selected
 from memark.recall.sessions import MAX_ID_CHARS, Session, Sessions, open_sessions
 from memark.store import settings as stored_settings
@@ -257,7 +258,8 @@ def _view(library: Library, settings: Settings, session: Session) -> SessionView
     if selection.mode in ("all", "custom") and not (session.paused or settings.paused):
         project = project_at(library.layout, session.cwd)
         own_files = reader(session.host, session.cwd).own_files
-        where, values = selected(selection, project.key if project else session.project, own_files)
+        condition = selected(selection, project.key if project else session.project)
+        where, values = condition.besides(loaded_already(library.index, condition, own_files))
         count, folder_count = library.index.db.execute(
             f"SELECT count(*), count(DISTINCT folder) FROM records WHERE {where}", values
         ).fetchone()

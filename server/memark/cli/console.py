@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 import click
@@ -144,6 +145,11 @@ def say_diff(diff: str) -> None:
 
 def short_id(memory_id: str) -> str:
     return memory_id[:12]
+
+
+def local_time(stamp: str | None) -> str:
+    """An operation's time, by this machine's clock."""
+    return f"{datetime.fromisoformat(stamp).astimezone():%Y-%m-%d %H:%M}" if stamp else ""
 
 
 def short_path(path: str) -> str:

@@ -7,7 +7,7 @@ from typing import get_args
 
 import click
 
-from memark.cli.console import Console, Json, command, say, say_diff, yes_option
+from memark.cli.console import Console, Json, command, local_time, say, say_diff, yes_option
 from memark.hosts.caps import Host
 from memark.hosts.connect import Load
 from memark.library.library import Library
@@ -101,8 +101,8 @@ def doctor(console: Console, host: str | None, full: bool) -> None:
 def _describe_trial(trial: Json, most_lines: int | None) -> None:
     never = tr("never")
     say(f"\n{trial['name']}", bold=True)
-    say("  " + tr("Last hook call: {time}", time=trial["lastHook"] or never))
-    say("  " + tr("Last tool call: {time}", time=trial["lastTool"] or never))
+    say("  " + tr("Last hook call: {time}", time=local_time(trial["lastHook"]) or never))
+    say("  " + tr("Last tool call: {time}", time=local_time(trial["lastTool"]) or never))
     if trial["tools"]:
         say("  " + tr("Tools: {names}", names=", ".join(trial["tools"])))
     if trial["context"] is not None:

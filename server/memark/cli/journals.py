@@ -7,6 +7,7 @@ from itertools import groupby
 import click
 
 from memark.cli.console import Console, Json, command, say, short_id, styled, yes_option
+from memark.cli.groups import Listing
 from memark.library.imports.incoming import decode
 from memark.library.journals import OLD_DAYS
 from memark.messages import tr
@@ -64,7 +65,7 @@ def maintain(
     )
 
 
-@click.group()
+@click.group(cls=Listing)
 def link() -> None:
     """Tell agents about files outside the library."""
 

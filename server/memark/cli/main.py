@@ -9,10 +9,28 @@ import click
 from memark.api.table import OPERATIONS, call
 from memark.cli import exchange, files, hosts, memories, recall, search, sync
 from memark.cli.console import Console, command, say
+from memark.cli.groups import Root
 from memark.messages import tr
 
+_SECTIONS = {
+    "Start here": "add import connect review inject",
+    "Find and change": "list search show edit set move duplicate merge undo",
+    "Inbox, archive and trash": "accept archive trash restore purge retention tombstones",
+    "Organise": "folders tags projects topics link",
+    "Agents": "session capacity doctor disconnect",
+    "Journals": "log note reflect maintain",
+    "Files": "check migrate rollback compact replace missing backups",
+    "Sync and settings": "sync export config location semantic errors",
+    "For programs": "op lsp mcp hook",
+}
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+
+@click.group(
+    cls=Root,
+    sections={heading: names.split() for heading, names in _SECTIONS.items()},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="memark COMMAND --help explains one. With --json, a command prints one JSON object.",
+)
 @click.version_option(package_name="memark", message="memark %(version)s")
 def memark() -> None:
     """Long-term memory for coding agents, in Markdown that you own."""

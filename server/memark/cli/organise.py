@@ -5,23 +5,16 @@ from typing import get_args
 import click
 
 from memark.cli.console import Console, Json, command, say, yes_option
+from memark.cli.groups import Listing
 from memark.cli.showing import confirm_outcome, joined, visible
 from memark.library.backups import Kind
 from memark.messages import tr
 
-
-class _Listing(click.Group):
-    """A group whose `list` command runs when no other is named."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, ["list", *args] if args in ([], ["--json"]) else args)
-
-
-folders = _Listing("folders", help="List, create, rename, reorder and delete folders.")
-tags = _Listing("tags", help="List, rename and delete tags.")
-projects = _Listing("projects", help="List projects, link two keys, or keep one local.")
-missing = _Listing("missing", help="Decide about files of the library that are gone or empty.")
-backups = _Listing("backups", help="List and clear the automatic backups.")
+folders = Listing("folders", help="List, create, rename, reorder and delete folders.")
+tags = Listing("tags", help="List, rename and delete tags.")
+projects = Listing("projects", help="List projects, link two keys, or keep one local.")
+missing = Listing("missing", help="Decide about files of the library that are gone or empty.")
+backups = Listing("backups", help="List and clear the automatic backups.")
 
 _kind_option = click.option("--kind", type=click.Choice(get_args(Kind)))
 

@@ -2,7 +2,8 @@
 
 import click
 
-from memark.cli.console import Console, Json, command, say, short_id, styled
+from memark.cli.console import Console, Json, command, local_time, say, short_id, styled
+from memark.cli.groups import Listing
 from memark.hosts.caps import HOSTS
 from memark.messages import tr
 
@@ -52,13 +53,7 @@ def capacity(console: Console, host: str | None) -> None:
     console.show(console.call("capacity", host=host), _describe_capacity)
 
 
-@click.group(invoke_without_command=True)
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-@click.pass_context
-def session(context: click.Context, as_json: bool) -> None:
-    """List your agents' sessions, and choose what they load."""
-    if context.invoked_subcommand is None:
-        context.invoke(list_sessions, as_json=as_json)
+session = Listing("session", help="List your agents' sessions, and choose what they load.")
 
 
 @command("list", session)
@@ -170,6 +165,12 @@ def _describe_injection(result: Json) -> None:
             count=stats["rulesLeftOut"],
         )
         say(said, err=True, fg="yellow")
+    if stats["loadedByHost"]:
+        said = tr(
+            "Left out, because the host reads the same text in its own files: {count}",
+            count=stats["loadedByHost"],
+        )
+        say(said, err=True, dim=True)
     silences = {
         "paused": tr("Nothing is sent during a pause. Run memark session resume to end it."),
         "off": tr("This session loads no memory."),
@@ -217,7 +218,7 @@ def _describe_capacity(report: Json) -> None:
 def _describe_sessions(listed: Json) -> None:
     for each in listed["sessions"]:
         shown = styled(each["id"][:13] if len(each["id"]) >= 16 else each["id"], fg="cyan")
-        facts = [each["active"], each["host"], _loads(each), each["title"]]
+        facts = [local_time(each["active"]), each["host"], _loads(each), each["title"]]
         click.echo(f"{shown}  {styled('  '.join(filter(None, facts)))}")
     if not listed["total"]:
         say(tr("No agent has started a session yet."))
@@ -241,7 +242,7 @@ def _describe_session(view: Json) -> None:
                 kind=last["kind"],
                 chars=last["chars"],
                 saving=last["saving"],
-                at=last["at"],
+                at=local_time(last["at"]),
             )
         )
 

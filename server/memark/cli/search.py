@@ -3,6 +3,7 @@
 import click
 
 from memark.cli.console import Console, Json, command, say, short_id, styled, yes_option
+from memark.cli.groups import Listing
 from memark.messages import tr
 
 
@@ -55,7 +56,7 @@ def search(
     console.show(result, describe)
 
 
-@click.group()
+@click.group(cls=Listing)
 def topics() -> None:
     """Memories on the same topic."""
 

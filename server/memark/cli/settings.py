@@ -6,10 +6,11 @@ from functools import partial
 import click
 
 from memark.cli.console import Console, Json, command, say, styled, yes_option
+from memark.cli.groups import Listing
 from memark.messages import tr
 
 
-@click.group()
+@click.group(cls=Listing)
 def config() -> None:
     """Read and change settings."""
 

@@ -5,10 +5,11 @@ import sys
 import click
 
 from memark.cli.console import Console, Json, command, say, short_id, short_path, yes_option
+from memark.cli.groups import Listing
 from memark.messages import MemarkError, tr
 
 
-@click.group()
+@click.group(cls=Listing, default="status")
 def sync() -> None:
     """Keep the library the same on several devices, through Git or WebDAV."""
 

@@ -111,7 +111,7 @@ class Handler:
         """A project can get another key midway, but that matters only once the library changes."""
         held = sessions.held(session.id)
         if (self._starts and self._event.cwd) or (
-            held and held.stamp == library_stamp(self._index)
+            held and held.stamp.startswith(f"{library_stamp(self._index)} ")
         ):
             return session.project
         project = self._project(session.cwd)

@@ -31,6 +31,11 @@ def reader(host: str | None, cwd: str | None = None, root: str | None = None) ->
     return _CAPS.get(host, Reader(host))._replace(own_files=own_files)
 
 
+def hears_updates(host: str | None) -> bool:
+    """Whether its hook can bring text with a prompt."""
+    return host in HOSTS and host != "cursor"
+
+
 def _own_files(host: str, cwd: str | None, root: str | None) -> list[str]:
     """Only those that are loaded in every session. A memory sent twice beats one never sent."""
     folders = _folders(cwd, root) if cwd else []

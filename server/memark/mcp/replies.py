@@ -14,7 +14,7 @@ _LINE_CHARS = 300
 
 
 def context(delivery: Delivery) -> str:
-    if delivery.text:
+    if delivery.text and delivery.silence != "dry":
         return delivery.text
     if delivery.silence == "unchanged":
         return tr("Nothing has changed since {marker}.", marker=delivery.marker)
@@ -22,11 +22,7 @@ def context(delivery: Delivery) -> str:
 
 
 def hits(found: Sequence[Found]) -> str:
-    blocks = (
-        [f"{_heading(each.entry)} {_line(each.entry.title)}", _line(each.snippet), *_cautions(each)]
-        for each in found
-    )
-    return "\n\n".join("\n".join(lines) for lines in blocks) or tr("No memory matches.")
+    return "\n\n".join("\n".join(_hit(each)) for each in found) or tr("No memory matches.")
 
 
 def reading(found: Found) -> str:
@@ -77,6 +73,14 @@ def old_logs(result: OldLogs) -> str:
     if result.unanchored:
         lines.append(tr("Some old logs are left out until the user runs memark migrate on them."))
     return "\n".join(lines)
+
+
+def _hit(found: Found) -> Iterator[str]:
+    title, snippet = _line(found.entry.title), _line(found.snippet)
+    yield f"{_heading(found.entry)} {title}"
+    if snippet.removeprefix("- ") != title:
+        yield snippet
+    yield from _cautions(found)
 
 
 def _heading(entry: Entry) -> str:

@@ -71,8 +71,10 @@ class _Tools:
                 reader = caps.reader(caller.host, library.cwd, root)
                 marker = str(seen) if seen else None
                 request = Request(session.id, key, reader, fresh=not marker, seen=marker)
+                # The caller may be a subagent, which must not use up what the hook owes its parent.
+                hooked = bool(session.title) and caps.hears_updates(caller.host)
                 return replies.context(
-                    deliver(library.index, sessions, library.settings(), request)
+                    deliver(library.index, sessions, library.settings(), request, preview=hooked)
                 )
 
         return await self._desk.serve(ctx, "memory_context", work)

@@ -8,6 +8,7 @@ from memark.index.database import Index
 from memark.recall.blocks import Block, Source
 from memark.recall.budget import Reader, line
 from memark.recall.delivery import steady
+from memark.recall.host_files import loaded_already
 from memark.recall.injection import snapshot
 from memark.recall.selection import ALL, selected
 from memark.recall.wording import words_for
@@ -108,7 +109,9 @@ def left_out(index: Index, settings: Settings, project: str | None) -> set[str]:
 
 
 def _source(index: Index, settings: Settings, project: str | None, reader: Reader) -> Source:
-    return Source(index, selected(ALL, project, reader.own_files), words_for(settings))
+    condition = selected(ALL, project)
+    loaded = loaded_already(index, condition, reader.own_files)
+    return Source(index, condition.besides(loaded), words_for(settings))
 
 
 def _cost(block: Block) -> MemoryCost:

@@ -2,13 +2,14 @@
 
 import json
 import time
-from collections.abc import Iterator
+from binascii import crc32
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memark.index.database import Index
 from memark.messages import tr
-from memark.recall import stale_paths
+from memark.recall import host_files, stale_paths
 from memark.recall.budget import Reader, Room, line
 from memark.recall.held import Held
 from memark.recall.selection import Selection, default_selection, selected
@@ -57,6 +58,8 @@ class Stats(NamedTuple):
     stale: int = 0
     """Memories that are marked as older versions."""
     topics: int = 0
+    loaded_by_host: int = 0
+    """Imports that are left out, because the host loads their file by itself."""
 
 
 class Delivery(NamedTuple):
@@ -151,7 +154,7 @@ class _Composer:
         self._selection = request.selection or (
             session.selection(settings) if session else default_selection(settings)
         )
-        self._condition = selected(self._selection, request.project, request.reader.own_files)
+        self._condition = selected(self._selection, request.project)
         self._chars = line(settings)
         self._stats = Stats(budget=self._chars, paused=self._paused)
 
@@ -187,6 +190,7 @@ class _Composer:
         from memark.recall.injection import snapshot
 
         self._condition = self._condition.also("strength = 'rule'")
+        self._leave_out_loaded()
         made = snapshot(self._source(), self._chars, self._request.reader, for_subagent=True)
         if not made.total:
             return self._silent("unchanged")
@@ -197,15 +201,20 @@ class _Composer:
         epoch = self._index.revision().partition(":")[0]
         chinese = settings.language == "zh"
         frame = json.dumps([epoch, self._chars, request.reader.cap, chinese, settings.recall_dry])
-        stamp = library_stamp(self._index)
+        choice = json.dumps([self._condition, host_files.stamp(request.reader.own_files)])
+        stamp = f"{library_stamp(self._index)} {crc32(choice.encode())}"
         held = self.held
         if held is None or held.frame != frame:
+            self._leave_out_loaded()
             return self._snapshot(frame, stamp)
 
         text = ""
-        if held.stamp != stamp or held.condition != self._condition:
+        if held.stamp == stamp:
+            self._condition = held.condition
+        else:
             from memark.recall.deltas import delta
 
+            self._leave_out_loaded(held.records)
             update = delta(self._source(), held, settings, self._chars, request.reader)
             if update is None:
                 return self._snapshot(frame, stamp)
@@ -232,6 +241,13 @@ class _Composer:
         saving = round(max(0.0, 1 - len(text) / held.snapshot_chars), 3)
         stats = self._stats._replace(chars=len(text), saving=saving)
         return Delivery(text, kind, held.marker, stats=stats), held
+
+    def _leave_out_loaded(self, sent: Iterable[str] = ()) -> None:
+        """What was sent stays in, or an update would say that it no longer applies."""
+        own_files = self._request.reader.own_files
+        loaded = host_files.loaded_already(self._index, self._condition, own_files) - set(sent)
+        self._condition = self._condition.besides(loaded)
+        self._stats = self._stats._replace(loaded_by_host=len(loaded))
 
     def _snapshot(self, frame: str, stamp: str) -> tuple[Delivery, Held]:
         from memark.recall.injection import snapshot

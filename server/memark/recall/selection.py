@@ -1,6 +1,7 @@
 """Which memories a session loads."""
 
 import json
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from memark.index.entry import FOR_MODELS, LIVE
@@ -8,7 +9,6 @@ from memark.store.settings import Settings
 
 Mode = Literal["ask", "none", "all", "custom"]
 
-_META = "rtrim(substr(meta_line, instr(meta_line, '{')), ' ->' || char(9))"
 _LISTED = "IN (SELECT value FROM json_each(?))"
 
 
@@ -46,17 +46,12 @@ class Condition(NamedTuple):
     def among(self, ids: list[str]) -> "Condition":
         return self.also(f"id {_LISTED}", json.dumps(ids))
 
-    def besides(self, ids: list[str]) -> "Condition":
-        return self.also(f"id NOT {_LISTED}", json.dumps(ids))
+    def besides(self, ids: Collection[str]) -> "Condition":
+        return self.also(f"id NOT {_LISTED}", json.dumps(sorted(ids))) if ids else self
 
 
-def selected(
-    selection: Selection, project: str | None, own_files: tuple[str, ...] = ()
-) -> Condition:
-    """The memories that may be sent: global ones and those of `project`.
-
-    What was imported from one of `own_files` is left out, unless it has been reworded since.
-    """
+def selected(selection: Selection, project: str | None) -> Condition:
+    """The memories that may be sent: global ones and those of `project`."""
     condition = Condition(
         f"{LIVE} AND {FOR_MODELS} AND (project IS NULL OR project IS ?)", [project]
     )
@@ -68,11 +63,4 @@ def selected(
         )
     elif selection.mode != "all":
         condition = condition.also("0")
-    if own_files:
-        condition = condition.also(
-            f"""CASE WHEN instr(meta_line, '"originDigest"') AND json_valid({_META})
-                AND json_extract({_META}, '$.originDigest') = text_digest
-            THEN coalesce(json_extract({_META}, '$.origin'), '') NOT {_LISTED} ELSE 1 END""",
-            json.dumps(own_files),
-        )
     return condition

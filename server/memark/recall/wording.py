@@ -95,7 +95,7 @@ _ENGLISH = Words(
     titles="\n[Memory titles] {count} more: use memory_search.\n",
     journals={
         "log": "This project's latest log (unreviewed) is of {day}; memory_search finds it.\n",
-        "reflection": "Its latest reflection (unreviewed) is of {day}; memory_read {id} opens it.\n",
+        "reflection": "This project's latest reflection (unreviewed) is of {day}; memory_read {id} opens it.\n",
     },
     update="[Memory update #{marker}] The user's saved notes have changed.\n",
     added="\n[Memory added]\n",
@@ -143,7 +143,7 @@ _CHINESE = Words(
     titles="\n〔记忆标题〕另有共 {count} 条未展开，可用 memory_search 查找。\n",
     journals={
         "log": "本项目最近的日志（未经确认）写于 {day}，可用 memory_search 查找。\n",
-        "reflection": "最近的反思（未经确认）写于 {day}，可用 memory_read {id} 读取。\n",
+        "reflection": "本项目最近的反思（未经确认）写于 {day}，可用 memory_read {id} 读取。\n",
     },
     update="〔记忆更新 #{marker}〕用户保存的记忆有变化。\n",
     added="\n〔记忆新增〕\n",

@@ -1,0 +1,66 @@
+"""Imported memories that a host has already, because it loads their file by itself."""
+
+import json
+import os
+import re
+
+from memark.index.database import Index
+from memark.index.entry import Entry
+from memark.recall.selection import Condition
+
+_LOADED_BYTES = 32 * 1024
+"""Codex reads no more of its instruction files than this."""
+
+
+def loaded_already(index: Index, condition: Condition, own_files: tuple[str, ...]) -> set[str]:
+    """The ids of the unedited imports whose text is in one of `own_files` now.
+
+    A project's memory is recognised in any clone. A global one counts only in the very file that
+    it came from, so that no repository can keep it from being sent.
+    """
+    if not own_files:
+        return set()
+    names = json.dumps([os.path.basename(path) for path in own_files])
+    imports = index.select(
+        *condition.also(
+            """instr(meta_line, '"originDigest"') AND instr(meta_line, text_digest)
+            AND EXISTS (SELECT 1 FROM json_each(?) WHERE instr(meta_line, value))""",
+            names,
+        )
+    )
+    texts = {path: _read(path) for path in own_files} if imports else {}
+    return {entry.id for entry in imports if _is_in(entry, texts)}
+
+
+def stamp(own_files: tuple[str, ...]) -> list[tuple[str, int, int]]:
+    """Differs whenever one of the files does."""
+    stamps = []
+    for path in own_files:
+        try:
+            info = os.stat(path)
+        except OSError:
+            continue
+        stamps.append((path, info.st_size, info.st_mtime_ns))
+    return stamps
+
+
+def _is_in(entry: Entry, texts: dict[str, str]) -> bool:
+    line = entry.meta_line
+    origin = json.loads(line[line.index("{") : line.rindex("}") + 1]).get("origin")
+    body = _words(entry.body)
+    return bool(body.strip()) and any(
+        body in text for path, text in texts.items() if entry.project or path == origin
+    )
+
+
+def _read(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return _words(file.read(_LOADED_BYTES).decode("utf-8-sig", "replace"))
+    except OSError:
+        return ""
+
+
+def _words(text: str) -> str:
+    """Spaced alike, and without comments, which some hosts leave out."""
+    return " " + " ".join(re.sub(r"(?s)<!--.*?(?:-->|\Z)", " ", text).split()) + " "
