@@ -152,6 +152,6 @@ async def test_the_language_server_makes_vectors_in_the_background(world, model)
     fill(world, ENGLISH)
     settings.save(world.library.layout, {"semantic": True, "semanticModel": model})
     async with running_editor(world) as editor, asyncio.timeout(300):
-        status = types.Command("", "memark.semantic.status", [{}])
+        status = types.Command(title="", command="memark.semantic.status", arguments=[{}])
         while (await editor.execute(status))["embedded"] < len(ENGLISH):
             await asyncio.sleep(0.2)

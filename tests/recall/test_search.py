@@ -221,6 +221,9 @@ def test_the_best_match_is_found_behind_thousands_that_share_its_words(world):
     assert found(world, "paint")[0] == "Paint"
     assert found(world, "red okapi")[0] == "Rare"
     assert len(found(world, "shelf", limit=300)) == 300
+    world.write("MEMORY.md", record(5000, "## Kept\n\nshelf", pinned=True), world.read("MEMORY.md"))
+    world.library.index.rebuild()
+    assert found(world, "shelf", pinned=True) == ["Kept"]
 
 
 def test_a_log_entry_is_read_with_its_neighbours_and_unrelated_memories_are_not(world):

@@ -107,6 +107,13 @@ class Index:
         """Those of these rows that still exist."""
         return self.select("key IN (SELECT value FROM json_each(?))", [json.dumps(list(keys))])
 
+    def keys_where(self, keys: Iterable[int], where: str, values: Sequence[object]) -> list[int]:
+        """Those of these keys whose records meet an SQL condition."""
+        query = (
+            f"SELECT key FROM records WHERE key IN (SELECT value FROM json_each(?)) AND ({where})"
+        )
+        return [key for (key,) in self.db.execute(query, [json.dumps(list(keys)), *values])]
+
     def count(self, where: str = "1", values: Sequence[object] = ()) -> int:
         return int(
             self.db.execute(f"SELECT count(*) FROM records WHERE {where}", values).fetchone()[0]

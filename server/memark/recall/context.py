@@ -25,14 +25,15 @@ def in_context(
     """The scores of what was found, by key, with any neighbours that hold a word of the query."""
     records = {each.key: each for each in found}
     parts = {each.key: each.parts for each in found}
-    around = list(_neighbours(index, [each.key for each in found[:_BEST]], where, values))
+    around = list(_neighbours(index, [each.key for each in found[:_BEST]]))
     titles = read_titles(index.db, {key for pair in around for key in pair[:2]})
     pairs = [
         (key, other, share)
         for key, other, share, in_log in around
         if in_log or _same_heading(titles.get(key, set()), titles.get(other, set()))
     ]
-    records |= ranking.score([other for _, other, _ in pairs if other not in records])
+    if unread := [other for _, other, _ in pairs if other not in records]:
+        records |= ranking.score(index.keys_where(unread, where, values))
     for key, other, share in (pair for pair in pairs if pair[1] in records):
         for taker, giver in ((key, other), (other, key)):
             own = parts.get(taker, records[taker].parts)
@@ -44,26 +45,22 @@ def in_context(
     return {key: sum(each.values()) for key, each in parts.items()}
 
 
-def _neighbours(
-    index: Index, keys: list[int], where: str, values: Sequence[object]
-) -> Iterator[tuple[int, int, float, bool]]:
+def _neighbours(index: Index, keys: list[int]) -> Iterator[tuple[int, int, float, bool]]:
     sides = [
-        f"""(SELECT json_group_array(CASE WHEN {where} THEN key END) FROM (
-            SELECT * FROM records WHERE path = own_path AND line {sign} own_line
-            ORDER BY line {order} LIMIT {len(_SHARES)}) AS records)"""
+        f"""(SELECT json_group_array(key) FROM (
+            SELECT key FROM records WHERE path = own.path AND line {sign} own.line
+            ORDER BY line {order} LIMIT {len(_SHARES)}))"""
         for sign, order in (("<", "DESC"), (">", "ASC"))
     ]
     rows = index.db.execute(
-        f"""SELECT own_key, in_log, {", ".join(sides)} FROM (
-            SELECT key AS own_key, path AS own_path, line AS own_line, journal = 'log' AS in_log
-            FROM records WHERE key IN (SELECT value FROM json_each(?)))""",
-        [*values, *values, json.dumps(keys)],
+        f"""SELECT key, journal = 'log', {", ".join(sides)} FROM records AS own
+        WHERE key IN (SELECT value FROM json_each(?))""",
+        [json.dumps(keys)],
     )
     for key, in_log, *around in rows:
         for side in around:
             for other, share in zip(json.loads(side), _SHARES, strict=False):
-                if other is not None:
-                    yield key, other, share, bool(in_log)
+                yield key, other, share, bool(in_log)
 
 
 def _same_heading(one: set[str], other: set[str]) -> bool:

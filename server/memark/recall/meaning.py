@@ -1,6 +1,5 @@
 """Adding what the embedding model finds to what the words find."""
 
-import json
 import sqlite3
 from collections.abc import Mapping, Sequence
 from itertools import islice
@@ -54,11 +53,8 @@ def with_meaning(
     least = _RELATED + _RELATED_GROWTH * log(max(20, totals(index.db)[0]))
     nearest, added = closeness.nearest(least), 0
     while added < max(limit, _CANDIDATES) and (keys := list(islice(nearest, 4 * _CANDIDATES))):
-        allowed = index.db.execute(
-            f"SELECT key FROM records WHERE key IN (SELECT value FROM json_each(?)) AND ({where})",
-            [json.dumps(keys), *values],
-        ).fetchall()
-        found.update(key for (key,) in allowed)
+        allowed = index.keys_where(keys, where, values)
+        found.update(allowed)
         added += len(allowed)
     close = closeness.of(found)
     usual = median(close.values()) if close else 0

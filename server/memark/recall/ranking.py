@@ -17,7 +17,7 @@ _MAX_TERMS = 48
 """Of a long query, the rarest terms are used."""
 _RANKED_ROWS = 1000
 """How many matches FTS5 ranks in one pass, which bounds the time that a common word takes."""
-_CANDIDATES = 50
+_CANDIDATES = 40
 
 
 class Scored(NamedTuple):
@@ -58,9 +58,9 @@ class Ranking:
         """At least the best `limit` records that hold a word of the query, best first."""
         scored: dict[int, Scored] = {}
         for expression, ceiling in self._passes():
-            if sum(each.score >= ceiling for each in scored.values()) >= limit:
+            if scored and sum(each.score >= ceiling for each in scored.values()) >= limit:
                 break
-            keys = self._candidates(expression, max(_CANDIDATES, 2 * limit))
+            keys = self._candidates(expression, max(_CANDIDATES, 2 * limit), complete=not ceiling)
             scored |= self.score([key for key in keys if key not in scored])
         return sorted(scored.values(), key=lambda each: -each.score)
 
@@ -78,7 +78,10 @@ class Ranking:
         return scored
 
     def _passes(self) -> Iterator[tuple[str, float]]:
-        """FTS5 expressions, each with the score at which records that were found make it needless."""
+        """FTS5 expressions, each with the score at which records that were found make it needless.
+
+        The one for the rare words has no such score, and few enough matches to rank them all.
+        """
         finding = [term for term in self._counts if term.slots]
         rows, rare = 0, []
         for term in finding:
@@ -99,16 +102,32 @@ class Ranking:
         yield f"{{title_terms tag_terms}}: {_any_of(common[:3])}", max(weights) * (1.6 + DELTA)
         yield _any_of(common), max(weights) * (1.2 + DELTA)
 
-    def _candidates(self, expression: str, limit: int) -> list[int]:
-        rows = self._db.execute(
-            f"""SELECT key FROM (
-                SELECT key, pinned, changed, bm25(terms, {TITLE_WEIGHT}, {TAG_WEIGHT}, 1) AS badness
-                FROM terms CROSS JOIN records ON key = terms.rowid
-                WHERE terms MATCH ? AND ({self._where}) ORDER BY terms.rowid DESC LIMIT ?
-            ) ORDER BY badness, pinned DESC, changed DESC LIMIT ?""",
-            [expression, *self._values, max(_RANKED_ROWS, limit), limit],
+    def _candidates(self, expression: str, limit: int, *, complete: bool) -> list[int]:
+        """Filtering after ranking reads few records. If that leaves too few, it is done first."""
+        matches = (
+            f"SELECT terms.rowid AS hit, bm25(terms, {TITLE_WEIGHT}, {TAG_WEIGHT}, 1) AS badness"
         )
+        latest = f"ORDER BY terms.rowid DESC LIMIT {max(_RANKED_ROWS, limit)}"
+        rows = self._db.execute(
+            f"""SELECT hit FROM (
+                SELECT hit FROM ({matches} FROM terms WHERE terms MATCH ? {"" if complete else latest})
+                ORDER BY badness, hit DESC LIMIT {max(_RANKED_ROWS, limit)}
+            ) CROSS JOIN records ON key = hit WHERE {self._where} LIMIT ?""",
+            [expression, *self._values, limit],
+        ).fetchall()
+        if len(rows) < limit and not complete and self._has_more(expression):
+            rows = self._db.execute(
+                f"""SELECT hit FROM (
+                    {matches} FROM terms CROSS JOIN records ON key = terms.rowid
+                    WHERE terms MATCH ? AND ({self._where}) {latest}
+                ) ORDER BY badness, hit DESC LIMIT ?""",
+                [expression, *self._values, limit],
+            ).fetchall()
         return [key for (key,) in rows]
+
+    def _has_more(self, expression: str) -> bool:
+        query = f"SELECT 1 FROM terms WHERE terms MATCH ? LIMIT 1 OFFSET {_RANKED_ROWS}"
+        return bool(self._db.execute(query, [expression]).fetchone())
 
     def _weight(self, term: Term) -> float:
         """A stand-in for a word, however rare, is worth no more than its share of that word."""

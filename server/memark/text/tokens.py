@@ -39,7 +39,7 @@ def spans(text: str) -> list[tuple[int, int]]:
 
 
 def word_terms(word: str) -> tuple[str, ...]:
-    if is_unspaced(word):
+    if not word.isascii() and is_unspaced(word):
         run = fold(word)
         return (*run, *map(add, run, run[1:]))
     return _known_terms(word)
