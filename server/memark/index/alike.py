@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations
 from math import ceil
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ _POSTINGS = 600
 """How many index entries are read to find the candidates for one title or body."""
 _PROBES = 24
 _LONG_SHOTS = 8
+_FEW = 3
 _CANDIDATES = 2 * MAX_ALIKE
 _CALENDAR = frozenset(
     """jan januari feb februari mar march apr april may jun june jul juli aug august sep sept septemb
@@ -68,35 +70,37 @@ class Alike:
         return others
 
     def suspects(self, entries: Sequence[Entry]) -> list[Entry]:
-        """With no search of the index: those that are known to have their like, or have it here."""
-        keys = [entry.key for entry in entries]
+        """With no search of the index: those known to have their like, or that have a few here.
+
+        One with many is likely part of a series, which takes long to establish and marks nothing.
+        """
         rows = self._db.execute(
-            "SELECT key FROM alike WHERE key IN (SELECT value FROM json_each(?)) AND others != '[]'",
-            [json.dumps(keys)],
+            """SELECT key FROM alike WHERE key IN (SELECT value FROM json_each(?))
+            AND json_array_length(others) BETWEEN 1 AND ?""",
+            [json.dumps([entry.key for entry in entries]), MAX_ALIKE - 1],
         )
         known = {key for (key,) in rows}
-        return [
-            entry
-            for entry in entries
-            if entry.key in known or self.has_like(entry, entries[:MAX_ALIKE])
-        ]
+        first = entries[:MAX_ALIKE]
+        likes = Counter(each.key for pair in self._pairs(first) for each in pair)
+        return [each for each in entries if each.key in known or 0 < likes[each.key] <= _FEW]
 
     def has_like(self, entry: Entry, among: Sequence[Entry]) -> bool:
         self._load(each.key for each in (entry, *among))
-        own = self._words.get(entry.key)
-        return own is not None and any(
-            each.key != entry.key
-            and each.project == entry.project
-            and each.key in self._words
-            and own.resembles(self._words[each.key])
-            for each in among
-        )
+        return any(self._are_alike(entry, each) for each in among)
 
     def save(self) -> None:
         """Keep what was worked out, unless that would mean waiting for another process."""
         if self._learned:
             self._index.remember("INSERT OR REPLACE INTO alike VALUES (?, ?, ?)", self._learned)
             self._learned = []
+
+    def _pairs(self, entries: Sequence[Entry]) -> list[tuple[Entry, Entry]]:
+        self._load(each.key for each in entries)
+        return [pair for pair in combinations(entries, 2) if self._are_alike(*pair)]
+
+    def _are_alike(self, one: Entry, other: Entry) -> bool:
+        first, second = self._words.get(one.key), self._words.get(other.key)
+        return bool(one.project == other.project and first and second and first.resembles(second))
 
     def _find(self, entry: Entry, after: int) -> list[int]:
         self._load([entry.key])
