@@ -2,13 +2,14 @@ import pytest
 
 from memark.library import model_reads
 from memark.mcp import replies
+from memark.recall import topics
 from tests.support.world import mem, record
 
 
 @pytest.mark.parametrize("threshold", [0, 2000], ids=["large library", "small library"])
 @pytest.mark.parametrize("query", ["staging port", "8080"])
 def test_an_older_version_names_the_memory_that_holds(world, monkeypatch, threshold, query):
-    monkeypatch.setattr(model_reads, "COMPARE_ALL_RECORDS", threshold)
+    monkeypatch.setattr(topics, "SMALL_LIBRARY", threshold)
     world.write(
         "MEMORY.md",
         record(1, "## Staging server port\n\nIt is 8080.", created="2025-01-01T00:00:00Z"),

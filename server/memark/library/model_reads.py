@@ -1,13 +1,9 @@
 """What a model may look up: live, enabled records that are global or of its own project."""
 
 from datetime import date
-from itertools import permutations
 
 from attrs import frozen
 
-from memark.index import terms
-from memark.index.alike import Words
-from memark.index.database import Index
 from memark.index.entry import FOR_MODELS, Entry
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
@@ -16,7 +12,6 @@ from memark.recall.stale_paths import StalePath, stale_paths
 
 MAX_HITS = 20
 MAX_READ_CHARS = 24_000
-COMPARE_ALL_RECORDS = 2000
 
 _LABEL_CHARS = 80
 _VISIBLE = f"shelf IS NULL AND {FOR_MODELS} AND (project IS NULL OR project = ?)"
@@ -84,10 +79,12 @@ def visible_in(library: Library, path: str) -> list[Entry]:
 
 
 def _with_notes(library: Library, snippets: dict[Entry, str], project: str | None) -> list[Found]:
-    compared = _worth_comparing(library.index, list(snippets))
+    # A query for an old value finds that memory first, and not the one that replaced it.
+    found = topics.topics_of(library.index, snippets, certain=1)
     newer = {
         key: safety.for_model(latest)
-        for key, topic in topics.superseded(library.index, compared).items()
+        for key, topic in found.items()
+        if topic.latest_id != key
         for latest in library.index.select(f"id = ? AND {_VISIBLE}", [topic.latest_id, project])
     }
     stale = stale_paths(library.layout, snippets)
@@ -95,22 +92,6 @@ def _with_notes(library: Library, snippets: dict[Entry, str], project: str | Non
         Found(safety.for_model(entry), snippet, newer.get(entry.id), stale.get(entry.id, []))
         for entry, snippet in snippets.items()
     ]
-
-
-def _worth_comparing(index: Index, hits: list[Entry]) -> list[Entry]:
-    """In a large library, looking for each hit's topic would take twice as long as the search.
-
-    A query about a topic finds its old and new memories together, and one for an old value finds
-    that first. So the best hit is looked at, and those that resemble another hit.
-    """
-    if len(hits) < 2 or terms.totals(index.db)[0] <= COMPARE_ALL_RECORDS:
-        return hits
-    words = {
-        key: Words(set(fields.title.split()), set(fields.body.split()))
-        for key, fields in terms.read_fields(index.db, [hit.key for hit in hits]).items()
-    }
-    paired = {one for one, other in permutations(words, 2) if words[one].resembles(words[other])}
-    return [hit for hit in hits if hit is hits[0] or hit.key in paired]
 
 
 def _starting(library: Library, memory_id: str) -> list[Entry]:

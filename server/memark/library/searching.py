@@ -5,7 +5,6 @@ from typing import Literal
 
 from attrs import asdict, frozen
 
-from memark.index.terms import totals
 from memark.library import views
 from memark.library.destination import Scope
 from memark.library.library import Library
@@ -19,8 +18,6 @@ from memark.text.home import Journal, Strength
 from memark.text.memory import MAX_TAGS
 
 MAX_HITS = 1000
-
-_SMALL_LIBRARY = 1000
 
 
 @frozen
@@ -101,8 +98,7 @@ def search(
         prefix=prefix,
     )
     entries = [hit.entry for hit in hits]
-    quick = not all_topics and totals(library.index.db)[0] > _SMALL_LIBRARY
-    topics = topics_of(library.index, entries, quick=quick)
+    topics = topics_of(library.index, entries, certain=None if all_topics else 0)
     return SearchResult(
         [
             SearchHit(

@@ -46,7 +46,9 @@ def search(
     found = ranking.best(limit)
     if not any(_is_related(parsed, ranking, each) for each in found):
         found = []
-    scores = in_context(index, ranking, found, where, values)
+    scores = {each.key: each.score for each in found}
+    if len(parsed.slots) > 1:
+        scores = in_context(index, ranking, found, where, values)
     if settings.semantic and parsed.terms:
         from memark.recall.meaning import with_meaning
 

@@ -11,9 +11,11 @@ from typing import NamedTuple
 from memark.index.alike import MAX_ALIKE, Alike
 from memark.index.database import Index
 from memark.index.entry import Entry
+from memark.index.terms import totals
 from memark.recall.safety import for_model
 
 SAME_BATCH_SECONDS = 60
+SMALL_LIBRARY = 1000
 
 
 class Topic(NamedTuple):
@@ -31,14 +33,19 @@ def superseded(index: Index, entries: Iterable[Entry]) -> dict[str, Topic]:
     }
 
 
-def topics_of(index: Index, entries: Iterable[Entry], *, quick: bool = False) -> dict[str, Topic]:
+def topics_of(
+    index: Index, entries: Iterable[Entry], *, certain: int | None = None
+) -> dict[str, Topic]:
     """By id, the topic of each entry that is superseded or supersedes another.
 
-    `quick` looks only into those that resemble another of the entries, or were looked into before.
+    In a large library, looking into every hit of a search takes longer than the search. A query
+    about a topic finds its memories together, though. So with `certain`, only that many of the first
+    are looked into, with those that resemble another of the entries or were looked into before.
     """
     alike = Alike(index)
     compared = [entry for entry in entries if _is_compared(entry)]
-    compared = alike.suspects(compared) if quick else compared
+    if certain is not None and totals(index.db)[0] > SMALL_LIBRARY:
+        compared = compared[:certain] + alike.suspects(compared)
     groups = _groups(index, alike, compared)
     topics = {}
     for entry in compared:

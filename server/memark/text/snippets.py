@@ -35,9 +35,12 @@ def hits(text: str, query: Query) -> list[Range]:
     wanted = {token for term in query.terms if term.slots for token in term.tokens}
     prefixes = tuple(token[:-1] for token in wanted if token.endswith("*"))
     literal = any(token[0] == "_" for token in wanted)
+    initials = {token[0] for token in wanted}
     found: list[Range] = []
     for at, until in tokens.spans(text):
         word = text[at:until]
+        if not literal and word[0].lower() not in initials and tokens.keeps_initial(word):
+            continue  # which spares stemming most words
         terms = tokens.word_terms(word) or ((tokens.stop_word(word) or "",) if literal else ())
         if wanted.isdisjoint(terms) and not (
             prefixes and any(each.startswith(prefixes) for each in terms)

@@ -45,6 +45,12 @@ def word_terms(word: str) -> tuple[str, ...]:
     return _known_terms(word)
 
 
+def keeps_initial(word: str) -> bool:
+    """Whether a word is sure to have no term but one that starts with the same letter."""
+    plain = word.isascii() and word.isalpha() and word[1:].islower()
+    return plain and word.lower() not in IRREGULAR
+
+
 def is_unspaced(word: str) -> bool:
     """Whether a word or a term is Chinese, Japanese, Korean, Thai or Lao."""
     first = word[0]
