@@ -28,8 +28,6 @@ export interface Notice {
   action?: { label: string; run: () => unknown };
 }
 
-const NOTICE_MS = 10_000;
-
 export class Overlays {
   readonly dialogs = signal<{ id: number; content: ComponentChild }[]>([]);
   readonly menu = signal<OpenMenu | null>(null);
@@ -62,12 +60,7 @@ export class Overlays {
     this.menu.value = { label, entries, beside };
   }
 
-  /** An error stays until it is dismissed or replaced. */
   notify(notice: Notice): void {
     this.notice.value = notice;
-    if (notice.severity === "error") return;
-    setTimeout(() => {
-      if (this.notice.value === notice) this.notice.value = null;
-    }, NOTICE_MS);
   }
 }

@@ -106,10 +106,17 @@ function highlighted(text: string, ranges: Item["ranges"]): ComponentChild {
   ];
 }
 
-/** An excerpt is cut anywhere, so it is not parsed. Only its code spans and bold words are set off. */
+/** An excerpt is cut anywhere, so it is not parsed. Block markers are dropped, and code spans and bold words set off. */
 function withCode(text: string): ComponentChild {
-  return text.split(/(`[^`\n]+`|\*\*[^*\n]+\*\*)/).map((part, index) => {
-    if (index % 2 === 0) return part;
-    return part.startsWith("`") ? <code key={index}>{part.slice(1, -1)}</code> : <b key={index}>{part.slice(2, -2)}</b>;
-  });
+  return text
+    .replace(/^(?:```\w*|#+ |> )/gm, "")
+    .split(/(`[^`\n]+`|\*\*[^*\n]+\*\*)/)
+    .map((part, index) => {
+      if (index % 2 === 0) return part;
+      return part.startsWith("`") ? (
+        <code key={index}>{part.slice(1, -1)}</code>
+      ) : (
+        <b key={index}>{part.slice(2, -2)}</b>
+      );
+    });
 }

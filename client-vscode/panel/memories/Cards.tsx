@@ -70,10 +70,13 @@ export function Cards({ listing, cursor, view, layout }: Props) {
   }
 
   const { item: current } = cursor;
-  const remove =
-    current &&
-    (() =>
-      (current.shelf === "trash" ? purge : trash)(panel, selection.value.size ? [...selection.value] : [current.id]));
+  function remove() {
+    if (!current) return;
+    const ids = selection.value.size ? [...selection.value] : [current.id];
+    if (current.shelf === "trash") void purge(panel, ids);
+    else void trash(panel, ids, selection.value.size ? undefined : current.title);
+  }
+
   const shortcuts: Shortcuts = {
     Enter: current && (() => edit(current)),
     Space: () => cursor.toggle(cursor.index),

@@ -89,10 +89,12 @@ export function restore(panel: Panel, ids: Ids): Promise<void> {
   });
 }
 
-export function trash(panel: Panel, ids: Ids): Promise<void> {
+export function trash(panel: Panel, ids: Ids, title?: string): Promise<void> {
   const { t } = panel;
   return perform(panel, {
-    question: t("Move {count} memory to the trash?|Move {count} memories to the trash?", { count: ids.length }),
+    question: title
+      ? t("Move “{title}” to the trash?", { title })
+      : t("Move {count} memory to the trash?|Move {count} memories to the trash?", { count: ids.length }),
     button: t("Move to the trash"),
     run: () => panel.write("trash", { ids, apply: true }),
     done: (count) => t("Moved {count} memory to the trash.|Moved {count} memories to the trash.", { count }),

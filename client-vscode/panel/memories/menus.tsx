@@ -52,7 +52,7 @@ export function memoryMenu(panel: Panel, subject: Subject): MenuEntry[] {
     shelf === null && { label: t("Move to the archive"), run: () => archive(panel, ids) },
     shelf === "trash"
       ? { label: t("Delete for good…"), run: () => purge(panel, ids) }
-      : { label: t("Delete…"), run: () => trash(panel, ids) },
+      : { label: t("Delete…"), run: () => trash(panel, ids, card?.title) },
   ];
 }
 

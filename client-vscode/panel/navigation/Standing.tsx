@@ -83,8 +83,8 @@ export function Standing() {
         </p>
       )}
       {overview && (
-        <p class="hint label" title={overview.path}>
-          {overview.path}
+        <p class="hint label path" title={overview.path}>
+          <bdi>{overview.path}</bdi>
         </p>
       )}
     </div>

@@ -26,7 +26,7 @@ export function Inbox({ listing, cursor, view }: { listing: Listing; cursor: Cur
   const find = (selector: string) => element.current?.querySelector<HTMLElement>(selector);
 
   useLayoutEffect(() => {
-    if (!document.activeElement?.matches("input")) find("[role=grid]")?.focus();
+    if (!panel.query.value && !document.activeElement?.matches("input")) find("[role=grid]")?.focus();
   }, []);
 
   async function decide(decision: (id: string, version: string) => Promise<void>) {
@@ -38,7 +38,7 @@ export function Inbox({ listing, cursor, view }: { listing: Listing; cursor: Cur
 
   const take = (how: Parameters<typeof accept>[2] = {}) =>
     decide((id, version) => accept(panel, [id], { ...how, versions: [version] }));
-  const reject = () => decide((id) => trash(panel, [id]));
+  const reject = () => decide((id) => trash(panel, [id], memory?.title));
   const edit = () => memory && panel.attempt(() => startEditing(panel, memory.id));
   const step = (by: number) => cursor.move(Math.max(0, Math.min((listing.slice?.total ?? 1) - 1, cursor.index + by)));
   const selected = [...selection.value];

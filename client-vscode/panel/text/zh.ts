@@ -172,6 +172,7 @@ export const zh = {
   "They are also deleted on every device that syncs. The trash cannot bring them back.":
     "所有同步的设备上也会一并删除，且无法再从回收站恢复。",
   "Deleted {count} memory for good.|Deleted {count} memories for good.": "已彻底删除 {count} 条记忆。",
+  "Move “{title}” to the trash?": "将“{title}”移入回收站？",
   "This can be undone.": "此操作可以撤销。",
   "Nothing needed to change.": "没有需要修改的内容。",
   "Edit…": "编辑…",

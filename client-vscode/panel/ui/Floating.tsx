@@ -1,16 +1,30 @@
 /** Draws the overlays. */
 
 import { Fragment } from "preact";
+import { useEffect } from "preact/hooks";
 
 import { usePanel } from "../core/panel.ts";
 import { Button, Icon, IconButton } from "./controls.tsx";
 import { Menu } from "./Menu.tsx";
+
+const NOTICE_MS = 10_000;
 
 export function Floating() {
   const { overlays, t } = usePanel();
   const menu = overlays.menu.value;
   const notice = overlays.notice.value;
   const dismiss = () => (overlays.notice.value = null);
+
+  // An error stays until it is dismissed, and any notice while the pointer or the focus is on it.
+  useEffect(() => {
+    if (notice?.severity !== "info") return;
+    const timer = setInterval(
+      () => document.querySelector(".notice:hover, .notice:focus-within") ?? dismiss(),
+      NOTICE_MS,
+    );
+    return () => clearInterval(timer);
+  }, [notice]);
+
   return (
     <>
       {overlays.dialogs.value.map(({ id, content }) => (

@@ -43,7 +43,7 @@ function draw(tokens: Token[]): ComponentChild[] {
 function container(token: Token, children: ComponentChild[]): ComponentChild {
   if (token.hidden) return children;
   if (token.type === "link_open") return <Link url={String(token.attrGet("href"))}>{children}</Link>;
-  return h(token.tag, token.tag === "ol" ? { start: token.attrGet("start") } : null, children);
+  return h(token.tag, token.tag === "ol" ? { start: token.attrGet("start") ?? 1 } : null, children);
 }
 
 function leaf(token: Token): ComponentChild {

@@ -1,0 +1,41 @@
+/** Tests that share one panel, each with a library of its own. */
+
+import assert from "node:assert/strict";
+import path from "node:path";
+
+import type { Request } from "../../src/generated/operations.ts";
+import { eventually } from "../support/eventually.ts";
+import { sharedWorkbench } from "../support/workbench.ts";
+import { Screen } from "./screen.ts";
+
+export function sharedPanel() {
+  const bench = sharedWorkbench();
+  const { machine } = bench;
+  let libraries = 0;
+
+  /** `files` are written into a new library, which the open panel then moves to. */
+  function test(name: string, files: Record<string, string>, body: (screen: Screen, library: string) => Promise<void>) {
+    bench.test(name, async () => {
+      const library = path.join(machine.home, `library ${++libraries}`);
+      machine.write(path.join(library, ".state/config.json"), '{"seeded": true}');
+      for (const [file, text] of Object.entries(files)) machine.write(path.join(library, file), text);
+      await bench.command("View: Close All Editors");
+      await machine.op("location.set", { path: library, apply: true });
+      const screen = new Screen(await bench.openPanel());
+      await screen.frame.getByTitle(library, { exact: true }).waitFor();
+      await body(screen, library);
+    });
+  }
+
+  /** The titles that another process finds in the library. */
+  async function stored(request: Request<"list"> = {}): Promise<string[]> {
+    return (await machine.op("list", { sort: "title", ...request })).items.map((card) => card.title);
+  }
+
+  return { bench, machine, test, stored };
+}
+
+/** Wait until the cards are these, in this order. */
+export function shows(screen: Screen, ...titles: string[]): Promise<void> {
+  return eventually(async () => assert.deepEqual(await screen.titles(), titles));
+}

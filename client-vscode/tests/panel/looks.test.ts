@@ -1,0 +1,67 @@
+// Every view is checked with axe and for overflow, and leaves a picture in screenshots/.
+// MEMARK_LOOKS=all does so in every theme, language and width.
+
+import assert from "node:assert/strict";
+
+import axe from "axe-core";
+import type { Frame } from "playwright-core";
+
+import { sharedWorkbench } from "../support/workbench.ts";
+import { Screen } from "./screen.ts";
+import { showcase } from "./showcase.ts";
+import { tour } from "./tour.ts";
+
+const USUAL = ["dark-en-wide", "light-zh-wide", "contrast-en-narrow"];
+const WIDTHS = { wide: 1400, narrow: 420 };
+
+const bench = sharedWorkbench({ prepare: ({ machine }) => showcase(machine) });
+let opened: Promise<Frame> | undefined;
+
+async function open(): Promise<Frame> {
+  await bench.command("View: Toggle Primary Side Bar Visibility");
+  const frame = await bench.openPanel();
+  await frame.evaluate(axe.source);
+  return frame;
+}
+
+async function faults(frame: Frame): Promise<string[]> {
+  return frame.evaluate(async () => {
+    const { violations } = await (window as unknown as { axe: typeof axe }).axe.run({ resultTypes: ["violations"] });
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    const overflowing = [
+      ...document.querySelectorAll("body, main, .toolbar, .page, .dialog-body, .review-body"),
+    ].filter((each) => each.scrollWidth > each.clientWidth + 1);
+    return [
+      ...serious.flatMap(({ id, nodes }) =>
+        nodes.map((node) => `${id}: ${node.html.slice(0, 120)} ${node.failureSummary ?? ""}`),
+      ),
+      ...overflowing.map((each) => `too wide: ${each.tagName} ${each.className}`),
+    ];
+  });
+}
+
+for (const theme of ["dark", "light", "contrast"] as const) {
+  for (const locale of ["en", "zh"] as const) {
+    for (const width of ["wide", "narrow"] as const) {
+      const name = `${theme}-${locale}-${width}`;
+      if (process.env.MEMARK_LOOKS !== "all" && !USUAL.includes(name)) continue;
+
+      bench.test(`every view is accessible and fits: ${name}`, async () => {
+        const frame = await (opened ??= open());
+        await bench.useTheme(theme);
+        await bench.machine.op("config.set", { key: "language", value: locale });
+        await bench.page.setViewportSize({ width: WIDTHS[width], height: 860 });
+        await frame
+          .locator(`html[lang^=${locale}] body.vscode-${theme === "contrast" ? "high-contrast" : theme}`)
+          .waitFor();
+        await frame.waitForFunction((narrow) => innerWidth < 640 === narrow, width === "narrow");
+        const found: string[] = [];
+        await tour(new Screen(frame, locale), async (view) => {
+          await bench.screenshot(`${name}-${view}`);
+          found.push(...(await faults(frame)).map((fault) => `${view}: ${fault}`));
+        });
+        assert.deepEqual(found, []);
+      });
+    }
+  }
+}

@@ -1,0 +1,221 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+
+import { eventually } from "../support/eventually.ts";
+import { callTool, prompt } from "./agent.ts";
+import { sharedPanel, shows } from "./library.ts";
+import { Screen } from "./screen.ts";
+import { idOf, markdown } from "./showcase.ts";
+
+const { bench, machine, test, stored } = sharedPanel();
+
+const ONE = { "MEMORY.md": markdown({ title: "Deploy day", body: "It is Tuesday.", age: 3 }) };
+const pending = (...titles: string[]) => ({
+  "inbox.md": markdown(...titles.map((title) => ({ title, meta: { home: {} } })).reverse()),
+});
+const reviewed = (screen: Screen, title: string) => screen.frame.getByRole("heading", { name: title }).waitFor();
+
+bench.test("the first opening brings samples, and the sync reminder waits in the inbox", async () => {
+  const screen = new Screen(await bench.openPanel());
+  await screen.card("Memark keeps these memories as Markdown").waitFor();
+  await screen.go("Inbox");
+  await reviewed(screen, "Memory across devices needs sync");
+  await screen.button("Reject").click();
+  await screen.answer("Move to the trash");
+  await screen.text("Nothing to review").waitFor();
+  await screen.button("Sync", screen.frame.getByRole("banner")).click();
+  await screen.text("Sync is off").waitFor();
+});
+
+test("what an agent writes appears by itself, and is accepted with one key", ONE, async (screen) => {
+  await screen.go("Inbox");
+  await screen.text("Nothing to review").waitFor();
+  await callTool(machine, "memory_write", { title: "Prices are in cents", body: "Floats lose money." });
+  await reviewed(screen, "Prices are in cents");
+
+  // A new arrival must not slip under the key that is about to be pressed.
+  await callTool(machine, "memory_revise", { id: idOf("Deploy day"), body: "It is Thursday." });
+  await screen.card("Deploy day").waitFor();
+  await bench.page.keyboard.press("a");
+  await screen.frame.locator("del").getByText("It is Tuesday.").waitFor();
+  await screen.frame.locator("ins").getByText("It is Thursday.").waitFor();
+  assert.deepEqual(await stored(), ["Deploy day", "Prices are in cents"]);
+  await bench.page.keyboard.press("a");
+  await screen.text("Nothing to review").waitFor();
+  assert.equal((await machine.op("show", { id: idOf("Deploy day") })).body, "It is Thursday.");
+});
+
+test(
+  "a backlog is pointed out, rejected by key, and accepted into a folder at once",
+  pending("Oak", "Elm", "Ash"),
+  async (screen) => {
+    await machine.op("folders.create", { name: "Trees" });
+    await screen.text("3 memories are waiting").waitFor();
+    await screen.button("Review").click();
+    await reviewed(screen, "Oak");
+    await bench.page.keyboard.press("j");
+    await reviewed(screen, "Elm");
+    await bench.page.keyboard.press("r");
+    await screen.answer("Move to the trash");
+    await shows(screen, "Oak", "Ash");
+
+    await screen.button("All at once").click();
+    await screen.choose("Accept all…");
+    await screen.text("Accept 2 memories?").waitFor();
+    await screen.answer("Cancel");
+    assert.deepEqual(await stored(), []);
+    await screen.button("All at once").click();
+    await screen.choose("Accept all into", "Trees");
+    await screen.answer("Accept");
+    await screen.text("Nothing to review").waitFor();
+    assert.deepEqual(await stored({ folder: "Trees" }), ["Ash", "Oak"]);
+  },
+);
+
+const TWO_DAYS = {
+  "MEMORY.md": markdown(
+    { title: "Releases go out on Tuesdays", age: 9 },
+    { title: "Releases go out on Thursdays", age: 1 },
+  ),
+};
+
+test("a superseded memory has a badge, and one click selects all such", TWO_DAYS, async (screen) => {
+  const badge = screen.card("Releases go out on Tuesdays").getByText("Superseded");
+  assert.match((await badge.getAttribute("title")) ?? "", /Releases go out on Thursdays/);
+  await screen.button("1 topic · 1 superseded").click();
+  await screen.text("1 selected").waitFor();
+  assert.equal(await screen.card("Releases go out on Tuesdays").getAttribute("aria-selected"), "true");
+});
+
+test("a memory is added to the session, which can be paused", ONE, async (screen) => {
+  await prompt(machine, "first", "Plan the release");
+  await screen.card("Deploy day").click({ button: "right" });
+  await screen.frame.getByRole("menuitem", { name: "Plan the release" }).click();
+  await screen.text("has 1 memory from its next prompt on").waitFor();
+  assert.match(await prompt(machine, "first", "go on"), /It is Tuesday/);
+  await screen.text(/Last sent: [\d,]+ characters in full/).waitFor();
+  await machine.op("edit", { id: idOf("Deploy day"), body: "It is Friday." });
+  assert.match(await prompt(machine, "first", "go on"), /It is Friday/);
+  await screen.text(/Last sent: an update of \d+ characters, \d+% saved/).waitFor();
+
+  await screen.button("Pause").click();
+  await screen.choose("Pause only this session");
+  await screen.text("Paused for this session").waitFor();
+  await screen.button("New sessions: Ask each time").click();
+  await screen.choose("Load all");
+  await screen.button("New sessions: Load all").waitFor();
+  assert.match(await prompt(machine, "second", "hello"), /It is Friday/);
+});
+
+test("the sliders change the budget at once, and go back to their defaults", ONE, async (screen) => {
+  const slider = (name: string) => screen.frame.getByRole("group", { name });
+  await screen.go("Capacity");
+  await screen.text("of 9,600 characters").waitFor();
+  for (const [name, value, line] of [
+    ["Budget", "0.5", "6,000"],
+    ["Hard limit", "20000", "10,000"],
+  ] as const) {
+    await slider(name).getByRole("slider").fill(value);
+    await screen.button("Apply", slider(name)).click();
+    await screen.text(`of ${line} characters`).waitFor();
+  }
+  const { values } = await machine.op("config.get", {});
+  assert.deepEqual([values.injectRatio, values.maxChars], [0.5, 20_000]);
+  await screen.button("Reset to 80%").click();
+  await screen.text("of 16,000 characters").waitFor();
+  await screen.button("Show in its folder").click();
+  await screen.text("1 selected").waitFor();
+});
+
+test("an import is previewed, and an export holds every memory", ONE, async (screen) => {
+  const source = machine.write(
+    path.join(machine.home, "notes.md"),
+    "## Deploy day\n\nIt is Tuesday.\n\n## Lint\n\nUse Biome.\n",
+  );
+  await screen.button("Import").click();
+  await screen.button("Choose a file…").click();
+  await bench.answer(source);
+  await screen.text("1 to add, 0 to revise, 1 to skip").waitFor();
+  assert.deepEqual(await stored({ shelf: "inbox" }), []);
+  await screen.answer("Import");
+  await reviewed(screen, "Lint");
+
+  await screen.button("Export").click();
+  await screen.dialog.getByLabel("Format").selectOption("markdown");
+  await screen.button("Save as…").click();
+  await bench.answer(path.join(machine.home, "out.md"));
+  await screen.text("Exported 2 memories").waitFor();
+  assert.match(machine.read(path.join(machine.home, "out.md")), /(?=[^]*## Deploy day)(?=[^]*## Lint)/);
+});
+
+test("sync is set up with a local repository, and says when it fails", ONE, async (screen) => {
+  const remote = path.join(machine.folder, "remote.git");
+  await machine.run("git", ["init", "--quiet", "--bare", remote]);
+  await screen.go("Sync");
+  await screen.frame.getByLabel("Sync through").selectOption("git");
+  await screen.frame.getByLabel("Address").fill(remote);
+  await screen.button("Apply").click();
+  await screen.dialog.getByText("Global · 1 memory").waitFor();
+  await screen.answer("Turn on and sync");
+  await screen.frame.getByRole("heading", { name: "Synced", exact: true }).waitFor();
+  assert.match(await machine.run("git", ["-C", remote, "grep", "Tuesday", "main"]), /It is Tuesday/);
+
+  fs.renameSync(remote, `${remote}.away`);
+  await screen.button("Sync now").click();
+  await screen.frame.getByRole("heading", { name: "The last sync failed" }).waitFor();
+  await screen.go("Settings");
+  await screen.frame.getByRole("region", { name: "Recent errors" }).getByRole("listitem").first().waitFor();
+});
+
+test("synonyms apply to the next search, and the library moves with its memories", ONE, async (screen) => {
+  await screen.go("Settings");
+  await screen.frame.getByRole("textbox", { name: "Synonyms" }).fill("tuesday，mardi");
+  await screen.go("Inbox");
+  await screen.go("Settings");
+  await screen.button("Save").click();
+  await screen.text("Saved.").waitFor();
+  assert.equal(await screen.frame.getByRole("region", { name: "Recent errors" }).count(), 0);
+  await screen.search.fill("mardi");
+  await screen.text("1 result").waitFor();
+
+  const target = path.join(machine.home, "moved 记忆");
+  await screen.go("Settings");
+  await screen.frame.getByRole("textbox", { name: "Folder" }).fill(target);
+  await screen.button("Apply").click();
+  await screen.text("1 memory is copied there.").waitFor();
+  await screen.answer("Switch");
+  await screen.frame.getByTitle(target, { exact: true }).waitFor();
+  assert.match(machine.read(path.join(target, "MEMORY.md")), /It is Tuesday/);
+});
+
+test("an agent is connected after its changes are shown, and disconnected", ONE, async (screen) => {
+  const file = machine.write(path.join(machine.home, ".gemini/settings.json"), '{\n  "theme": "dark"\n}\n');
+  const gemini = screen.frame.getByRole("group", { name: "Gemini CLI" });
+  await screen.go("Agents");
+  await screen.button("Connect", gemini).click();
+  await screen.dialog.locator("ins").getByText("mcpServers").waitFor();
+  assert.doesNotMatch(machine.read(file), /memark/);
+  await screen.answer("Connect");
+  await screen.button("Disconnect", gemini).click();
+  assert.match(machine.read(file), /hook gemini/);
+  await screen.answer("Disconnect");
+  await eventually(() => assert.deepEqual(JSON.parse(machine.read(file)), { theme: "dark" }));
+});
+
+test(
+  "a deleted file is asked about, and plain text gets its anchors",
+  { ...ONE, "folders/Notes.md": "## By hand\n\nPlain text.\n" },
+  async (screen, library) => {
+    await screen.card("By hand").click();
+    await screen.button("Add anchors…").click();
+    await screen.answer("Add");
+    await screen.card("By hand").getByText("No anchor").waitFor({ state: "hidden" });
+    assert.match(machine.read(path.join(library, "folders/Notes.md")), /<!-- memory:mem_\w+ -->\n## By hand/);
+
+    fs.rmSync(path.join(library, "MEMORY.md"));
+    await screen.text("is gone or empty. It held 1 memory.").waitFor();
+    await screen.button("Restore").click();
+    await screen.card("Deploy day").waitFor();
+  },
+);
