@@ -85,7 +85,7 @@ function EditorDialog({ open, draft }: { open: Signal<Draft | null>; draft: Draf
       {outdated && isChanged(draft) && (
         <ChangedElsewhere draft={draft} memory={memory} onChoose={(next) => (open.value = next)} />
       )}
-      {shown.refusal && (
+      {shown.refusal && shown.refusal.code !== "no-server" && (
         <Gone refusal={shown.refusal} onKeep={() => (open.value = { ...draft, target: { kind: "new" } })} />
       )}
       {memory && !memory.anchored && (

@@ -94,6 +94,7 @@ export function Cards({ listing, cursor, view, layout }: Props) {
       view={view}
       count={listing.slice?.total ?? 0}
       active={cursor.index}
+      moves={cursor.moves}
       onMove={cursor.move}
       onRange={(start, end) => {
         listing.show(start, end);

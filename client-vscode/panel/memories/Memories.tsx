@@ -56,7 +56,7 @@ export function Memories({ place }: { place: ListPlace }) {
           />
         )}
         <Breadcrumb />
-        <span class="hint grow tally" role="status">
+        <span class="hint grow tally" role="status" aria-busy={slice?.query !== query}>
           {slice?.query ? results : total > 0 && t("{count} memory|{count} memories", { count: total })}
         </span>
         {total > 0 && (

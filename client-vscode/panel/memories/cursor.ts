@@ -8,6 +8,8 @@ import type { Item, Listing } from "./listing.ts";
 export interface Cursor {
   index: number;
   item: Item | undefined;
+  /** How often it has been moved. */
+  moves: number;
   /** With `extending`, all from the last card that was gone to without it is selected. */
   move: (index: number, extending?: boolean) => void;
   toggle: (index: number) => void;
@@ -18,7 +20,7 @@ export function useCursor(listing: Listing, view: string): Cursor {
   const panel = usePanel();
   const { selection } = panel;
   const { slice } = listing;
-  const [, redraw] = useState({});
+  const [moves, setMoves] = useState(0);
   const state = useRef({ view, index: 0, id: undefined as string | undefined, anchor: 0 }).current;
   if (state.view !== view) Object.assign(state, { view, index: 0, id: undefined, anchor: 0 });
 
@@ -39,9 +41,23 @@ export function useCursor(listing: Listing, view: string): Cursor {
     });
   }, [panel.host.revisions.library.value]);
 
+  // Whatever led here with a memory selected is pointing at it.
+  const loaded = slice !== undefined;
+  useEffect(() => {
+    if (!loaded || selection.value.size !== 1) return;
+    withIds((ids) =>
+      move(
+        Math.max(
+          0,
+          ids.findIndex((id) => selection.value.has(id)),
+        ),
+      ),
+    );
+  }, [loaded]);
+
   function move(index: number, extending = false) {
     Object.assign(state, { index, id: listing.at(index)?.id, anchor: extending ? state.anchor : index });
-    redraw({});
+    setMoves((count) => count + 1);
     if (!extending) return;
     const [first, last] = [Math.min(state.anchor, index), Math.max(state.anchor, index)];
     withIds((ids) => (selection.value = new Set(ids.slice(first, last + 1))));
@@ -50,6 +66,7 @@ export function useCursor(listing: Listing, view: string): Cursor {
   return {
     index: state.index,
     item,
+    moves,
     move,
     toggle(index) {
       const id = listing.at(index)?.id;

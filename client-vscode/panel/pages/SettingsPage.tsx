@@ -6,6 +6,7 @@ import { Button, Icon } from "../ui/controls.tsx";
 import { Backups } from "./Backups.tsx";
 import { Behaviour } from "./Behaviour.tsx";
 import { Location } from "./Location.tsx";
+import { Meaning } from "./Meaning.tsx";
 import { Page, Section } from "./Page.tsx";
 import { Synonyms } from "./Synonyms.tsx";
 
@@ -18,6 +19,7 @@ export function SettingsPage() {
       <RecentErrors />
       {data && <Behaviour config={data} />}
       {data && <Synonyms groups={data.values.synonyms} />}
+      <Meaning />
       <Location />
       <Backups />
     </Page>

@@ -22,23 +22,20 @@ export function Inbox({ listing, cursor, view }: { listing: Listing; cursor: Cur
   const { data, refusal } = useLatest(item?.id ?? "", item ? () => loadCase(panel, item.id) : null, ["library"]);
   /** Decisions are about the very text on screen, so none is taken until that has arrived. */
   const memory = data?.memory.id === item?.id && data?.memory.shelf === "inbox" ? data.memory : undefined;
-  const busy = useRef(false);
+  const accepted = useRef<unknown>(undefined);
   const find = (selector: string) => element.current?.querySelector<HTMLElement>(selector);
 
   useLayoutEffect(() => {
     if (!panel.query.value && !document.activeElement?.matches("input")) find("[role=grid]")?.focus();
   }, []);
 
-  async function decide(decision: (id: string, version: string) => Promise<void>) {
-    if (!memory || busy.current) return;
-    busy.current = true;
-    await decision(memory.id, memory.version);
-    busy.current = false;
+  function take(how: Parameters<typeof accept>[2] = {}) {
+    if (!memory || accepted.current === memory) return;
+    accepted.current = memory;
+    void accept(panel, [memory.id], { ...how, versions: [memory.version] });
   }
 
-  const take = (how: Parameters<typeof accept>[2] = {}) =>
-    decide((id, version) => accept(panel, [id], { ...how, versions: [version] }));
-  const reject = () => decide((id) => trash(panel, [id], memory?.title));
+  const reject = () => memory && trash(panel, [memory.id], memory.title);
   const edit = () => memory && panel.attempt(() => startEditing(panel, memory.id));
   const step = (by: number) => cursor.move(Math.max(0, Math.min((listing.slice?.total ?? 1) - 1, cursor.index + by)));
   const selected = [...selection.value];

@@ -442,4 +442,13 @@ export const zh = {
   "Fill it in": "填入",
   "Another library was found at {path}.": "在 {path} 找到了另一个记忆库。",
   "Copy my memories to the new folder": "把现有记忆复制到新目录",
+  "{model} is fetched from Hugging Face once. No memory leaves this machine.":
+    "只需从 Hugging Face 下载一次 {model}。记忆不会离开本机。",
+  "Download the model?": "下载模型？",
+  Download: "下载",
+  "Turn off": "关闭",
+  "Turn on": "开启",
+  "Search by meaning": "语义搜索",
+  "A small model on this machine also finds memories that use other words.":
+    "用本机的小模型，找到措辞不同但意思相近的记忆。",
 };

@@ -7,6 +7,8 @@ import type { MenuEntry, MenuItem, OpenMenu } from "../core/overlays.ts";
 import { Icon } from "./controls.tsx";
 
 const MARGIN = 4;
+/** In a narrower window a submenu can cover its own row, so it opens only on a click. */
+const ROOM_FOR_TWO = 800;
 
 export function Menu({ menu, close }: { menu: OpenMenu; close: () => void }) {
   const opener = useRef(document.activeElement);
@@ -99,7 +101,7 @@ function Level({ label, entries, beside, leave, back }: LevelProps) {
               onMouseMove={({ currentTarget: row }) => {
                 if (open?.index === index) return;
                 row.focus();
-                setOpen(item.items && { index, row });
+                setOpen(item.items && innerWidth >= ROOM_FOR_TWO ? { index, row } : undefined);
               }}
             >
               <span class="menu-mark">{item.checked && <Icon name="check" />}</span>

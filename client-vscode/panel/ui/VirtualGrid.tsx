@@ -17,6 +17,8 @@ interface Props {
   columnWidth?: number;
   /** The cell that the keyboard is on. */
   active: number;
+  /** The active cell is scrolled to when this goes up, and not when other cells merely push it along. */
+  moves: number;
   onMove: (index: number, extending: boolean) => void;
   /** Told which cells are drawn: from `start` up to `end`. */
   onRange: (start: number, end: number) => void;
@@ -41,11 +43,10 @@ export function VirtualGrid(props: Props) {
   useLayoutEffect(() => scroller.current?.scrollTo(0, 0), [props.view]);
   useLayoutEffect(() => {
     const element = scroller.current;
-    // Someone who scrolls with the pointer is not pulled back when the active cell is pushed along.
-    if (!element?.matches(":focus-visible")) return;
+    if (!element) return;
     const top = Math.floor(active / columns) * rowHeight;
     element.scrollTop = Math.min(top, Math.max(element.scrollTop, top + rowHeight - element.clientHeight));
-  }, [active, rowHeight]);
+  }, [props.moves, rowHeight]);
 
   const page = columns * Math.max(1, Math.floor((scroller.current?.clientHeight ?? 0) / rowHeight));
   const steps = {

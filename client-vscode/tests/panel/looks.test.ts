@@ -14,7 +14,12 @@ import { tour } from "./tour.ts";
 const USUAL = ["dark-en-wide", "light-zh-wide", "contrast-en-narrow"];
 const WIDTHS = { wide: 1400, narrow: 420 };
 
-const bench = sharedWorkbench({ prepare: ({ machine }) => showcase(machine) });
+const bench = sharedWorkbench({
+  async prepare({ machine }) {
+    Object.assign(machine.environment, { MEMARK_COMPRESS_RATIO: "0.8", MEMARK_RECYCLE_DAYS: "30" });
+    await showcase(machine);
+  },
+});
 let opened: Promise<Frame> | undefined;
 
 async function open(): Promise<Frame> {
@@ -39,6 +44,17 @@ async function faults(frame: Frame): Promise<string[]> {
     ];
   });
 }
+
+bench.test("a setting that a variable holds is read-only, and names the variable", async () => {
+  const screen = new Screen(await (opened ??= open()));
+  await screen.go("Capacity");
+  await screen.text("Set by the variable MEMARK_COMPRESS_RATIO.").waitFor();
+  assert.ok(await screen.frame.getByRole("slider", { name: "Budget" }).isDisabled());
+  assert.ok(await screen.frame.getByRole("slider", { name: "Hard limit" }).isEnabled());
+  await screen.go("Trash");
+  await screen.text("Set by the variable MEMARK_RECYCLE_DAYS.").waitFor();
+  assert.ok(await screen.frame.getByLabel("How long the trash is kept").isDisabled());
+});
 
 for (const theme of ["dark", "light", "contrast"] as const) {
   for (const locale of ["en", "zh"] as const) {

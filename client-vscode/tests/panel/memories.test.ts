@@ -19,6 +19,7 @@ const FRUIT = {
 
 test("a memory is written, previewed, edited and found in its file", {}, async (screen, library) => {
   await screen.text("No memories yet").waitFor();
+  await bench.screenshot("empty-library");
   await screen.button("New memory").click();
   await screen.dialog.getByLabel("Title").fill("Never push to main");
   await screen.dialog.getByLabel("Text").fill("Open a **pull request**:\n\n1. branch\n2. push");
@@ -193,6 +194,7 @@ test("typed text survives a hand edit and a reload, and overwrites nothing unask
   await screen.dialog.getByLabel("Text").fill("Mine, half written");
   fs.writeFileSync(file, machine.read(file).replace("Keeps all winter.", "Edited by hand."));
   await screen.dialog.locator("del").getByText("Edited by hand.").waitFor();
+  await bench.screenshot("changed-elsewhere");
   await screen.button("Save", screen.dialog).click();
   await screen.text("has changed since it was shown").waitFor();
   await bench.page.keyboard.press("Escape");

@@ -40,6 +40,7 @@ test("what an agent writes appears by itself, and is accepted with one key", ONE
   await bench.page.keyboard.press("a");
   await screen.frame.locator("del").getByText("It is Tuesday.").waitFor();
   await screen.frame.locator("ins").getByText("It is Thursday.").waitFor();
+  assert.deepEqual(await screen.frame.locator(".diff b").allTextContents(), ["Tuesday", "Thursday"]);
   assert.deepEqual(await stored(), ["Deploy day", "Prices are in cents"]);
   await bench.page.keyboard.press("a");
   await screen.text("Nothing to review").waitFor();
@@ -102,6 +103,7 @@ test("a memory is added to the session, which can be paused", ONE, async (screen
   await screen.button("Pause").click();
   await screen.choose("Pause only this session");
   await screen.text("Paused for this session").waitFor();
+  await bench.screenshot("paused");
   await screen.button("New sessions: Ask each time").click();
   await screen.choose("Load all");
   await screen.button("New sessions: Load all").waitFor();
@@ -164,8 +166,10 @@ test("sync is set up with a local repository, and says when it fails", ONE, asyn
   fs.renameSync(remote, `${remote}.away`);
   await screen.button("Sync now").click();
   await screen.frame.getByRole("heading", { name: "The last sync failed" }).waitFor();
+  await bench.screenshot("sync-failed");
   await screen.go("Settings");
   await screen.frame.getByRole("region", { name: "Recent errors" }).getByRole("listitem").first().waitFor();
+  await bench.screenshot("recent-errors");
 });
 
 test("synonyms apply to the next search, and the library moves with its memories", ONE, async (screen) => {
@@ -215,6 +219,7 @@ test(
 
     fs.rmSync(path.join(library, "MEMORY.md"));
     await screen.text("is gone or empty. It held 1 memory.").waitFor();
+    await bench.screenshot("missing-file");
     await screen.button("Restore").click();
     await screen.card("Deploy day").waitFor();
   },

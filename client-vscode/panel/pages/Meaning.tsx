@@ -1,0 +1,40 @@
+import { usePanel } from "../core/panel.ts";
+import { useQuery } from "../core/query.ts";
+import { Button } from "../ui/controls.tsx";
+import { confirm } from "../ui/questions.tsx";
+import { Refused, Section, useTask } from "./Page.tsx";
+
+/** The switch for search by meaning, where its optional packages are installed. */
+export function Meaning() {
+  const panel = usePanel();
+  const { t, words } = panel;
+  const task = useTask();
+  const status = useQuery("semantic.status", {}, ["settings", "library"]).data;
+  if (!status?.installed) return null;
+
+  async function turnOn() {
+    const { download, model, megabytes } = await panel.host.call("semantic.enable", {});
+    const size = megabytes ? ` (${words.bytes(megabytes * 1e6)})` : "";
+    const text = t("{model} is fetched from Hugging Face once. No memory leaves this machine.", {
+      model: model + size,
+    });
+    if (download && !(await confirm(panel, { title: t("Download the model?"), text, button: t("Download") }))) return;
+    await panel.write("semantic.enable", { apply: true }, "settings");
+  }
+
+  const turnOff = () => panel.write("semantic.disable", {}, "settings");
+  const button = (
+    <Button aria-busy={task.busy} onClick={() => task.run(status.enabled ? turnOff : turnOn)}>
+      {task.busy ? t("Loading") : status.enabled ? t("Turn off") : t("Turn on")}
+    </Button>
+  );
+  return (
+    <Section
+      title={t("Search by meaning")}
+      text={t("A small model on this machine also finds memories that use other words.")}
+      actions={button}
+    >
+      <Refused refusal={task.refusal} />
+    </Section>
+  );
+}
