@@ -16,18 +16,17 @@ corpus.write_library(pathlib.Path(sys.argv[2]), corpus.notes(int(sys.argv[3])))`
 
 /** From choosing the command to the first card, as seen from outside the browser. */
 async function opening(bench: Workbench): Promise<number> {
-  await bench.command("View: Close All Editors");
-  await bench.page.locator(".command-center-center").click();
-  await bench.quickInput.locator("input[type=text]").fill(">Memark: Open Memories");
-  await bench.quickInput.locator(".monaco-list-row.focused").getByText("Memark: Open Memories").waitFor();
-  await setTimeout(1000);
-  const start = performance.now();
-  await bench.page.keyboard.press("Enter");
+  const click = await bench.page.evaluateHandle(() => {
+    const last = { at: 0 };
+    addEventListener("click", (event) => (last.at = performance.timeOrigin + event.timeStamp), true);
+    return last;
+  });
+  await bench.command("Memark: Open Memories");
   for (;;) {
     const frames = bench.page.frames().filter((frame) => frame.parentFrame()?.url().includes("memark.memark"));
     for (const frame of frames) {
       const drawn = await frame.evaluate(() => document.querySelector(".card-title") !== null).catch(() => false);
-      if (drawn) return performance.now() - start;
+      if (drawn) return Date.now() - (await click.jsonValue()).at;
     }
     await setTimeout(20);
   }
@@ -98,7 +97,11 @@ try {
   console.log(`First cards, first opening: ${(await opening(bench)).toFixed(0)} ms`);
   console.log(`A key in search, just after that: ${spread(await typing(await bench.panel()))}`);
   const again = [];
-  while (again.length < 5) again.push(await opening(bench));
+  while (again.length < 5) {
+    await bench.command("View: Close All Editors");
+    await setTimeout(1000);
+    again.push(await opening(bench));
+  }
   console.log(`First cards, later openings: ${spread(again)}`);
   const frame = await bench.panel();
   await frame.locator(".navigation .meter").waitFor();

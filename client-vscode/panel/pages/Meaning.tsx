@@ -4,13 +4,13 @@ import { Button } from "../ui/controls.tsx";
 import { confirm } from "../ui/questions.tsx";
 import { Refused, Section, useTask } from "./Page.tsx";
 
-/** The switch for search by meaning, where its optional packages are installed. */
+/** The switch for search by meaning. */
 export function Meaning() {
   const panel = usePanel();
   const { t, words } = panel;
   const task = useTask();
   const status = useQuery("semantic.status", {}, ["settings", "library"]).data;
-  if (!status?.installed) return null;
+  if (!status) return null;
 
   async function turnOn() {
     const { download, model, megabytes } = await panel.host.call("semantic.enable", {});
