@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
 from tokenizers import Tokenizer, Truncation
 
 Matrix = NDArray[np.float32]
@@ -27,6 +28,8 @@ class Encoder:
     """Reads a folder in the layout of Sentence Transformers. Safe to share between threads."""
 
     def __init__(self, folder: str) -> None:
+        # On a busy machine, threads that wait for each other are many times slower than one.
+        threadpool_limits(1, "blas")
         config = _read_json(folder, "config.json")
         kind = (config["model_type"], config["hidden_act"])
         if kind not in (("bert", "gelu"), ("xlm-roberta", "gelu")):

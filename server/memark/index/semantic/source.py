@@ -14,7 +14,7 @@ _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.A)
 
 
 def is_installed() -> bool:
-    return all(map(find_spec, ("numpy", "tokenizers", "huggingface_hub")))
+    return all(map(find_spec, ("numpy", "threadpoolctl", "tokenizers", "huggingface_hub")))
 
 
 def require_extra() -> None:
