@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from dulwich.errors import ChecksumMismatch, FileFormatException, NotGitRepository
 from dulwich.index import commit_tree
-from dulwich.objects import Blob, Commit, ObjectID, Tree
+from dulwich.objects import Blob, Commit, ObjectID, Tree, valid_hexsha
 from dulwich.refs import Ref
 from dulwich.repo import Repo
 
@@ -122,7 +122,8 @@ class Git:
             commit = self._repo[tip]
             assert isinstance(commit, Commit)
             at = min(max(commit.commit_time, 0), 1 << 32)
-            whole = tree.with_edits(whole, edited, at, files[MANIFEST][1].decode())
+            originals = {path: self._original(written.get(path)) for path in edited}
+            whole = tree.with_edits(whole, edited, originals, at, files[MANIFEST][1].decode())
         return Fetched(whole, tip.decode(), bool(edited) or readable.keys() != written.keys())
 
     def _files(self, commit_id: ObjectID) -> _Files:
@@ -148,6 +149,12 @@ class Git:
 
     def _data(self, entry: tuple[int, ObjectID]) -> bytes:
         return self._repo[entry[1]].as_raw_string()
+
+    def _original(self, blob: object) -> bytes:
+        """A file from the history, or nothing if it is new or the history has been rewritten."""
+        sha = ObjectID(str(blob).encode())
+        known = valid_hexsha(sha) and sha in self._repo.object_store
+        return self._data((_FILE, sha)) if known else b""
 
     def _add(self, data: bytes) -> tuple[int, ObjectID]:
         blob = Blob.from_string(data)

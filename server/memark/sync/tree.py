@@ -58,14 +58,15 @@ def markdown(whole: State) -> dict[str, bytes]:
     }
 
 
-def with_edits(whole: State, edited: Mapping[str, bytes], at: int, salt: str) -> State:
+def with_edits(
+    whole: State, edited: Mapping[str, bytes], written: Mapping[str, bytes], at: int, salt: str
+) -> State:
     """The state with what a person did to these files. Every device makes the same of it.
 
-    A block without an anchor gets an id from `salt`, which names the last upload. A record that
-    was deleted from a file goes to the trash.
+    `written` has them as Memark left them. A block without an anchor gets an id from `salt`, which
+    names the last upload. A record that was deleted from a file goes to the trash.
     """
     result, seen = dict(whole), set()
-    written = markdown(whole)
     for path, data in sorted(edited.items()):
         place = place_of(path)
         assert place is not None
@@ -80,7 +81,7 @@ def with_edits(whole: State, edited: Mapping[str, bytes], at: int, salt: str) ->
             result[memory.id] = encode(item)
     for path in (path for path, data in edited.items() if data.strip()):
         for key in parse(written.get(path, b"")).anchored.keys() - seen:
-            gone = memory_of(key, item := decode(whole[key]), whole)
+            gone = memory_of(key, item := decode(whole.get(key)), whole)
             if gone and gone.shelf != "trash":
                 result[key] = encode(observe(_trashed(gone, at), item, whole, {}, at, at))
     return result
