@@ -189,3 +189,12 @@ def test_a_memory_added_below_a_fault_is_whole(world, path, ending):
     added = world.library.index.get(world.op("add", title="Two")["id"])
     assert (added.text, added.sealed, added.withheld) == ("## Two", False, "")
     assert (world.root / path).read_bytes().startswith(before)
+
+
+def test_migration_splits_off_typed_headings_only_when_asked(world):
+    notes = world.write("MEMORY.md", "Top\n", record(1, "## One\n\n## Two\n\n### Part\n\n## Three"))
+    assert world.op("migrate", paths=[str(notes)])["anchors"] == 1
+    plan = world.op("migrate", paths=[str(notes)], split=True, apply=True)["files"][0]
+    assert world.titles() == ["One", "Three", "Top", "Two"]
+    for each in plan["operations"]:
+        assert world.library.index.get(each["memoryId"]).digest == each["legacyRecordDigest"]

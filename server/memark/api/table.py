@@ -1,12 +1,15 @@
 """Every operation, and the one way to call one. Each is an LSP command and a `memark op`."""
 
+import os
+import shutil
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from importlib import import_module
 from typing import Any, TypeVar
 
 import attrs
 
-from memark.api import exchange, files, health, hosts, memories, recall, search, sync
 from memark.api.operation import Operation
 from memark.api.wire import from_json, to_json
 from memark.index.database import is_damage
@@ -15,11 +18,27 @@ from memark.messages import MemarkError, tr
 
 T = TypeVar("T")
 
-OPERATIONS: dict[str, Operation] = {
-    operation.name: operation
-    for area in (files, memories, exchange, search, recall, health, hosts, sync)
-    for operation in area.OPERATIONS
-}
+_AREAS = ("memories", "search", "recall", "files", "health", "exchange", "hosts", "sync")
+"""The modules of this package that declare operations, the most used first."""
+
+
+class _Operations(Mapping[str, Operation]):
+    """Imports no more areas than it takes to find an operation, as imports are most of a command."""
+
+    def __getitem__(self, name: str) -> Operation:
+        for area in map(_area, _AREAS):
+            if name in area:
+                return area[name]
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for area in _AREAS for name in _area(area))
+
+    def __len__(self) -> int:
+        return sum(len(_area(area)) for area in _AREAS)
+
+
+OPERATIONS: Mapping[str, Operation] = _Operations()
 
 
 def call(library: Library, name: str, arguments: object = None) -> dict[str, Any]:
@@ -52,4 +71,19 @@ def run(library: Library, work: Callable[[], T]) -> T:
         path = error.filename or library.layout.root
         raise MemarkError("io-error", f"{path}: {error.strerror or error}.") from error
     except sqlite3.OperationalError as error:
+        if _is_full(library.layout.root):  # SQLite may call that an I/O error
+            message = tr(
+                "{path}: The disk is full. Free some space, and try again.",
+                path=library.layout.root,
+            )
+            raise MemarkError("io-error", message) from error
         raise MemarkError("io-error", f"{library.layout.state}: {error}.") from error
+
+
+def _is_full(folder: str) -> bool:
+    return os.path.isdir(folder) and shutil.disk_usage(folder).free < 1 << 17
+
+
+@cache
+def _area(name: str) -> dict[str, Operation]:
+    return {each.name: each for each in import_module(f"memark.api.{name}").OPERATIONS}

@@ -1,6 +1,7 @@
 """Editing a memory in the person's own editor."""
 
 import os
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,11 @@ from memark.messages import MemarkError, tr
 @contextmanager
 def edited(text: str) -> Iterator[str]:
     """The text as it comes back from $EDITOR. If it is then refused, its file is kept."""
+    if not (sys.stdin.isatty() or os.environ.get("VISUAL") or os.environ.get("EDITOR")):
+        raise MemarkError(
+            "editor-failed",
+            tr("There is no terminal for an editor. Give --title, --body or --tag."),
+        )
     handle, name = tempfile.mkstemp(prefix="memark-", suffix=".md")
     os.close(handle)
     draft, original = Path(name), (text + "\n").encode()

@@ -57,8 +57,9 @@ def check(console: Console, paths: tuple[str, ...]) -> None:
 
 @command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path())
+@click.option("--split", is_flag=True, help="Also anchor headings that were typed below a memory.")
 @yes_option
-def migrate(console: Console, paths: tuple[str, ...], yes: bool) -> None:
+def migrate(console: Console, paths: tuple[str, ...], split: bool, yes: bool) -> None:
     """Give each block of these files an anchor, and change nothing else."""
 
     def describe(result: Json) -> None:
@@ -81,12 +82,12 @@ def migrate(console: Console, paths: tuple[str, ...], yes: bool) -> None:
         else:
             say(tr("Anchors to add: {count}.", count=result["anchors"]))
 
-    plan = console.call("migrate", paths=paths)
+    plan = console.call("migrate", paths=paths, split=split)
     plan_ids = [file["planId"] for file in plan["files"]]
     console.confirm(
         plan,
         describe,
-        lambda: console.call("migrate", paths=paths, apply=True, planIds=plan_ids),
+        lambda: console.call("migrate", paths=paths, split=split, apply=True, planIds=plan_ids),
         yes=yes,
         needed=plan["anchors"] > 0,
     )
@@ -135,6 +136,13 @@ def compact(console: Console, path: str, size: int | None, yes: bool) -> None:
                 after=result["bytesAfter"],
             )
         )
+        if result["bytesAfter"] > result["size"]:
+            say(
+                tr(
+                    "It stays over {size} bytes: today's memories, rules, pinned memories and blocks without an anchor always stay.",
+                    size=result["size"],
+                )
+            )
 
     plan = console.call("compact", path=path, size=size)
     console.confirm(

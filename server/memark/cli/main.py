@@ -3,11 +3,11 @@
 import io
 import json
 import sys
+from importlib import import_module
 
 import click
 
 from memark.api.table import OPERATIONS, call
-from memark.cli import exchange, files, hosts, memories, recall, search, sync
 from memark.cli.console import Console, command, say
 from memark.cli.groups import Root
 from memark.messages import tr
@@ -23,6 +23,7 @@ _SECTIONS = {
     "Sync and settings": "sync export config location semantic errors",
     "For programs": "op lsp mcp hook",
 }
+_AREAS = ("memories", "files", "search", "recall", "exchange", "hosts", "sync")
 
 
 @click.group(
@@ -65,9 +66,12 @@ def lsp(stdio: bool) -> None:
     create_server().start_io()
 
 
-def command_line() -> click.Group:
-    for area in (files, memories, exchange, search, recall, hosts, sync):
-        for each in area.COMMANDS:
+def command_line(wanted: str | None = None) -> click.Group:
+    """With every command, or with no more than it takes to have the one that is wanted."""
+    for area in _AREAS:
+        if wanted in memark.commands:
+            break
+        for each in import_module(f"memark.cli.{area}").COMMANDS:
             memark.add_command(each)
     return memark
 
@@ -76,4 +80,4 @@ def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    command_line()(prog_name="memark")
+    command_line(next(iter(sys.argv[1:]), None))(prog_name="memark")

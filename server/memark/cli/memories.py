@@ -8,7 +8,7 @@ from memark.cli import organise, review, shelves
 from memark.cli.console import Console, Json, command, say, short_id, styled, yes_option
 from memark.cli.drafts import edited
 from memark.cli.shelves import destination_options, ids_argument
-from memark.cli.showing import diff_lines, joined, memory_lines, visible
+from memark.cli.showing import diff_lines, joined, memory_lines, proposal_heading, visible
 from memark.messages import tr
 
 _STRENGTHS = ["rule", "preference", "fact"]
@@ -36,7 +36,9 @@ def show(console: Console, memory_id: str) -> None:
         click.echo("\n".join(memory_lines(memory)))
         if memory["proposal"] and not memory["damaged"]:
             changes = console.call("proposals.diff", id=memory["id"])
-            click.echo("\n".join(["", *diff_lines(changes["diff"])]))
+            click.echo(
+                "\n".join(["", proposal_heading(changes["kind"]), *diff_lines(changes["diff"])])
+            )
             if changes["stale"]:
                 say(changes["stale"], fg="yellow")
 
@@ -61,8 +63,14 @@ def list_memories(console: Console, **filters: object) -> None:
     """List memories, of every project unless told otherwise."""
 
     def describe(page: Json) -> None:
+        kinds = {
+            "revision": tr("revision"),
+            "conflict": tr("sync conflict"),
+            "file": tr("file rewrite"),
+        }
         for item in page["items"]:
             notes = [
+                kinds.get(item["proposal"]),
                 item["projectName"],
                 item["folder"],
                 item["pinned"] and tr("pinned"),
@@ -72,6 +80,13 @@ def list_memories(console: Console, **filters: object) -> None:
             note = joined(notes)
             click.echo(f"{line}  {visible(f'({note})', dim=True)}" if note else line)
         say(tr("{shown} of {total}", shown=len(page["items"]), total=page["total"]), dim=True)
+        if filters["shelf"] == "live":
+            if waiting := console.call("list", shelf="inbox", limit=0)["total"]:
+                say(
+                    tr("Waiting in the inbox: {count}. Run memark review.", count=waiting), dim=True
+                )
+            elif not page["total"] and not console.call("list", limit=0)["total"]:
+                say(tr("No memories yet. Add one with memark add, or run memark import."), dim=True)
         for file in console.call("missing.list")["files"]:
             say(
                 tr("{path} is gone or empty. Run memark missing to decide.", path=file["path"]),

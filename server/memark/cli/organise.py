@@ -234,6 +234,8 @@ def clear_backups(console: Console, kind: str | None, yes: bool) -> None:
 
 
 def _say_folders(result: Json) -> None:
+    if not result["folders"]:
+        say(tr("No folders yet."), dim=True)
     for folder in result["folders"]:
         _say_folder(folder)
 

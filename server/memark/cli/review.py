@@ -10,10 +10,12 @@ import click
 from memark.cli.console import Console, Json, command, styled
 from memark.cli.drafts import edited
 from memark.cli.keyboard import read_key
-from memark.cli.showing import diff_lines, memory_lines, scope_of, visible
+from memark.cli.showing import diff_lines, memory_lines, proposal_heading, scope_of, visible
 from memark.messages import MemarkError, tr
+from memark.store.backups import KEEP
 
 _QUIT = ("q", "\x04", "\x1b")
+_MANY = 5
 
 
 @command()
@@ -22,6 +24,8 @@ def review(console: Console) -> None:
     ids = console.call("list", shelf="inbox", reverse=True, limit=0, allIds=True)["ids"]
     walk = _Walk(console, ids)
     if sys.stdin.isatty():
+        if len(ids) > _MANY:
+            walk.print(styled(tr("To take them all at once, run memark accept --all."), dim=True))
         with suppress(KeyboardInterrupt, EOFError):
             walk.run()
     elif ids:
@@ -47,8 +51,8 @@ class _Walk:
         self.verdicts: list[str] = []
         self._console = console
         self._ids = ids
-        self._undo: tuple[int, str] | None = None
-        """The position of the last verdict that changed something, and the plan that reverses it."""
+        self._undo: list[tuple[int, str]] = []
+        """The positions of the verdicts that can be taken back, with the plans that reverse them."""
 
     def run(self) -> None:
         while len(self.verdicts) < len(self._ids):
@@ -87,14 +91,7 @@ class _Walk:
         yield styled(f"\n── {len(self.verdicts) + 1}/{len(self._ids)} " + "─" * 40, dim=True)
         yield from memory_lines(memory)
         if changes:
-            yield (
-                "\n"
-                + {
-                    "revision": tr("This revises a memory:"),
-                    "conflict": tr("This version lost a sync conflict. Accepting takes it back:"),
-                    "file": tr("This rewrites a whole file:"),
-                }[changes["kind"]]
-            )
+            yield "\n" + proposal_heading(changes["kind"])
             yield from diff_lines(changes["diff"])
             if changes["stale"]:
                 yield styled(changes["stale"], fg="yellow")
@@ -139,19 +136,22 @@ class _Walk:
 
     def _decide(self, verdict: str, operation: str, memory: Json, **options: object) -> str:
         if self._console.call(operation, ids=[memory["id"]], apply=True, **options)["count"]:
-            self._undo = len(self.verdicts), self._console.call("undo")["plan"]
+            self._undo.append((len(self.verdicts), self._console.call("undo")["plan"]))
+            del self._undo[: -KEEP["undo"]]
+            done = tr("Accepted.") if verdict == "accepted" else tr("Rejected.")
+            self.print(styled(done, dim=True))
         return verdict
 
     def _take_back(self) -> None:
         if self._undo:
-            (position, plan), self._undo = self._undo, None
+            position, plan = self._undo.pop()
             self._console.call("undo", plan=plan, apply=True)
             del self.verdicts[position:]
 
     def _change(self, memory: Json, **fields: object) -> None:
         result = self._console.call("edit", id=memory["id"], version=memory["version"], **fields)
         if result["changed"]:
-            self._undo = None
+            self._undo.clear()
 
     def _edit(self, memory: Json) -> None:
         with edited(memory["text"]) as text:

@@ -50,6 +50,14 @@ def memory_lines(memory: Json) -> Iterator[str]:
         )
 
 
+def proposal_heading(kind: str) -> str:
+    return {
+        "revision": tr("This revises a memory:"),
+        "conflict": tr("This version lost a sync conflict. Accepting takes it back:"),
+        "file": tr("This rewrites a whole file:"),
+    }[kind]
+
+
 def joined(facts: Iterable[object]) -> str:
     """Those that hold, on one line."""
     return " · ".join(str(fact) for fact in facts if fact)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from functools import partial
+from itertools import groupby, pairwise
 
 from attrs import asdict, frozen
 
@@ -14,13 +15,13 @@ from memark.store import backups, files, plans
 from memark.store.layout import Layout
 from memark.store.settings import camel
 from memark.store.sidecars import canonical
-from memark.text.anchors import parse
+from memark.text.anchors import Record, parse
+from memark.text.checks import joined_heading
 from memark.text.checks.conflicts import require_clean
-from memark.text.edits import Edit, apply_edits
+from memark.text.edits import Edit, apply_edits, insert_anchor
 from memark.text.front_matter import BOM
 from memark.text.ids import MEMORY_ID, digest, new_id
 from memark.text.memory import outline
-from memark.text.migration import anchor_edits
 
 
 @frozen
@@ -64,14 +65,18 @@ def migrate(
     paths: Sequence[str],
     apply: bool = False,
     plan_ids: Sequence[str] | None = None,
+    split: bool = False,
 ) -> Migration:
-    """Give every legacy block an anchor. With a preview's `planIds`, refuse files changed since."""
+    """Give every legacy block an anchor. With a preview's `planIds`, refuse files changed since.
+
+    With `split`, a heading that was typed below a memory also becomes a memory of its own.
+    """
     library.require_anchors()
     with library.change(tr("migrate")) as change:
         sources = list(served.sources(library, paths))
         for source in sources:
             require_clean(source.document, source.path)
-        planned = [(source, plan(library.layout, source)) for source in sources]
+        planned = [(source, plan(library.layout, source, split=split)) for source in sources]
         file_plans = [file_plan for _, file_plan in planned]
         for file_plan in file_plans:
             if plan_ids is not None and file_plan.plan_id not in plan_ids:
@@ -123,12 +128,14 @@ def rollback(library: Library, backup: str | None = None, apply: bool = False) -
     return Rollback(apply, chosen[-1], [library.layout.absolute(name) for name in originals])
 
 
-def plan(layout: Layout, source: Source) -> FilePlan:
+def plan(layout: Layout, source: Source, *, split: bool = False) -> FilePlan:
     """The plan for a file as it is now. It is stored, so asking again gives the same ids."""
     document = source.document
     file_digest = digest(document.data)
-    plan_id = plans.plan_id(source.path, file_digest)
-    if not document.legacy:
+    joined = _joined_blocks(source) if split else []
+    blocks = [*document.legacy, *joined]
+    plan_id = plans.plan_id(source.path, file_digest, *(["split"] if joined else []))
+    if not blocks:
         return FilePlan(source.path, plan_id, file_digest, [])
     served.require_changeable(layout, source)
     stored = plans.load(layout, plan_id).get("operations")
@@ -137,7 +144,7 @@ def plan(layout: Layout, source: Source) -> FilePlan:
         if isinstance(stored, list)
         else []
     )
-    ids = planned_ids(kept, len(document.legacy))
+    ids = planned_ids(kept, len(blocks))
     operations = [
         Insertion(
             "insert-anchor",
@@ -149,7 +156,7 @@ def plan(layout: Layout, source: Source) -> FilePlan:
             block.digest,
             outline(document.content(block)).title,
         )
-        for block, key in zip(document.legacy, ids, strict=True)
+        for block, key in zip(blocks, ids, strict=True)
     ]
     file_plan = FilePlan(source.path, plan_id, file_digest, operations)
     require_clean(parse(apply_edits(document.data, edits(source, file_plan))), source.path)
@@ -179,9 +186,10 @@ def planned_ids(stored: object, count: int) -> list[str]:
 
 
 def edits(source: Source, file_plan: FilePlan) -> list[Edit]:
-    return anchor_edits(
-        source.document, [operation.memory_id for operation in file_plan.operations]
-    )
+    return [
+        insert_anchor(source.document, operation.at_byte, operation.memory_id)
+        for operation in file_plan.operations
+    ]
 
 
 def back_up(layout: Layout, sources: Sequence[Source], results: dict[str, bytes]) -> str:
@@ -203,3 +211,21 @@ def stale_plan(path: str) -> MemarkError:
             path=path,
         ),
     )
+
+
+def _joined_blocks(source: Source) -> list[Record]:
+    """The stretches that begin at headings which were typed below a record."""
+    if source.place and source.place.kind == "reflection":
+        return []
+    data, blocks = source.document.data, []
+    for record, found in groupby(joined_heading.find(source.document), lambda each: each[0]):
+        line, counted = record.line_start, record.start
+        for start, end in pairwise([*(at for _, at, _ in found), record.end]):
+            line, counted = line + data.count(b"\n", counted, start), start
+            text = data[start:end]
+            text = text[: text.find(b"\n", len(text.rstrip())) + 1 or None]
+            last, end = line + text.count(b"\n", 0, -1), start + len(text)
+            blocks.append(
+                Record(None, line, start, start, line, last, start, end, digest(text), end)
+            )
+    return blocks

@@ -18,6 +18,8 @@ from memark.store import projects
 from memark.text.checks.flags import title_span
 from memark.text.findings import Finding, Related
 
+_MAX_COMPARED_CHARS = 100_000
+
 
 class Survey(NamedTuple):
     """What was found, in a form that stays usable while the text is being edited."""
@@ -63,7 +65,7 @@ class Surveyor:
         if self._compared >= health.MAX_COMPARED:
             return {}
         index = self._library.index
-        entries = index.select("path = ?", [source.name])
+        entries = index.select("path = ? AND length(text) <= ?", [source.name, _MAX_COMPARED_CHARS])
         self._compared += len(entries)
         found = health.standing(self._library, entries)
         return {

@@ -4,8 +4,6 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from filelock import FileLock, Timeout
-
 from memark.messages import MemarkError, tr
 from memark.store.files import require_writable
 from memark.store.layout import Layout
@@ -22,6 +20,8 @@ def locked(
     Yields a guard to call before each write. It raises if the lock's file has been deleted,
     because another process could then be holding a new one.
     """
+    from filelock import FileLock, Timeout  # it brings in asyncio, which no reader needs
+
     path = os.path.join(layout.state, name)
     require_writable(layout.state)
     layout.create()

@@ -6,10 +6,12 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from memark.text import front_matter
-from memark.text.headings import headings
+from memark.text.headings import TooIntricateError, headings
 from memark.text.ids import digest
 
 MAX_FILE_BYTES = 5 * 1024 * 1024
+MAX_MARKS = 200_000
+"""Anchors and `meta` lines in one file, sound or not. Sound records cannot reach it."""
 
 RESERVED = re.compile(rb"<!--(?: memory:|[ \t]+(?i:memory[ \t]*:[ \t]*mem_))")
 """The opening of an anchor, and near misses that would silently join two records."""
@@ -91,8 +93,9 @@ class Document(NamedTuple):
 @lru_cache(maxsize=4)  # a server's next write or check begins with the bytes of its last
 def parse(data: bytes, *, single: bool = False) -> Document:
     """Read a file. With `single`, as for a reflection, legacy text is one block."""
-    if len(data) > MAX_FILE_BYTES:
-        return Document(data, "oversized", (), (Problem("oversized", 1, 0, 0),))
+    oversized = Document(data, "oversized", (), (Problem("oversized", 1, 0, 0),))
+    if len(data) > MAX_FILE_BYTES or data.count(b"<!-- me") > MAX_MARKS:
+        return oversized
     try:
         data.decode()
     except UnicodeDecodeError as error:
@@ -101,7 +104,10 @@ def parse(data: bytes, *, single: bool = False) -> Document:
         return _not_utf8(data, data.index(b"\0"))
 
     anchors, problems = _scan(data)
-    records = list(_records(data, anchors, problems, single))
+    try:
+        records = list(_records(data, anchors, problems, single))
+    except TooIntricateError:
+        return oversized
     seen: set[str | None] = set()
     for anchor in anchors:
         if anchor.id in seen:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 BOM = b"\xef\xbb\xbf"
 
+_MAX_LINES_READ = 10_000
 _BLOCK = re.compile(rb"---[ \t]*\r?\n(.*?)^(?:---|\.\.\.)[ \t]*\r?(?:\n|\Z)", re.S | re.M)
 
 
@@ -19,7 +20,7 @@ def body_start(data: bytes) -> int:
 def read(data: bytes) -> dict[str, object]:
     """The top-level keys. A value that is not JSON is taken as plain text."""
     fields: dict[str, object] = {}
-    for line in _lines(data):
+    for line in _lines(data)[:_MAX_LINES_READ]:
         key, colon, value = line.partition(":")
         if colon and not key[:1].isspace():
             fields[key.strip()] = _scalar(value.strip())

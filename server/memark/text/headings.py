@@ -4,8 +4,14 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from memark.messages import MemarkError, tr
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+MAX_LINES = 200_000
+MAX_BLOCKS = 100_000
 
 _CANDIDATE = re.compile(rb"^ {0,3}(?:#{1,6}(?:[ \t]|\r?$)|(?:=+|-+)[ \t]*\r?$)", re.M)
 
@@ -18,17 +24,37 @@ class Heading(NamedTuple):
     title: str
 
 
+class TooIntricateError(MemarkError):
+    def __init__(self) -> None:
+        super().__init__(
+            "oversized",
+            tr(
+                "The text has more than {lines} lines or {blocks} blocks. Split it into smaller files.",
+                lines=MAX_LINES,
+                blocks=MAX_BLOCKS,
+            ),
+        )
+
+
+def may_have_headings(data: bytes, *, after_first_line: bool = False) -> bool:
+    return bool(_CANDIDATE.search(data, 1 if after_first_line else 0))
+
+
 def headings(data: bytes, *, after_first_line: bool = False) -> list[Heading]:
-    """The top-level headings of some Markdown, in order.
+    """The top-level headings of some Markdown, in order. Raises `TooIntricateError`.
 
     `after_first_line` leaves out a heading that opens the text. That spares nearly every
     record the full parser, which costs ten times the rest of reading it.
     """
-    if not _CANDIDATE.search(data, 1 if after_first_line else 0):
+    if not may_have_headings(data, after_first_line=after_first_line):
         return []
+    if data.count(b"\n") > MAX_LINES:
+        raise TooIntricateError
     starts = [0, *(match.end() for match in re.finditer(rb"\n", data)), len(data) + 1]
     # markdown-it would count a lone CR as a line end, which Memark does not.
-    tokens = _parser().parse(data.decode(errors="replace").replace("\r\n", "\n").replace("\r", " "))
+    text = data.decode(errors="replace").replace("\r\n", "\n").replace("\r", " ")
+    tokens = _Tokens()
+    _parser().block.parse(text, _parser(), {}, tokens)
     found = []
     for position, token in enumerate(tokens):
         if token.type == "heading_open" and token.level == 0 and token.map:
@@ -40,8 +66,20 @@ def headings(data: bytes, *, after_first_line: bool = False) -> list[Heading]:
     return found
 
 
+class _Tokens(list["Token"]):
+    """Stops the parser once it has met too many blocks."""
+
+    _blocks = 0
+
+    def append(self, token: "Token") -> None:
+        self._blocks += token.nesting >= 0 and token.type != "inline"
+        if self._blocks > MAX_BLOCKS:
+            raise TooIntricateError
+        super().append(token)
+
+
 @cache
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark").disable(["inline", "text_join"])
+    return MarkdownIt("commonmark")

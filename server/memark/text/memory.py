@@ -9,7 +9,7 @@ from attrs import Factory, evolve, frozen
 from memark.messages import MemarkError, tr
 from memark.text import meta as meta_line
 from memark.text.anchors import META_LINE, RESERVED
-from memark.text.headings import Heading, headings
+from memark.text.headings import Heading, TooIntricateError, headings
 from memark.text.home import Home, Shelf
 from memark.text.meta import Meta
 
@@ -76,7 +76,10 @@ def outline(text: str) -> Outline:
 
 def joined_headings(text: bytes) -> list[Heading]:
     """The headings in a record's text that stand at or above its title's level."""
-    later = headings(text, after_first_line=True)
+    try:
+        later = headings(text, after_first_line=True)
+    except TooIntricateError:
+        return []
     if not later:
         return later
     level = outline(text.decode().replace("\r\n", "\n")).level or 2

@@ -14,6 +14,8 @@ class Inferred(NamedTuple):
     """The words that decided it; empty for a fact."""
 
 
+_READ_CHARS = 100_000
+
 _CODE = re.compile(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|`[^`\n]+`", re.S | re.M)
 _SENTENCE = re.compile(r"[\n。！？；]|[.!?;](?=\s)")
 
@@ -37,8 +39,9 @@ _RULES = re.compile(
             r"|should (?:never|always)|may never|(?:is|are) (?:strictly )?"
             r"(?:forbidden|prohibited|banned|mandatory|not (?:allowed|permitted))"
             r"|(?:you|we) have to|no exceptions|without exception)\b",
+            r"^[\W\d_]{0,12}(never|always|do not|don't|don'ts|mandatory)(?::|\W*$)",
             r"(, never) (?!" + _DESCRIBES + ")",
-            r"(必须|禁止|严禁|只写|切记|务必|不得(?![不已而])|不许|不准(?![确备时])|不允许|一律|[绝决]不"
+            r"((?<!是否)(?<!是否是)(?<!不是)(?<!非)必须|禁止|严禁|只写|切记|务必|不得(?![不已而])|不许|不准(?![确备时])|不允许|一律|[绝决]不"
             r"|绝对不[要能可]|千万(?:不要|别)|切勿|请勿|一定要|只允许|只许|只准)",
             r"(?:^|[，,：:])[\W\d_]{0,12}请?(不要)",
         )
@@ -58,7 +61,7 @@ _SECURITY = re.compile(
 _SECURITY_BAN = re.compile(r"不要|不能|\b(?:never(?! \w+(?<!s)s\b)|do not|don't)\b")
 _PREFERENCES = re.compile(
     r"(喜欢|偏好|尽量|统一|约定|默认|习惯|倾向|优先(?!级)|最好|建议|推荐|希望|避免|不要)"
-    r"|\b(prefer(?:s|red|ably|ence|ences)?|(?:i|we) (?:don't |do not )?(?:like|love|hate|want)"
+    r"|\b(prefer(?:s|red|ably|ence)?|(?:my|our) preferences|(?:i|we) (?:don't |do not )?(?:like|love|hate|want)"
     r"|(?:dis)?likes|(?:would|'d) rather|by default|defaults? to|conventions?|try (?:not )?to"
     r"|(?:if|when|where|whenever|wherever) possible|ideally|should(?:n't)?|recommended"
     r"|favou?rs?|tends? to use|stick (?:to|with)|standardi[sz]ed? on)\b"
@@ -77,6 +80,7 @@ _WORD_BREAKS = str.maketrans(string.punctuation, " " * len(string.punctuation))
 
 def infer(text: str, tags: Sequence[str] = ()) -> Inferred:
     """The strength that a memory's wording suggests. Code in it is not wording."""
+    text = text[:_READ_CHARS]
     prose = _CODE.sub("`code`", text) if "`" in text or "~~~" in text else text
     prose = prose.lower().replace("’", "'").replace("**", "")
     if not (tags or _has_cue(prose)):

@@ -8,6 +8,7 @@ from memark.messages import MemarkError, tr
 from memark.text.anchors import MAX_FILE_BYTES, Document, Problem, anchor_line
 from memark.text.edits import Edit, insert_anchor
 from memark.text.findings import Finding, Fix, Related
+from memark.text.headings import MAX_BLOCKS, MAX_LINES
 from memark.text.ids import new_id
 from memark.text.memory import neutralise
 
@@ -58,8 +59,10 @@ def describe(code: str) -> str:
             return tr("The file is not UTF-8. Save it as UTF-8 in your editor.")
         case _:
             return tr(
-                "The file is larger than {limit} MiB. Split it into smaller files.",
+                "The file is larger than {limit} MiB, or has more than {lines} lines or {blocks} blocks to read. Split it into smaller files.",
                 limit=MAX_FILE_BYTES >> 20,
+                lines=MAX_LINES,
+                blocks=MAX_BLOCKS,
             )
 
 

@@ -9,6 +9,7 @@ from memark.text.checks.flags import byte_span, false_alarm, flags_of
 from memark.text.edits import Edit
 from memark.text.findings import Finding, Fix
 from memark.text.hidden import find_hidden, spell_out, strip_hidden
+from memark.text.memory import neutralise, split
 
 _SHOWN_PER_RECORD = 20
 
@@ -39,11 +40,15 @@ def _runs(content: bytes) -> tuple[tuple[int, int, str], ...]:
 
 
 def _fixes(document: Document, record: Record) -> list[Fix]:
-    visible = strip_hidden(document.data[record.start : record.end].decode())
+    text = document.data[record.start : record.end].decode()
+    own_meta = split(text)[0] if record.id else None
+    # What the invisible text broke up must not join into an anchor or a `meta` line.
+    visible = "\n".join(
+        new if old in (new, own_meta) else neutralise(new)
+        for old, new in zip(text.split("\n"), strip_hidden(text).split("\n"), strict=True)
+    )
+    start = record.start if visible.encode().strip() else record.anchor_start
     return [
-        Fix(
-            tr("Remove the invisible text from this memory"),
-            [Edit(record.start, record.end, visible)],
-        ),
+        Fix(tr("Remove the invisible text from this memory"), [Edit(start, record.end, visible)]),
         *false_alarm(document, record, "hidden-text"),
     ]

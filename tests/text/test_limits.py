@@ -1,0 +1,44 @@
+"""Input at the edges: too intricate to read, or apt to turn a fix into a fault."""
+
+import pytest
+
+from memark.text import headings
+from memark.text.anchors import parse
+from memark.text.checks import hidden_text, joined_heading
+from memark.text.edits import apply_edits
+from memark.text.strength import infer
+from tests.support.world import record
+
+
+@pytest.mark.parametrize("line", [b"# a\n", b"<!-- memory:\n", b"<!-- meta:\n"])
+def test_a_file_of_too_many_lines_to_read_is_oversized(line):
+    assert parse(line * 200_001).status == "oversized"
+
+
+def test_nesting_counts_towards_the_limit_of_blocks(monkeypatch):
+    monkeypatch.setattr(headings, "MAX_BLOCKS", 50)
+    text = "# One\n" + "> > > > > > a\n\n" * 10 + "# Two\n"
+    assert parse(text.encode()).status == "oversized"
+    anchored = parse(record(1, text).encode())
+    assert (anchored.status, list(joined_heading.check(anchored))) == ("clean", [])
+
+
+@pytest.mark.parametrize("text", ["<!\u200b-- memory:x", "a\n<!-\u200b- meta: {} -->", "\u200b"])
+def test_removing_invisible_text_makes_no_new_problem(text):
+    document = parse(record(1, text).encode())
+    fixed = apply_edits(document.data, next(hidden_text.check(document)).fixes()[0].edits)
+    assert ("\u200b" in fixed.decode(), parse(fixed).problems) == (False, ())
+
+
+@pytest.mark.parametrize(
+    ("text", "strength"),
+    [
+        ("## Do NOT\n\n- push to main", "rule"),
+        ("- Always: `npm test`", "rule"),
+        ("**MANDATORY:** run the linter", "rule"),
+        ("The store holds user preferences", "fact"),
+        ("检查一下是否是必须的", "fact"),
+    ],
+)
+def test_strength_as_instruction_files_word_it(text, strength):
+    assert infer(text).strength == strength
