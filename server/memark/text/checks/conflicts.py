@@ -8,7 +8,7 @@ from memark.messages import MemarkError, tr
 from memark.text.anchors import MAX_FILE_BYTES, Document, Problem, anchor_line
 from memark.text.edits import Edit, insert_anchor
 from memark.text.findings import Finding, Fix, Related
-from memark.text.headings import MAX_BLOCKS, MAX_LINES
+from memark.text.headings import TooIntricateError
 from memark.text.ids import new_id
 from memark.text.memory import neutralise
 
@@ -24,7 +24,7 @@ def check(document: Document) -> Iterator[Finding]:
             "error",
             problem.start,
             problem.end,
-            describe(problem.code),
+            _message(document, problem),
             fixes,
             related,
         )
@@ -34,7 +34,7 @@ def require_clean(document: Document, name: str) -> None:
     """Refuse a file that has a conflict, naming the first one."""
     if document.status != "clean":
         problem = next(each for each in document.problems if each.code != "stray-meta")
-        raise MemarkError(problem.code, f"{name}:{problem.line}: {describe(problem.code)}")
+        raise MemarkError(problem.code, f"{name}:{problem.line}: {_message(document, problem)}")
 
 
 def describe(code: str) -> str:
@@ -59,10 +59,8 @@ def describe(code: str) -> str:
             return tr("The file is not UTF-8. Save it as UTF-8 in your editor.")
         case _:
             return tr(
-                "The file is larger than {limit} MiB, or has more than {lines} lines or {blocks} blocks to read. Split it into smaller files.",
+                "The file is larger than {limit} MiB. Split it into smaller files.",
                 limit=MAX_FILE_BYTES >> 20,
-                lines=MAX_LINES,
-                blocks=MAX_BLOCKS,
             )
 
 
@@ -70,6 +68,12 @@ def renumber(start: int) -> list[Fix]:
     """The fix for a duplicate whose anchor begins at `start`."""
     line = anchor_line(new_id())
     return [Fix(tr("Give this copy a new id"), [Edit(start, start + len(line), line)])]
+
+
+def _message(document: Document, problem: Problem) -> str:
+    if problem.code == "oversized" and len(document.data) <= MAX_FILE_BYTES:
+        return TooIntricateError().message
+    return describe(problem.code)
 
 
 def _fixes(document: Document, problem: Problem) -> list[Fix]:
