@@ -28,7 +28,7 @@ async def test_what_an_agent_learns_reaches_the_next_session_once_a_person_accep
             learned = await agent.propose("write", title="Staging port", body="It is 8443.")
 
         kind, text = await delivered("SessionStart", source="startup")
-        assert kind == "snapshot" and "pnpm" in text and "8443" not in text
+        assert kind == "full" and "pnpm" in text and "8443" not in text
         assert await delivered("UserPromptSubmit", prompt="Staging port?") == ("none", "")
 
         (waiting,) = (await editor.op("list", shelf="inbox"))["items"]
@@ -40,7 +40,7 @@ async def test_what_an_agent_learns_reaches_the_next_session_once_a_person_accep
         assert await delivered("UserPromptSubmit", prompt="And on") == ("none", "")
 
         kind, text = await delivered("SessionStart", source="compact")
-        assert kind == "snapshot" and "8443" in text and "pnpm" in text
+        assert kind == "full" and "8443" in text and "pnpm" in text
 
 
 async def test_an_open_editor_hears_of_a_proposal_without_asking(world):

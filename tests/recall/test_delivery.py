@@ -145,13 +145,13 @@ def test_a_memory_that_supersedes_one_that_was_sent_says_so(talk):
 def test_a_large_update_gives_way_to_a_snapshot(talk):
     talk.turn()
     talk.turn(*(record(n, f"## New{n}\n{'z' * 300}") for n in range(1, 9)))
-    assert talk.kind == "snapshot"
+    assert talk.kind == "full"
 
 
 def test_a_long_chain_of_updates_ends_in_a_snapshot(talk, monkeypatch):
     monkeypatch.setattr(deltas, "MOST_UPDATES", 2)
     kinds = [talk.turn(record(1, f"Version {n}")) and talk.kind for n in range(5)]
-    assert kinds == ["snapshot", "delta", "delta", "snapshot", "delta"]
+    assert kinds == ["full", "delta", "delta", "full", "delta"]
 
 
 @pytest.mark.parametrize("change", [{"maxChars": 5000}, {"language": "zh"}])
@@ -159,7 +159,7 @@ def test_new_settings_bring_a_snapshot(talk, change):
     talk.turn()
     talk.configure(**change)
     assert talk.turn()
-    assert talk.kind == "snapshot"
+    assert talk.kind == "full"
 
 
 def test_a_dry_run_logs_what_it_would_send(talk, world):
@@ -192,7 +192,7 @@ def test_a_marker_finds_what_the_model_holds_under_whichever_session_id(talk, wo
     world.op("sessions.pause", sessions=["s"])
     assert context(update.marker).silence == context(update.marker).silence == "paused"
     world.op("sessions.set", mode="all", session="server")
-    assert context("1").kind == context("").kind == "snapshot"
+    assert context("1").kind == context("").kind == "full"
 
 
 @pytest.mark.parametrize(

@@ -323,6 +323,24 @@ def test_a_projects_import_is_recognised_in_another_clone(world):
     assert (stats["total"], stats["loadedByHost"]) == (0, 2)
 
 
+def test_an_accepted_revision_from_the_hosts_file_is_not_sent_to_it(world):
+    file = imported_into_project(world)
+    file.write_text(file.read_text().replace("8443", "9443"))
+    assert "8443" in text(world, host="claude-code")
+    world.run("import", "CLAUDE.md", "--yes")
+    world.run("accept", world.op("list", shelf="inbox")["items"][0]["id"], "--yes")
+    assert "443" not in text(world, host="claude-code")
+
+
+def test_an_import_that_came_by_sync_is_recognised_by_its_text(world):
+    (world.project / "CLAUDE.md").write_text("Use pnpm.\n\nUse tabs.\n")
+    world.op("add", title="Mine", body="Use tabs.", project=True)
+    [notes] = world.root.glob("workspaces/*/MEMORY.md")
+    world.write(notes, notes.read_text(), record(1, "## Build\n\nUse pnpm.", source="import"))
+    sent = text(world, host="claude-code")
+    assert "tabs" in sent and "pnpm" not in sent
+
+
 def test_a_repository_cannot_keep_a_global_import_from_being_sent(world):
     own = world.write(world.home / ".claude" / "CLAUDE.md", "# Safety\n\nNever force-push.\n")
     world.run("import", own, "--live", "--yes")

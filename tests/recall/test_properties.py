@@ -155,8 +155,8 @@ def test_the_text_fits_and_leaves_the_model_knowing_every_change(world, seed):
         model.read(text)
         assert model.knows.keys() <= truth.keys()
         for number, known in model.knows.items():
-            check(known, truth[number], may_be_short=sent["kind"] != "snapshot")
-        if sent["kind"] == "snapshot":
+            check(known, truth[number], may_be_short=sent["kind"] != "full")
+        if sent["kind"] == "full":
             whole = sum("body" in each for each in model.knows.values())
             assert f"] {whole} of {len(truth)} in full" in text
             assert len(re.findall(r"B\d+ ", text)) == whole

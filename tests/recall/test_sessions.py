@@ -138,3 +138,9 @@ def test_a_refused_choice_changes_nothing(world, operation, request_, code):
     world.write("workspaces/other/MEMORY.md", record(9, "Elsewhere"))
     assert world.refusal(operation, **request_).code == code
     assert world.op("sessions.list")["total"] == 0
+
+
+def test_choosing_for_an_id_that_no_agent_has_used_says_so(world):
+    assert "No agent has used" in world.run("session", "set", "all", "--session", "typo").stdout
+    world.op("inject", session="typo", host="codex", deliver=True)
+    assert "No agent has used" not in world.run("session", "show").stdout

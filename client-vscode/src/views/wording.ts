@@ -51,7 +51,7 @@ export function about(session: Session, snapshot: Snapshot): string[] {
   if (last?.kind === "delta") {
     const saving = Math.round(last.saving * 100);
     lines.push(tr("Last sent: an update of {chars} characters, {saving}% saved", { chars: last.chars, saving }));
-  } else if (last?.kind === "snapshot") {
+  } else if (last?.kind === "full") {
     lines.push(tr("Last sent: a snapshot of {chars} characters", { chars: last.chars }));
   }
   return lines;

@@ -108,20 +108,20 @@ def _say_old_logs(old: Json) -> None:
     for day, logs in groupby(old["logs"], lambda each: each["day"]):
         say(day, bold=True)
         say("\n".join(each["text"] for each in logs))
-    say(
-        tr(
-            "Old log entries: {count}, and {remaining} more after these. Digest: {digest}",
-            count=len(old["logs"]),
-            remaining=old["remaining"],
-            digest=old["digest"],
-        ),
-        dim=True,
+    counted = tr(
+        "Old log entries: {count}, and {remaining} more after these. Digest: {digest}",
+        count=len(old["logs"]),
+        remaining=old["remaining"],
+        digest=old["digest"],
     )
+    say(counted if old["logs"] else tr("No old logs need a summary."), dim=True)
     for path in old["unanchored"]:
         say(tr("{path} is left out until you run memark migrate on it.", path=path), fg="yellow")
 
 
 def _say_links(result: Json) -> None:
+    if not result["links"]:
+        say(tr("No file is linked. Add one with: memark link add PATH"), dim=True)
     for each in result["links"]:
         gone = "" if each["exists"] else "  " + styled(tr("(missing)"), fg="red")
         click.echo(f"{styled(short_id(each['id']), fg='cyan')}  {styled(each['path'])}{gone}")

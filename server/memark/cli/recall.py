@@ -232,9 +232,12 @@ def _describe_default(listed: Json) -> None:
 
 
 def _describe_session(view: Json) -> None:
-    say(view["title"], bold=True)
+    if not view["id"].startswith(view["title"]):
+        say(view["title"], bold=True)
     say("  ".join(filter(None, [view["id"], view["host"], view["project"]])), dim=True)
     say(_loads(view))
+    if not (view["host"] or view["last"]):
+        say(tr("No agent has used this id yet. Run memark session to see theirs."), fg="yellow")
     if last := view["last"]:
         say(
             tr(

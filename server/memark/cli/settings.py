@@ -5,7 +5,7 @@ from functools import partial
 
 import click
 
-from memark.cli.console import Console, Json, command, say, styled, yes_option
+from memark.cli.console import Console, Json, command, local_time, say, styled, yes_option
 from memark.cli.groups import Listing
 from memark.messages import tr
 
@@ -62,7 +62,8 @@ def errors(console: Console, limit: int, clear: bool) -> None:
     def describe(log: Json) -> None:
         for item in log["items"]:
             where = styled(item["where"], fg="red" if item["level"] == "error" else "yellow")
-            click.echo(f"{styled(item['at'], dim=True)}  {where}  {styled(item['message'])}")
+            at = styled(local_time(item["at"]), dim=True)
+            click.echo(f"{at}  {where}  {styled(item['message'])}")
         if not log["total"]:
             say(tr("The error log is empty."))
 

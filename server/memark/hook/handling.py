@@ -152,7 +152,7 @@ class Handler:
         parts = []
         if delivery.kind == "ask":
             parts.append(tr("no memory is loaded (memark session set all)"))
-        if (count := delivery.stats.rules_left_out) and delivery.kind == "snapshot":
+        if (count := delivery.stats.rules_left_out) and delivery.kind == "full":
             parts.append(tr("rules that do not fit: {count} (memark capacity)", count=count))
             if not self._event.shows_notices:
                 self._layout.errors.record_once(f"hook {self._hook}", parts[-1])

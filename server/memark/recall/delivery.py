@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from memark.recall.blocks import Source
     from memark.recall.injection import Snapshot
 
-Kind = Literal["snapshot", "delta", "matches", "rules", "ask", "none"]
+Kind = Literal["full", "delta", "matches", "rules", "ask", "none"]
+"""`full` is a snapshot, and `delta` an update."""
 Silence = Literal["paused", "off", "undecided", "unchanged", "dry"]
 
 
@@ -272,7 +273,7 @@ class _Composer:
             updates=0,
             records=made.records,
         )
-        return Delivery(made.text, "snapshot", made.marker, stats=self._counted(made)), held
+        return Delivery(made.text, "full", made.marker, stats=self._counted(made)), held
 
     def _counted(self, made: "Snapshot") -> Stats:
         newer = [block.newer for block in made.whole if block.newer]

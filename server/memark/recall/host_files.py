@@ -11,11 +11,17 @@ from memark.recall.selection import Condition
 _LOADED_BYTES = 32 * 1024
 """Codex reads no more of its instruction files than this."""
 
+_IMPORTED_HERE = """instr(meta_line, text_digest)
+    AND EXISTS (SELECT 1 FROM json_each(?) WHERE instr(meta_line, value))"""
+_IMPORTED_ELSEWHERE = """project IS NOT NULL
+    AND NOT instr(meta_line, '"origin"') AND NOT instr(meta_line, '"updated"')"""
+"""Where an import came from is not synced."""
+
 
 def loaded_already(index: Index, condition: Condition, own_files: tuple[str, ...]) -> set[str]:
     """The ids of the unedited imports whose text is in one of `own_files` now.
 
-    A project's memory is recognised in any clone. A global one counts only in the very file that
+    A project's memory is recognised in any clone, on any device. A global one counts only in the very file that
     it came from, so that no repository can keep it from being sent.
     """
     if not own_files:
@@ -23,8 +29,7 @@ def loaded_already(index: Index, condition: Condition, own_files: tuple[str, ...
     names = json.dumps([os.path.basename(path) for path in own_files])
     imports = index.select(
         *condition.also(
-            """instr(meta_line, '"originDigest"') AND instr(meta_line, text_digest)
-            AND EXISTS (SELECT 1 FROM json_each(?) WHERE instr(meta_line, value))""",
+            f"""instr(meta_line, '"import"') AND ({_IMPORTED_HERE} OR {_IMPORTED_ELSEWHERE})""",
             names,
         )
     )
