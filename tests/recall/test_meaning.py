@@ -79,7 +79,7 @@ def test_without_its_model_search_goes_by_words_and_says_so(world):
 def test_without_the_extra_search_works_and_turning_it_on_names_the_extra(world, monkeypatch):
     fill(world, ENGLISH)
     monkeypatch.setitem(sys.modules, "tokenizers", None)
-    assert "memark[semantic]" in world.refusal("semantic.enable", apply=True).message
+    assert ".[semantic]" in world.refusal("semantic.enable", apply=True).message
     world.run("config", "set", "semantic", "true")
     assert found(world, "pnpm") == ["Install with pnpm"]
 

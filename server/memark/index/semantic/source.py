@@ -21,7 +21,9 @@ def require_extra() -> None:
     if not is_installed():
         raise MemarkError(
             "no-semantic-extra",
-            tr('Search by meaning needs more packages. Install Memark as "memark[semantic]".'),
+            tr(
+                'Search by meaning needs more packages. In a checkout of Memark, run: pip install ".[semantic]"'
+            ),
         )
 
 
