@@ -11,10 +11,10 @@ PACKAGE = "basic-memory==0.24.*"
 
 
 def install(cache: Path) -> Path:
-    """Its program. It needs Python 3.12. Call this outside `private_home`."""
+    """Its program. It needs Python 3.12 on PATH. Call this outside `private_home`."""
     environment = cache / "basic-memory"
     if not (program := environment / "bin" / "basic-memory").exists():
-        uv = [sys.executable, "-m", "uv", "--quiet"]
+        uv = [sys.executable, "-m", "uv", "--quiet", "--no-python-downloads"]
         subprocess.run([*uv, "venv", "--clear", "--python", "3.12", environment], check=True)
         subprocess.run(
             [
