@@ -10,6 +10,10 @@ def test_seeded_histories_converge_and_lose_nothing():
         assert sum(counts[kind] for counts in runs) > 30
 
 
+def test_an_edit_that_arrived_just_before_a_crash_is_not_taken_for_a_restore():
+    History(5248).run()
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_histories_on_real_libraries(tmp_path, seed):
     devices = [Real(tmp_path / name) for name in "abc"]

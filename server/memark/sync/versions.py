@@ -76,6 +76,8 @@ def observe(
         field = base.get("text", EMPTY)
         again = field.rewrite(memory.text, changed, remote["text"], memory.meta.updated or "")
         base = {**base, "text": again}
+    elif "text" in changes and changes["trash"] is None and _was_untrashed(memory, base, remote):
+        del changes["trash"]
     of_text = {name: changes.pop(name) for name in _FOLLOW_TEXT if name in changes}
     return revised(revised(base, remote, of_text, changed), remote, changes, now)
 
@@ -89,6 +91,13 @@ def _was_typed_again(memory: Memory, base: Item, remote: Item) -> bool:
         and any(head.value != memory.text for head in texts.heads)
         and not is_purged(remote)
         and not any(item.get("meta.updated", EMPTY).has_held(updated) for item in (base, remote))
+    )
+
+
+def _was_untrashed(memory: Memory, base: Item, remote: Item) -> bool:
+    """Whether another device's edit took it out of the trash, in a sync that was then cut short."""
+    return remote.get("text", EMPTY).has_held(memory.text, unknown_to=base.get("text")) and (
+        remote.get("trash", EMPTY).stamps <= base.get("trash", EMPTY).stamps
     )
 
 
