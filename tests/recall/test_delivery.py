@@ -166,7 +166,7 @@ def test_a_dry_run_logs_what_it_would_send(talk, world):
     talk.configure(recallDry=True)
     assert "Filler" in world.op("inject", session="s")["text"]
     assert world.op("inject", session="s", deliver=True)["text"] == ""
-    assert "(snapshot) were not sent" in world.library.layout.errors.recent()[0].message
+    assert "(full) were not sent" in world.library.layout.errors.recent()[0].message
     assert world.op("sessions.show")["last"]["dry"]
     talk.configure(recallDry=False)
     assert "Filler" in talk.turn()

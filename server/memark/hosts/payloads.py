@@ -4,6 +4,7 @@ import json
 import os
 from typing import Any, Literal, NamedTuple
 
+from memark.hosts.caps import hears_updates
 from memark.messages import MemarkError, tr
 from memark.recall.sessions import MAX_ID_CHARS
 
@@ -38,7 +39,7 @@ class Event(NamedTuple):
 
     @property
     def takes_context(self) -> bool:
-        if self.host == "cursor":
+        if not hears_updates(self.host):
             return self.occasion in ("start", "resume")
         return self.occasion in ("start", "resume", "prompt", "subagent")
 
