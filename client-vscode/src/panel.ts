@@ -12,10 +12,19 @@ import type { Handlers } from "./services.ts";
 
 export const PANEL = "memark.panel";
 
+interface Tab {
+  view: vscode.WebviewPanel;
+  isListening: boolean;
+  /** Where to go once the page listens. */
+  destination?: Destination;
+}
+
 export class Panel implements vscode.WebviewPanelSerializer {
-  private tab: vscode.WebviewPanel | undefined;
-  private isListening = false;
-  private destination: Destination | undefined;
+  /**
+   * Usually one. After a reload VS Code hands over a tab only once it is looked at, and another can
+   * be open by then. Either may hold unsaved text, so both stay.
+   */
+  private tabs: Tab[] = [];
 
   constructor(
     private readonly extension: vscode.Uri,
@@ -24,81 +33,85 @@ export class Panel implements vscode.WebviewPanelSerializer {
   ) {}
 
   show(destination?: Destination): void {
-    this.destination = destination;
-    if (this.tab) {
-      this.tab.reveal();
-      this.navigate();
-    } else {
-      const options = { retainContextWhenHidden: true };
+    const options = { retainContextWhenHidden: true };
+    const tab =
+      this.tabs.find((each) => each.view.visible) ??
+      this.tabs[0] ??
       this.adopt(vscode.window.createWebviewPanel(PANEL, tr("Memories"), vscode.ViewColumn.Active, options));
-    }
+    tab.view.reveal();
+    tab.destination = destination;
+    this.navigate(tab);
   }
 
   /** VS Code brings the tab back after a reload, with the state that the page saved. */
-  deserializeWebviewPanel(tab: vscode.WebviewPanel): Promise<void> {
-    // It does so only once the tab is looked at. The restored one may hold unsaved text, so it wins.
-    this.tab?.dispose();
-    this.adopt(tab);
+  deserializeWebviewPanel(view: vscode.WebviewPanel): Promise<void> {
+    this.adopt(view);
     return Promise.resolve();
   }
 
   tell(changes: Change[]): void {
-    this.post({ type: "changed", changes });
+    for (const tab of this.tabs) this.post(tab, { type: "changed", changes });
   }
 
   setContext(context: Context): void {
     if (context.locale === this.context.locale && context.session === this.context.session) return;
     this.context = context;
-    if (this.tab) this.tab.title = tr("Memories");
-    this.post({ type: "context", context });
+    for (const tab of this.tabs) {
+      tab.view.title = tr("Memories");
+      this.post(tab, { type: "context", context });
+    }
   }
 
-  private adopt(tab: vscode.WebviewPanel): void {
-    const files = vscode.Uri.joinPath(this.extension, "dist", "panel");
-    this.tab = tab;
-    this.isListening = false;
-    tab.title = tr("Memories");
-    tab.iconPath = vscode.Uri.joinPath(this.extension, "media", "icon.png");
-    tab.onDidDispose(() => {
-      if (this.tab === tab) this.tab = undefined;
+  private adopt(view: vscode.WebviewPanel): Tab {
+    const tab = { view, isListening: false };
+    this.tabs.push(tab);
+    view.title = tr("Memories");
+    view.iconPath = vscode.Uri.joinPath(this.extension, "media", "icon.png");
+    view.onDidDispose(() => {
+      tab.isListening = false;
+      this.tabs = this.tabs.filter((each) => each !== tab);
     });
-    tab.webview.onDidReceiveMessage((message: FromPanel) => this.receive(tab, message));
-    tab.webview.options = { enableScripts: true, localResourceRoots: [files] };
+    view.webview.onDidReceiveMessage((message: FromPanel) => this.receive(tab, message));
+    this.load(view.webview);
+    return tab;
+  }
+
+  private load(webview: vscode.Webview): void {
+    const files = vscode.Uri.joinPath(this.extension, "dist", "panel");
     const values: Record<string, string> = {
       lang: this.context.locale === "zh" ? "zh-CN" : "en",
       nonce: randomBytes(16).toString("hex"),
-      source: tab.webview.cspSource,
-      files: tab.webview.asWebviewUri(files).toString(),
+      source: webview.cspSource,
+      files: webview.asWebviewUri(files).toString(),
     };
     const page = readFileSync(vscode.Uri.joinPath(this.extension, "media", "panel.html").fsPath, "utf8");
-    tab.webview.html = page.replace(/\{\{(\w+)\}\}/g, (whole, name: string) => values[name] ?? whole);
+    webview.options = { enableScripts: true, localResourceRoots: [files] };
+    webview.html = page.replace(/\{\{(\w+)\}\}/g, (whole, name: string) => values[name] ?? whole);
   }
 
-  private async receive(tab: vscode.WebviewPanel, message: FromPanel): Promise<void> {
+  private async receive(tab: Tab, message: FromPanel): Promise<void> {
     if (message.type === "ready") {
-      this.isListening = true;
-      this.post({ type: "context", context: this.context });
-      this.navigate();
+      tab.isListening = true;
+      this.post(tab, { type: "context", context: this.context });
+      this.navigate(tab);
       return;
     }
     const { id, service, request } = message;
-    let reply: ToPanel;
     try {
-      reply = { type: "result", id, result: await this.services[service](request as never) };
+      this.post(tab, { type: "result", id, result: await this.services[service](request as never) });
     } catch (error) {
-      reply = { type: "failure", id, failure: failureOf(error) };
-    }
-    if (this.tab === tab) this.post(reply);
-  }
-
-  private navigate(): void {
-    if (this.isListening && this.destination) {
-      this.post({ type: "navigate", destination: this.destination });
-      this.destination = undefined;
+      this.post(tab, { type: "failure", id, failure: failureOf(error) });
     }
   }
 
-  private post(message: ToPanel): void {
-    if (this.isListening) void this.tab?.webview.postMessage(message);
+  private navigate(tab: Tab): void {
+    if (tab.isListening && tab.destination) {
+      this.post(tab, { type: "navigate", destination: tab.destination });
+      tab.destination = undefined;
+    }
+  }
+
+  private post(tab: Tab, message: ToPanel): void {
+    if (tab.isListening) void tab.view.webview.postMessage(message);
   }
 }

@@ -69,3 +69,10 @@ bench.test("VS Code's settings lead to the library's", async () => {
   await link.click();
   await (await bench.panel()).getByText(machine.library).first().waitFor();
 });
+
+bench.test("turning on search by meaning offers its packages to the carried server", async () => {
+  const panel = await bench.panel();
+  await panel.getByRole("button", { name: "Turn on", exact: true }).click();
+  await bench.page.locator(".monaco-dialog-box").getByRole("button", { name: "Download" }).click();
+  await panel.getByText("Download the model?").waitFor({ timeout: PATIENCE_MS * 8 });
+});

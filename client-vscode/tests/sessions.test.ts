@@ -167,6 +167,7 @@ bench.test("the language setting changes the extension's words and the server's 
   await status("已加载 3 条 · 2 个文件夹");
   await bench.row("全部记忆").waitFor();
   await bench.page.locator(".view-line").getByText("记忆快照").waitFor();
+  await lens("改选…").waitFor();
   await bench.screenshot("sidebar-light-zh");
   await bench.useTheme("contrast");
   await bench.screenshot("sidebar-contrast-zh");

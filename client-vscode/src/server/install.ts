@@ -20,13 +20,42 @@ export async function carriedServer(context: vscode.ExtensionContext, log: vscod
   const home = new Environment(context.globalStorageUri.fsPath);
   const wheel = await carriedWheel(context);
   if (!(await home.holds(wheel))) {
-    await vscode.window.withProgress(
-      { location: vscode.ProgressLocation.Notification, title: tr("Setting up Memark"), cancellable: true },
-      (progress, token) => install(home, wheel, progress, token, log),
-    );
+    await setUp(home, log, async (step, signal) => {
+      if (await home.holds(wheel)) return;
+      if (!(await home.has("pip"))) {
+        step(tr("Preparing Python…"), 10);
+        await run(await findPython(log), ["-m", "venv", "--clear", home.folder], signal);
+      }
+      step(tr("Downloading the packages that it needs…"), 25);
+      log.info(await home.install(["--constraint", wheel.constraints, wheel.path], signal));
+      step(tr("Finishing…"), 55);
+      // To pip, a new build with the same version number is already installed.
+      log.info(await home.install(["--force-reinstall", "--no-deps", wheel.path], signal));
+      await home.finish(wheel);
+    });
   }
   context.environmentVariableCollection.append("PATH", path.delimiter + home.launchers);
   return { command: home.python.command, args: [...home.python.args, "-m", "memark"] };
+}
+
+/** If `server` is the carried one, offer it the packages for search by meaning. True if it got them. */
+export async function offerSemanticExtra(
+  context: vscode.ExtensionContext,
+  log: vscode.LogOutputChannel,
+  server: Program,
+): Promise<boolean> {
+  const home = new Environment(context.globalStorageUri.fsPath);
+  if (server.command !== home.python.command) return false;
+  const question = tr("Search by meaning needs more Python packages. Download them from your package index?");
+  if (!(await vscode.window.showInformationMessage(question, { modal: true }, tr("Download")))) {
+    throw new Refusal("cancelled", tr("Search by meaning stays off."));
+  }
+  const wheel = await carriedWheel(context);
+  await setUp(home, log, async (step, signal) => {
+    step(tr("Downloading the packages that it needs…"), 25);
+    log.info(await home.install(["--constraint", wheel.constraints, `${wheel.path}[semantic]`], signal));
+  });
+  return true;
 }
 
 interface Wheel {
@@ -64,6 +93,10 @@ class Environment {
     );
   }
 
+  install(args: string[], signal: AbortSignal): Promise<string> {
+    return run(this.python, ["-m", "pip", "install", "--disable-pip-version-check", "--no-input", ...args], signal);
+  }
+
   async finish(wheel: Wheel): Promise<void> {
     const launcher = WINDOWS ? "memark.exe" : "memark";
     await fs.mkdir(this.launchers, { recursive: true });
@@ -83,38 +116,28 @@ async function carriedWheel(context: vscode.ExtensionContext): Promise<Wheel> {
   return { path: file, constraints: path.join(folder, "constraints.txt"), digest: digest.digest("hex") };
 }
 
-async function install(
-  home: Environment,
-  wheel: Wheel,
-  progress: vscode.Progress<{ message: string; increment?: number }>,
-  token: vscode.CancellationToken,
-  log: vscode.LogOutputChannel,
-): Promise<void> {
-  const cancel = new AbortController();
-  token.onCancellationRequested(() => cancel.abort());
-  const pip = (...args: string[]) =>
-    run(home.python, ["-m", "pip", "install", "--disable-pip-version-check", "--no-input", ...args], cancel.signal);
+type Work = (step: (message: string, percent: number) => void, signal: AbortSignal) => Promise<void>;
 
-  await fs.mkdir(home.storage, { recursive: true });
-  // Windows that open together all come here. One installs, and the others wait for it.
-  const release = await lock(home.folder, {
-    realpath: false,
-    stale: 30_000,
-    retries: { retries: 900, factor: 1, minTimeout: 1000 },
-    onCompromised: (error) => log.warn(error.message),
-  });
+/** Change the environment, with progress and a way to cancel. Other windows wait for their turn. */
+async function setUp(home: Environment, log: vscode.LogOutputChannel, work: Work): Promise<void> {
+  const cancel = new AbortController();
+  const options = { location: vscode.ProgressLocation.Notification, title: tr("Setting up Memark"), cancellable: true };
   try {
-    if (await home.holds(wheel)) return;
-    if (!(await home.has("pip"))) {
-      progress.report({ message: tr("Preparing Python…"), increment: 10 });
-      await run(await findPython(log), ["-m", "venv", "--clear", home.folder], cancel.signal);
-    }
-    progress.report({ message: tr("Downloading the packages that it needs…"), increment: 25 });
-    log.info(await pip("--constraint", wheel.constraints, wheel.path));
-    progress.report({ message: tr("Finishing…"), increment: 55 });
-    // To pip, a new build with the same version number is already installed.
-    log.info(await pip("--force-reinstall", "--no-deps", wheel.path));
-    await home.finish(wheel);
+    await vscode.window.withProgress(options, async (progress, token) => {
+      token.onCancellationRequested(() => cancel.abort());
+      await fs.mkdir(home.storage, { recursive: true });
+      const release = await lock(home.folder, {
+        realpath: false,
+        stale: 30_000,
+        retries: { retries: 900, factor: 1, minTimeout: 1000 },
+        onCompromised: (error) => log.warn(error.message),
+      });
+      try {
+        await work((message, increment) => progress.report({ message, increment }), cancel.signal);
+      } finally {
+        await release().catch(() => undefined);
+      }
+    });
   } catch (error) {
     if (error instanceof Refusal) throw error;
     if (cancel.signal.aborted) throw new Refusal("cancelled", tr("Setting up Memark was cancelled."));
@@ -126,8 +149,6 @@ async function install(
         cause: message.slice(message.lastIndexOf("\n") + 1),
       }),
     );
-  } finally {
-    await release().catch(() => undefined);
   }
 }
 

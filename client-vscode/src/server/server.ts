@@ -18,6 +18,7 @@ import type { Call, Change } from "../protocol.ts";
 import { failureOf, Refusal } from "../refusal.ts";
 import { applyAndSave } from "./edits.ts";
 import { findServer } from "./find.ts";
+import { offerSemanticExtra } from "./install.ts";
 import { configured, type Program, projectFolder } from "./program.ts";
 
 const EVERYTHING: Change[] = ["library", "sessions", "settings", "sync", "errors"];
@@ -57,6 +58,12 @@ export class Server {
       return (await client.sendRequest(ExecuteCommandRequest.type, params)) as never;
     } catch (error) {
       const data = error instanceof ResponseError ? (error.data as { code?: string } | undefined) : undefined;
+      if (name === "semantic.enable" && data?.code === "no-semantic-extra" && this.chosen) {
+        if (await offerSemanticExtra(this.context, this.log, this.chosen)) {
+          await this.restart();
+          return this.call(name, request);
+        }
+      }
       throw new Refusal(data?.code ?? (client.isRunning() ? "unexpected" : "no-server"), failureOf(error).message);
     }
   };

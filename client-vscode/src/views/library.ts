@@ -27,15 +27,15 @@ export function drawLibrary({ overview }: Snapshot): Drawing {
     }));
   return {
     title: tr("Library"),
-    badge: { value: counts.inbox, tooltip: tr("{count} to review", { count: counts.inbox }) },
+    badge: { value: counts.inbox, tooltip: counts.inbox ? tr("{count} to review", { count: counts.inbox }) : "" },
     rows: [
       place(tr("All memories"), "library", counts.live, { view: "all" }),
       place(tr("Inbox"), "inbox", counts.inbox, { view: "inbox" }),
-      ...group("folders", tr("Folders"), [
+      ...group("folders", tr("Folders"), "folder-library", [
         ...folders,
         place(tr("Unfiled"), "files", counts.unfiled, { view: "unfiled" }),
       ]),
-      ...group("projects", tr("Projects"), projects),
+      ...group("projects", tr("Projects"), "project", projects),
       place(tr("Archive"), "archive", counts.archive, { view: "archive" }),
       place(tr("Trash"), "trash", counts.trash, { view: "trash" }),
     ],
@@ -50,6 +50,7 @@ function place(label: string, icon: string, count: number, destination: Destinat
   };
 }
 
-function group(id: string, label: string, children: Row[]): Row[] {
-  return children.length ? [{ id, label, children, collapsibleState: vscode.TreeItemCollapsibleState.Expanded }] : [];
+function group(id: string, label: string, icon: string, children: Row[]): Row[] {
+  const collapsibleState = vscode.TreeItemCollapsibleState.Expanded;
+  return children.length ? [{ id, label, iconPath: new vscode.ThemeIcon(icon), children, collapsibleState }] : [];
 }
