@@ -2,7 +2,8 @@ import { setTimeout } from "node:timers/promises";
 
 import * as vscode from "vscode";
 
-const ATTEMPTS = 8;
+const RETRIES = 3;
+const WAIT_MS = 1500;
 
 /** VS Code opens a walkthrough by itself only for an extension that is installed while it runs. */
 export async function welcome({ globalState, extension }: vscode.ExtensionContext): Promise<void> {
@@ -15,11 +16,16 @@ export async function welcome({ globalState, extension }: vscode.ExtensionContex
 
 /** VS Code learns of walkthroughs some time after it is first asked for one, and until then shows its own. */
 export async function openWalkthrough(extension: string): Promise<void> {
-  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    await vscode.commands.executeCommand("workbench.action.openWalkthrough", `${extension}#start`);
-    await setTimeout(1000);
-    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
-    // A tab with an input is a file or the like, which the person has moved on to.
-    if (tab?.input || tab?.label.includes("Memark")) return;
+  const { tabGroups } = vscode.window;
+  const open = () => vscode.commands.executeCommand("workbench.action.openWalkthrough", `${extension}#start`);
+  await open();
+  for (let retry = 0; retry < RETRIES; retry++) {
+    const opened = tabGroups.activeTabGroup.activeTab;
+    await setTimeout(WAIT_MS);
+    const tab = tabGroups.activeTabGroup.activeTab;
+    const hasMovedOn = !tab || tab.input !== undefined || (opened && opened !== tab);
+    if (hasMovedOn || tab.label.includes("Memark")) return;
+    await tabGroups.close(tab);
+    await open();
   }
 }
