@@ -2,7 +2,7 @@
 // MEMARK_PYTHON names a Python that has the server's dependencies and hatchling.
 
 import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -29,8 +29,8 @@ function types() {
 
 async function bundles() {
   rmSync("dist", { recursive: true, force: true });
-  const common = { bundle: true, minify: true, logLevel: "warning" };
-  await build({
+  const common = { bundle: true, minify: true, metafile: true, logLevel: "warning" };
+  const extension = await build({
     ...common,
     entryPoints: ["src/extension.ts"],
     outfile: "dist/extension.cjs",
@@ -39,16 +39,29 @@ async function bundles() {
     external: ["vscode"],
     keepNames: true,
   });
-  if (existsSync("panel/main.tsx")) {
-    await build({
-      ...common,
-      entryPoints: ["panel/main.tsx"],
-      outdir: "dist/panel",
-      format: "iife",
-      target: "chrome122",
-      loader: { ".ttf": "file" },
-    });
-  }
+  const panel = await build({
+    ...common,
+    entryPoints: ["panel/main.tsx"],
+    outdir: "dist/panel",
+    format: "iife",
+    target: "chrome122",
+    loader: { ".ttf": "file" },
+  });
+  writeFileSync("dist/NOTICES.txt", notices(Object.keys({ ...extension.metafile.inputs, ...panel.metafile.inputs })));
+}
+
+/** The licences of the packages that these files belong to. */
+function notices(files) {
+  const folders = new Set(files.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
+  const sections = [...folders].sort().map((folder) => {
+    const read = (name) => readFileSync(path.join(folder, name), "utf8");
+    const { name, version, license } = JSON.parse(read("package.json"));
+    const texts = readdirSync(folder)
+      .filter((each) => /^licen[cs]e/i.test(each))
+      .map(read);
+    return [`===== ${name} ${version} (${license})`, ...texts].join("\n\n");
+  });
+  return sections.join("\n\n");
 }
 
 async function pack() {
