@@ -49,14 +49,12 @@ export function TrashBar() {
           ])}
           onChange={(days) => panel.attempt(() => keepFor(Number(days)))}
         />
-        <span class="hint grow">
-          {status.lockedBy && `${t("Set by the variable {name}.", { name: status.lockedBy })} `}
-          {t("{count} character|{count} characters", { count: status.chars })}
-        </span>
+        <span class="hint grow">{t("{count} character|{count} characters", { count: status.chars })}</span>
         <Button icon="trash" disabled={!status.count} onClick={() => panel.attempt(empty)}>
           {t("Empty the trash…")}
         </Button>
       </div>
+      {status.lockedBy && <p class="hint">{t("Set by the variable {name}.", { name: status.lockedBy })}</p>}
       <div class="buttons">
         <span class="hint grow">
           {t("{count} deletion record|{count} deletion records", { count: status.tombstones })}

@@ -8,6 +8,7 @@ import { Banner, Button, Icon } from "../ui/controls.tsx";
 import { Meter } from "../ui/Meter.tsx";
 import { Row } from "./Row.tsx";
 import { isPaused, pauseEntries } from "./sessions.ts";
+import { Topics } from "./Topics.tsx";
 
 /** These figures read the whole library, so they wait until the first cards have been drawn. */
 const HEAD_START_MS = 800;
@@ -19,19 +20,9 @@ export function Standing() {
   useEffect(() => void setTimeout(() => setStarted(true), HEAD_START_MS), []);
   const request = started ? {} : null;
   const capacity = useQuery("capacity", request, ["library", "settings"]).data;
-  const topics = useQuery("topics.list", request).data;
   const sync = useQuery("sync.status", request, ["sync", "settings"]).data;
   const errors = useQuery("errors.list", request && { limit: 1 }, ["errors"]).data;
   const last = session?.last;
-
-  function selectSuperseded() {
-    const groups = topics?.groups ?? [];
-    const older = groups.flatMap((group) => group.superseded.map((each) => each.id));
-    panel.go(
-      { view: "these", title: t("Same topic"), ids: [...groups.map((group) => group.latestId), ...older] },
-      older,
-    );
-  }
 
   return (
     <div class="standing">
@@ -64,14 +55,7 @@ export function Standing() {
           {errors?.items[0]?.level === "error" && <Trouble label={t("Recent errors")} />}
         </Row>
       </ul>
-      {topics && topics.superseded > 0 && (
-        <Button kind="link" title={t("Select the superseded memories")} onClick={selectSuperseded}>
-          {t("{count} topic · {older} superseded|{count} topics · {older} superseded", {
-            count: topics.groups.length,
-            older: topics.superseded,
-          })}
-        </Button>
-      )}
+      {started && overview && <Topics live={overview.counts.live} />}
       {last && (
         <p class="hint" title={`${session.title} · ${panel.words.moment(last.at)}`}>
           {last.kind === "delta"

@@ -8,7 +8,6 @@ import { Badges } from "../memories/Badges.tsx";
 import { Findings } from "../memories/Findings.tsx";
 import { Badge, Banner, Button } from "../ui/controls.tsx";
 import { Diff } from "../ui/Diff.tsx";
-import { Markdown } from "../ui/Markdown.tsx";
 
 interface Case {
   memory: Detail;
@@ -55,7 +54,10 @@ export function Review({ memory, proposal, resembling, take }: Case & { take: (h
           <Diff text={proposal.diff} />
         </>
       ) : (
-        <Markdown text={memory.body} />
+        // Not rendered: Markdown can hold text that a model reads and a preview leaves out.
+        <p class="source" dir="auto">
+          {memory.body}
+        </p>
       )}
       {resembling.length > 0 && <h3>{t("You already have")}</h3>}
       {resembling.map((other) => (

@@ -209,6 +209,7 @@ export const zh = {
   Tags: "标签",
   "{count} more": "还有 {count} 个",
   "Actions for {name}": "“{name}”的操作",
+  "Find superseded memories": "查找旧版记忆",
   "Same topic": "同主题",
   Resume: "恢复注入",
   "Paused for all sessions": "所有会话已暂停注入",

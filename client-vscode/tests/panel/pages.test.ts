@@ -29,10 +29,12 @@ bench.test("the first opening brings samples, and the sync reminder waits in the
 });
 
 test("what an agent writes appears by itself, and is accepted with one key", ONE, async (screen) => {
+  const body = 'Floats lose money.\n\n[note]: https://example.com/ "A preview would leave this out."';
   await screen.go("Inbox");
   await screen.text("Nothing to review").waitFor();
-  await callTool(machine, "memory_write", { title: "Prices are in cents", body: "Floats lose money." });
+  await callTool(machine, "memory_write", { title: "Prices are in cents", body });
   await reviewed(screen, "Prices are in cents");
+  assert.equal(await screen.frame.locator(".source").textContent(), body);
 
   // A new arrival must not slip under the key that is about to be pressed.
   await callTool(machine, "memory_revise", { id: idOf("Deploy day"), body: "It is Thursday." });

@@ -99,7 +99,7 @@ export async function showcase(machine: Machine): Promise<void> {
         "Freeze time with `useFakeTimers` in each test, and not once for the file.\n\n- `cart.test.ts`\n- `coupon.test.ts`",
         { ...PROPOSED, tags: ["testing"] },
       ),
-      note(0.1, "Search is rebuilt every hour", "New products are found within the hour.", PROPOSED),
+      note(0.1, "Search is rebuilt every night at 04:00 UTC", "It moved, to keep clear of the backup.", PROPOSED),
     ),
   );
   machine.write(

@@ -48,9 +48,8 @@ export async function tour(screen: Screen, look: (view: string) => Promise<void>
   await screen.go(t("Inbox"));
   await screen.card("Money is stored in integer cents").click();
   await see("revision", t("Accept as a separate memory"));
-  await screen.card("Search is rebuilt every hour").click();
-  await frame.getByRole("heading", { name: "Search is rebuilt every hour" }).waitFor();
-  await look("inbox");
+  await screen.card("Search is rebuilt every night at 04:00 UTC").click();
+  await see("inbox", t("Accept in its place"));
 
   await screen.go(t("Archive"));
   await see("archive", "The API ran on Node 18");
