@@ -3,6 +3,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 
+import { onKeys } from "../core/keys.ts";
 import type { MenuEntry } from "../core/overlays.ts";
 import { usePanel } from "../core/panel.ts";
 import { nameOf, type Place } from "../core/place.ts";
@@ -55,6 +56,9 @@ export function Row({ place, icon, count, urgent, menu, onDrop, children, ...pro
         tabIndex={current || place.view === "all" ? 0 : -1}
         aria-current={current ? "page" : undefined}
         onClick={() => panel.go(place)}
+        onKeyDown={(event) =>
+          onKeys({ "Shift+F10": menu && (() => overlays.openMenu(event.currentTarget, name, menu())) })(event)
+        }
       >
         <Icon name={icon} />
         <span class="label">{name}</span>

@@ -59,6 +59,8 @@ export function Dialog({ canSubmit = true, ...props }: Props) {
       aria-labelledby={id}
       aria-describedby={props.wide ? undefined : `${id}-body`}
       onKeyDown={keys}
+      // The browser closes it on a second Escape whatever we say, though it may hold unsaved text.
+      onClose={({ currentTarget: dialog }) => dialog.isConnected && dialog.showModal()}
       onCancel={(event) => {
         event.preventDefault();
         props.onCancel();

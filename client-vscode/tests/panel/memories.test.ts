@@ -66,7 +66,8 @@ test("folders are made, renamed, reordered and deleted, and take dragged cards",
   await screen.text("There is already a folder Red").waitFor();
   await screen.dialog.getByLabel("Name").fill("黄 a/b");
   await screen.answer("Rename");
-  await screen.rightClick(screen.place("黄 a/b"), "Move up");
+  await screen.place("黄 a/b").press("Shift+F10");
+  await screen.choose("Move up");
   await eventually(async () => {
     const rows = screen.frame.getByRole("list", { name: "Folders" }).locator(".label");
     assert.deepEqual(await rows.allTextContents(), ["黄 a/b", "Red", "Unfiled"]);
