@@ -1,6 +1,7 @@
 """A query as weighted terms. Nothing in it is syntax, so any text is a valid query."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from memark.text import tokens
@@ -139,13 +140,8 @@ def _synonyms(query: Query, own: Sequence[Sequence[str]]) -> list[Term]:
     for term in query.terms:
         slots[term.tokens[0]] = slots.get(term.tokens[0], ()) + term.slots
     # Most built-in groups are passed over by their first letters, which spares stemming them.
-    starts = {term[:3] for term in slots}
-    groups = (line.split(",") for line in SYNONYMS)
-    likely = [
-        group
-        for group in groups
-        if any(phrase[: 3 if phrase.isascii() else 2] in starts for phrase in group)
-    ]
+    by_start = _groups_by_start()
+    likely = dict.fromkeys(group for term in slots for group in by_start.get(term[:3], ()))
     found = []
     for group in (*likely, *own):
         phrases = [_phrase(phrase) for phrase in group]
@@ -159,6 +155,16 @@ def _synonyms(query: Query, own: Sequence[Sequence[str]]) -> list[Term]:
     return found
 
 
+@cache
+def _groups_by_start() -> dict[str, list[tuple[str, ...]]]:
+    found: dict[str, list[tuple[str, ...]]] = {}
+    for group in (tuple(line.split(",")) for line in SYNONYMS):
+        for phrase in group:
+            found.setdefault(phrase[: 3 if phrase.isascii() else 2], []).append(group)
+    return found
+
+
+@lru_cache(maxsize=4096)
 def _phrase(text: str) -> tuple[str, ...]:
     return tuple(_needed(text))
 

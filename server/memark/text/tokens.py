@@ -45,6 +45,7 @@ def word_terms(word: str) -> tuple[str, ...]:
     return _known_terms(word)
 
 
+@lru_cache(maxsize=1 << 14)
 def keeps_initial(word: str) -> bool:
     """Whether a word is sure to have no term but one that starts with the same letter."""
     plain = word.isascii() and word.isalpha() and word[1:].islower()
