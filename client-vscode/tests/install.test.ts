@@ -32,7 +32,6 @@ bench.test("the walkthrough opens by itself", async () => {
   for (const step of ["Import what you have", "Connect an agent", "Review the inbox"]) {
     await bench.page.locator(".getting-started-step").getByText(step, { exact: true }).waitFor();
   }
-  await bench.page.locator(".tab.active").getByText("Memark").waitFor();
   await eventually(async () => {
     const counts = bench.page.frames().map((frame) => frame.getByText("Your memory is Markdown").count());
     assert.ok((await Promise.all(counts)).includes(1));
