@@ -2,14 +2,17 @@
 
 import json
 import os
+import sqlite3
 
 import pytest
 
+from memark.index import database
 from memark.library import compaction, proposals, served
 from memark.library.library import Library
 from memark.messages import MemarkError
 from memark.store import files, projects, settings
 from memark.store.environment import pointer_file
+from memark.store.layout import Layout
 from memark.sync import withholding
 from memark.text.edits import apply_edits
 from memark.text.meta import Meta
@@ -198,3 +201,16 @@ def test_migration_splits_off_typed_headings_only_when_asked(world):
     assert world.titles() == ["One", "Three", "Top", "Two"]
     for each in plan["operations"]:
         assert world.library.index.get(each["memoryId"]).digest == each["legacyRecordDigest"]
+
+
+def test_memories_can_be_read_when_the_disk_has_no_room_for_the_index(world, monkeypatch):
+    def no_room(path, *rest):
+        if path != ":memory:":
+            raise sqlite3.OperationalError("disk I/O error")
+        return connect(path, *rest)
+
+    connect = database.connect
+    monkeypatch.setattr(database, "connect", no_room)
+    monkeypatch.setattr(Layout, "is_full", lambda _: True)
+    world.write("MEMORY.md", record(1, "## One"))
+    assert world.titles() == ["One"]

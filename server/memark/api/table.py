@@ -1,7 +1,5 @@
 """Every operation, and the one way to call one. Each is an LSP command and a `memark op`."""
 
-import os
-import shutil
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
@@ -71,17 +69,13 @@ def run(library: Library, work: Callable[[], T]) -> T:
         path = error.filename or library.layout.root
         raise MemarkError("io-error", f"{path}: {error.strerror or error}.") from error
     except sqlite3.OperationalError as error:
-        if _is_full(library.layout.root):  # SQLite may call that an I/O error
+        if library.layout.is_full():
             message = tr(
                 "{path}: The disk is full. Free some space, and try again.",
                 path=library.layout.root,
             )
             raise MemarkError("io-error", message) from error
         raise MemarkError("io-error", f"{library.layout.state}: {error}.") from error
-
-
-def _is_full(folder: str) -> bool:
-    return os.path.isdir(folder) and shutil.disk_usage(folder).free < 1 << 17
 
 
 @cache

@@ -41,18 +41,38 @@ class Index:
 
     @property
     def db(self) -> sqlite3.Connection:
-        return self._thread.connection or self._connect()
+        return self._thread.connection or self._connect(on_disk=self._fits_on_disk())
 
-    def refresh(self, parsed: "Mapping[str, Document] | None" = None) -> None:
-        """Notice what has changed on disk. `parsed` spares parsing files that were just written."""
+    def refresh(self) -> None:
+        """Notice what has changed on disk."""
         if self._thread.connection and not self.db.in_transaction and self._is_outdated():
             self.close()
         try:
-            self._refresh(parsed or {})
+            self._refresh()
         except sqlite3.DatabaseError as error:
-            if not is_damage(error) or (self._thread.connection and self.db.in_transaction):
+            if self._thread.connection and self.db.in_transaction:
                 raise
-            self.rebuild()
+            if is_damage(error):
+                self.rebuild()
+            elif self.layout.is_full():  # memories can still be read
+                self.close()
+                self._connect(on_disk=False)
+                self._refresh()
+            else:
+                raise
+
+    def take_in(self, paths: Iterable[str], parsed: "Mapping[str, Document]") -> None:
+        """Index just these files, which were written or deleted a moment ago."""
+        from memark.index.scan import Scan
+
+        changes: dict[str, os.stat_result | None] = {}
+        for path in paths:
+            if not os.path.isabs(path) and place_of(path):
+                changes[path] = None
+                with suppress(FileNotFoundError):
+                    changes[path] = os.stat(self.layout.absolute(path))
+        with self.writing():
+            Scan(self, parsed).run(changes)
 
     def rebuild(self) -> None:
         """Set a damaged index aside, and make a new one from the Markdown."""
@@ -64,7 +84,7 @@ class Index:
             "index",
             tr("The index was damaged, and was rebuilt. The old one is in {path}.", path=folder),
         )
-        self._refresh({})
+        self._refresh()
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
@@ -158,13 +178,15 @@ class Index:
             )
             db.execute("DELETE FROM missing WHERE path NOT IN (SELECT path FROM vanished)")
 
-    def _refresh(self, parsed: "Mapping[str, Document]") -> None:
-        if self._changes():
+    def _refresh(self) -> None:
+        version = self.db.execute("PRAGMA data_version").fetchone()
+        if changes := self._changes():
             from memark.index.scan import Scan
 
-            with self.writing():
+            with self.writing() as db:
                 # Another process may have done the work while this one waited.
-                Scan(self, parsed).run(self._changes())
+                is_current = db.execute("PRAGMA data_version").fetchone() == version
+                Scan(self, {}).run(changes if is_current else self._changes())
 
     def _changes(self) -> dict[str, os.stat_result | None]:
         known = dict(self.db.execute("SELECT path, signature FROM files"))
@@ -184,7 +206,7 @@ class Index:
     def _is_outdated(self) -> bool:
         """Whether our file was deleted or replaced, or an index in memory could now have one."""
         if self._thread.inode is None:
-            return self._fits_on_disk()
+            return self._fits_on_disk() and not self.layout.is_full()
         return self._thread.inode != self._inode()
 
     def _fits_on_disk(self) -> bool:
@@ -192,8 +214,8 @@ class Index:
         state, root = self.layout.state, self.layout.root
         return os.access(state if os.path.isdir(state) else root, os.W_OK)
 
-    def _connect(self) -> sqlite3.Connection:
-        if on_disk := self._fits_on_disk():
+    def _connect(self, *, on_disk: bool) -> sqlite3.Connection:
+        if on_disk:
             self.layout.create()
         db = connect(self.path if on_disk else ":memory:", schema.TABLES, self._wait)
         self._thread.connection, self._thread.inode = db, self._inode() if on_disk else None

@@ -173,7 +173,8 @@ class Scan:
         ).fetchall()
         for key, line, changed, same_text, old_line, old_created, old_changed, modified in pairs:
             meta = _meta(line)[0] or Meta()
-            if meta.updated == (_meta(old_line)[0] or Meta()).updated:
+            old = _meta(old_line)[0] if '"updated"' in old_line else None
+            if meta.updated == (old and old.updated):
                 changed = old_changed if same_text else modified
             created = dates.seconds(meta.created) if meta.created else old_created
             self._db.execute(

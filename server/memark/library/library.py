@@ -184,7 +184,7 @@ class Library:
                     for each in draft.writes
                     if each.after is not None and is_markdown(each.path)
                 }
-                self.index.refresh(written)
+                self.index.take_in((each.path for each in draft.writes), written)
                 replaced = {step.path for step in steps.files if is_markdown(step.path)}
                 gone = [
                     key

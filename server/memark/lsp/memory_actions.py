@@ -27,6 +27,12 @@ def register(session: Session) -> None:
     async def code_lens(params: types.CodeLensParams) -> list[types.CodeLens] | None:
         return await session.with_file(params.text_document.uri, _lenses)
 
+    async def refresh() -> None:
+        if session.buffers and session.can("workspace.code_lens.refresh_support"):
+            session.workspace_code_lens_refresh(None)
+
+    session.on_library_change.append(refresh)
+
 
 def _lenses(file: OpenFile) -> list[types.CodeLens]:
     return [
@@ -50,7 +56,8 @@ def _commands(file: OpenFile, record: Record) -> list[types.Command]:
         return []
     flags = flags_of(file.source.document, record)
     if place.shelf == "inbox":
-        offered = {"accept": tr("Accept"), "trash": tr("Reject"), "move": tr("Move…")}
+        accept = tr("Take this version back") if flags.conflict else tr("Accept")
+        offered = {"accept": accept, "trash": tr("Reject"), "move": tr("Move…")}
         offered |= {"diff": tr("Show the changes")} if flags.revises or flags.plan else {}
     elif place.shelf:
         offered = {"restore": tr("Restore")}

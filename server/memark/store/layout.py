@@ -55,6 +55,12 @@ class Layout:
         os.makedirs(self.root, mode=0o700, exist_ok=True)
         os.makedirs(self.state, mode=0o700, exist_ok=True)
 
+    def is_full(self) -> bool:
+        """Whether the disk has too little room for a write, which SQLite may call an I/O error."""
+        import shutil
+
+        return os.path.isdir(self.root) and shutil.disk_usage(self.root).free < 1 << 17
+
     def project_keys(self) -> list[str]:
         entries = _entries(os.path.join(self.root, "workspaces"))
         return sorted(entry.name for entry in entries if entry.is_dir())
