@@ -4,7 +4,7 @@ import pytest
 
 from memark.text import headings
 from memark.text.anchors import parse
-from memark.text.checks import hidden_text, joined_heading
+from memark.text.checks import conflicts, hidden_text, joined_heading, misspelt_meta
 from memark.text.edits import apply_edits
 from memark.text.strength import infer
 from tests.support.world import record
@@ -28,6 +28,24 @@ def test_removing_invisible_text_makes_no_new_problem(text):
     document = parse(record(1, text).encode())
     fixed = apply_edits(document.data, next(hidden_text.check(document)).fixes()[0].edits)
     assert ("\u200b" in fixed.decode(), parse(fixed).problems) == (False, ())
+
+
+@pytest.mark.parametrize("below", ["", "\n\n" + record(2, "Two")])
+def test_a_malformed_anchor_with_no_text_is_not_repaired_into_an_orphan(below):
+    document = parse((record(1, "One") + "<!-- memory:" + below).encode())
+    for fix in next(conflicts.check(document)).fixes():
+        assert parse(apply_edits(document.data, fix.edits)).problems == ()
+
+
+@pytest.mark.parametrize(
+    "line", ['<!--meta: {"enabled":false} -->', '<!-- meta: {"Enabled":false} -->']
+)
+def test_a_meta_line_that_nearly_is_one_is_pointed_out(line):
+    document = parse(record(1, line + "\nOne").encode())
+    (finding,) = misspelt_meta.check(document)
+    fixed = parse(apply_edits(document.data, finding.fixes()[0].edits))
+    assert fixed.content(fixed.records[0]) == '<!-- meta: {"enabled":false} -->\nOne'
+    assert list(misspelt_meta.check(fixed)) == []
 
 
 @pytest.mark.parametrize(

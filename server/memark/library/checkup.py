@@ -17,6 +17,7 @@ from memark.text.checks import (
     hidden_text,
     joined_heading,
     legacy_block,
+    misspelt_meta,
     secret,
 )
 from memark.text.findings import Finding, Related, Severity
@@ -86,6 +87,7 @@ def examine(
     document, place = source.document, source.place
     findings = [*conflicts.check(document), *broken_meta.check(document), *_twins(library, source)]
     findings += [*secret.check(document, in_library=bool(place)), *hidden_text.check(document)]
+    findings += misspelt_meta.check(document)
     findings += survey.findings(library, source, surveyed) if surveyed else ()
     if not (place and place.kind == "reflection"):
         findings += joined_heading.check(document)

@@ -12,6 +12,8 @@ from memark.text.headings import TooIntricateError
 from memark.text.ids import new_id
 from memark.text.memory import neutralise
 
+_NO_TEXT = re.compile(rb"\s*(?:\Z|<!-- memory:mem_[0-9a-f]{32} -->\r?$)", re.M)
+
 
 def check(document: Document) -> Iterator[Finding]:
     first_uses = document.anchored if document.problems else {}
@@ -116,7 +118,7 @@ def _mend_anchor(document: Document, problem: Problem, line: str, delete: list[E
     if text := neutralise(text.strip()):
         repaired += document.newline + text
         delete = [Edit(problem.start, problem.end, text)]
-    return [
-        Fix(title, [Edit(problem.start, problem.end, repaired)]),
-        Fix(tr("Remove the malformed anchor"), delete),
-    ]
+    removal = Fix(tr("Remove the malformed anchor"), delete)
+    if not text and _NO_TEXT.match(document.data, problem.end):  # a repair would leave an orphan
+        return [removal]
+    return [Fix(title, [Edit(problem.start, problem.end, repaired)]), removal]
