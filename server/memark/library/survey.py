@@ -65,10 +65,7 @@ class Surveyor:
         if self._compared >= health.MAX_COMPARED:
             return {}
         index = self._library.index
-        entries = index.select(
-            "path = ? AND length(text) <= ? ORDER BY line LIMIT ?",
-            [source.name, _MAX_COMPARED_CHARS, health.MAX_COMPARED],
-        )
+        entries = index.select("path = ? AND length(text) <= ?", [source.name, _MAX_COMPARED_CHARS])
         self._compared += len(entries)
         found = health.standing(self._library, entries)
         return {
