@@ -15,7 +15,7 @@ export function looksOf(code: string, t: Translate): { label: string; tone: Tone
     "stale-path": { label: t("Stale path"), tone: "warning", icon: "warning" },
     superseded: { label: t("Superseded"), tone: "warning", icon: "history" },
     duplicate: { label: t("Repeated"), tone: "warning", icon: "copy" },
-    "over-budget": { label: t("Does not fit"), tone: "plain", icon: "fold" },
+    "over-budget": { label: t("Does not fit"), tone: "warning", icon: "fold" },
   };
   return known[code] ?? { label: code, tone: "warning", icon: "warning" };
 }

@@ -30,7 +30,7 @@ export interface Listing {
   ids: () => Promise<string[]>;
 }
 
-const STEP = 24;
+const STEP = 36;
 const MOST_HITS = 1000;
 
 export function useListing(place: ListPlace, sort: Sort, query: string): Listing {

@@ -16,6 +16,13 @@ const pending = (...titles: string[]) => ({
 });
 const reviewed = (screen: Screen, title: string) => screen.frame.getByRole("heading", { name: title }).waitFor();
 
+/** The editor's file dialog fills its own box once it has loaded, over anything typed before. */
+async function fileDialog(suggestion: RegExp): Promise<void> {
+  const box = bench.quickInput.locator(".quick-input-box input");
+  await bench.quickInput.locator(".monaco-list-row").getByText("..", { exact: true }).waitFor();
+  await eventually(async () => assert.match(await box.inputValue(), suggestion));
+}
+
 bench.test("the first opening brings samples, and the sync reminder waits in the inbox", async () => {
   const screen = new Screen(await bench.openPanel());
   await screen.card("Memark keeps these memories as Markdown").waitFor();
@@ -139,6 +146,7 @@ test("an import is previewed, and an export holds every memory", ONE, async (scr
   );
   await screen.button("Import").click();
   await screen.button("Choose a file…").click();
+  await fileDialog(/\/$/);
   await bench.answer(source);
   await screen.text("1 to add, 0 to revise, 1 to skip").waitFor();
   assert.deepEqual(await stored({ shelf: "inbox" }), []);
@@ -148,9 +156,10 @@ test("an import is previewed, and an export holds every memory", ONE, async (scr
   await screen.button("Export").click();
   await screen.dialog.getByLabel("Format").selectOption("markdown");
   await screen.button("Save as…").click();
-  await bench.answer(path.join(machine.home, "out.md"));
+  await fileDialog(/memories\.md$/);
+  await bench.page.keyboard.press("Enter");
   await screen.text("Exported 2 memories").waitFor();
-  assert.match(machine.read(path.join(machine.home, "out.md")), /(?=[^]*## Deploy day)(?=[^]*## Lint)/);
+  assert.match(machine.read(path.join(machine.home, "memories.md")), /(?=[^]*## Deploy day)(?=[^]*## Lint)/);
 });
 
 test("sync is set up with a local repository, and says when it fails", ONE, async (screen) => {

@@ -28,7 +28,7 @@ export async function tour(screen: Screen, look: (view: string) => Promise<void>
   await screen.button(t("List")).click();
   await screen.select("Never push to main", "Prefer small commits");
   await see("list", t("{count} selected", { count: 2 }));
-  await screen.button(t("Delete…")).click();
+  await screen.grid.press("Delete");
   await see("confirmation", t("This can be undone."));
   await cancel();
   await screen.button(t("Cards")).click();
