@@ -8,7 +8,7 @@ import type { Refusal } from "./host.ts";
 import { Latest } from "./latest.ts";
 import { usePanel } from "./panel.ts";
 
-const SETTLE_MS = 300;
+const SETTLE_MS = 600;
 
 export interface Answer<T> {
   /** The last result, which stays while a newer one is on its way. */

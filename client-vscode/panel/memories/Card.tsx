@@ -1,6 +1,7 @@
 /** One memory in the grid. The styles lay the same parts out as a card, a row or an entry of the inbox. */
 
 import type { ComponentChild } from "preact";
+import { useMemo } from "preact/hooks";
 
 import { usePanel } from "../core/panel.ts";
 import { classes, Icon, IconButton } from "../ui/controls.tsx";
@@ -22,9 +23,9 @@ interface Props {
 }
 
 export function Card({ item, findings, active, selected, onToggle, onMenu, ...rest }: Props) {
-  const { t, words } = usePanel();
-  const cut = item.bodyChars > Array.from(item.excerpt).length;
-  const home = [item.projectName, item.folder].filter(Boolean).join(" / ");
+  const { t } = usePanel();
+  // The grid is drawn again with each key and each row scrolled, and most cards stay the same.
+  const content = useMemo(() => <Content item={item} findings={findings} />, [item, findings]);
   // The grid keeps the focus, so that its keys go on working after a click.
   const keepFocus = (event: MouseEvent) => {
     event.preventDefault();
@@ -51,6 +52,25 @@ export function Card({ item, findings, active, selected, onToggle, onMenu, ...re
           onToggle(event);
         }}
       />
+      {content}
+      <IconButton
+        icon="ellipsis"
+        label={t("More")}
+        tabIndex={-1}
+        aria-haspopup="menu"
+        onMouseDown={keepFocus}
+        onClick={onMenu}
+      />
+    </div>
+  );
+}
+
+function Content({ item, findings }: Pick<Props, "item" | "findings">) {
+  const { t, words } = usePanel();
+  const cut = item.bodyChars > Array.from(item.excerpt).length;
+  const home = [item.projectName, item.folder].filter(Boolean).join(" / ");
+  return (
+    <>
       <div class="card-title" title={item.title}>
         {item.pinned && (
           <span class="pin" role="img" aria-label={t("Pinned")}>
@@ -67,7 +87,7 @@ export function Card({ item, findings, active, selected, onToggle, onMenu, ...re
           : highlighted(item.snippet, item.ranges)}
       </p>
       <div class="card-badges">
-        <Badges memory={item} findings={findings} />
+        <Badges memory={item} findings={findings?.filter((each) => each.severity !== "hint")} />
       </div>
       <div class="card-foot">
         <span class="card-home">
@@ -80,15 +100,7 @@ export function Card({ item, findings, active, selected, onToggle, onMenu, ...re
           <time dateTime={item.updated}>{words.ago(item.updated)}</time>
         )}
       </div>
-      <IconButton
-        icon="ellipsis"
-        label={t("More")}
-        tabIndex={-1}
-        aria-haspopup="menu"
-        onMouseDown={keepFocus}
-        onClick={onMenu}
-      />
-    </div>
+    </>
   );
 }
 

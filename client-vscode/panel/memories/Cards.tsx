@@ -110,9 +110,7 @@ export function Cards({ listing, cursor, view, layout }: Props) {
             key={item.id}
             id={id}
             item={item}
-            findings={health?.memories
-              .find((each) => each.id === item.id)
-              ?.issues.filter((issue) => issue.severity !== "hint")}
+            findings={health?.memories.find((each) => each.id === item.id)?.issues}
             active={index === cursor.index}
             selected={selection.value.has(item.id)}
             onClick={(event) => click(event, item, index)}

@@ -16,11 +16,17 @@ const pending = (...titles: string[]) => ({
 });
 const reviewed = (screen: Screen, title: string) => screen.frame.getByRole("heading", { name: title }).waitFor();
 
-/** The editor's file dialog fills its own box once it has loaded, over anything typed before. */
-async function fileDialog(suggestion: RegExp): Promise<void> {
+/** While the editor's file dialog lists a folder, it overwrites its box and takes no answer. */
+async function fileDialog(file: string): Promise<void> {
   const box = bench.quickInput.locator(".quick-input-box input");
+  const timeout = 2000;
   await bench.quickInput.locator(".monaco-list-row").getByText("..", { exact: true }).waitFor();
-  await eventually(async () => assert.match(await box.inputValue(), suggestion));
+  await eventually(async () => {
+    if (await box.isHidden()) return;
+    if ((await box.inputValue()) !== file) await box.fill(file, { timeout });
+    await box.press("Enter", { timeout });
+    await box.waitFor({ state: "hidden", timeout });
+  });
 }
 
 bench.test("the first opening brings samples, and the sync reminder waits in the inbox", async () => {
@@ -146,8 +152,7 @@ test("an import is previewed, and an export holds every memory", ONE, async (scr
   );
   await screen.button("Import").click();
   await screen.button("Choose a file…").click();
-  await fileDialog(/\/$/);
-  await bench.answer(source);
+  await fileDialog(source);
   await screen.text("1 to add, 0 to revise, 1 to skip").waitFor();
   assert.deepEqual(await stored({ shelf: "inbox" }), []);
   await screen.answer("Import");
@@ -156,8 +161,7 @@ test("an import is previewed, and an export holds every memory", ONE, async (scr
   await screen.button("Export").click();
   await screen.dialog.getByLabel("Format").selectOption("markdown");
   await screen.button("Save as…").click();
-  await fileDialog(/memories\.md$/);
-  await bench.page.keyboard.press("Enter");
+  await fileDialog(path.join(machine.home, "memories.md"));
   await screen.text("Exported 2 memories").waitFor();
   assert.match(machine.read(path.join(machine.home, "memories.md")), /(?=[^]*## Deploy day)(?=[^]*## Lint)/);
 });
