@@ -13,7 +13,6 @@ from memark.sync.address import Address
 from memark.sync.exchange import Cursor
 from memark.sync.fields import folder_key, name_in
 from memark.sync.holding import Holding, Ledger, Local, Row
-from memark.sync.ledger import Store
 from memark.sync.merge import merge
 from memark.sync.side import LibrarySide
 from memark.text.home import Home
@@ -67,9 +66,6 @@ class Model:
         for memory in self.memories().values():
             if memory.home.folder == folder and not memory.shelf:
                 self.put(evolve(memory, home=Home(memory.home.project)))
-
-    def has_synced(self, key):
-        return key in self.ledger.base
 
     def forget_tombstones(self):
         self.tombstones = {}
@@ -159,9 +155,6 @@ class Real:
             for entry in change.index.select("folder = ? AND shelf IS NULL", [folder]):
                 change.put(evolve(last_known(entry), home=Home(entry.project)))
             change.direct.vacated += change.placement.folders[folder].paths
-
-    def has_synced(self, key):
-        return key in Store(self.library.layout, ADDRESS).load().base
 
     def forget_tombstones(self):
         with self.library.change("test") as change:

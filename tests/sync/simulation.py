@@ -2,7 +2,7 @@
 
 Each title and each body that somebody writes is a word that is used once. At the end the devices
 must agree, each word must be somewhere or have been knowingly removed, and a purge must hold
-unless the memory was edited or restored without the purger knowing.
+unless the memory was edited or restored without the purger knowing. `_may_return` has the limit.
 """
 
 import contextlib
@@ -105,7 +105,7 @@ class History:
         # Who surely knows of which event. A sync that is cut short passes on more than this says.
         self.knows, self.published = [set(), set(), set()], set()
         self.rescues, self.restores = defaultdict(set), set()
-        self.purges, self.attempts = {}, []
+        self.purges, self.copied, self.forgotten = {}, set(), set()
 
     def run(self, steps=60):
         for _ in range(steps):
@@ -209,6 +209,7 @@ class History:
 
     def lose_state(self, who):
         self.devices[who].lose_state()
+        self.forgotten |= self.knows[who]
         for event in self.knows[who] - self.published:
             self.purges.pop(event, None)  # its tombstone is gone, and may never have been sent
 
@@ -218,10 +219,9 @@ class History:
         with self._undisturbed():
             self.sync(who)
         self.devices[who].become(self.devices[other])
+        self.forgotten |= self.knows[who]
         self.knows[who] = set(self.knows[other])
-        for events in self.rescues.values():
-            if events & self.knows[other] - self.published:
-                events.add(object())  # an unsent edit is now on two devices, each as its own
+        self.copied |= self.knows[other] - self.published
 
     def go_away(self, who):
         self.away[who] = self.time + 200 * DAY
@@ -257,6 +257,7 @@ class History:
         with self._undisturbed():
             self.sync(who)
         self.devices[who].forget_tombstones()
+        self.forgotten |= self.knows[who]
 
     @contextlib.contextmanager
     def _undisturbed(self):
@@ -270,12 +271,8 @@ class History:
         self.devices[who].put(Memory(key, text, Meta(), Home(), shelf))
 
     def _purge(self, who, key):
-        # Without ancestry, the remote's text could be an edit or an older one, and is kept.
-        unsent = self.rescues[key] & self.knows[who] - self.published
-        event = self._event(who)
-        if self.devices[who].has_synced(key) or (self.rescues[key] and not unsent):
-            self.purges[event] = key, frozenset(self.knows[who])
-        self.attempts.append((key, frozenset(self.knows[who])))
+        text = self.devices[who].memories()[key].text
+        self.purges[self._event(who)] = key, text, frozenset(self.knows[who])
         self.devices[who].purge(key)
 
     def _pick(self, who, *shelves):
@@ -313,12 +310,19 @@ class History:
         for memory in memories.values():
             assert memory.shelf != "trash" or memory.text in self.trashed, "an edit was trashed"
             assert memory.shelf or memory.home.folder in (None, *folders)
-        for key, known in self.attempts:
-            if self.restores & self.rescues[key] - known:
-                self.rescues[key].add(object())  # a purge that meets a restore writes the text anew
-        for key, known in self.purges.values():
-            assert key not in memories or self.rescues[key] - known, f"{key} came back"
+        for event, (key, text, known) in self.purges.items():
+            if key in memories and not self.rescues[key] - known:
+                assert self._may_return(event, text, memories[key]), f"{key} came back"
+                self.counts["returned from a copy"] += 1
         assert len(set(folders.values())) == len(folders)
+
+    def _may_return(self, purge, text, memory):
+        """An unsent change that was copied with a library is each copy's own.
+
+        The other copy's looks like a new one, unless a tombstone that is still kept names its text.
+        """
+        copied = self.rescues[memory.id] & self.copied
+        return copied and (memory.text != text or copied & self.restores or purge in self.forgotten)
 
 
 def main(count, first=0):

@@ -154,6 +154,41 @@ def test_a_restore_survives_a_purge_that_did_not_know_of_it(a, b, shared):
     assert a.titles() == b.titles() == ["Deploys", "Other"]
 
 
+def test_a_restore_does_not_outlast_a_purge_that_knew_of_it(a, b, shared):
+    a.do("trash", shared)
+    settle(a, b)
+    b.do("restore", shared), b.sync()
+    a.do("purge", shared), a.sync()
+    b.do("trash", shared), b.do("purge", shared)
+    settle(b, a)
+    assert a.titles() == b.titles() == ["Other"]
+
+
+def test_a_purge_without_ancestry_holds_and_the_remotes_text_awaits_review(a, b, shared):
+    a.lose_state()
+    a.edit(shared, body="Never.")
+    a.do("trash", shared), a.do("purge", shared)
+    settle(a, b)
+    assert a.titles() == b.titles() == ["Other"]
+    (kept,) = b.ids("inbox")
+    assert a.show(kept)["body"] == "On Fridays."
+    b.do("accept", kept)
+    assert b.titles() == ["Deploys", "Other"]
+
+
+@pytest.mark.parametrize("purger_first", [True, False])
+def test_a_purge_holds_against_its_own_text_from_a_copied_library(
+    machine, a, b, shared, purger_first
+):
+    a.edit(shared, body="Not sent yet.")
+    a.library.index.close()
+    shutil.copytree(a.root, a.root.with_name("copy"))
+    copy = machine("copy")
+    a.do("trash", shared), a.do("purge", shared)
+    settle(*((a, copy) if purger_first else (copy, a)), b)
+    assert a.titles() == b.titles() == copy.titles() == ["Other"]
+
+
 def test_a_renamed_or_deleted_folder_stays_so(a, b):
     kept = a.add("Kept", folder="Old")
     a.add("Unfiled later", folder="Doomed")
@@ -340,3 +375,11 @@ def test_a_conflict_or_a_missing_file_stops_the_sync(world, bare, a, b, shared):
     a.op("missing.restore", apply=True)
     settle(a, b)
     assert a.titles() == b.titles() == ["Deploys", "Other", "Waiting"]
+
+
+def test_a_revision_stays_with_a_memory_that_was_moved_by_hand_to_a_local_project(a, b):
+    a.write("workspaces/private/project.md", "---\nlocalOnly: true\n---\n")
+    a.write("workspaces/private/MEMORY.md", record(1, "## Old"))
+    a.write("inbox.md", record(2, "## New", home={}, revises=mem(1)))
+    settle(a, b)
+    assert (a.titles("inbox"), b.titles("inbox")) == (["New"], [])

@@ -14,6 +14,18 @@ def test_an_edit_that_arrived_just_before_a_crash_is_not_taken_for_a_restore():
     History(5248).run()
 
 
+def test_a_purge_that_knew_of_a_restore_holds_although_an_earlier_one_did_not():
+    History(625).run()
+
+
+def test_a_purged_conflict_is_not_made_again_after_a_crash():
+    History(635).run()
+
+
+def test_a_conflict_that_was_taken_back_after_a_crash_is_an_edit():
+    History(261).run()
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_histories_on_real_libraries(tmp_path, seed):
     devices = [Real(tmp_path / name) for name in "abc"]

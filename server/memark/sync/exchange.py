@@ -7,7 +7,7 @@ from attrs import define
 
 from memark.messages import MemarkError, tr
 from memark.sync.holding import Ledger, Plan
-from memark.sync.state import State
+from memark.sync.state import MAX_BYTES, State, size, too_large
 
 ATTEMPTS = 16
 _RERUNS = 2
@@ -88,6 +88,8 @@ def exchange(
         if merged != fetched.state or fetched.untidy:
             if not push:
                 return
+            if size(merged) > MAX_BYTES:
+                raise too_large(tr("The library"))  # no device could read it back
             on_step(2)
             token = remote.push(merged, fetched.token)
             tally.uploaded |= token is not None

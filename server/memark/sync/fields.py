@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 
 from memark.messages import MemarkError, tr
 from memark.sync.register import EMPTY, Version, fingerprint, newest
-from memark.sync.state import Item, damaged, decode
+from memark.sync.state import Item, damaged, decode, encode
 from memark.text import meta
 from memark.text.home import Shelf
 from memark.text.ids import MEMORY_ID, digest
@@ -108,8 +108,9 @@ def copy_id(key: str, loser: Version) -> str:
     return "mem_" + digest(f"{key} {loser.stamp}")[:32]
 
 
-def arrival_order(key: str, item: Item) -> tuple[int, str]:
-    return item.get("order", EMPTY).value or 0, key
+def arrival_order(key: str, item: Item) -> tuple[float, str]:
+    order = item.get("order", EMPTY).value
+    return order if isinstance(order, int | float) else 0, key
 
 
 def checked(key: str, line: str) -> Item:
@@ -118,6 +119,8 @@ def checked(key: str, line: str) -> Item:
         item = decode(line)
         if not all(map(_is_sound, item.values())):
             raise ValueError(key)
+        if "\\u" in line:
+            encode(item).encode()  # half of a surrogate pair could never be saved
         if is_memory(key):
             _check_memory(key, item)
         elif key.startswith(("folder:", "project:")):

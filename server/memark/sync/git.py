@@ -7,7 +7,8 @@ import shutil
 import stat
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
 
 from dulwich.errors import ChecksumMismatch, FileFormatException, NotGitRepository
 from dulwich.index import commit_tree
@@ -22,8 +23,10 @@ from memark.sync.address import Address
 from memark.sync.exchange import Fetched
 from memark.sync.git_link import GitLink
 from memark.sync.state import State
+from memark.text.anchors import MAX_FILE_BYTES
 
 MANIFEST = ".memark/manifest.json"
+MAX_ENTRIES = 100_000
 
 _SEEN = Ref(b"refs/heads/seen")
 _FILE = 0o100644
@@ -104,18 +107,15 @@ class Git:
             return Fetched({}, tip.decode())
         manifest = state.read_header(self._data(files[MANIFEST]), MANIFEST)
         whole: State = {}
-        for path in files:
-            if path.startswith(tree.STATE_FOLDER):
-                whole |= state.load(self._data(files[path]), path)[0]
+        for path, data in self._contents(files, lambda path: path.startswith(tree.STATE_FOLDER)):
+            whole |= state.load(data, path)[0]
         written = manifest.get("markdown")
         if manifest.get("items") != len(whole) or not isinstance(written, dict):
             raise state.damaged(tree.STATE_FOLDER)
         readable = {path: entry for path, entry in files.items() if place_of(path)}
-        edited = {
-            path: self._data(entry)
-            for path, entry in readable.items()
-            if entry[1].decode() != written.get(path)
-        }
+        edited = dict(
+            self._contents(readable, lambda path: files[path][1].decode() != written.get(path))
+        )
         if edited:
             for key, line in whole.items():
                 fields.checked(key, line)
@@ -130,7 +130,10 @@ class Git:
         commit = self._repo[commit_id]
         if not isinstance(commit, Commit):
             raise state.damaged(self._address.branch)
-        return dict(self._walk(commit.tree, ""))
+        entries = list(islice(self._walk(commit.tree, ""), MAX_ENTRIES + 1))
+        if len(entries) > MAX_ENTRIES:  # a few trees that repeat each other can name billions
+            raise state.too_large(self._address.url)
+        return {path: entry for path, entry in entries if not stat.S_ISDIR(entry[0])}
 
     def _walk(self, tree_id: ObjectID, prefix: str) -> Iterator[tuple[str, tuple[int, ObjectID]]]:
         """Nothing is ever checked out, but a tree that would be unsafe to is refused all the same."""
@@ -142,10 +145,19 @@ class Git:
             odd = name.lower() in ("", ".", "..", ".git") or "/" in name or "\\" in name
             if odd or (stat.S_ISLNK(entry.mode) and place_of(prefix + name)):
                 raise fields.outside(prefix + name)
+            yield prefix + name, (entry.mode, entry.sha)
             if stat.S_ISDIR(entry.mode):
                 yield from self._walk(entry.sha, f"{prefix}{name}/")
-            else:
-                yield prefix + name, (entry.mode, entry.sha)
+
+    def _contents(
+        self, files: _Files, wanted: Callable[[str], bool]
+    ) -> Iterator[tuple[str, bytes]]:
+        room = state.MAX_BYTES
+        for path in filter(wanted, files):
+            data = self._data(files[path])
+            if (room := room - len(data)) < 0 or (place_of(path) and len(data) > MAX_FILE_BYTES):
+                raise state.too_large(path)
+            yield path, data
 
     def _data(self, entry: tuple[int, ObjectID]) -> bytes:
         return self._repo[entry[1]].as_raw_string()

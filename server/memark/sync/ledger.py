@@ -66,7 +66,7 @@ class Store:
         return {}
 
     def _read(self) -> Ledger:
-        if (data := files.read(self._ledger_path, state.MAX_BYTES)) is None:
+        if (data := files.read(self._ledger_path, 1 << 40)) is None:
             return Ledger()
         try:
             base, header = state.load(data, self._ledger_path)

@@ -8,13 +8,14 @@ from functools import cache
 
 from attrs import evolve
 
+from memark.store.tombstones import Tombstone
 from memark.sync import fields, settling
 from memark.sync.fields import folder_key, is_memory, memory_of, name_in, values_of
 from memark.sync.holding import Holding, Ledger, Plan, Row
 from memark.sync.joint import Joint, Likeness, likeness, occurrence
-from memark.sync.register import EMPTY, FINGERPRINT, Version, fingerprint
+from memark.sync.register import EMPTY, FINGERPRINT, Register, Version, fingerprint
 from memark.sync.state import Item, State, decode, encode
-from memark.sync.versions import differences, join, observe, revised
+from memark.sync.versions import differences, join, observe, revised, with_purge
 from memark.text.ids import digest
 from memark.text.memory import Memory
 
@@ -70,20 +71,17 @@ class _Merge:
                 continue
             item = self._joint.item(key) if key in self._base else self._theirs[key]
             memory = memory_of(key, item, self._base if key in self._base else self._remote)
+            tombstone = tombstones.get(key)
             if memory is None:
-                continue
-            if memory.home and memory.home.project in self._holding.local_only:
+                if tombstone and self._is_back(key, item, tombstone):
+                    self._purge(key, item, tombstone)
+            elif memory.home and memory.home.project in self._holding.local_only:
                 self._held.add(key)
-            elif (tombstone := tombstones.get(key)) and (
-                key in self._base or tombstone.digest == digest(memory.text)
-            ):
-                texts, theirs = item["text"], self._theirs.get(key, {}).get("text", EMPTY)
-                if all(
-                    tombstone.digest[:FINGERPRINT] == each.stamp[:FINGERPRINT]
-                    for each in theirs.heads
-                ):
-                    texts = texts.join(theirs)  # the remote's edit is the very text that was purged
-                self._joint.set(key, {**item, "text": texts.write(None, tombstone.at)})
+            elif tombstone and (key in self._base or tombstone.digest == digest(memory.text)):
+                self._purge(key, item, tombstone)
+            elif tombstone and not _has_had(item, tombstone):
+                # Without ancestry, the remote's text could be an older one or an unseen edit.
+                settling.purge_in_doubt(self._joint, key, tombstone.at)
             elif key in self._base:
                 self._open[key] = item
                 if memory.home and not memory.shelf:
@@ -140,6 +138,22 @@ class _Merge:
         marks = {key: row.mark for key, row in self._rows.items() if key not in unsure}
         return Ledger(base, ahead, marks, frozenset(self._arrived - plan.purges.keys()))
 
+    def _purge(self, key: str, item: Item, tombstone: Tombstone) -> None:
+        texts, theirs = item["text"], self._theirs.get(key, {}).get("text", EMPTY)
+        if _is_only(theirs, tombstone):
+            texts = texts.join(theirs)  # the remote's edit is the very text that was purged
+        self._joint.set(key, with_purge({**item, "text": texts}, tombstone.at))
+
+    def _is_back(self, key: str, purged: Item, tombstone: Tombstone) -> bool:
+        """Whether a copy of this library has sent the purged text, without knowing of the purge.
+
+        The digest of a text that was never sent stays here, since it may be that of a secret.
+        """
+        theirs = self._theirs.get(key, {}).get("text", EMPTY)
+        return _is_only(theirs, tombstone) and any(
+            head.stamp not in theirs.past for head in purged["text"].heads
+        )
+
     def _note_memory(self, key: str, row: Row) -> None:
         memory, changed, withheld = self._read(key)
         if withheld not in (None, "secret"):
@@ -147,6 +161,8 @@ class _Merge:
             return
         base, theirs = self._joint.item(key), self._theirs.get(key, {})
         item = observe(memory, base, self._base, theirs, changed, self._holding.now)
+        while self._was_taken_back(memory, item):
+            item = {**item, "text": item["text"].rewrite(memory.text, changed, EMPTY, "taken back")}
         if item == base:
             return
         if withheld:  # one that came with its secret can still receive the edit that removes it
@@ -164,6 +180,12 @@ class _Merge:
         self._joint.set(key, item)
         if item.get("text") != base.get("text"):
             self._arrived.discard(key)
+
+    def _was_taken_back(self, memory: Memory, item: Item) -> bool:
+        """Whether its text lost a conflict in a sync that was cut short, and was accepted since."""
+        heads = (head for head in item.get("text", EMPTY).heads if head.value == memory.text)
+        copies = (fields.copy_id(memory.id, head) for head in heads)
+        return any(key in self._holding.tombstones and key not in self._base for key in copies)
 
     def _setback(self, memory: Memory, base: Item) -> Version | None:
         """An older text that came back without Memark, as from a stale buffer or an old backup.
@@ -230,3 +252,13 @@ class _Merge:
                 return
         if wanted != self._holding.places.get(key, {}):
             plan.places[key] = wanted
+
+
+def _is_only(texts: Register, tombstone: Tombstone) -> bool:
+    marks = {head.stamp[:FINGERPRINT] for head in texts.heads if head.value is not None}
+    return marks == {tombstone.digest[:FINGERPRINT]}
+
+
+def _has_had(item: Item, tombstone: Tombstone) -> bool:
+    """Also true of a tombstone that came by sync, which has no digest."""
+    return any(stamp.startswith(tombstone.digest[:FINGERPRINT]) for stamp in item["text"].stamps)

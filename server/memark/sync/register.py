@@ -53,6 +53,22 @@ class Register(NamedTuple):
         at = max([_plausible(at), *(head.at + 1 for head in self.heads)])
         return Register((Version(mark + lineage, at, value),), past)
 
+    def revive(self, version: Version) -> "Register":
+        """With a replaced version as its only head, under a stamp that shows that it is no edit."""
+        stamp = version.stamp
+        while stamp in self.stamps:
+            stamp = _revival(stamp)
+        at = newest(self.heads).at + 1
+        return Register((Version(stamp, at, version.value),), self.stamps)
+
+    def without_revivals(self, of: frozenset[str]) -> "Register":
+        """Without the heads that only revive one of these versions, if any other head is left."""
+        revivals = set(map(_revival, of))
+        while more := set(map(_revival, revivals & self.past)) - revivals:
+            revivals |= more
+        heads = tuple(head for head in self.heads if head.stamp not in revivals)
+        return Register(heads, self.stamps - {head.stamp for head in heads}) if heads else self
+
     def join(self, other: "Register") -> "Register":
         """All that either knows. Order, grouping and repetition make no difference."""
         if self == other:
@@ -77,6 +93,10 @@ def newest(versions: tuple[Version, ...] | list[Version]) -> Version:
 def fingerprint(value: Any) -> str:
     """For a text, this is the start of the digest that the index and tombstones hold."""
     return digest(value if isinstance(value, str) else "\0" + canonical(value))[:FINGERPRINT]
+
+
+def _revival(stamp: str) -> str:
+    return stamp[:FINGERPRINT] + digest(f"revived {stamp}")[:_LINEAGE]
 
 
 def _plausible(at: float) -> int:

@@ -7,7 +7,7 @@ from memark.sync import fields
 from memark.sync.fields import folder_key, is_memory, name_in, project_key
 from memark.sync.joint import Joint, occurrence
 from memark.sync.register import EMPTY, FINGERPRINT, Version
-from memark.sync.versions import observe
+from memark.sync.versions import join, observe, with_purge
 from memark.text import dates
 from memark.text.home import Home
 from memark.text.ids import digest
@@ -41,7 +41,20 @@ def keep(joint: Joint, loser: Version, memory: Memory) -> None:
     if name := joint.value(folder_key(home.folder or ""), "name"):
         home = home._replace(folder_name=str(name))
     copy = Memory(key, "", meta, home, "inbox").with_text(loser.value)
-    joint.set(key, observe(copy, {}, (), {}, loser.at, loser.at))
+    item = observe(copy, {}, (), {}, loser.at, loser.at)
+    # A sync that was cut short may have made this copy before, and it has been purged since.
+    tombstone = None if key in joint.holding.rows else joint.holding.tombstones.get(key)
+    joint.set(key, join(key, with_purge(item, tombstone.at), {}) if tombstone else item)
+
+
+def purge_in_doubt(joint: Joint, key: str, at: float) -> None:
+    """Purge a memory of the remote's, and keep its text in the inbox for the person to judge."""
+    item = joint.theirs[key]
+    text, memory = fields.winner(key, item, joint.remote), fields.memory_of(key, item, joint.remote)
+    assert text is not None and memory is not None
+    if fields.copy_id(key, text) not in joint.remote:
+        keep(joint, text, memory)
+    joint.set(key, with_purge(item, at))
 
 
 def _keep_losers(joint: Joint) -> None:

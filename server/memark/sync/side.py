@@ -8,6 +8,7 @@ from memark.index.database import Index
 from memark.library import vanished
 from memark.library.change import Change
 from memark.library.library import Library
+from memark.library.lookup import meta_of
 from memark.messages import MemarkError, tr
 from memark.store import backups, files, projects, synced_purges, tombstones
 from memark.store.layout import Layout
@@ -110,7 +111,10 @@ def _holding(change: Change) -> Holding:
     def read(key: str) -> Local:
         entry = index.get(key)
         assert entry is not None
-        return Local(vanished.last_known(entry), entry.changed, reason(entry, local_only))
+        # A proposal repeats its memory's text, so it stays wherever that must.
+        target = index.get(meta_of(entry).revises or "") if entry.shelf else None
+        why = "local-only" if target and target.project in local_only else reason(entry, local_only)
+        return Local(vanished.last_known(entry), entry.changed, why)
 
     scopes = index.db.execute("SELECT folder, project FROM files WHERE kind = 'folder'")
     shared = {folder for folder, project in scopes if project not in local_only}

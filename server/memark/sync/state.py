@@ -10,7 +10,8 @@ from memark.text.ids import digest
 
 FORMAT = "memark-sync"
 VERSION = 1
-MAX_BYTES = 1 << 30
+MAX_BYTES = 256 << 20
+"""Of a whole state, unpacked."""
 
 Item = Mapping[str, Register]
 """A memory, a folder or a project, field by field."""
@@ -42,6 +43,11 @@ def dump(state: State, **notes: Any) -> bytes:
     return json.dumps(header).encode() + b"\n" + body
 
 
+def size(state: State) -> int:
+    """No less than that of its files, with room for their headers."""
+    return (64 << 10) + sum(len(key) + len(line.encode()) + 2 for key, line in state.items())
+
+
 def load(data: bytes, name: str) -> tuple[State, dict[str, Any]]:
     """The items of a file, and its header. Raises `damaged-remote` or `newer-remote`."""
     first, _, body = data.partition(b"\n")
@@ -68,6 +74,16 @@ def read_header(data: bytes, name: str) -> dict[str, Any]:
                 )
             return dict(header)
     raise damaged(name)
+
+
+def too_large(name: str) -> MemarkError:
+    return MemarkError(
+        "remote-too-large",
+        tr(
+            "{name} is larger than sync allows, so nothing was synced. Give Memark a remote of its own, or make a large project local only.",
+            name=name[:200],
+        ),
+    )
 
 
 def damaged(name: str) -> MemarkError:

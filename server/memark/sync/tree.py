@@ -40,7 +40,7 @@ def shards(whole: State) -> dict[str, bytes]:
 def markdown(whole: State) -> dict[str, bytes]:
     """The files of a library that holds this state."""
     folders = _folders(whole)
-    blocks: dict[Place, list[tuple[tuple[int, str], str]]] = defaultdict(list)
+    blocks: dict[Place, list[tuple[tuple[float, str], str]]] = defaultdict(list)
     for key in filter(is_memory, whole):
         item = decode(whole[key])
         if memory := memory_of(key, item, whole):
@@ -111,7 +111,7 @@ def _folders(whole: State) -> dict[str, tuple[str, str]]:
     return found
 
 
-def _parts(ordered: list[tuple[tuple[int, str], str]]) -> list[list[str]]:
+def _parts(ordered: list[tuple[tuple[float, str], str]]) -> list[list[str]]:
     """Files end at certain ids, not at certain sizes, so one edit does not shift all that follow."""
     parts: list[list[str]] = [[]]
     size = 0

@@ -6,6 +6,7 @@ into the next.
 """
 
 import gzip
+import io
 import os
 import re
 import zlib
@@ -19,6 +20,7 @@ from memark.sync.state import State
 
 ABANDONED_SECONDS = 3600
 
+_UNMEASURED = 16 << 20
 _UPLOAD = re.compile(r"memark-[0-9a-f]{32}\.(state\.gz|part)")
 
 
@@ -87,7 +89,17 @@ def _unpack(data: bytes, name: str) -> State:
     """A server that calls the file's gzip its own encoding has had it unpacked on the way."""
     if data.startswith(b"\x1f\x8b"):
         try:
-            data = zlib.decompressobj(wbits=31).decompress(data, state.MAX_BYTES)
-        except zlib.error:
+            data = _gunzip(data, name)
+        except (zlib.error, EOFError, gzip.BadGzipFile):
             raise state.damaged(name) from None
     return state.load(data, name)[0]
+
+
+def _gunzip(data: bytes, name: str) -> bytes:
+    """A small file can unpack to any size, so one that grows large is measured before it is kept."""
+    with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
+        if len(start := file.read(_UNMEASURED)) < _UNMEASURED:
+            return start
+        if file.seek(state.MAX_BYTES + 1) > state.MAX_BYTES:
+            raise state.too_large(name)
+    return gzip.decompress(data)

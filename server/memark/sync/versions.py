@@ -16,16 +16,30 @@ def join(key: str, ours: Item, theirs: Item) -> Item:
     item = {
         name: ours.get(name, EMPTY).join(theirs.get(name, EMPTY)) for name in {**ours, **theirs}
     }
-    if not (is_memory(key) and is_purged(item)):
+    if not is_memory(key):
         return item
     for purged, kept in ((ours, theirs), (theirs, ours)):
-        if is_purged(purged) and _was_restored(kept, purged):
-            return {**item, "text": item["text"].write(newest(kept["text"].heads).value)}
+        if not is_purged(purged):
+            continue
+        texts = [head for head in kept.get("text", EMPTY).heads if head.value is not None]
+        if texts and _was_restored(kept, purged):
+            if is_purged(item):
+                item["text"] = item["text"].revive(newest(texts))
+        elif len(item["text"].heads) > 1:  # a restore outlasts only the purges that missed it
+            item["text"] = item["text"].without_revivals(of=purged["text"].past)
+    if not is_purged(item):
+        return item
     return {name: item[name] for name in _OUTLAST_PURGE if name in item}
 
 
 def is_purged(item: Item) -> bool:
     return "text" in item and all(head.value is None for head in item["text"].heads)
+
+
+def with_purge(item: Item, at: float) -> Item:
+    """The stamp tells a purge that knew of a restore from one that did not."""
+    known = sorted(stamp for name in ("shelf", "trash") for stamp in item.get(name, EMPTY).stamps)
+    return {**item, "text": item["text"].rewrite(None, at, EMPTY, " ".join(known))}
 
 
 def revised(base: Item, remote: Item, changes: Values, at: float) -> Item:
@@ -103,15 +117,10 @@ def _was_untrashed(memory: Memory, base: Item, remote: Item) -> bool:
 
 def _was_restored(kept: Item, purged: Item) -> bool:
     """Whether somebody took it off a shelf, and whoever purged it did not know."""
-    texts = kept.get("text", EMPTY).heads
-    return (
-        bool(texts)
-        and all(head.value is not None for head in texts)
-        and any(
-            head.value is None and head.stamp not in purged.get(name, EMPTY).stamps
-            for name in ("shelf", "trash")
-            for head in kept.get(name, EMPTY).heads
-        )
+    return any(
+        head.value is None and head.stamp not in purged.get(name, EMPTY).stamps
+        for name in ("shelf", "trash")
+        for head in kept.get(name, EMPTY).heads
     )
 
 

@@ -1,5 +1,6 @@
 """A WebDAV folder, in few requests: one to see that nothing is new, and four to upload."""
 
+import io
 import ssl
 import time
 from collections.abc import Callable
@@ -11,12 +12,13 @@ from xml.etree import ElementTree
 import httpx
 
 from memark.messages import MemarkError, tr
-from memark.sync import failures
+from memark.sync import failures, state
 from memark.sync.address import Address
 from memark.sync.uploads import Listed
 
 PAUSES = (0.25, 1.0, 3.0)
 LONGEST_PAUSE = 30.0
+MAX_LISTING_BYTES = 4 << 20
 TIMEOUT = httpx.Timeout(30.0, connect=10.0)
 
 _BUSY = (408, 423, 429, 500, 502, 503, 504)
@@ -89,7 +91,7 @@ class WebDav:
         self._expect(reply, 207)
         try:
             root = ElementTree.fromstring(reply.content)
-        except ElementTree.ParseError:
+        except (ElementTree.ParseError, LookupError, ValueError):  # or an unknown encoding
             return None
         if root.tag != "{DAV:}multistatus":
             raise failures.web_page(self._address)
@@ -107,9 +109,9 @@ class WebDav:
         """Every request here can safely be made twice."""
         for pause in (*PAUSES, None):
             try:
-                reply = self._client.request(method, url, **options)
+                reply = self._send(method, url, **options)
                 if self._wants_digest(reply):
-                    reply = self._client.request(method, url, **options)
+                    reply = self._send(method, url, **options)
             except httpx.RequestError as error:
                 hopeless = isinstance(error, httpx.TimeoutException) or "CERTIFICATE" in str(error)
                 if pause is None or hopeless:
@@ -122,6 +124,20 @@ class WebDav:
                 raise RateLimitedError(self._address, asked)
             self._sleep(max(pause, asked))
         return reply
+
+    def _send(self, method: str, url: httpx.URL, **options: Any) -> httpx.Response:
+        """An answer is read only up to its limit."""
+        limit = state.MAX_BYTES if method == "GET" else MAX_LISTING_BYTES
+        with self._client.stream(method, url, **options) as reply:
+            body = io.BytesIO()
+            for chunk in reply.iter_bytes():
+                body.write(chunk)
+                if body.tell() > limit:
+                    raise state.too_large(self._address.url)
+        headers = [each for each in reply.headers.raw if each[0].lower() != b"content-encoding"]
+        return httpx.Response(
+            reply.status_code, headers=headers, content=body.getvalue(), request=reply.request
+        )
 
     def _wants_digest(self, reply: httpx.Response) -> bool:
         challenge = reply.headers.get("WWW-Authenticate", "").lower()
@@ -164,7 +180,9 @@ def _listed(response: ElementTree.Element, now: float | None) -> Listed:
     size = response.findtext(".//{DAV:}getcontentlength", "").strip()
     modified = _seconds(response.findtext(".//{DAV:}getlastmodified"))
     return Listed(
-        name, int(size) if size.isdecimal() else None, now - modified if now and modified else 0
+        name,
+        int(size[:18]) if size.isdecimal() else None,
+        now - modified if now and modified else 0,
     )
 
 
@@ -178,5 +196,5 @@ def _retry_after(reply: httpx.Response) -> float:
 def _seconds(date: str | None) -> float | None:
     try:
         return parsedate_to_datetime(date or "").timestamp()
-    except ValueError:
+    except (ValueError, OverflowError):
         return None
