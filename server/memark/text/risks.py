@@ -50,7 +50,9 @@ def from_model(text: str) -> str:
 
 
 def _mask(text: str, dismissed: Collection[str]) -> str:
-    for secret in reversed(find_secrets(text)):
+    parts, position = [], 0
+    for secret in find_secrets(text):
         if secret.dismissal not in dismissed:
-            text = text[: secret.start] + MASK + text[secret.end :]
-    return text
+            parts.append(text[position : secret.start])
+            position = secret.end
+    return MASK.join([*parts, text[position:]])

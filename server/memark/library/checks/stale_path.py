@@ -7,7 +7,7 @@ from memark.library.repository import Repository
 from memark.messages import tr
 from memark.recall.stale_paths import StalePath
 from memark.text.anchors import Document, Record
-from memark.text.checks.flags import byte_span, false_alarm, flags_of, title_span
+from memark.text.checks.flags import byte_offsets, false_alarm, flags_of, title_span
 from memark.text.edits import Edit
 from memark.text.findings import Finding, Fix
 from memark.text.paths import Mention, mentions
@@ -57,9 +57,9 @@ def _in_record(document: Document, record: Record) -> list[Mention]:
 def _mentions(data: bytes) -> tuple[Mention, ...]:
     """With offsets in bytes."""
     text = data.decode()
-    return tuple(
-        Mention(*byte_span(text, each.start, each.end), each.path) for each in mentions(text)
-    )
+    found = list(mentions(text))
+    at = byte_offsets(text, (each[:2] for each in found))
+    return tuple(Mention(at[start], at[end], path) for start, end, path in found)
 
 
 def _fixes(document: Document, record: Record, start: int, end: int, stale: StalePath) -> list[Fix]:

@@ -1,5 +1,6 @@
 """Reading and changing a record's `meta` line in place, for checks and their fixes."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from attrs import evolve
@@ -49,9 +50,13 @@ def title_span(document: Document, record: Record) -> tuple[int, int]:
     return record.end - len(text), record.end - len(text) + len(text.partition(b"\n")[0].rstrip())
 
 
-def byte_span(text: str, start: int, end: int) -> tuple[int, int]:
-    offset = len(text[:start].encode())
-    return offset, offset + len(text[start:end].encode())
+def byte_offsets(text: str, spans: Iterable[tuple[int, int]]) -> dict[int, int]:
+    """For each end of these spans of characters, its offset in bytes."""
+    offsets, counted, size = {}, 0, 0
+    for position in sorted({position for span in spans for position in span}):
+        size += len(text[counted:position].encode())
+        offsets[counted := position] = size
+    return offsets
 
 
 def _line(document: Document, record: Record) -> str:

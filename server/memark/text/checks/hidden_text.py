@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 
 from memark.messages import tr
 from memark.text.anchors import Document, Record
-from memark.text.checks.flags import byte_span, false_alarm, flags_of
+from memark.text.checks.flags import byte_offsets, false_alarm, flags_of
 from memark.text.edits import Edit
 from memark.text.findings import Finding, Fix
 from memark.text.hidden import find_hidden, spell_out, strip_hidden
@@ -33,10 +33,9 @@ def check(document: Document) -> Iterator[Finding]:
 @lru_cache(maxsize=8192)
 def _runs(content: bytes) -> tuple[tuple[int, int, str], ...]:
     text = content.decode()
-    return tuple(
-        (*byte_span(text, start, end), spell_out(text[start:end][:200]))
-        for start, end in find_hidden(text)[:_SHOWN_PER_RECORD]
-    )
+    found = find_hidden(text)[:_SHOWN_PER_RECORD]
+    at = byte_offsets(text, found)
+    return tuple((at[start], at[end], spell_out(text[start:end][:200])) for start, end in found)
 
 
 def _fixes(document: Document, record: Record) -> list[Fix]:

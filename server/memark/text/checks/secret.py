@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 
 from memark.messages import tr
 from memark.text.anchors import Document, Record
-from memark.text.checks.flags import byte_span, false_alarm, flags_of
+from memark.text.checks.flags import byte_offsets, false_alarm, flags_of
 from memark.text.edits import Edit
 from memark.text.findings import Finding, Fix
 from memark.text.secrets import Secret, find_secrets
@@ -43,10 +43,9 @@ def consequence() -> str:
 def _secrets(content: bytes) -> tuple[Secret, ...]:
     """With offsets in bytes."""
     text = content.decode()
-    return tuple(
-        Secret(*byte_span(text, each.start, each.end), each.kind, each.dismissal)
-        for each in find_secrets(text)
-    )
+    found = find_secrets(text)
+    at = byte_offsets(text, (each[:2] for each in found))
+    return tuple(each._replace(start=at[each.start], end=at[each.end]) for each in found)
 
 
 def _fixes(document: Document, record: Record, start: int, end: int, dismissal: str) -> list[Fix]:
