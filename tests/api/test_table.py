@@ -42,3 +42,8 @@ def test_every_operation_is_described_and_typed():
     for operation in OPERATIONS.values():
         assert operation.description
         assert operation.request and operation.result
+
+
+def test_null_counts_as_leaving_an_optional_field_out(world):
+    world.op("add", title="A", body=None, tags=None)
+    assert world.op("list", limit=None)["total"] == 1

@@ -78,7 +78,7 @@ def capacity(library: Library, host: Host | None = None) -> capacities.Capacity:
 
 OPERATIONS = (
     Operation("inject", inject),
-    Operation("capacity", capacity),
+    Operation("capacity", capacity, slow=True),
     Operation("sessions.list", steering.list_sessions),
     Operation("sessions.show", steering.show_session),
     Operation("sessions.set", steering.set_selection),

@@ -13,6 +13,7 @@ from memark.api.wire import from_json, to_json
 from memark.index.database import is_damage
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
+from memark.store.settings import camel
 
 T = TypeVar("T")
 
@@ -47,9 +48,14 @@ def call(library: Library, name: str, arguments: object = None) -> dict[str, Any
             tr("There is no operation {name}. Run memark op to list them.", name=name[:80]),
         )
     operation = OPERATIONS[name]
-    request = attrs.asdict(
-        from_json({} if arguments is None else arguments, operation.request), recurse=False
-    )
+    given = {} if arguments is None else arguments
+    if isinstance(given, dict):  # many clients send null for a field that they leave out
+        fields = attrs.fields(operation.request)
+        optional = {camel(each.name) for each in fields if each.default is not attrs.NOTHING}
+        given = {
+            key: each for key, each in given.items() if each is not None or key not in optional
+        }
+    request = attrs.asdict(from_json(given, operation.request), recurse=False)
     result: dict[str, Any] = to_json(run(library, lambda: operation.function(library, **request)))
     return result
 

@@ -1,5 +1,6 @@
 """Each operation of the table as the command `memark.<name>`."""
 
+import logging
 from typing import Any
 
 from lsprotocol import types
@@ -12,6 +13,7 @@ from memark.messages import MemarkError
 
 
 def register(session: Session) -> None:
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_no_refusal)
     for operation in OPERATIONS.values():
         _register(session, operation)
 
@@ -21,6 +23,12 @@ def refusal(error: MemarkError) -> JsonRpcException:
     return JsonRpcException(
         error.message, types.LSPErrorCodes.RequestFailed.value, {"code": error.code}
     )
+
+
+def _is_no_refusal(record: logging.LogRecord) -> bool:
+    """A refusal is an answer. pygls would log it with a traceback, as if we had crashed."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not (isinstance(error, JsonRpcException) and isinstance(error.__cause__, MemarkError))
 
 
 def _register(session: Session, operation: Operation) -> None:
