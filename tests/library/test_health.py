@@ -1,5 +1,6 @@
 import pytest
 
+from memark.library.checkup import may_have_findings
 from tests.support.world import mem, record
 
 KEY = "ghp_" + "q7Lm2Xv9Rt4Kp8Zc1Nb6Hs3Wd5Fj0Gy2Ta9U"
@@ -104,3 +105,27 @@ def test_superseded_duplicate_and_over_budget(world):
         ("duplicate", 18),
         ("over-budget", 22),
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "loose",
+        record(1, f"a {KEY}"),
+        record(1, "a\u202e"),
+        record(1, "## A\n  ## B"),
+        record(1, "## A\n\nB\n-"),
+        record(1, "## A\n\nB\n==\nc"),
+        record(1, "a", Enabled=False),
+        record(1, '<!--meta:{"pinned":true}-->\na'),
+        record(1, "<!-- meta: { -->\na"),
+        record(1, "a\n<!-- meta: {} -->"),
+        record(1, ""),
+    ],
+)
+def test_no_closed_file_with_a_finding_is_passed_over(world, text):
+    path = world.write("MEMORY.md", text)
+    world.write("folders/sound.md", record(2, "## Sound\n\n- one\n- two", tags=["a"]))
+    assert problems(world, path)
+    assert may_have_findings(world.library, "MEMORY.md")
+    assert not may_have_findings(world.library, "folders/sound.md")

@@ -23,6 +23,16 @@ from memark.text.checks import (
 from memark.text.findings import Finding, Related, Severity
 from memark.text.ids import digest
 
+_SUSPECT = " OR ".join(
+    (
+        "anchor IS NULL OR sealed OR risks != '' OR instr(text, '<!--')",
+        """meta_line GLOB '*"[EPST]*'""",
+        *(f"instr(replace(text, ' ', ''), char(10) || '{mark}')" for mark in ("#", "=", "--")),
+        "instr(replace(text, ' ', '') || char(10), char(10) || '-' || char(10))",
+    )
+)
+"""SQL that is true for each record that a check could report, and for few others."""
+
 
 @frozen
 class Locator:
@@ -96,6 +106,16 @@ def examine(
             document, quiet=quiet or source.role in ("instructions", None)
         )
     return sorted(findings, key=lambda finding: finding.start)
+
+
+def may_have_findings(library: Library, name: str) -> bool:
+    """False if the index shows that `examine` would find nothing in a saved library file.
+
+    That spares a server parsing all of a large library, and again the file of each write.
+    """
+    query = f"""SELECT EXISTS (SELECT 1 FROM files WHERE path = ?1 AND NOT settled)
+        OR EXISTS (SELECT 1 FROM records WHERE path = ?1 AND ({_SUSPECT}))"""
+    return bool(library.index.db.execute(query, [name]).fetchone()[0])
 
 
 def _twins(library: Library, source: Source) -> Iterator[Finding]:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import sqlite3
 from functools import partial
 
 from lsprotocol import types
@@ -171,7 +172,7 @@ class _Publisher:
         """Check the library's closed files that have changed, those known to have a conflict first."""
         session = self._session
         async with self._sweeping:
-            digests, conflicted = await session.work(self._library_files, "background")
+            digests, conflicted = await session.work(self._library_files, "sweep")
             for path in self._checked.keys() - digests.keys():
                 del self._checked[path]
                 if session.open_uri(path) is None:
@@ -180,10 +181,9 @@ class _Publisher:
             for path in sorted(digests, key=lambda path: path not in doubtful):
                 if path in doubtful or self._checked.get(path) != digests[path]:
                     self._checked[path] = digests[path]
-                    with contextlib.suppress(MemarkError, OSError):
-                        found = await session.work(
-                            partial(self._diagnose_closed, path), "background"
-                        )
+                    with contextlib.suppress(MemarkError, OSError, sqlite3.Error):
+                        check = partial(self._diagnose_closed, path, doubtful=path in doubtful)
+                        found = await session.work(check, "sweep", refresh=False)
                         if session.open_uri(path) is None:
                             self._publish(session.uri_of(path), found or None)
 
@@ -195,9 +195,13 @@ class _Publisher:
         }
         return digests, set(map(index.layout.absolute, index.conflicted_files()))
 
-    def _diagnose_closed(self, path: str) -> list[types.Diagnostic]:
+    def _diagnose_closed(self, path: str, *, doubtful: bool) -> list[types.Diagnostic]:
+        library = self._session.library
+        if not (doubtful or checkup.may_have_findings(library, library.layout.name(path))):
+            return []
+        library.refresh()
         buffer = Buffer.of_file(files.read(path) or b"", self._session.encoding)
-        source = served.source(self._session.library.layout, path, buffer.data)
+        source = served.source(library.layout, path, buffer.data)
         return self._diagnose(OpenFile(self._session.uri_of(path), buffer, source), quiet=True)
 
     def _diagnose(self, file: OpenFile, *, quiet: bool = False) -> list[types.Diagnostic]:

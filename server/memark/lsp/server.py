@@ -101,3 +101,4 @@ async def _watch(session: Session) -> None:
                         logging.getLogger(__name__).exception("A listener failed")
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(session.stirred.wait(), POLL_SECONDS)
+            await asyncio.sleep(POLL_SECONDS / 5)  # so that a run of commands is not slowed by us

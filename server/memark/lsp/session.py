@@ -26,8 +26,8 @@ from memark.store import files
 from memark.text.edits import Edit
 
 T = TypeVar("T")
-Lane = Literal["editor", "commands", "background"]
-"""Work in one of the first two lanes keeps its order, and no lane waits for another."""
+Lane = Literal["editor", "commands", "sweep", "background"]
+"""Work in one of the first three lanes keeps its order, and no lane waits for another."""
 
 
 class OpenFile(NamedTuple):
@@ -73,6 +73,7 @@ class Session(LanguageServer):
         self._lanes = {
             "editor": ThreadPoolExecutor(1),
             "commands": ThreadPoolExecutor(1),
+            "sweep": ThreadPoolExecutor(1),
             "background": ThreadPoolExecutor(4),
         }
 
