@@ -106,6 +106,7 @@ test("a superseded memory has a badge, and one click selects all such", TWO_DAYS
 
 test("a memory is added to the session, which can be paused", ONE, async (screen) => {
   await prompt(machine, "first", "Plan the release");
+  await screen.text("Last sent:").waitFor(); // a menu shows what the panel knew when it opened
   await screen.card("Deploy day").click({ button: "right" });
   await screen.frame.getByRole("menuitem", { name: "Plan the release" }).click();
   await screen.text("has 1 memory from its next prompt on").waitFor();
