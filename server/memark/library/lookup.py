@@ -1,5 +1,7 @@
 """Finding a memory by its id, and turning what the index holds into a value to change."""
 
+from collections.abc import Sequence
+
 from memark.index.database import Index
 from memark.index.entry import Entry
 from memark.messages import MemarkError, tr
@@ -7,22 +9,27 @@ from memark.text.memory import Memory
 from memark.text.meta import Meta, read_line
 
 
-def find(index: Index, memory_id: str) -> Entry:
-    """The memory with this id, or with the only id that starts so. `mem_` may be left out."""
+def find(
+    index: Index, memory_id: str, where: str = "NOT hidden", values: Sequence[object] = ()
+) -> Entry:
+    """The memory with this id, or with the only id that starts so. `mem_` may be left out.
+
+    Only the records that meet `where`, an SQL condition, are looked at.
+    """
     given = memory_id.strip().lower()
     prefixes = [given] if given.startswith(("mem_", "blk_")) else [f"mem_{given}", f"blk_{given}"]
     found = [
         entry
         for prefix in prefixes
         for entry in index.select(
-            "id >= ? AND id < ? AND NOT hidden LIMIT 2", [prefix, prefix + "~"]
+            f"id >= ? AND id < ? AND {where} LIMIT 2", [prefix, prefix + "~", *values]
         )
     ]
     if not found or not prefixes[0][4:]:
         raise MemarkError("unknown-id", tr("No memory has the id {id}.", id=memory_id[:80]))
     if len(found) > 1:
         raise MemarkError(
-            "ambiguous-id", tr("Several ids start with {id}. Give more of it.", id=memory_id)
+            "ambiguous-id", tr("Several ids start with {id}. Give more of it.", id=memory_id[:80])
         )
     return found[0]
 

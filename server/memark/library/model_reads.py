@@ -5,8 +5,8 @@ from datetime import date
 from attrs import frozen
 
 from memark.index.entry import FOR_MODELS, Entry
+from memark.library import lookup
 from memark.library.library import Library
-from memark.messages import MemarkError, tr
 from memark.recall import safety, search, topics
 from memark.recall.stale_paths import StalePath, stale_paths
 
@@ -61,15 +61,7 @@ def journal(library: Library, day: str | None) -> list[Entry]:
 
 def visible(library: Library, memory_id: str) -> Entry:
     """By its id or the start of it. One that is kept from the model reads as one that is not there."""
-    found = _starting(library, memory_id)
-    if len(found) != 1:
-        raise MemarkError(
-            "ambiguous-id" if found else "unknown-id",
-            tr("Several ids start with {id}. Give more of it.", id=memory_id[:80])
-            if found
-            else tr("No memory has the id {id}.", id=memory_id[:80]),
-        )
-    return found[0]
+    return lookup.find(library.index, memory_id, _VISIBLE, [_project_key(library)])
 
 
 def visible_in(library: Library, path: str) -> list[Entry]:
@@ -91,20 +83,6 @@ def _with_notes(library: Library, snippets: dict[Entry, str], project: str | Non
     return [
         Found(safety.for_model(entry), snippet, newer.get(entry.id), stale.get(entry.id, []))
         for entry, snippet in snippets.items()
-    ]
-
-
-def _starting(library: Library, memory_id: str) -> list[Entry]:
-    given = memory_id.strip().lower()
-    prefixes = [given] if given.startswith(("mem_", "blk_")) else [f"mem_{given}", f"blk_{given}"]
-    return [
-        entry
-        for prefix in prefixes
-        if prefix[4:]
-        for entry in library.index.select(
-            f"id >= ? AND id < ? AND {_VISIBLE} LIMIT 2",
-            [prefix, prefix + "~", _project_key(library)],
-        )
     ]
 
 
