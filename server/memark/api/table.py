@@ -10,7 +10,6 @@ import attrs
 
 from memark.api.operation import Operation
 from memark.api.wire import from_json, to_json
-from memark.index.database import is_damage
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
 from memark.store.settings import camel
@@ -67,9 +66,8 @@ def run(library: Library, work: Callable[[], T]) -> T:
             library.refresh()
             return work()
         except sqlite3.DatabaseError as error:
-            if not is_damage(error):
+            if not library.index.recover(error):
                 raise
-            library.index.rebuild()
             return work()
     except OSError as error:
         path = error.filename or library.layout.root

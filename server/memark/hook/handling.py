@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 from memark.hosts.caps import reader
 from memark.hosts.payloads import Event
-from memark.index.database import Index, is_damage
+from memark.index.database import Index
+from memark.index.shared import is_damage
 from memark.messages import MemarkError, tr
 from memark.recall.delivery import Delivery, Request, deliver, library_stamp
 from memark.recall.sessions import Session, Sessions, open_sessions

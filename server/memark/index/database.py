@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from memark.index import schema
 from memark.index.entry import Entry, Folder
+from memark.index.shared import SharedFile, connect, is_damage
 from memark.messages import tr
 from memark.store.layout import Layout, place_of
 
@@ -22,6 +23,8 @@ Progress = Callable[[str, int, int], None]
 
 class _PerThread(threading.local):
     connection: sqlite3.Connection | None = None
+    path = ""
+    """Of the file that was last opened, or tried. Empty for an index in memory."""
     inode: int | None = None
 
 
@@ -34,10 +37,14 @@ class Index:
     def __init__(self, layout: Layout, wait: float = 120.0) -> None:
         self.layout = layout
         # Installs of different versions can then share a library without rebuilding in turns.
-        self.path = os.path.join(layout.state, f"index-{schema.VERSION}.db")
+        self._file = SharedFile(layout, f"index-{schema.VERSION}")
         self.progress: Progress = lambda _task, _done, _total: None
         self._wait = wait
         self._thread = _PerThread()
+
+    @property
+    def path(self) -> str:
+        return self._file.path
 
     @property
     def db(self) -> sqlite3.Connection:
@@ -52,14 +59,24 @@ class Index:
         except sqlite3.DatabaseError as error:
             if self._thread.connection and self.db.in_transaction:
                 raise
-            if is_damage(error):
-                self.rebuild()
-            elif self.layout.is_full():  # memories can still be read
-                self.close()
-                self._connect(on_disk=False)
-                self._refresh()
-            else:
+            if self.recover(error):
+                return
+            if not self.layout.is_full():
                 raise
+            self.close()
+            self._connect(on_disk=False)  # memories can still be read
+            self._refresh()
+
+    def recover(self, error: sqlite3.Error) -> bool:
+        """If an error came of a damaged file, or of one that was given up, go on with a sound one."""
+        if is_damage(error):
+            self.rebuild()
+        elif self._thread.path and self._thread.path != self.path:
+            self.close()
+            self._refresh()
+        else:
+            return False
+        return True
 
     def take_in(self, paths: Iterable[str], parsed: "Mapping[str, Document]") -> None:
         """Index just these files, which were written or deleted a moment ago."""
@@ -76,14 +93,14 @@ class Index:
 
     def rebuild(self) -> None:
         """Set a damaged index aside, and make a new one from the Markdown."""
-        from memark.store import backups
-
         self.close()
-        folder = backups.set_aside(self.layout, self.path, self.path + "-wal", self.path + "-shm")
-        self.layout.errors.record(
-            "index",
-            tr("The index was damaged, and was rebuilt. The old one is in {path}.", path=folder),
-        )
+        if folder := self._file.abandon(self._thread.path or self.path):
+            self.layout.errors.record(
+                "index",
+                tr(
+                    "The index was damaged, and was rebuilt. The old one is in {path}.", path=folder
+                ),
+            )
         self._refresh()
 
     @contextmanager
@@ -197,17 +214,11 @@ class Index:
         }
         return changes | dict.fromkeys(known)
 
-    def _inode(self) -> int | None:
-        try:
-            return os.stat(self.path).st_ino
-        except OSError:
-            return None
-
     def _is_outdated(self) -> bool:
         """Whether our file was deleted or replaced, or an index in memory could now have one."""
-        if self._thread.inode is None:
+        if not self._thread.path:
             return self._fits_on_disk() and not self.layout.is_full()
-        return self._thread.inode != self._inode()
+        return self._thread.inode != _inode(self.path)
 
     def _fits_on_disk(self) -> bool:
         # Reading creates no library, and works on one that cannot be written.
@@ -217,31 +228,10 @@ class Index:
     def _connect(self, *, on_disk: bool) -> sqlite3.Connection:
         if on_disk:
             self.layout.create()
-        db = connect(self.path if on_disk else ":memory:", schema.TABLES, self._wait)
-        self._thread.connection, self._thread.inode = db, self._inode() if on_disk else None
+        path = self._thread.path = self.path if on_disk else ""
+        db = connect(path or ":memory:", schema.TABLES, self._wait)
+        self._thread.connection, self._thread.inode = db, _inode(path)
         return db
-
-
-def connect(path: str, tables: Sequence[str], wait: float) -> sqlite3.Connection:
-    """Open a database that several processes share, creating `tables` if it is new."""
-    db = sqlite3.connect(path, timeout=wait, isolation_level=None)
-    try:
-        db.execute("PRAGMA synchronous = NORMAL")
-        if not db.execute("PRAGMA user_version").fetchone()[0]:
-            _create(db, tables)
-        if path != ":memory:":
-            _use_wal(db)
-    except BaseException:
-        db.close()
-        raise
-    return db
-
-
-def is_damage(error: sqlite3.DatabaseError) -> bool:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (
-        sqlite3.SQLITE_CORRUPT,
-        sqlite3.SQLITE_NOTADB,
-    )
 
 
 def is_text(path: str) -> bool:
@@ -253,19 +243,8 @@ def signature(info: os.stat_result) -> str:
     return f"{info.st_mtime_ns}:{info.st_ctime_ns}:{info.st_size}:{info.st_ino}"
 
 
-def _create(db: sqlite3.Connection, tables: Sequence[str]) -> None:
-    db.execute("BEGIN IMMEDIATE")
-    with db:
-        if not db.execute("PRAGMA user_version").fetchone()[0]:
-            for statement in tables:
-                db.execute(statement)
-            db.execute("PRAGMA user_version = 1")
-
-
-def _use_wal(db: sqlite3.Connection) -> None:
+def _inode(path: str) -> int | None:
     try:
-        db.execute("PRAGMA journal_mode = WAL")
-    except sqlite3.OperationalError as error:
-        # The switch does not wait for other processes. Whoever opens it next makes it.
-        if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
-            raise
+        return os.stat(path).st_ino
+    except OSError:
+        return None

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from memark.index.database import Index, Progress, is_damage
+from memark.index.database import Index, Progress
 from memark.library import vanished
 from memark.library.change import Change
 from memark.messages import MemarkError, tr
@@ -197,9 +197,7 @@ class Library:
             if committed is None:
                 raise
             # The Markdown is written, and that counts.
-            if isinstance(error, sqlite3.DatabaseError) and is_damage(error):
-                self.index.rebuild()
-            else:
+            if not self.index.recover(error):
                 self.layout.errors.record("index", str(error))
         if change.settings.anchors:
             self._write_sidecars(written)

@@ -5,6 +5,7 @@ import contextlib
 import os
 from typing import Literal
 
+from memark.index.shared import SharedFile
 from memark.lsp.session import Session
 from memark.messages import MemarkError
 from memark.recall import stale_paths
@@ -44,7 +45,7 @@ def register(session: Session) -> None:
 
 def _stamps(layout: Layout) -> dict[Change, object]:
     """For each kind, a value that differs after a change that the index does not see."""
-    sessions = os.path.join(layout.state, "sessions.db")
+    sessions = SharedFile(layout, "sessions").path
     projects = [
         layout.absolute(f"workspaces/{key}/{PROJECT_FILE}") for key in layout.project_keys()
     ]

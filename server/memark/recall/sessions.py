@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from memark.index.database import connect, is_damage
+from memark.index.shared import connect, is_damage
 from memark.messages import tr
 from memark.recall import held as held_state
 from memark.recall.held import Held

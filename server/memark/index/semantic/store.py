@@ -6,9 +6,10 @@ They take minutes to make, so they are kept apart from the index, and outlive it
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 
-from memark.index.database import Index, connect, is_damage
+from memark.index.database import Index
+from memark.index.shared import SharedFile, connect, is_damage
 from memark.text.ids import digest
 
 _TABLES = (
@@ -18,32 +19,32 @@ _TABLES = (
 )
 
 
-def path_for(index: Index, folder: str) -> str:
+def name_for(folder: str) -> str:
     """Other weights in the same folder get another database."""
     weights = os.path.realpath(os.path.join(folder, "model.safetensors"))
     info = os.stat(weights)
     name = digest(os.fsencode(f"{weights}:{info.st_size}:{info.st_mtime_ns}"))[:16]
-    return os.path.join(index.layout.state, f"vectors-{name}.db")
+    return f"vectors-{name}"
 
 
 @contextmanager
-def opened(path: str) -> Iterator[sqlite3.Connection]:
-    """A damaged database is deleted on the way out, so that the next use starts anew."""
+def opened(file: SharedFile) -> Iterator[sqlite3.Connection]:
+    """A damaged database is set aside on the way out, so that the next use starts anew."""
+    path = file.path
     try:
         with closing(connect(path, _TABLES, 30)) as db:
             yield db
     except sqlite3.DatabaseError as error:
         if is_damage(error):
-            for ending in ("", "-wal", "-shm"):
-                with suppress(FileNotFoundError):
-                    os.remove(path + ending)
+            file.abandon(path)
         raise
 
 
 def count_embedded(index: Index, folder: str) -> int:
     """How many records have a vector. Loads no model."""
-    if not os.path.exists(path := path_for(index, folder)):
+    file = SharedFile(index.layout, name_for(folder))
+    if not os.path.exists(file.path):
         return 0
-    with opened(path) as db:
+    with opened(file) as db:
         stored = {each for (each,) in db.execute("SELECT digest FROM vectors")}
     return sum(each in stored for (each,) in index.db.execute("SELECT text_digest FROM records"))

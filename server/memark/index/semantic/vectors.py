@@ -11,6 +11,8 @@ import numpy as np
 from memark.index.database import Index
 from memark.index.semantic import source, store
 from memark.index.semantic.encoder import Encoder, Matrix
+from memark.index.shared import SharedFile
+from memark.store.layout import Layout
 
 _UNRELATED = (
     "The train to the coast leaves at noon.",
@@ -27,15 +29,15 @@ def vectors_of(index: Index, folder: str) -> "Vectors":
     """One for each library and model in a process, since a model takes seconds to load."""
     epoch = index.revision().partition(":")[0]
     with _OPENING:
-        return _open(folder, store.path_for(index, folder), epoch)
+        return _open(folder, index.layout.root, store.name_for(folder), epoch)
 
 
 class Vectors:
     """Safe to share between threads. A search does not wait while others are being embedded."""
 
-    def __init__(self, encoder: Encoder, path: str) -> None:
+    def __init__(self, encoder: Encoder, file: SharedFile) -> None:
         self._encoder = encoder
-        self._path = path
+        self._file = file
         self._lock = threading.Lock()
         samples = encoder.encode(_UNRELATED)
         self._chance = float((samples @ samples.T)[np.triu_indices(len(samples), 1)].mean())
@@ -69,7 +71,7 @@ class Vectors:
         texts = {each.text_digest: f"{each.title}\n{each.body}" for each in index.by_keys(keys)}
         made = self._encoder.encode(list(texts.values())).astype("<f2") if texts else ()
         rows = list(zip(texts, map(bytes, made), strict=True))
-        with store.opened(self._path) as db:
+        with store.opened(self._file) as db:
             db.executemany("INSERT OR IGNORE INTO vectors (digest, vector) VALUES (?, ?)", rows)
         with self._lock:
             for digest, vector in rows:
@@ -79,7 +81,7 @@ class Vectors:
     def prune(self, index: Index) -> None:
         """Delete the stored vectors of texts that the library no longer holds."""
         held = [each for (each,) in index.db.execute("SELECT text_digest FROM records")]
-        with store.opened(self._path) as db:
+        with store.opened(self._file) as db:
             db.execute(
                 "DELETE FROM vectors WHERE digest NOT IN (SELECT value FROM json_each(?))",
                 [json.dumps(held)],
@@ -98,7 +100,7 @@ class Vectors:
         return self._keys.get(self._digests[row], [])
 
     def _read_store(self) -> None:
-        with store.opened(self._path) as db:
+        with store.opened(self._file) as db:
             stored = db.execute(
                 "SELECT * FROM vectors WHERE number > ? ORDER BY number", [self._last_number]
             )
@@ -145,9 +147,9 @@ class Closeness:
 
 
 @lru_cache(maxsize=1)
-def _open(folder: str, path: str, _epoch: str) -> Vectors:
+def _open(folder: str, root: str, name: str, _epoch: str) -> Vectors:
     try:
-        return Vectors(_encoder(folder, path.rpartition("-")[2]), path)
+        return Vectors(_encoder(folder, name), SharedFile(Layout(root), name))
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise source.bad_model(folder, f"{type(error).__name__}: {error}") from error
 

@@ -1,0 +1,88 @@
+"""SQLite files in `.state/` that several processes use at once."""
+
+import os
+import sqlite3
+from collections.abc import Sequence
+from contextlib import suppress
+
+from memark.store.layout import Layout
+
+
+class SharedFile:
+    """`name.db`, or after damage `name+2.db` and so on.
+
+    A damaged file's successor gets a new name, because SQLite finds a journal by its database's
+    name. Whoever still had the old file open would take the new one's journal for their own.
+    """
+
+    def __init__(self, layout: Layout, name: str) -> None:
+        self._layout = layout
+        self._name = name
+
+    @property
+    def path(self) -> str:
+        """The file that counts now, which may not exist yet."""
+        try:
+            names = os.listdir(self._layout.state)
+        except OSError:
+            names = []
+        return self._path(max(map(self._generation, names), default=1))
+
+    def abandon(self, path: str) -> str | None:
+        """Go on from a damaged file to an empty one. The first to call learns where the old went."""
+        from memark.store import backups
+
+        sqlite3.connect(self._path(self._generation(os.path.basename(path)) + 1)).close()
+        with suppress(OSError):  # another has moved it, or on Windows still has it open
+            os.rename(path, path + "-damaged")
+            return backups.set_aside(self._layout, path + "-damaged", path + "-wal", path + "-shm")
+        return None
+
+    def _generation(self, file_name: str) -> int:
+        number = file_name.removeprefix(f"{self._name}+").removesuffix(".db")
+        is_ours = number.isdecimal() and file_name == f"{self._name}+{number}.db"
+        return int(number) if is_ours else 1
+
+    def _path(self, generation: int) -> str:
+        suffix = f"+{generation}" if generation > 1 else ""
+        return os.path.join(self._layout.state, f"{self._name}{suffix}.db")
+
+
+def connect(path: str, tables: Sequence[str], wait: float) -> sqlite3.Connection:
+    """Open a database that several processes share, creating `tables` if it is new."""
+    db = sqlite3.connect(path, timeout=wait, isolation_level=None)
+    try:
+        db.execute("PRAGMA synchronous = NORMAL")
+        if not db.execute("PRAGMA user_version").fetchone()[0]:
+            _create(db, tables)
+        if path != ":memory:":
+            _use_wal(db)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (
+        sqlite3.SQLITE_CORRUPT,
+        sqlite3.SQLITE_NOTADB,
+    )
+
+
+def _create(db: sqlite3.Connection, tables: Sequence[str]) -> None:
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        if not db.execute("PRAGMA user_version").fetchone()[0]:
+            for statement in tables:
+                db.execute(statement)
+            db.execute("PRAGMA user_version = 1")
+
+
+def _use_wal(db: sqlite3.Connection) -> None:
+    try:
+        db.execute("PRAGMA journal_mode = WAL")
+    except sqlite3.OperationalError as error:
+        # The switch does not wait for other processes. Whoever opens it next makes it.
+        if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+            raise
