@@ -142,6 +142,17 @@ def test_blocks_without_an_anchor_and_damaged_records_are_exported_too(world):
     assert world.op("import", text=text)["added"] == 0
 
 
+def test_an_export_says_which_files_it_lacks(world):
+    world.write("MEMORY.md", record(1, "## Kept"))
+    world.write("folders/latin.md", "## Café".encode("latin-1"))
+    gone = world.write("folders/gone.md", record(2, "## Gone"))
+    world.titles()
+    gone.unlink()
+    done = world.run("export")
+    assert json.loads(done.stdout)["count"] == 1
+    assert [name in done.stderr for name in ("latin", "gone", "MEMORY")] == [True, True, False]
+
+
 def test_the_command_prints_the_very_document_and_overwrites_no_file_unasked(full):
     printed = full.run("export", "--format", "markdown").stdout
     assert "\x1b[1m" in printed

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from memark.library.imports import incoming, sources
+from memark.library.imports import fields, incoming, sources
 from tests.support.world import FIXTURES, anchor, mem, record
 
 SAMPLES = FIXTURES / "imports"
@@ -80,7 +80,9 @@ def test_how_a_file_was_saved_makes_no_difference(world, source, name, save):
         ("@AGENTS.md\n", []),
         ("# CLAUDE.md\n## [Build](b.md)\nx\n# Other\ny", ["Build", "Other"]),
         ("## Contents\n- [A](#a)\n  1. [B](#b)\n## A\nx", ["A"]),
-        ("##\xa0From\xa0the web\nx", ["From the web"]),
+        ("##\xa0From\xa0the web\nx\n##\u3000中文\ny", ["From the web", "中文"]),
+        ("## A\n\nfirst\n---\n## B\n\nsecond\n---\n", ["A", "B"]),
+        ("Build\n-----\n### Fast\ny", ["Build › Fast"]),
     ],
 )
 def test_a_title_makes_sense_alone(world, text, titles):
@@ -93,6 +95,14 @@ def test_text_too_long_for_one_memory_is_split_and_none_of_it_lost(world, source
     bodies = [each["body"] for each in memories(world).values()]
     assert max(map(len, bodies)) <= 20_000
     assert sorted(" ".join(bodies).split()) == sorted([*words, "T" * 300])
+
+
+def test_a_long_anchored_record_is_split_and_its_first_part_keeps_the_id(world, source):
+    path = source("a.md", record(1, "## Long\n\n" + "word " * 5000))
+    assert bring(world, path) == (2, 0, 0)
+    found = memories(world)
+    assert (found["Long"]["id"], sorted(found)) == (mem(1), ["Long", "Long (2)"])
+    assert bring(world, path) == (0, 0, 2)
 
 
 def test_valid_anchors_keep_their_ids_and_other_reserved_syntax_is_rewritten(world, source):
@@ -146,6 +156,14 @@ def test_the_same_file_in_another_clone_or_a_later_export_is_the_same_source(wor
     bring(world, SAMPLES / "center-export.json")
     later = (SAMPLES / "center-export.json").read_text().replace("锁文件", "lock 文件")
     assert bring(world, world.write(world.home / "later.json", later)) == (0, 1, 1)
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_another_export_that_shares_a_title_or_a_body_holds_other_memories(world, source, dated):
+    for day, (title, body) in enumerate([("Port", "80"), ("Port", "81"), ("Other", "80")], 1):
+        item = {"title": title, "body": body, "createdAt": f"2026-10-0{day}" if dated else None}
+        assert bring(world, source(f"{day}.json", json.dumps({"items": [item]}))) == (1, 0, 0)
+    assert bring(world, source("3.json", json.dumps({"items": [item | {"title": "New"}]})))[1] == 1
 
 
 def test_renaming_renumbering_and_repeating_headings_doubles_nothing(world, source):
@@ -231,6 +249,15 @@ def test_a_project_that_is_not_on_this_machine_is_asked_for(world):
     assert bring(world, folder, scope="project") == (2, 0, 0)
 
 
+def test_a_name_that_fits_two_projects_is_not_guessed(world, library):
+    for name in ("商店", "博客"):
+        (world.home / name).mkdir()
+    folder = claude_memory(world, world.home / "博客")
+    assert world.refusal("import", path=str(folder)).code == "no-project"
+    library.cwd = str(world.home / "博客")
+    assert world.op("import", path=str(folder))["destinations"][0]["projectName"] == "博客"
+
+
 def test_a_graph_becomes_one_memory_for_each_entity(world, source):
     assert bring(world, source("memory.json", (SAMPLES / "graph.jsonl").read_text())) == (2, 0, 0)
     shop = memories(world)["shop"]
@@ -288,9 +315,11 @@ def test_a_clone_cannot_plant_a_live_memory(world, source):
     source("lib/MEMORY.md", record(2, "## Too"))
     source("lib/archived-user.md", "")
     source("store.json", '{"items": [{"title": "Three"}]}')
-    for path in ("AGENTS.md", "lib", "."):
+    source("MEMORY.md", '---\nformat: "memark"\n---\n' + record(3, "## Four"))
+    source("memory-bank", '{"items": [{"title": "Five"}]}')
+    for path in ("AGENTS.md", "MEMORY.md", "memory-bank", "lib", "."):
         bring(world, path)
-    assert (world.titles(), world.titles("inbox")) == ([], ["Planted", "Too"])
+    assert (world.titles(), len(world.titles("inbox"))) == ([], 4)
 
 
 GOOD = '{"title": "Good"}'
@@ -323,8 +352,8 @@ GOOD = '{"title": "Good"}'
         ("a.md", record(1, "a") + record(1, "b"), "malformed-import", "line 3"),
         ("a.md", "# A\n权限".encode("gbk"), "not-utf8", "Line 2"),
         ("a.md", "# A\nx".encode("utf-16"), "not-utf8", "UTF-8"),
-        ("a.md", "# a\nx\n" * 200_001, "import-too-large", "200,000 memories"),
-        ("a.md", "x\n" * 500_001, "import-too-large", "500,000 lines"),
+        ("a.md", "# a\nx\n" * 100_001, "oversized", "200000 lines"),
+        ("a.jsonl", "{}\n" * 200_001, "import-too-large", "200,000 memories"),
     ],
     ids=lambda value: str(value)[:20].encode("unicode_escape").decode(),
 )
@@ -342,10 +371,26 @@ def test_a_source_past_a_limit_is_refused_unread(world, source):
     assert "128 MiB" in world.refusal("import", path="big.json").message
     source("deep/" + "d/" * (sources.MAX_FOLDER_DEPTH + 1) + "a.md", "x")
     assert "16 levels" in world.refusal("import", path="deep").message
+    assert "16 MiB" in world.refusal("import", text="x" * (17 << 20)).message
+    long = "字" * (incoming.MAX_RECORD_BYTES // 3 + 1)
+    assert mem(1) in world.refusal("import", text=record(1, long)).message
+    export = f'{{"format": "memark", "items": [{{"title": "a", "body": "{long}"}}]}}'
+    assert "4 MiB for one memory (items[0])" in world.refusal("import", text=export).message
+    groups = [{"name": str(number)} for number in range(incoming.MAX_PLACES + 1)]
+    center = json.dumps({"items": [], "groups": groups})
+    assert "10,000 folders" in world.refusal("import", text=center).message
     assert world.refusal("import", path="nope.md").code == "not-found"
     world.op("add", title="A")
     for own in (world.root, world.root / "MEMORY.md"):
         assert world.refusal("import", path=str(own)).code == "own-library"
+
+
+def test_json_values_are_counted_outside_strings(world, monkeypatch):
+    monkeypatch.setattr(fields, "MAX_VALUES", 10)
+    item = {"title": "A", "body": '\\", [{' * 20}
+    assert world.op("import", text=json.dumps({"items": [item]}))["added"] == 1
+    many = json.dumps({"items": [item], "more": [0] * 10})
+    assert "10 JSON values" in world.refusal("import", text=many).message
 
 
 def test_without_a_path_the_command_lists_what_there_is(world, source):

@@ -51,6 +51,17 @@ def test_such_a_library_can_be_imported_instead_with_its_ids_and_projects(world,
     assert (contents(dsh, "**/*"), (dsh / ".state").exists()) == (before, False)
 
 
+def test_a_copy_of_a_librarys_markdown_alone_is_imported_with_its_shelves(world):
+    world.op("add", title="Filed", folder="Build")
+    world.op("trash", ids=[world.op("add", title="Binned")["id"]], apply=True)
+    for path, data in contents(world.root).items():
+        world.write(world.home / "copy" / path, data)
+    world.op("location.set", path=str(world.home / "empty"), apply=True)
+    world.op("import", path=str(world.home / "copy"), apply=True)
+    assert [each["folder"] for each in world.op("list")["items"]] == ["Build"]
+    assert (world.titles("trash"), world.titles("inbox")) == (["Binned"], [])
+
+
 def test_a_copy_takes_every_byte_and_the_settings_and_leaves_the_old_folder(world):
     world.write("MEMORY.md", "# Legacy\r\n\r\nx\r\n", record(1, "## One"))
     world.op("config.set", key="maxChars", value=5000)

@@ -58,6 +58,8 @@ def export(console: Console, form: str | None, trash: bool, output: str | None, 
         say(result["text"])
     else:
         click.echo(result["text"].encode(), nl=False)
+    for warning in result["warnings"]:
+        say(warning, err=True, fg="yellow")
 
 
 def _stdin() -> str:

@@ -61,6 +61,15 @@ def set_config(
     return _config(library, list(DEFAULTS))
 
 
+def require_unlocked(key: str, variable: tuple[str, str] | None) -> None:
+    """`variable` is the name and value of the one that overrides `key`, if one does."""
+    if variable:
+        raise MemarkError(
+            "setting-locked",
+            tr("{key} is set by the variable {name}. Unset that first.", key=key, name=variable[0]),
+        )
+
+
 def _with_folder_ids(library: Library, changes: Mapping[str, Any]) -> Mapping[str, Any]:
     """Folders may be given by name. Their ids are saved, so that a rename does not matter."""
     key = "sessionDefaultFolders"

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from attrs import evolve, frozen
 
+from memark.index.database import Index
 from memark.index.entry import Entry
 from memark.library.imports import own
 from memark.library.imports.incoming import FORMAT_VERSION
@@ -32,6 +33,8 @@ class Exported:
     text: str | None
     """The document, unless it was written to `path`."""
     path: str | None
+    warnings: list[str]
+    """Of files whose memories are not in it."""
 
 
 def export(
@@ -74,9 +77,18 @@ def export(
         ],
     }
     text = (_as_json if format == "json" else _as_markdown)(header, memories)
-    if path is None:
-        return Exported(format, len(memories), text, None)
-    return Exported(format, len(memories), None, _write(library, path, text, overwrite))
+    written = None if path is None else _write(library, path, text, overwrite)
+    return Exported(format, len(memories), None if written else text, written, _left_out(index))
+
+
+def _left_out(index: Index) -> list[str]:
+    unread = "SELECT path FROM files WHERE status != 'clean' EXCEPT SELECT path FROM records"
+    paths = {path for (path,) in index.db.execute(unread)}
+    paths |= {entry.path for entry in index.vanished(missing=True)}
+    return [
+        tr("{path} cannot be read, so the export lacks its memories.", path=each)
+        for each in map(index.layout.absolute, sorted(paths))
+    ]
 
 
 def _memory(entry: Entry, folder_names: dict[str, str]) -> Memory:

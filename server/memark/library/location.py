@@ -6,11 +6,12 @@ import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Literal
 
 from attrs import frozen
 
+from memark.library.configuration import require_unlocked
 from memark.library.imports import hosts, sources
 from memark.library.imports.importer import bring_in
 from memark.library.library import Library
@@ -82,7 +83,8 @@ def set_location(
     has_memories = bool(_memory_files(new))
     present, decisions, backup = 0, [], None
     # Holding the lock keeps other writers from adding to the old folder behind the copy.
-    with library.change(tr("move the library"), undoable=False):
+    # Without a copy the old folder is not needed, and may be gone.
+    with library.change(tr("move the library"), undoable=False) if copy else nullcontext():
         taken = library.index.count("NOT hidden") if copy else 0
         if has_memories:
             with _opened(new, library.cwd, apply) as target:
@@ -96,7 +98,8 @@ def set_location(
         if apply:
             new.create()
             _point_to(None if path is None else new.root)
-    library.refresh()
+    if apply:
+        library.refresh()
     actions = Counter(each.action for each in decisions)
     return Relocated(
         applied=apply,
@@ -136,15 +139,7 @@ def _folder(library: Library, path: str) -> str:
 
 
 def _require_movable(old: Layout, new: Layout) -> None:
-    if named := environment.variable("DIR"):
-        raise MemarkError(
-            "setting-locked",
-            tr(
-                "{key} is set by the variable {name}. Unset that first.",
-                key="library",
-                name=named[0],
-            ),
-        )
+    require_unlocked("library", environment.variable("DIR"))
     if os.path.exists(new.root) and not os.path.isdir(new.root):
         raise MemarkError("bad-location", tr("{path} is not a folder.", path=new.root))
     if hosts.is_within(new.root, old.root) != hosts.is_within(old.root, new.root):

@@ -12,6 +12,7 @@ from memark.index.database import Index
 from memark.index.entry import Entry
 from memark.library import proposals
 from memark.library.change import Change
+from memark.library.configuration import require_unlocked
 from memark.library.library import Library
 from memark.library.lookup import editable, meta_of
 from memark.library.staging import SHOWN_TITLES, Outcome, staged
@@ -98,15 +99,7 @@ class Retained(Outcome):
 def set_retention(library: Library, days: int, apply: bool = False) -> Retained:
     """Keep the trash for this many days, or with 0 for ever. What is in it gets a new purge date."""
     days = settings.validate("recycleDays", days)
-    if locking := settings.locking_variable("recycleDays"):
-        raise MemarkError(
-            "setting-locked",
-            tr(
-                "{key} is set by the variable {name}. Unset that first.",
-                key="recycleDays",
-                name=locking[0],
-            ),
-        )
+    require_unlocked("recycleDays", settings.locking_variable("recycleDays"))
     with staged(library, tr("change how long the trash is kept"), apply=apply) as change:
         due = _older(change.index, "shelved", change.now - days * _DAY) if days else []
         purged = purge_entries(change, due, apply=apply)

@@ -10,8 +10,18 @@ from memark.messages import MemarkError, tr
 from memark.text import dates
 
 MAX_DEPTH = 64
+MAX_VALUES = 5_000_000
 
 T = TypeVar("T")
+
+
+def require_few_values(text: str) -> None:
+    """Count them in the text, since as Python objects they take up to thirty times its size."""
+    up_to_a_value = r'(?:[^"\[{,]++|"(?:[^"\\]++|\\.)*+")*+[\[{,]'
+    if sum(map(text.count, "[{,")) > MAX_VALUES and re.match(
+        f"(?:{up_to_a_value}){{{MAX_VALUES + 1}}}+", text
+    ):
+        raise too_large(tr("{limit} JSON values", limit=f"{MAX_VALUES:,}"))
 
 
 def load(text: str, first_line: int = 1) -> Any:

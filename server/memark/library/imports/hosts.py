@@ -79,8 +79,11 @@ def kind_of(path: str) -> Kind:
 
 def is_instruction_file(path: str) -> bool:
     """Whether agents read it in a repository, so that it may have come with a clone."""
-    names = {name.rpartition("/")[2].lower() for name in IN_A_PROJECT} - {"memory.md"}
-    return os.path.basename(path).lower() in names or kind_of(path) != "markdown"
+    name = os.path.basename(path)
+    if name.lower() == "memory.md":  # also a likely name for an export
+        return name == "MEMORY.md" and bool(repository_of(os.path.dirname(path)))
+    names = {each.rpartition("/")[2].lower() for each in IN_A_PROJECT}
+    return name.lower() in names or kind_of(path) != "markdown"
 
 
 def repository_of(folder: str) -> str | None:
@@ -95,20 +98,23 @@ def repository_of(folder: str) -> str | None:
 
 def project_of(library: Library, folder: str) -> Project | None:
     """The project that the files in a folder are about. None if they are about no single one."""
+    here = library.project()
     if slug := _claude_slug(folder):
-        if (root := _folder_for(slug)) is None:
+        roots = _folders_for(slug)
+        if here and here.root in roots:
+            return here
+        if len(roots) != 1:
             raise MemarkError(
                 "no-project",
                 tr(
-                    "The project that {path} is about is not on this machine. Import it with --project or --global.",
+                    "No single project on this machine fits {path}. Import it with --project or --global.",
                     path=folder,
                 ),
             )
-        return projects.project_at(library.layout, root)
+        return projects.project_at(library.layout, roots[0])
     folder, parts = os.path.realpath(folder), os.path.realpath(folder).split(os.sep)
     if any(is_within(folder, os.path.expanduser(f"~/.{name}")) for name in _HOSTS):
         return None
-    here = library.project()
     tool = next((n for n, part in enumerate(parts) if part in TOOL_FOLDERS), None)
     root = repository_of(folder) or (None if tool is None else os.sep.join(parts[:tool]))
     if root is None and here and here.root and is_within(folder, here.root):
@@ -137,19 +143,19 @@ def _claude_slug(path: str) -> str | None:
     return match[1] if match else None
 
 
-def _folder_for(slug: str) -> str | None:
-    """The folder that has this name. Since a dash can stand for anything, the disk decides."""
-    pending = [slug[0] + ":\\" if os.name == "nt" else os.sep]
+def _folders_for(slug: str) -> list[str]:
+    """The folders that have this name. Since a dash can stand for anything, the disk decides."""
+    found, pending = [], [slug[0] + ":\\" if os.name == "nt" else os.sep]
     while pending:
         folder = pending.pop()
-        if _slug(folder) == slug:
-            return folder
+        if _slug(folder) == slug and os.path.isdir(folder):
+            found.append(folder)
         try:
             paths = sorted(os.path.join(folder, name) for name in os.listdir(folder))
         except OSError:
             continue
         pending += [path for path in paths if f"{slug}-".startswith(f"{_slug(path)}-")]
-    return None
+    return found
 
 
 def _slug(path: str) -> str:

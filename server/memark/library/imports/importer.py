@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 
 from memark.library.change import Change
 from memark.library.imports import hosts, sources
-from memark.library.imports.incoming import Batch, Incoming, Kind, malformed
+from memark.library.imports.incoming import MAX_PLACES, Batch, Incoming, Kind, malformed, too_large
 from memark.library.imports.matching import LEDGER, Action, Decision, Known, Reason
 from memark.library.library import Library
 from memark.library.placement import folder_name
@@ -96,9 +96,7 @@ def import_memories(
 
 def bring_in(library: Library, batch: Batch, apply: bool) -> list[Decision]:
     """Decide what becomes of each memory of a batch and, with `apply`, write all of it or none."""
-    for each in batch.records:
-        if batch.exact and len(write_line(each.meta, each.home)) > MAX_META_CHARS - 1000:
-            raise malformed(tr("the fields of {id} are too long", id=each.id))
+    _require_writable(batch)
     if not apply:
         return Known(library.index).decide(batch)
     with library.change(tr("import")) as change:
@@ -106,6 +104,16 @@ def bring_in(library: Library, batch: Batch, apply: bool) -> list[Decision]:
         decisions = known.decide(batch)
         _Writer(change, batch, known).write(decisions)
     return decisions
+
+
+def _require_writable(batch: Batch) -> None:
+    """Refuse in the preview what could not be written."""
+    homes = {each.home._replace(day=None) for each in batch.records if each.home}
+    if max(len(homes), len(batch.folders), len(batch.projects)) > MAX_PLACES:
+        raise too_large(tr("{limit} folders or projects", limit=f"{MAX_PLACES:,}"))
+    for each in batch.records if batch.exact else ():
+        if len(write_line(each.meta, each.home)) > MAX_META_CHARS - 1000:
+            raise malformed(tr("the fields of {id} are too long", id=each.id))
 
 
 def _read(library: Library, path: str | None, text: str | None, *, scoped: bool) -> Batch:

@@ -23,11 +23,14 @@ from memark.text.meta import Meta
 FORMAT_VERSION = 1
 """Of exports. Adding a field does not raise it; changing or removing one does."""
 
-PORTABLE_KEY = "item:"
+PORTABLE_KEY = "dsh-memory-center:"
 """Opens a key that names the same memory in whichever file it turns up."""
 
 MAX_BYTES = 128 * 1024 * 1024
 MAX_RECORDS = 200_000
+MAX_RECORD_BYTES = 4 * 1024 * 1024
+"""A record that keeps its id is not split, and has to fit in a file of the library."""
+MAX_PLACES = 10_000
 
 Kind = Literal[
     "memark",
@@ -150,9 +153,17 @@ def require_version(version: object) -> None:
         )
 
 
-def require_bytes(size: int) -> None:
-    if size > MAX_BYTES:
-        raise too_large(tr("{limit} MiB", limit=MAX_BYTES >> 20))
+def require_bytes(size: int, limit: int = MAX_BYTES) -> None:
+    if size > limit:
+        raise too_large(tr("{limit} MiB", limit=limit >> 20))
+
+
+def require_record(text: str, where: str) -> None:
+    if len(text.encode()) > MAX_RECORD_BYTES:
+        limit = tr(
+            "{limit} MiB for one memory ({where})", limit=MAX_RECORD_BYTES >> 20, where=where
+        )
+        raise too_large(limit)
 
 
 def require_count(count: int) -> None:

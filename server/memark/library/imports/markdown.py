@@ -12,13 +12,14 @@ from memark.messages import MemarkError, tr
 from memark.text import front_matter
 from memark.text.headings import Heading, headings
 from memark.text.home import SHELVES, Home
-from memark.text.memory import MAX_TITLE_CHARS, neutralise, split
+from memark.text.memory import MAX_BODY_CHARS, MAX_TITLE_CHARS, neutralise, outline, split
 from memark.text.meta import Meta, read_line
 
-MAX_LINES = 500_000
-"""Of text without anchors, which has to go through the CommonMark parser."""
+MAX_LOOSE_CHARS = 16 * 1024 * 1024
+"""Of front matter and text without anchors, which have to go through slow parsers."""
 
 _TITLE_CHARS = 100
+_HEADER_CHARS = 100_000
 _ANCHOR = re.compile(r"^<!-- memory:(mem_[0-9a-f]{32}) -->[ \t]*$", re.M)
 _RULER = re.compile(r" {0,3}(?:-{3,}|\*{3,}|_{3,})[ \t]*")
 _NUMBERING = re.compile(
@@ -32,7 +33,7 @@ _NAMES_THE_FILE = re.compile(
 _FILE_NAME = re.compile(r"(?:claude|agents|gemini|memory)\.md", re.I)
 _CONTENTS_LINE = re.compile(r"^[ \t]*(?:[-*+]|\d+\.) \[[^\]\n]*\]\(#[^)\n]*\)[ \t]*$", re.M)
 _BOILERPLATE = re.compile(r"This file provides guidance to [^\n]{1,120} in this repo(sitory)?\.")
-_INCLUDE = re.compile(r"^@(\S+\.md)[ \t]*$", re.M)
+_INCLUDE = re.compile(r"^@(\S+\.mdc?)[ \t]*$", re.M)
 _INDEX_LINE = re.compile(r"^[-*] \[[^\]\n]{1,200}\]\(([^)/\\\n]{1,200}\.md)\).*\n?", re.M)
 
 
@@ -46,8 +47,6 @@ class Anchored(NamedTuple):
 def read(text: str, path: str | None, batch: Batch) -> list[Incoming]:
     """The memories of another tool's file. Warnings are added to `batch`."""
     header, loose, records = cut(text)
-    if loose.count("\n") > MAX_LINES:
-        raise incoming.too_large(tr("{limit} lines in one file", limit=f"{MAX_LINES:,}"))
     if path and os.path.basename(path).lower() == "memory.md":
         loose = _without_index(loose, path, batch)
     for name in (each[:200] for each in _INCLUDE.findall(loose)[:20]):
@@ -59,7 +58,8 @@ def read(text: str, path: str | None, batch: Batch) -> list[Incoming]:
     topic = _field(header, "type") if _field(header, "name") else []
     meta = Meta(tags=incoming.tags_from([*topic, *_listed(header, "tags")]))
     patterns = [each for key in ("globs", "applyTo", "paths") for each in _listed(header, key)]
-    if _field(header, "alwaysApply") == ["true"] or {"*", "**", "**/*"} & set(patterns):
+    always = "".join(_field(header, "alwaysApply")).lower() == "true"
+    if always or {"*", "**", "**/*"} & set(patterns):
         patterns = []
     scope = ", ".join(f"`{each}`" for each in patterns)[:1000]
     # In the file's language, not the person's, or a change of language would revise every memory.
@@ -68,18 +68,20 @@ def read(text: str, path: str | None, batch: Batch) -> list[Incoming]:
     for key, title, body in _topic(header, loose) if topic else _sections(header, loose):
         body += f"\n\n{label}{scope}" if scope else ""
         found += [Incoming(each, meta, key=name) for name, each in keyed(key, texts(title, body))]
-    return [*found, *map(_foreign, records)]
+    return [*found, *(part for each in records for part in _foreign(each))]
 
 
 def cut(text: str) -> tuple[str, str, list[Anchored]]:
     """A file's front matter, the text above its first anchor, and its anchored records."""
     top, *rest = _ANCHOR.split(text, incoming.MAX_RECORDS + 1)
     incoming.require_count(len(rest) // 2)
+    incoming.require_bytes(len(top), MAX_LOOSE_CHARS)
     line, records, seen = top.count("\n") + 1, [], set()
     for memory_id, content in zip(rest[::2], rest[1::2], strict=True):
         if memory_id in seen:
             raise malformed(tr("line {line} repeats the id {id}", line=line, id=memory_id))
         seen.add(memory_id)
+        incoming.require_record(content, memory_id)
         meta_line, body = split(trimmed(content))
         if body:
             records.append(Anchored(memory_id, meta_line, neutralise(body), line))
@@ -87,9 +89,9 @@ def cut(text: str) -> tuple[str, str, list[Anchored]]:
     data = top.lstrip("\n").encode()
     start = front_matter.body_start(data)
     # Text between two rulers is no front matter, unless it opens with a key.
-    if not re.match(rb"---[ \t]*\n(?:#.*\n|\s)*(?:[\w-]+[ \t]*:|---)", data):
+    if not re.match(rb"---[ \t]*\n(?:#.*\n|\s)*+(?:[\w-]+[ \t]*:|---)", data):
         start = 0
-    return data[:start].decode(), data[start:].decode(), records
+    return data[:start].decode()[:_HEADER_CHARS], data[start:].decode(), records
 
 
 def meta_at(record: Anchored) -> tuple[Meta, Home | None]:
@@ -109,7 +111,7 @@ def trimmed(text: str) -> str:
     return text[start : None if end < 0 else end].rstrip("\r") if text.strip() else ""
 
 
-def _foreign(record: Anchored) -> Incoming:
+def _foreign(record: Anchored) -> Iterator[Incoming]:
     """A file that anybody could have written does not get to dismiss warnings or name targets."""
     given = meta_at(record)[0]
     meta = Meta(
@@ -121,7 +123,12 @@ def _foreign(record: Anchored) -> Incoming:
         updated=given.updated,
     )
     shelf = next((each for each in SHELVES if each == given.extra.get("shelf")), None)
-    return Incoming(record.text, meta, record.id, shelf=shelf, key=record.id)
+    title, level, body_at = outline(record.text)
+    parts = [record.text]
+    if len(record.text) - body_at > MAX_BODY_CHARS or len(title) > MAX_TITLE_CHARS:
+        parts = texts(title if level else "", record.text[body_at:])
+    for key, text in keyed(record.id, parts):
+        yield Incoming(text, meta, record.id if key == record.id else None, shelf=shelf, key=key)
 
 
 def _topic(header: str, text: str) -> Iterator[tuple[str, str, str]]:
@@ -137,10 +144,9 @@ def _topic(header: str, text: str) -> Iterator[tuple[str, str, str]]:
 
 def _sections(header: str, text: str) -> Iterator[tuple[str, str, str]]:
     """The key, title and body of each section that has text of its own."""
-    # Text copied from a web page has no-break spaces, which CommonMark would not take.
-    data = re.sub(r"(?m)^(#{1,6})\xa0", r"\1 ", text).encode()
-    incoming.require_count(len(re.findall(rb"(?m)^#{1,6}[ \t]", data)))  # before the slow parser
-    found = headings(data)
+    # Web pages and Chinese keyboards give spaces that CommonMark would not take.
+    data = re.sub(r"(?m)^(#{1,6})[\xa0\u3000]", r"\1 ", text).encode()
+    found = _headings(data)
     starts = [*(each.start for each in found), len(data)]
     name = " ".join(_field(header, "title") or _field(header, "description"))
     if lead := _own_text(data[: starts[0]].decode()):
@@ -164,6 +170,17 @@ def _sections(header: str, text: str) -> Iterator[tuple[str, str, str]]:
             names = [each for each in names if each and not _FILE_NAME.fullmatch(each)]
             title = _title(names) if names else _opening(body)
             yield f"{key} #{seen[key]}" if seen[key] > 1 else key, title, body
+
+
+def _headings(data: bytes) -> list[Heading]:
+    """Without a paragraph that ends at a ruler, which as a heading with no text would be lost."""
+    found = headings(data)
+    ends = [*(each.start for each in found), len(data)][1:]
+    return [
+        each
+        for each, end in zip(found, ends, strict=True)
+        if not data.endswith(b"\n---", 0, each.end) or data[each.end : end].strip()
+    ]
 
 
 def _opening(text: str) -> str:

@@ -158,7 +158,7 @@ class Known:
         return found
 
     def _source(self, meta: Meta) -> str:
-        if (meta.origin_key or "").startswith(PORTABLE_KEY):
+        if _is_portable(meta):
             return PORTABLE_KEY
         return self._real((meta.origin or "").replace("\0", ""))
 
@@ -206,7 +206,13 @@ def _clue(number: int, text: str, meta: Meta) -> str | None:
     if number < 2:
         return (meta.origin_digest, meta.origin_key)[number]
     shape = outline(text)
-    return text[shape.body_at :] if number == 2 else shape.title.rpartition(" › ")[2]
+    part = text[shape.body_at :] if number == 2 else shape.title.rpartition(" › ")[2]
+    # These come from any number of files, where a title or a body alone proves nothing.
+    return f"{meta.created} {part}" if part and _is_portable(meta) else part
+
+
+def _is_portable(meta: Meta) -> bool:
+    return (meta.origin_key or "").startswith(PORTABLE_KEY)
 
 
 def _is_newer(meta: Meta, entry: Entry) -> bool:

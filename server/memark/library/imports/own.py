@@ -1,6 +1,7 @@
 """Memark's own records, with every field: its two exports, and another library's folder."""
 
 import os
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,8 +12,8 @@ from memark.library.imports.fields import Fields
 from memark.library.imports.incoming import Batch, FolderFacts, Incoming, ProjectFacts
 from memark.library.placement import folder_name
 from memark.messages import MemarkError, tr
-from memark.store import projects
-from memark.store.layout import Layout, Place, implied_home
+from memark.store import files, projects
+from memark.store.layout import Layout, Place, implied_home, place_of
 from memark.text import front_matter
 from memark.text import meta as meta_line
 from memark.text.anchors import parse
@@ -21,6 +22,7 @@ from memark.text.ids import MEMORY_ID, folder_id
 from memark.text.memory import neutralise, outline
 from memark.text.meta import PROJECT_KEY, Meta
 
+_WRITTEN_BY_MEMARK = re.compile(rb'^id: "fld_|^<!-- meta: .*"home":', re.M)
 _HOME_KEYS = {
     "project": "project",
     "folder": "folderId",
@@ -83,12 +85,16 @@ def read_markdown(text: str) -> Batch:
 
 
 def is_library(folder: str) -> bool:
-    """Whether a folder is a library of Memark or of dsh-auto-memory."""
+    """Whether a folder is a library of Memark or of dsh-auto-memory, or its Markdown alone."""
     layout = Layout(folder)
     marks = ["index-pre/files", ".state/config.json", "archived-user.md"]
     for key in layout.project_keys():
         marks += [f"workspaces/{key}" if key.startswith("--") else projects.project_file(key)]
-    return any(os.path.exists(layout.absolute(mark)) for mark in marks)
+    return any(os.path.exists(layout.absolute(mark)) for mark in marks) or any(
+        _WRITTEN_BY_MEMARK.search(files.read(layout.absolute(path), 4096) or b"")
+        for path, _ in layout.markdown_files()
+        if (place := place_of(path)) and place.kind in ("shelf", "folder")
+    )
 
 
 def add_library_file(batch: Batch, place: Place, text: str) -> None:
@@ -136,7 +142,8 @@ def _legacy(text: str, home: Home | None, place: Place | None) -> list[Incoming]
 
 
 def _header(text: str) -> dict[str, Any]:
-    return front_matter.read(text.partition("\n<!-- memory:")[0].lstrip("\n").encode())
+    top = text[: markdown.MAX_LOOSE_CHARS].partition("\n<!-- memory:")[0]
+    return front_matter.read(top.lstrip("\n").encode())
 
 
 def _facts(top: Fields) -> Batch:
@@ -181,6 +188,7 @@ def _item_text(item: Fields) -> str:
         text = standard_text(" ".join(title.split()), body) if title.strip() else body
     if not (text := markdown.trimmed(neutralise(text.replace("\r\n", "\n")))):
         raise item.refusal(tr("it has no title and no body"))
+    incoming.require_record(text, item.where)
     return text
 
 

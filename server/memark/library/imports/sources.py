@@ -79,11 +79,12 @@ class _Reader:
 
     def text(self, text: str, path: str | None) -> Batch:
         name = (path or "").lower()
+        is_theirs = path is not None and hosts.is_instruction_file(path)
         if name.endswith((".json", ".jsonl", ".ndjson")) or (
-            not name.endswith(_ENDINGS) and re.match(r'\s*\{\s*"', text)
+            not is_theirs and not name.endswith(_ENDINGS) and re.match(r'\s*\{\s*"', text)
         ):
             batch = _read_json(text, lines=name.endswith((".jsonl", ".ndjson")))
-        elif own.is_export(text) and not (path and hosts.is_instruction_file(path)):
+        elif not is_theirs and own.is_export(text):
             batch = own.read_markdown(text)
         else:
             batch = Batch(hosts.kind_of(path or ""))
@@ -134,6 +135,7 @@ class _Reader:
 
 
 def _read_json(text: str, *, lines: bool) -> Batch:
+    fields.require_few_values(text)
     # server-memory used to write its lines to a file named memory.json.
     if lines or re.match(r'\s*\{[ \t]*"(?:type|name|entityType|from)"', text):
         return tools.read_graph_lines(text)

@@ -47,11 +47,9 @@ def read_center(top: Fields) -> Batch:
         if not parts:
             raise item.refusal(tr("it has no title and no body"))
         reviewed = item.choice("status", ("active", "pending")) != "pending"
-        created = item.raw.get("createdAt")
-        own_id = item.text("id") or digest(f"{created} {item.text('title') or parts[0]}")[:16]
         batch.records += [
             Incoming(text, meta, ids.get(name), home, _center_shelf(item, reviewed), name, reviewed)
-            for name, text in keyed(PORTABLE_KEY + own_id[:100], parts)
+            for name, text in keyed(_center_key(item, meta, parts[0]), parts)
         ]
     return batch
 
@@ -97,6 +95,14 @@ def _required(fields: Fields, key: str) -> str:
     if not (value := fields.text(key).strip()):
         raise fields.wrong(key)
     return value
+
+
+def _center_key(item: Fields, meta: Meta, text: str) -> str:
+    """An export has no ids. A title tells an item from others only with its time, or its file."""
+    if item.text("id"):
+        return PORTABLE_KEY + item.text("id")[:100]
+    name = digest(f"{meta.created} {item.text('title') or text}")[:16]
+    return PORTABLE_KEY + name if meta.created else name
 
 
 def _center_meta(item: Fields) -> Meta:
