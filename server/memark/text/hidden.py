@@ -19,6 +19,8 @@ def find_hidden(text: str) -> list[tuple[int, int]]:
 
 
 def strip_hidden(text: str) -> str:
+    if text.isascii() and text.replace("\n", "").isprintable():  # most text, and much quicker
+        return text
     return _RUN.sub(lambda run: run[0] if _is_needed(text, run) else "", text)
 
 

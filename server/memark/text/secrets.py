@@ -23,19 +23,7 @@ class Secret(NamedTuple):
 
 
 _KEY_LIKE = re.compile(r"(?<![\w+/=.-])[\w+/=.-]{20,}", re.A)
-_KEYWORDS = (
-    "passw",
-    "passp",
-    "pwd",
-    "secret",
-    "token",
-    "key",
-    "bearer",
-    "://",
-    "密",
-    "口令",
-    "令牌",
-)
+_KEY_CHARACTERS = bytes(bool(re.fullmatch(rb"[\w+/=.-]", bytes([each]))) for each in range(256))
 _CONTEXT = 60
 _LONGEST = 4000
 
@@ -51,15 +39,16 @@ _NEWER_FORMATS = re.compile(
     re.A,
 )
 _VALUE = r"[\"'`*]{0,3}(?P<value>[!#-&(-_a-~]{6,500})"  # printable ASCII, but no quotes
+# These three read lower-case text and open with plain letters, which makes them ten times faster.
 _NAMED = re.compile(
-    r"(?:(?P<password>pass(?:word|wd|phrase)|(?<![a-z$])pwd|密码|口令)|secret|token|密钥|令牌"
-    r"|(?:api|access|account|private|secret)[ _-]?key)"
+    r"(?P<name>password|passwd|passphrase|pwd(?<![a-z$]pwd)|密码|口令|secret(?:[ _-]?key)?|token|密钥|令牌"
+    r"|api[ _-]?key|access[ _-]?key|account[ _-]?key|private[ _-]?key)"
     r"(?: (?:for|of|to) [\w .-]{1,30}?)?[\"'`*]{0,3}(?: {0,3}(?::=|=>|[:=：是为]) {0,3}| is:? )"
-    + _VALUE,
-    re.I,
+    + _VALUE
 )
-_BEARER = re.compile(r"\bbearer " + _VALUE, re.I)
+_BEARER = re.compile(r"bearer (?<!\wbearer )" + _VALUE)
 _IN_URL = re.compile(r"://[^\s:/@]{0,100}:(?P<value>[^\s/]{3,200})@")
+_PASSWORD_NAMES = ("pass", "pwd", "密码", "口令")
 _PLACEHOLDER = re.compile(
     r"^[<\[{$%/~.]|[(\[{]\S*$(?<=[)\]}(])|^(?:pass(?:word|wd)?|pwd|secret|token|user|postgres|root|test)$|^\w+://"
     r"|your|example|placeholder|changeme|redacted|dummy|xxx|\*\*\*|\.\.\.|^(?-i:[A-Z]+(?:_[A-Z0-9]+)+)$"
@@ -82,30 +71,27 @@ def find_secrets(text: str) -> list[Secret]:
 
 
 def _spans(text: str) -> Iterator[tuple[int, int, str]]:
-    for run in _KEY_LIKE.finditer(text):
-        if _looks_random(run[0]):
-            yield from _known_formats(text, run)
-    lowered = text.lower()
-    if not any(keyword in lowered for keyword in _KEYWORDS):
-        return
+    data = text.encode(errors="replace")
+    if b"\1" * 20 in data.translate(_KEY_CHARACTERS):  # much quicker than the search that it spares
+        for run in _KEY_LIKE.finditer(text):
+            if _looks_random(run[0]):
+                yield from _known_formats(text, run)
     if "PRIVATE KEY" in text:
         for match in _PRIVATE_KEY.finditer(text):
             yield match.start(), match.start() + len(match[0].rstrip()), "private key"
+    lowered = data.lower().decode()  # only ASCII changes, so the offsets stay
     for pattern, kind in ((_NAMED, "key"), (_BEARER, "token"), (_IN_URL, "password")):
-        for match in pattern.finditer(text):
-            value = match["value"].rstrip(".,;*")
-            named_password = bool(match.groupdict().get("password"))
+        for match in pattern.finditer(lowered):
+            start, end = match.span("value")
+            value = text[start:end].rstrip(".,;*")
+            named_password = pattern is _NAMED and match["name"].startswith(_PASSWORD_NAMES)
             plausible = pattern is _IN_URL or (
                 _looks_chosen(value)
                 if named_password
                 else len(value) >= 16 and _looks_random(value)
             )
             if plausible and value and not _PLACEHOLDER.search(value):
-                yield (
-                    match.start("value"),
-                    match.start("value") + len(value),
-                    "password" if named_password else kind,
-                )
+                yield start, start + len(value), "password" if named_password else kind
 
 
 def _known_formats(text: str, run: re.Match[str]) -> Iterator[tuple[int, int, str]]:
