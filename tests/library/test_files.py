@@ -190,5 +190,6 @@ def test_a_lazy_rewrite_shows_every_removal_and_applies_nothing(world):
 def test_replace_refuses_conflicts_and_ids_that_are_live_elsewhere(world):
     path = str(world.write("MEMORY.md", record(1, "One")))
     world.write("folders/a.md", record(2, "Two"))
-    for text in (record(1, "a") + record(1, "b"), record(2, "Two")):
+    world.write("inbox.md", record(3, "Three", home={}))
+    for text in (record(1, "a") + record(1, "b"), record(2, "Two"), record(3, "Three")):
         assert world.refusal("replace", path=path, text=text, apply=True).code == "duplicate-anchor"

@@ -5,7 +5,6 @@ from functools import partial
 
 from attrs import evolve, frozen
 
-from memark.index.database import Index
 from memark.library import replacement, served
 from memark.library.change import Change
 from memark.library.library import Library
@@ -38,10 +37,9 @@ def propose_file(change: Change, library: Library, path: str, text: str, meta: M
         raise MemarkError(
             "not-a-memory-file", tr("{path} is not a file of live memories.", path=source.name)
         )
-    plan, document = replacement.plan(library.layout, source, text.encode(), tr("the new text"))
+    plan, document = replacement.plan(library.index, source, text.encode(), tr("the new text"))
     if document.data == source.document.data:
         raise MemarkError("no-change", tr("{path} already holds this text.", path=source.name))
-    _refuse_ids_in_use(change.index, source, document)
     stored = plans.load(library.layout, plan.plan_id)
     plans.save(library.layout, plan.plan_id, {**stored, "held": True, "name": source.name})
     for entry in change.index.select("shelf = 'inbox' AND instr(meta_line, ?)", [plan.plan_id]):
@@ -191,7 +189,7 @@ def _planned(library: Library, proposal: Memory) -> tuple[Source, Document]:
         )
     served.require_changeable(library.layout, source)
     document = served.source(library.layout, path, plan["text"].encode()).document
-    _refuse_ids_in_use(library.index, source, document)
+    replacement.require_free_ids(library.index, source, document)
     return source, document
 
 
@@ -204,17 +202,3 @@ def _file_diff(library: Library, proposal: Memory) -> Diff:
     return Diff(
         proposal.id, "file", source.path, before, after, unified(before, after, source.name), None
     )
-
-
-def _refuse_ids_in_use(index: Index, source: Source, document: Document) -> None:
-    arriving = document.anchored.keys() - source.document.anchored.keys()
-    for entry in filter(None, map(index.get, sorted(arriving) if source.place else ())):
-        if entry.shelf in (None, "inbox"):
-            raise MemarkError(
-                "duplicate-anchor",
-                tr(
-                    "{id} is already in {path}. Move that memory, or leave its anchor out.",
-                    id=entry.id,
-                    path=entry.path,
-                ),
-            )

@@ -5,6 +5,7 @@ from functools import partial
 
 from attrs import frozen
 
+from memark.index.database import Index
 from memark.library import served, vanished
 from memark.library.change import Change
 from memark.library.library import Library
@@ -13,7 +14,6 @@ from memark.library.served import Source
 from memark.library.shelving import shelve
 from memark.messages import MemarkError, tr
 from memark.store import files, plans
-from memark.store.layout import Layout
 from memark.store.sidecars import canonical
 from memark.text.anchors import Document
 from memark.text.checks import broken_meta
@@ -54,10 +54,9 @@ def replace(
     data = files.read_existing(origin) if text is None else text.encode()
     with library.change(tr("replace")) as change:
         source = served.read_source(library, path)
-        result, document = plan(library.layout, source, data, origin, applied=apply)
+        result, document = plan(library.index, source, data, origin, applied=apply)
         if plan_id not in (None, result.plan_id):
             raise stale_plan(source.path)
-        _refuse_live_ids(library, source, result.foreign)
         if apply:
             stage(change, source, document)
             change.afterwards.append(partial(plans.discard, library.layout, result.plan_id))
@@ -65,15 +64,17 @@ def replace(
 
 
 def plan(
-    layout: Layout, source: Source, data: bytes, origin: str, *, applied: bool = False
+    index: Index, source: Source, data: bytes, origin: str, *, applied: bool = False
 ) -> tuple[Replacement, Document]:
     """Reconcile a file with its replacement, named `origin` in errors, and store the plan."""
+    layout = index.layout
     served.require_changeable(layout, source)
     old, new = source.document, served.source(layout, source.path, data).document
     require_clean(new, origin)
     for finding in broken_meta.check(new):
         line = data.count(b"\n", 0, finding.start) + 1
         raise MemarkError(finding.code, f"{origin}:{line}: {finding.message}")
+    require_free_ids(index, source, new)
     plan_id = plans.plan_id(source.path, digest(old.data), digest(data))
     stored = plans.load(layout, plan_id).get("added")
     result = reconcile(old, new, planned_ids(stored, len(new.legacy)))
@@ -111,10 +112,12 @@ def stage(change: Change, source: Source, document: Document) -> None:
                 change.put_copy(shelve(change, vanished.last_known(entry), "trash"))
 
 
-def _refuse_live_ids(library: Library, source: Source, foreign: list[str]) -> None:
+def require_free_ids(index: Index, source: Source, document: Document) -> None:
+    """Refuse to bring into a live file an id that is live elsewhere, or that awaits review."""
     if source.place and not source.place.shelf:
-        for entry in filter(None, map(library.index.get, foreign)):
-            if entry.shelf is None:
+        arriving = document.anchored.keys() - source.document.anchored.keys()
+        for entry in filter(None, map(index.get, sorted(arriving))):
+            if entry.shelf in (None, "inbox"):
                 raise MemarkError(
                     "duplicate-anchor",
                     tr(
