@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import PurePath
 
 from attrs import frozen
 
@@ -47,15 +48,12 @@ def add_link(
     path = library.resolve(path)
     if not path.isprintable() or not os.path.exists(path):
         raise MemarkError("not-found", tr("There is no file {path}.", path=path))
-    fence = "`" * (max(map(len, re.findall("`+", path)), default=0) + 1)
-    pointer = tr(
-        "Read it when it is needed: {path}",
-        path=f"{fence} {path} {fence}" if "`" in path else f"`{path}`",
-    )
+    here = library.require_project() if project else None
+    key, shown = here and here.key, _for_models(path, here and here.root)
     text = compose(
-        title or os.path.basename(path)[:MAX_TITLE_CHARS] or path, f"{note}\n\n{pointer}"
+        title or os.path.basename(path)[:MAX_TITLE_CHARS] or path,
+        f"{note}\n\n" + tr("Read it when it is needed: {path}", path=_as_code(shown)),
     )
-    key = library.require_project().key if project else None
     with library.change(tr("link a file")) as change:
         for link in list_links(library).links:
             if (link.path, link.project) == (path, key):
@@ -87,6 +85,20 @@ def remove_link(library: Library, path: str, apply: bool = False) -> Unlinked:
         for link in links if apply else ():
             change.put(change.shelved(change.get(link.id), "trash"))
     return Unlinked(apply, links)
+
+
+def _for_models(path: str, root: str | None) -> str:
+    """From the project's root or the home folder, which tells less and holds on other machines."""
+    for base, prefix in ((root, "./"), (os.path.expanduser("~"), "~/")):
+        for spelling in (base, os.path.realpath(base)) if base else ():
+            if PurePath(path).is_relative_to(spelling):
+                return prefix + PurePath(path).relative_to(spelling).as_posix()
+    return path
+
+
+def _as_code(text: str) -> str:
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
 def _link(entry: Entry) -> Link | None:
