@@ -1,5 +1,8 @@
+from unittest.mock import Mock
+
 import pytest
 
+from memark.library.checks import duplicate
 from memark.library.checkup import may_have_findings
 from tests.support.world import mem, record
 
@@ -121,6 +124,9 @@ def test_superseded_duplicate_and_over_budget(world):
         record(1, "<!-- meta: { -->\na"),
         record(1, "a\n<!-- meta: {} -->"),
         record(1, ""),
+        record(1, "a\rb"),
+        record(1, "##\xa0A"),
+        record(1, "## A\n\n##B"),
     ],
 )
 def test_no_closed_file_with_a_finding_is_passed_over(world, text):
@@ -129,3 +135,16 @@ def test_no_closed_file_with_a_finding_is_passed_over(world, text):
     assert problems(world, path)
     assert may_have_findings(world.library, "MEMORY.md")
     assert not may_have_findings(world.library, "folders/sound.md")
+
+
+def test_copies_of_one_text_share_one_look_up(world, monkeypatch):
+    world.write("MEMORY.md", *(record(n, "## Tabs\nIndent with tabs.") for n in range(1, 301)))
+    look_up = Mock(wraps=duplicate.duplicate_of)
+    monkeypatch.setattr(duplicate, "duplicate_of", look_up)
+    related = [
+        issue["related"]
+        for memory in world.op("health")["memories"]
+        for issue in memory["issues"]
+        if issue["code"] == "duplicate"
+    ]
+    assert (related, look_up.call_count) == ([mem(1)] * 299, 1)

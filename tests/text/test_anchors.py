@@ -2,7 +2,7 @@ import hashlib
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -104,6 +104,7 @@ def test_an_unclosed_fence_does_not_swallow_later_records():
 @given(files())
 def test_migration_only_inserts_anchor_lines_is_idempotent_and_parses_back_clean(data):
     before, result = parse(data), migrated(data)
+    assume(before.status == "clean")
     after = parse(result)
     assert re.sub(rb"<!-- memory:mem_\w{32} -->\r?\n", b"", result) == data
     assert after.status == "clean"
@@ -138,6 +139,7 @@ def test_parsing_is_total_and_its_lines_agree_with_its_bytes(data):
 @given(files(), st.data())
 def test_rewriting_some_records_leaves_the_text_of_the_others(data, choose):
     document = parse(migrated(data))
+    assume(document.status == "clean")
     expected = {each.id: document.content(each) for each in document.records}
     changes = {
         key: choose.draw(st.sampled_from([None, "## New\n\n新"]))

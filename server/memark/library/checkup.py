@@ -17,6 +17,8 @@ from memark.text.checks import (
     hidden_text,
     joined_heading,
     legacy_block,
+    line_ends,
+    misspelt_heading,
     misspelt_meta,
     secret,
 )
@@ -26,6 +28,7 @@ from memark.text.ids import digest
 _SUSPECT = " OR ".join(
     (
         "anchor IS NULL OR sealed OR risks != '' OR instr(text, '<!--')",
+        "instr(text, char(13)) OR (body_at = 0 AND ltrim(text) GLOB '#*')",
         """meta_line GLOB '*"[EPST]*'""",
         *(f"instr(replace(text, ' ', ''), char(10) || '{mark}')" for mark in ("#", "=", "--")),
         "instr(replace(text, ' ', '') || char(10), char(10) || '-' || char(10))",
@@ -97,7 +100,8 @@ def examine(
     document, place = source.document, source.place
     findings = [*conflicts.check(document), *broken_meta.check(document), *_twins(library, source)]
     findings += [*secret.check(document, in_library=bool(place)), *hidden_text.check(document)]
-    findings += misspelt_meta.check(document)
+    findings += [*misspelt_meta.check(document), *misspelt_heading.check(document)]
+    findings += line_ends.check(document)
     findings += survey.findings(library, source, surveyed) if surveyed else ()
     if not (place and place.kind == "reflection"):
         findings += joined_heading.check(document)

@@ -13,7 +13,11 @@ MAX_FILE_BYTES = 5 * 1024 * 1024
 MAX_MARKS = 200_000
 """Anchors and `meta` lines in one file, sound or not. Sound records cannot reach it."""
 
-RESERVED = re.compile(rb"<!--(?: memory:|[ \t]+(?i:memory[ \t]*:[ \t]*mem_))")
+ODD_SPACE = rb"\xc2\xa0|\xe2\x80[\x80-\x8a\xaf]|\xe3\x80\x80"
+"""A pattern for the no-break, typographic and ideographic spaces, which look like a plain one."""
+SPACE = rb"(?:[ \t]|%s)" % ODD_SPACE
+
+RESERVED = re.compile(rb"<!--(?: memory:|%s+(?i:memory%s*:%s*mem_))" % (SPACE, SPACE, SPACE))
 """The opening of an anchor, and near misses that would silently join two records."""
 
 META_LINE = re.compile(rb"(?:^|(?<=\A\xef\xbb\xbf))[ \t]*<!-- meta:[^\n]*", re.M)
@@ -102,6 +106,8 @@ def parse(data: bytes, *, single: bool = False) -> Document:
         return _not_utf8(data, error.start)
     if b"\0" in data:  # UTF-16 without a BOM decodes, but is not text
         return _not_utf8(data, data.index(b"\0"))
+    if b"\r" in data and b"\r" in (inner := data.strip()) and b"\n" not in inner:
+        return Document(data, "conflict", (), (Problem("cr-line-ends", 1, 0, 0),))
 
     anchors, problems = _scan(data)
     try:

@@ -150,7 +150,7 @@ def neutralise(text: str) -> str:
     if "<!--" not in text:
         return text
     data = text.encode(errors="replace")
-    data = RESERVED.sub(lambda match: b"<!--" + match[0][4:].lstrip(), data)
+    data = RESERVED.sub(lambda match: b"<!--" + match[0][4:].decode().lstrip().encode(), data)
     return META_LINE.sub(lambda match: match[0].replace(b"<!-- ", b"<!--", 1), data).decode()
 
 

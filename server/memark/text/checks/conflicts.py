@@ -6,6 +6,7 @@ from functools import partial
 
 from memark.messages import MemarkError, tr
 from memark.text.anchors import MAX_FILE_BYTES, Document, Problem, anchor_line
+from memark.text.checks import line_ends
 from memark.text.edits import Edit, insert_anchor
 from memark.text.findings import Finding, Fix, Related
 from memark.text.headings import TooIntricateError
@@ -75,10 +76,19 @@ def renumber(start: int) -> list[Fix]:
 def _message(document: Document, problem: Problem) -> str:
     if problem.code == "oversized" and len(document.data) <= MAX_FILE_BYTES:
         return TooIntricateError().message
-    return describe(problem.code)
+    return line_ends.describe() if _is_of_line_ends(document, problem) else describe(problem.code)
+
+
+def _is_of_line_ends(document: Document, problem: Problem) -> bool:
+    """An anchor that a lone CR sets off is sound, and so may be others on what is read as its line."""
+    return problem.code == "cr-line-ends" or bool(
+        line_ends.LONE_CR.search(document.data, max(0, problem.start - 1), problem.end)
+    )
 
 
 def _fixes(document: Document, problem: Problem) -> list[Fix]:
+    if _is_of_line_ends(document, problem):
+        return line_ends.fixes(document)
     data = document.data
     next_line = data.find(b"\n", problem.start) + 1 or len(data)
     delete = [Edit(problem.start, next_line, "")]

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from memark.messages import tr
-from memark.text.anchors import META_LINE, Document
+from memark.text.anchors import META_LINE, SPACE, Document
 from memark.text.edits import Edit
 from memark.text.findings import Finding, Fix
 
-_OPENING = re.compile(rb"[ \t]*<!--[ \t]*meta[ \t]*:(?=[ \t]*\{)", re.I)
+_OPENING = re.compile(rb"%s*<!--%s*meta%s*:(?=%s*\{)" % ((SPACE,) * 4), re.I)
 _KEY = re.compile(rb'"(?=[A-Z])((?i:enabled|pinned|strength|tags))"(?=[ \t]*:)')
 
 

@@ -1,0 +1,62 @@
+"""A file as people save it reads as the clean one does, or draws a finding whose fix makes it so."""
+
+import pytest
+
+from memark.library import checkup, served
+from memark.text.edits import apply_edits
+from tests.support.world import anchor, record
+
+LEGACY = "## One\n\nfirst\n\n## 二\n\nsecond\n"
+ANCHORED = record(1, "## One\n\nfirst\n", enabled=False) + record(2, "## 二\n\nsecond")
+
+
+def findings(world, text):
+    path = world.write("MEMORY.md", text)
+    source = served.read_source(world.library, str(path))
+    found = checkup.examine(world.library, source, None)
+    return [each for each in found if each.code != "legacy-block"]
+
+
+def mended(world, text):
+    """Apply the first fix of the first finding until none is left."""
+    for _ in range(10):
+        if not (found := findings(world, text)):
+            break
+        text = apply_edits(text.encode(), found[0].fixes()[0].edits).decode()
+    return text
+
+
+@pytest.mark.parametrize("clean", [LEGACY, ANCHORED])
+@pytest.mark.parametrize("count", [-1, 2, 4, 6])
+def test_lone_carriage_returns_are_named_and_converted(world, clean, count):
+    text = clean.replace("\n", "\r", count)
+    assert all("lone CR" in each.message for each in findings(world, text))
+    assert "cr-line-ends" in [each.code for each in findings(world, text)]
+    assert mended(world, text) == clean
+
+
+def test_a_file_of_only_carriage_returns_is_not_migrated_as_one_block(world):
+    path = world.write("MEMORY.md", LEGACY.replace("\n", "\r"))
+    assert world.refusal("migrate", paths=[str(path)], apply=True).code == "cr-line-ends"
+
+
+@pytest.mark.parametrize("clean", [LEGACY, ANCHORED, "\ufeff" + LEGACY])
+@pytest.mark.parametrize("gap", ["\xa0", "\u3000", "\u202f ", ""])
+def test_a_heading_without_its_plain_space_is_named_and_mended(world, clean, gap):
+    text = clean.replace("## ", "##" + gap)
+    assert [each.code for each in findings(world, text)] == ["misspelt-heading"] * 2
+    assert mended(world, text) == clean
+
+
+@pytest.mark.parametrize("text", ["#tag", "#1 wins", "```\n##\xa0code\n```", "####", "    ##code"])
+def test_what_was_not_meant_as_a_heading_draws_nothing(world, text):
+    assert findings(world, record(1, f"## One\n\n{text}")) == []
+
+
+@pytest.mark.parametrize(
+    ("line", "code"), [(anchor(2), "malformed-anchor"), ("<!-- meta:", "misspelt-meta")]
+)
+def test_a_no_break_space_in_reserved_syntax_is_named_and_mended(world, line, code):
+    text = ANCHORED.replace(line, line.replace(" ", "\xa0"))
+    assert code in [each.code for each in findings(world, text)]
+    assert mended(world, text) == ANCHORED
