@@ -53,3 +53,15 @@ def test_the_manual_lists_every_setting_with_its_variable(world):
     for each in world.op("config.get")["settings"]:
         assert f"| `{each['key']}` |" in manual
         assert (each["variable"] or "") in manual
+
+
+def test_a_negative_number_is_refused_as_out_of_range(world):
+    for command in (["config", "set", "recycleDays"], ["retention"]):
+        assert "0 … 3650" in world.run(*command, -1, expect=1).stderr
+    assert "kept for 7 days" in world.run("retention", 7).stdout
+
+
+def test_the_sync_reminder_reaches_no_model_even_once_it_is_accepted(world):
+    world.op("samples.seed")
+    world.op("accept", all=True, apply=True)
+    assert "needs sync" not in world.json("inject", "--all")["text"]

@@ -75,6 +75,21 @@ class Console:
             say(tr("This was a dry run. Add --yes to do it."), dim=True)
         return result
 
+    def propose(
+        self,
+        operation: str,
+        describe: Callable[[Json], None],
+        needed: Callable[[Json], object] = bool,
+        /,
+        *,
+        yes: bool,
+        **arguments: object,
+    ) -> None:
+        """`confirm` for an operation that takes `apply`. `needed` says if its plan does anything."""
+        preview = {} if yes else self.call(operation, **arguments)
+        apply = functools.partial(self.call, operation, **arguments, apply=True)
+        self.confirm(preview, describe, apply, yes=yes, needed=yes or bool(needed(preview)))
+
     def keep_up(self) -> None:
         """Purge what has expired, for people who run no server."""
         if os.path.isdir(self.library.layout.root):
@@ -86,9 +101,12 @@ class Console:
 
 
 def command(
-    name: str | None = None, group: click.Group | None = None
+    name: str | None = None, group: click.Group | None = None, *, signed: bool = False
 ) -> Callable[[Callable[..., None]], click.Command]:
-    """Declare a command whose function takes a `Console` first. A refusal exits with 1."""
+    """Declare a command whose function takes a `Console` first. A refusal exits with 1.
+
+    With `signed`, an argument such as -1 is a value, and not an unknown option.
+    """
 
     def declare(function: Callable[..., None]) -> click.Command:
         @functools.wraps(function)
@@ -103,16 +121,8 @@ def command(
                 raise
             except (MemarkError, OSError) as error:
                 if as_json:
-                    click.echo(
-                        json.dumps(
-                            {
-                                "error": {
-                                    "code": getattr(error, "code", "io-error"),
-                                    "message": str(error),
-                                }
-                            }
-                        )
-                    )
+                    code = getattr(error, "code", "io-error")
+                    click.echo(json.dumps({"error": {"code": code, "message": str(error)}}))
                 say(str(error), err=True, fg="red")
                 sys.exit(1)
             finally:
@@ -122,7 +132,8 @@ def command(
         with_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")(
             invoke
         )
-        return (group.command if group else click.command)(name)(with_json)
+        declared = group.command if group else click.command
+        return declared(name, context_settings={"ignore_unknown_options": signed})(with_json)
 
     return declare
 

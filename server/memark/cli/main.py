@@ -44,10 +44,8 @@ def op(console: Console, name: str | None, request: str) -> None:
     """Run any operation with a JSON request (- reads it from stdin), or list them all."""
     if name is None:
         described = {each.name: each.description for each in OPERATIONS.values()}
-        console.show(
-            {"operations": described},
-            lambda _: say("\n".join(f"{key:24}{text}" for key, text in described.items())),
-        )
+        rows = (f"{key:24}{text.partition('. ')[0].rstrip('.')}" for key, text in described.items())
+        console.show({"operations": described}, lambda _: say("\n".join(rows)))
         return
     try:
         arguments = json.loads(sys.stdin.buffer.read() if request == "-" else request)

@@ -4,7 +4,7 @@ from typing import get_args
 
 import click
 
-from memark.cli.console import Console, Json, command, say, yes_option
+from memark.cli.console import Console, Json, command, local_time, say, yes_option
 from memark.cli.groups import Listing
 from memark.cli.showing import confirm_outcome, joined, visible
 from memark.library.backups import Kind
@@ -197,7 +197,8 @@ def list_backups(console: Console, kind: str | None) -> None:
 
     def describe(result: Json) -> None:
         for backup in result["backups"]:
-            say(f"{backup['at']}  {backup['kind']:10}  {backup['bytes']:>10,} B  {backup['path']}")
+            at = local_time(backup["at"])
+            say(f"{at}  {backup['kind']:10}  {backup['bytes']:>10,} B  {backup['path']}")
 
     console.show(console.call("backups.list", kind=kind), describe)
 

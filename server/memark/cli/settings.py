@@ -1,7 +1,6 @@
 """Commands for settings, the library's location and the error log."""
 
 import json
-from functools import partial
 
 import click
 
@@ -38,7 +37,7 @@ def get_setting(console: Console, key: str) -> None:
     console.show(state, lambda _: say(_typed(state["values"][key])))
 
 
-@command("set", config)
+@command("set", config, signed=True)
 @click.argument("key")
 @click.argument("value")
 def set_setting(console: Console, key: str, value: str) -> None:
@@ -87,10 +86,14 @@ def location(console: Console, path: str | None, copy: bool, reset: bool, yes: b
         return
     if path is not None and reset:
         raise click.UsageError(tr("Give a path or --reset, not both."))
-    move = partial(console.call, "location.set", path=path, copy=copy)
-    preview = {} if yes else move()
-    needed = preview.get("mode") != "stay"
-    console.confirm(preview, _say_move, partial(move, apply=True), yes=yes, needed=needed)
+    console.propose(
+        "location.set",
+        _say_move,
+        lambda plan: plan["mode"] != "stay",
+        yes=yes,
+        path=path,
+        copy=copy,
+    )
 
 
 def _say_location(state: Json) -> None:

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from operator import itemgetter
 from typing import Any
 
 import click
@@ -135,30 +136,28 @@ def merge(console: Console, to: Json, yes: bool, **fields: Any) -> None:
         if result["id"]:
             say(result["id"])
 
-    console.confirm(
-        console.call("merge", **fields, **to),
-        describe,
-        lambda: console.call("merge", **fields, **to, apply=True),
-        yes=yes,
-    )
+    console.propose("merge", describe, yes=yes, **fields, **to)
 
 
-@command()
+@command(signed=True)
 @click.argument("days", type=int, required=False)
 @yes_option
 def retention(console: Console, days: int | None, yes: bool) -> None:
     """Show how long the trash is kept, or keep it for DAYS. 0 is for ever."""
     if days is not None:
-        confirm_outcome(console, "trash.retention", _purging, yes=yes, always=True, days=days)
+        confirm_outcome(
+            console,
+            "trash.retention",
+            lambda count: f"{_period(days)}\n{_purging(count)}",
+            yes=yes,
+            always=True,
+            days=days,
+        )
         return
 
     def describe(status: Json) -> None:
         say(tr("In the trash: {count} ({chars} characters)", **status))
-        say(
-            tr("It is kept for {days} days.", **status)
-            if status["days"]
-            else tr("It is kept for ever.")
-        )
+        say(_period(status["days"]))
         say(tr("Tombstones: {tombstones}, kept for {tombstoneDays} days.", **status))
 
     console.show(console.call("trash.status"), describe)
@@ -170,24 +169,21 @@ def retention(console: Console, days: int | None, yes: bool) -> None:
 @yes_option
 def tombstones(console: Console, every: bool, older_than: int | None, yes: bool) -> None:
     """Forget the ids of purged memories, which keep sync and imports from bringing them back."""
-    arguments = {"all": every, "days": older_than}
 
     def describe(result: Json) -> None:
         say(tr("Forget tombstones: {count}. Left: {remaining}.", **result))
         if result["unsent"]:
-            say(
-                tr("Kept until they have been synced: {unsent}", **result),
-                fg="yellow",
-            )
+            say(tr("Kept until they have been synced: {unsent}", **result), fg="yellow")
 
-    preview = console.call("tombstones.prune", **arguments)
-    console.confirm(
-        preview,
-        describe,
-        lambda: console.call("tombstones.prune", **arguments, apply=True),
-        yes=yes,
-        needed=bool(preview["count"]),
+    console.propose(
+        "tombstones.prune", describe, itemgetter("count"), yes=yes, all=every, days=older_than
     )
+
+
+def _period(days: int) -> str:
+    if not days:
+        return tr("The trash is kept for ever.")
+    return tr("The trash is kept for {days} days.", days=days)
 
 
 def _purging(count: int) -> str:

@@ -1,6 +1,6 @@
 """Creating, reading and changing memories."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Literal
 
 from attrs import asdict, evolve, frozen
@@ -92,7 +92,8 @@ def edit(
         raise MemarkError("bad-request", tr("Give either text, or a title and a body."))
     with staged(library, tr("edit a memory"), apply=not preview) as change:
         before = change.get(id)
-        require_seen(change, [before], None if version is None else [version])
+        if version is not None:
+            require_seen(change, before, [version])
         after = evolve(before, meta=_flagged(before.meta, tags, pinned, enabled, strength))
         written = _rewritten(before, title, body) if text is None else _whole(before, text)
         if written != before.text:
@@ -197,20 +198,16 @@ def infer_strength(
     return Inferred(*infer(f"## {' '.join(title.split())}\n\n{tidy(body)}", clean_tags(tags)))
 
 
-def require_seen(
-    change: Change, memories: Sequence[Memory], versions: Sequence[str] | None
-) -> None:
+def require_seen(change: Change, memory: Memory, versions: Container[str]) -> None:
     """Refuse to act on a memory that differs from the versions that the person was shown."""
-    seen = set(versions or ())
-    for memory in memories if versions is not None else ():
-        if views.version(find(change.index, memory.id)) not in seen:
-            raise MemarkError(
-                "stale",
-                tr(
-                    '"{title}" has changed since it was shown, so nothing was saved. Look at it again.',
-                    title=memory.title,
-                ),
-            )
+    if views.version(find(change.index, memory.id)) not in versions:
+        raise MemarkError(
+            "stale",
+            tr(
+                '"{title}" has changed since it was shown, so nothing was saved. Look at it again.',
+                title=memory.title,
+            ),
+        )
 
 
 def _flagged(

@@ -39,6 +39,7 @@ def seed(library: Library) -> Seeded:
 
 def _samples(now: str) -> tuple[Memory, Memory, Memory]:
     meta = Meta(tags=(tr("sample"),), created=now)
+    disabled = evolve(meta, enabled=False)
     welcome = compose(
         tr("Memark keeps these memories as Markdown"),
         tr(
@@ -59,6 +60,6 @@ def _samples(now: str) -> tuple[Memory, Memory, Memory]:
     )
     return (
         Memory(IDS[0], welcome, meta),
-        Memory(IDS[1], convention, evolve(meta, enabled=False), Home(folder=FOLDER)),
-        Memory(IDS[2], reminder, meta),
+        Memory(IDS[1], convention, disabled, Home(folder=FOLDER)),
+        Memory(IDS[2], reminder, disabled),
     )

@@ -66,11 +66,13 @@ def accept(
         entries = _on_shelf(change, "inbox", ids, every=all)
         if replaces and len(entries) != 1:
             raise MemarkError("bad-request", tr("Only one memory at a time can replace others."))
+        seen = set(versions or ())
         accepted, archived, changes, skipped = [], [], [], []
         for entry in entries:
             try:
                 memory = change.get(entry.id)
-                require_seen(change, [memory], versions)
+                if versions is not None:
+                    require_seen(change, memory, seen)
                 if all and entry.path in change.placement.conflicted:
                     raise needs_mending(change, entry.path)
                 if memory.meta.plan and (all or len(entries) > 1 or replaces):

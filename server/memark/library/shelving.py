@@ -38,5 +38,7 @@ def earlier_shelf(memory: Memory) -> Shelf | None:
 
 
 def _marked(memory: Memory, shelf: Shelf | None) -> Memory:
+    if memory.meta.extra.get(_FROM) == shelf:
+        return memory
     extra = {key: value for key, value in memory.meta.extra.items() if key != _FROM}
     return evolve(memory, meta=evolve(memory.meta, extra=extra | ({_FROM: shelf} if shelf else {})))

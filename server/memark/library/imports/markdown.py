@@ -83,7 +83,7 @@ def cut(text: str) -> tuple[str, str, list[Anchored]]:
         seen.add(memory_id)
         incoming.require_record(content, memory_id)
         meta_line, body = split(trimmed(content))
-        if body:
+        if body.strip():
             records.append(Anchored(memory_id, meta_line, neutralise(body), line))
         line += content.count("\n")
     data = top.lstrip("\n").encode()
