@@ -348,3 +348,68 @@ def test_a_repository_cannot_keep_a_global_import_from_being_sent(world):
     own.unlink()
     (world.project / "CLAUDE.md").write_text("No longer true: Never force-push.\n")
     assert "force-push" in text(world, host="claude-code")
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "content", "loaded"),
+    [
+        ("claude-code", "CLAUDE.md", "@AGENTS.md", True),
+        ("claude-code", "CLAUDE.md", "\ufeff@AGENTS.md\r\n", True),
+        ("claude-code", "CLAUDE.md", "- See @./AGENTS.md for more, and @CLAUDE.md", True),
+        ("claude-code", "CLAUDE.md", "@docs/index.md", True),
+        ("claude-code", ".claude/CLAUDE.md", "@../AGENTS.md", True),
+        ("gemini", "GEMINI.md", "@./AGENTS.md", True),
+        ("claude-code", "CLAUDE.md", "Type ` @AGENTS.md ` to include it", False),
+        ("claude-code", "CLAUDE.md", "```\n@AGENTS.md\n```", False),
+        ("claude-code", "CLAUDE.md", "Like so:\n\n    @AGENTS.md", False),
+        ("claude-code", "CLAUDE.md", "<!--\n@AGENTS.md\n-->", False),
+        ("claude-code", "CLAUDE.md", "me@AGENTS.md", False),
+        ("claude-code", "CLAUDE.md", "@~/outside.md", False),
+    ],
+)
+def test_what_a_hosts_file_includes_counts_as_loaded(world, host, name, content, loaded):
+    agents = world.write(world.project / "AGENTS.md", "# Build\n\nInstall with pnpm.\n")
+    world.op("import", path=str(agents), into="live", apply=True)
+    world.write(world.home / "outside.md", agents.read_text())
+    world.write(world.project / "docs/index.md", "@../AGENTS.md")
+    world.write(world.project / name, content)
+    assert ("pnpm" not in text(world, host=host)) == loaded
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "header", "loaded"),
+    [
+        ("claude-code", ".claude/rules/js/tools.md", "description: Tools", True),
+        ("claude-code", ".claude/rules/tools.md", "paths: web/**", False),
+        ("cursor", ".cursor/rules/tools.mdc", "alwaysApply: true", True),
+        ("cursor", ".cursor/rules/tools.mdc", "alwaysApply: false", False),
+    ],
+)
+def test_a_rule_file_counts_as_loaded_only_if_it_always_applies(world, host, name, header, loaded):
+    file = world.write(world.project / name, "# Build\n\nInstall with pnpm.\n")
+    world.op("import", path=str(file), into="live", apply=True)
+    world.write(file, f"---\n{header}\n---", file.read_text())
+    assert ("pnpm" not in text(world, host=host)) == loaded
+
+
+def test_what_the_persons_own_file_includes_is_loaded_from_anywhere(world):
+    included = world.write(world.home / "dotfiles/style.md", "# Style\n\nNever force-push.\n")
+    world.run("import", included, "--global", "--live", "--yes")
+    request = {"session": "s", "host": "claude-code", "all": True, "deliver": True}
+    world.write(world.home / ".claude/CLAUDE.md", "@~/dotfiles/style.md")
+    assert "force-push" not in world.op("inject", **request)["text"]
+    included.write_text("")
+    assert "force-push" in world.op("inject", **request)["text"]
+
+
+def test_claude_codes_own_memory_counts_as_loaded_while_it_is_short_and_on(world):
+    slug = re.sub(r"[^A-Za-z0-9]", "-", str(world.project))
+    own = world.home / ".claude/projects" / slug / "memory/MEMORY.md"
+    world.write(own, "# Build\n\nInstall with pnpm.\n")
+    world.op("import", path=str(own), into="live", apply=True)
+    assert "pnpm" not in text(world, host="claude-code")
+    switch = world.write(world.home / ".claude/settings.json", '{"autoMemoryEnabled": false}')
+    assert "pnpm" in text(world, host="claude-code")
+    switch.unlink()
+    world.write(own, "More\n" * 200, own.read_text())
+    assert "pnpm" in text(world, host="claude-code")

@@ -11,6 +11,8 @@ from memark.recall.selection import Condition
 _LOADED_BYTES = 32 * 1024
 """Codex reads no more of its instruction files than this."""
 
+_IMPORTED = """key IN (SELECT key FROM records WHERE instr(meta_line, '"import"'))"""
+"""As a query of its own, so that the index of imports serves it."""
 _IMPORTED_HERE = """instr(meta_line, text_digest)
     AND EXISTS (SELECT 1 FROM json_each(?) WHERE instr(meta_line, value))"""
 _IMPORTED_ELSEWHERE = """project IS NOT NULL
@@ -21,19 +23,17 @@ _IMPORTED_ELSEWHERE = """project IS NOT NULL
 def loaded_already(index: Index, condition: Condition, own_files: tuple[str, ...]) -> set[str]:
     """The ids of the unedited imports whose text is in one of `own_files` now.
 
-    A project's memory is recognised in any clone, on any device. A global one counts only in the very file that
-    it came from, so that no repository can keep it from being sent.
+    A project's memory is recognised in any clone, on any device. A global one counts only in the
+    very file that it came from, so that no repository can keep it from being sent.
     """
     if not own_files:
         return set()
     names = json.dumps([os.path.basename(path) for path in own_files])
-    imports = index.select(
-        *condition.also(
-            f"""instr(meta_line, '"import"') AND ({_IMPORTED_HERE} OR {_IMPORTED_ELSEWHERE})""",
-            names,
-        )
-    )
-    texts = {path: _read(path) for path in own_files} if imports else {}
+    wanted = f"{_IMPORTED} AND ({_IMPORTED_HERE} OR {_IMPORTED_ELSEWHERE})"
+    imports = index.select(*condition.also(wanted, names))
+    texts = {
+        path: _words(read(path).decode("utf-8-sig", "replace")) for path in own_files if imports
+    }
     return {entry.id for entry in imports if _is_in(entry, texts)}
 
 
@@ -49,6 +49,15 @@ def stamp(own_files: tuple[str, ...]) -> list[tuple[str, int, int]]:
     return stamps
 
 
+def read(path: str, limit: int = _LOADED_BYTES) -> bytes:
+    """By default, as much of a file as every host loads. Nothing if it cannot be read."""
+    try:
+        with open(path, "rb") as file:
+            return file.read(limit)
+    except OSError:
+        return b""
+
+
 def _is_in(entry: Entry, texts: dict[str, str]) -> bool:
     line = entry.meta_line
     origin = json.loads(line[line.index("{") : line.rindex("}") + 1]).get("origin")
@@ -56,14 +65,6 @@ def _is_in(entry: Entry, texts: dict[str, str]) -> bool:
     return bool(body.strip()) and any(
         body in text for path, text in texts.items() if entry.project or path == origin
     )
-
-
-def _read(path: str) -> str:
-    try:
-        with open(path, "rb") as file:
-            return _words(file.read(_LOADED_BYTES).decode("utf-8-sig", "replace"))
-    except OSError:
-        return ""
 
 
 def _words(text: str) -> str:
