@@ -1,14 +1,16 @@
 """Remotes that are damaged at random, or far too large."""
 
 import gzip
+import io
 import subprocess
 import tracemalloc
+import zlib
 from contextlib import closing
 
 import pytest
 
 from memark.messages import MemarkError
-from memark.sync import exchange, fields, git, state, webdav
+from memark.sync import exchange, fields, git, packs, state, webdav
 from memark.sync.address import Address
 from memark.sync.register import EMPTY
 from tests.support.world import mem
@@ -97,6 +99,42 @@ def test_a_tree_that_repeats_itself_is_refused(world, a, bare, monkeypatch):
     commit = subprocess.check_output(command, text=True).strip()
     world.git("update-ref", "refs/heads/main", commit, cwd=bare)
     assert a.refusal().code == "remote-too-large"
+
+
+def test_a_huge_object_is_refused_before_it_is_unpacked(
+    world, machine, tmp_path, bare, monkeypatch
+):
+    monkeypatch.setattr(packs, "MAX_OBJECT_BYTES", MEGABYTE)
+    world.git("init", "--initial-branch=main")
+    (world.project / "README").write_bytes(bytes(40 * MEGABYTE))
+    world.git("add", "README")
+    world.git("commit", "--message=Large")
+    world.git("push", bare, "main")
+    with servers.git_http(tmp_path) as root:
+        a = machine("a").use(
+            "git", f"{root}remote.git", user=servers.USER, password=servers.PASSWORD
+        )
+        assert refusal_within(20, a.sync) == "remote-too-large"
+
+
+@pytest.mark.parametrize("flags", [[], ["--delta-base-offset"]])
+def test_a_delta_counts_by_what_it_makes(world, monkeypatch, flags):
+    world.git("init")
+    lines = "".join(f"{number}\n" for number in range(9000))
+    for text in (lines, lines + "!"):
+        (world.project / "file").write_text(text)
+        world.git("add", "file")
+        world.git("commit", "--message=More")
+    command = ["git", "pack-objects", "--quiet", "--stdout", "--revs", *flags]
+    whole = subprocess.check_output(command, input=b"HEAD\n")
+    thin = subprocess.check_output([*command, "--thin"], input=b"HEAD\n^HEAD~\n")
+    assert len(thin) < 1000
+    for pack in (whole, thin):
+        for limit, fits in ((len(lines) + 1, True), (len(lines), False)):
+            monkeypatch.setattr(packs, "MAX_OBJECT_BYTES", limit)
+            assert packs.fits(io.BytesIO(pack)) == fits
+    with pytest.raises(zlib.error):
+        packs.fits(io.BytesIO(whole[:50]))
 
 
 def test_a_library_that_could_not_be_read_back_is_not_uploaded(a, b, monkeypatch):

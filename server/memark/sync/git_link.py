@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import tempfile
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -25,7 +26,7 @@ from dulwich.refs import HEADREF, Ref
 from dulwich.repo import Repo
 
 from memark.messages import MemarkError, tr
-from memark.sync import failures
+from memark.sync import failures, packs, state
 from memark.sync.address import Address
 
 T = TypeVar("T")
@@ -71,7 +72,19 @@ class GitLink:
             tip = refs.get(self._ref)
             return [tip] if tip and tip not in repo.object_store else []
 
-        refs = self._call(lambda client, path: client.fetch(path, repo, wants).refs)
+        def receive(client: GitClient, path: str) -> Mapping[Ref, ObjectID | None]:
+            if isinstance(client, LocalGitClient):  # no pack is sent that could be measured
+                return client.fetch(path, repo, wants).refs
+            with tempfile.TemporaryFile(dir=repo.path) as pack:
+                refs = client.fetch_pack(path, wants, repo.get_graph_walker(), pack.write).refs
+                if pack.tell():
+                    if not packs.fits(pack):
+                        raise state.too_large(self._address.url)
+                    pack.seek(0)
+                    repo.object_store.add_thin_pack(pack.read, None)
+            return refs
+
+        refs = self._call(receive)
         names = [ref[len(_BRANCHES) :] for ref in refs if ref.startswith(_BRANCHES)]
         return refs.get(self._ref), sorted(name.decode(errors="replace") for name in names)
 
