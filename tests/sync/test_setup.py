@@ -102,6 +102,18 @@ def test_an_empty_password_keeps_the_stored_one_only_for_the_same_server(world):
     assert password(world) is None
 
 
+def test_changing_a_switch_keeps_the_user_the_branch_and_the_password(world, monkeypatch):
+    login = {"user": "me", "password": "kept", "branch": "notes"}
+    world.op("sync.set", backend="git", url=URL, **login, apply=True)
+    monkeypatch.setenv("MEMARK_SYNC_PASSWORD", "for-now")
+    world.run("sync", "set", "git", URL, "--no-auto-push", "--yes")
+    monkeypatch.delenv("MEMARK_SYNC_PASSWORD")
+    status = world.op("sync.status")
+    assert (status["user"], status["branch"], status["autoPush"]) == ("me", "notes", False)
+    assert password(world) == "kept"
+    assert world.op("sync.set", backend="git", url=URL, user="")["user"] == ""
+
+
 @pytest.mark.parametrize(
     ("backend", "url"),
     [

@@ -4,7 +4,16 @@ import sys
 
 import click
 
-from memark.cli.console import Console, Json, command, say, short_id, short_path, yes_option
+from memark.cli.console import (
+    Console,
+    Json,
+    command,
+    local_time,
+    say,
+    short_id,
+    short_path,
+    yes_option,
+)
 from memark.cli.groups import Listing
 from memark.messages import MemarkError, tr
 
@@ -83,7 +92,7 @@ def status(console: Console) -> None:
         say(f"{shown['backend']}  {shown['url']}", bold=True)
         if shown["status"] == "syncing":
             say(tr("Syncing"))
-        say(tr("Last success: {time}", time=shown["lastSyncAt"] or tr("never")))
+        say(tr("Last success: {time}", time=local_time(shown["lastSyncAt"]) or tr("never")))
         if shown["lastError"]:
             say(tr("Last error: {cause}", cause=shown["lastError"]), fg="red")
         if shown["openConflicts"]:

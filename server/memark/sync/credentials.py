@@ -37,6 +37,10 @@ def source_of(layout: Layout, address: Address) -> Source | None:
     return "keyring" if note.get("keyring") else "file" if note.get("password") else None
 
 
+def is_stored(layout: Layout, address: Address) -> bool:
+    return bool(_note(layout, address))
+
+
 def store(layout: Layout, address: Address, password: str) -> None:
     import keyring
 

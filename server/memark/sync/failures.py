@@ -21,7 +21,7 @@ def denied(address: Address) -> MemarkError:
     return MemarkError(
         "remote-denied",
         tr(
-            "{url} did not accept the user name and password. Give them with: memark sync set",
+            "{url} did not accept the user name and password. Set sync up again with the right ones.",
             url=address.url,
         ),
     )

@@ -70,18 +70,27 @@ def set_up(
     library: Library,
     backend: Backend,
     url: str = "",
-    user: str = "",
+    user: str | None = None,
     password: str = "",
-    branch: str = "main",
+    branch: str | None = None,
     auto_pull: bool | None = None,
     auto_push: bool | None = None,
     apply: bool = False,
 ) -> SyncSetup:
-    """Choose what to sync through, and see what will be uploaded. An empty `password` keeps the stored one. Nothing is sent."""
+    """Choose what to sync through, and see what will be uploaded. Nothing is sent.
+
+    An empty `password` keeps the stored one. While the address stays, so do a `user` and a `branch`
+    that are left out.
+    """
     layout, address = library.layout, Address("off", "")
     if backend != "off":
         library.require_anchors()
-        address, in_url = parse(backend, url, user.strip(), branch or "main", library.cwd)
+        address, in_url = parse(backend, url, (user or "").strip(), branch or "main", library.cwd)
+        if (saved := _saved_address(library))[:2] == address[:2]:
+            address = address._replace(
+                user=address.user or (saved.user if user is None else ""),
+                branch=saved.branch if branch is None else address.branch,
+            )
         password = password or in_url or ""
     if password and not address.is_http:
         raise MemarkError(
@@ -139,7 +148,7 @@ def _save(
         elif password and (last := read_status(layout)).outcome == "error":
             outcome: Literal["ok", "never"] = "ok" if last.last_success else "never"
             write_status(layout, last._replace(outcome=outcome, error=None, error_code=None))
-        if password or credentials.source_of(layout, address) not in ("keyring", "file"):
+        if password or not credentials.is_stored(layout, address):
             credentials.forget(layout)
         if password:
             credentials.store(layout, address, password)
