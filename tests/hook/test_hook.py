@@ -15,6 +15,12 @@ from tests.support.world import MEMARK, record
 
 RULE = record(1, "## Secrets\nNever commit .env")
 FACT = record(2, "## Staging port\nStaging listens on 8443 → Привет")
+WITHOUT_ROOM = """import resource
+from memark.__main__ import main
+from memark.store.layout import Layout
+resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+Layout.is_full = lambda _: True
+main()"""
 
 
 @pytest.fixture
@@ -257,14 +263,33 @@ def test_a_cold_index_that_is_being_built_gives_nothing_and_then_a_snapshot(worl
     assert "Never commit .env" in agent.prompt()
 
 
-def test_locked_sessions_are_logged(stocked):
+def test_a_compaction_that_meets_locked_sessions_is_made_up_for(stocked):
     agent = Agent(stocked)
-    agent.start()
+    snapshot = agent.start()
     db = sqlite3.connect(stocked.root / ".state/sessions.db", isolation_level=None)
     db.execute("BEGIN IMMEDIATE")
-    assert agent.prompt() == ""
+    assert agent.start("compact") == ""
     db.close()
     assert "locked" in logged(stocked)
+    assert [agent.prompt(), agent.prompt()] == [snapshot, ""]
+
+
+def test_on_a_full_disk_memory_arrives_and_stored_choices_hold(stocked, monkeypatch):
+    agent, off, paused = (Agent(stocked, session=name) for name in ("on", "off", "paused"))
+    snapshot = agent.start()
+    stocked.op("sessions.set", session="off", mode="none")
+    paused.start()
+    stocked.op("sessions.pause", sessions=["paused"])
+    with monkeypatch.context() as full:
+        full.setattr("tests.support.world.MEMARK", [sys.executable, "-c", WITHOUT_ROOM])
+        assert agent.start("compact") == agent.prompt() == snapshot
+        assert "the disk is full" in agent.notice
+        assert Agent(stocked, session="new").start() == snapshot
+        assert off.prompt() == paused.start("compact") == paused.notice == ""
+        preview = stocked.run("inject", "--session", "on")
+        assert (preview.stdout, "disk is full" in preview.stderr) == (snapshot, True)
+        assert "disk is full" in stocked.run("session", "set", "none", expect=1).stderr
+    assert [agent.prompt(), agent.prompt(), off.prompt()] == [snapshot, "", ""]
 
 
 @pytest.mark.parametrize("pattern", ["sessions.db", "index-*.db"])

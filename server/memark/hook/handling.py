@@ -8,8 +8,8 @@ from collections.abc import Callable
 from memark.hosts.caps import reader
 from memark.hosts.payloads import Event
 from memark.index.database import Index
-from memark.index.shared import is_damage
 from memark.messages import MemarkError, tr
+from memark.recall import session_file
 from memark.recall.delivery import Delivery, Request, deliver, library_stamp
 from memark.recall.sessions import Session, Sessions, open_sessions
 from memark.store.layout import Layout
@@ -35,6 +35,8 @@ class Handler:
         self._layout, self._settings, self._event, self._hook = layout, settings, event, hook
         self._index = Index(layout, _WAIT_SECONDS)
         self._starts = event.occasion in ("start", "resume")
+        self._unrecorded = event.occasion in ("start", "compaction")
+        """The model has lost its context, and the session does not say so yet."""
 
     def handle(self, answer: Answer) -> None:
         if not os.path.isdir(self._layout.root):
@@ -48,22 +50,23 @@ class Handler:
         try:
             self._handle(answer)
         except sqlite3.DatabaseError as error:
-            if not is_damage(error):
-                raise
             self.indexing = True
-            self._index.rebuild()
+            if not self._index.recover(error):
+                raise
             self._handle(answer)
         finally:
             self._index.close()
+            if self._unrecorded:
+                session_file.cast_doubt(self._layout)
 
     def _handle(self, answer: Answer) -> None:
         with open_sessions(self._layout, 2 * _WAIT_SECONDS, durable=False) as sessions:
-            event, session = self._event, None
+            event, session, echo = self._event, None, False
             if event.session and not event.session.startswith(TRIAL_PREFIX):
                 session = self._note(sessions, event.session)
-                if session is None:
-                    return
-            if not event.takes_context:
+                echo = session is None
+            self._unrecorded = False
+            if echo or not event.takes_context:
                 return
             self._refresh()
             cwd = session.cwd if session else event.cwd
@@ -77,7 +80,7 @@ class Handler:
             # The answer is written before the commit, so that what never left is not held.
             with sessions.writing():
                 delivery = deliver(self._index, sessions, self._settings, request)
-                answer(delivery.text, self._notice(delivery))
+                answer(delivery.text, self._notice(delivery, sessions))
 
     def _note(self, sessions: Sessions, session_id: str) -> Session | None:
         """Record the event, so that a lost context is known even if nothing can be sent now.
@@ -149,8 +152,14 @@ class Handler:
         finally:
             self.indexing = False
 
-    def _notice(self, delivery: Delivery) -> str:
+    def _notice(self, delivery: Delivery, sessions: Sessions) -> str:
         parts = []
+        if sessions.obstacle and delivery.text:
+            parts.append(
+                tr("the library is read-only, so each prompt brings all memory again")
+                if sessions.obstacle.code == "read-only"
+                else tr("the disk is full, so each prompt brings all memory again")
+            )
         if delivery.kind == "ask":
             parts.append(tr("no memory is loaded (memark session set all)"))
         if (count := delivery.stats.rules_left_out) and delivery.kind == "full":

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memark.index.database import Index
 from memark.messages import tr
-from memark.recall import host_files, stale_paths
+from memark.recall import host_files, session_file, stale_paths
 from memark.recall.budget import Reader, Room, line
 from memark.recall.held import Held
 from memark.recall.selection import Selection, default_selection, selected
@@ -80,6 +80,8 @@ def deliver(
 
     Refresh the index first.
     """
+    if sessions.obstacle and sessions.obstacle.code != "read-only":
+        index.layout.errors.record_once("sessions", sessions.obstacle.message)
     if preview or request.session is None or request.subagent:
         delivery, _ = _Composer(index, sessions, settings, request).compose()
     else:
@@ -199,7 +201,7 @@ class _Composer:
 
     def _memories(self) -> tuple[Delivery, Held]:
         settings, request = self._settings, self._request
-        epoch = self._index.revision().partition(":")[0]
+        epoch = self._index.revision().partition(":")[0], session_file.doubt(self._index.layout)
         chinese = settings.language == "zh"
         frame = json.dumps([epoch, self._chars, request.reader.cap, chinese, settings.recall_dry])
         choice = json.dumps([self._condition, host_files.stamp(request.reader.own_files)])

@@ -4,16 +4,15 @@ They have a database of their own, because a person's choices must outlive the d
 """
 
 import json
-import os
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from memark.index.shared import connect, is_damage
-from memark.messages import tr
+from memark.messages import MemarkError
 from memark.recall import held as held_state
+from memark.recall import session_file
 from memark.recall.held import Held
 from memark.recall.names import safe_name
 from memark.recall.selection import Selection, default_selection
@@ -23,15 +22,6 @@ from memark.store.settings import Settings
 TITLE_CHARS = 24
 MAX_ID_CHARS = 200
 
-_TABLES = (
-    """CREATE TABLE sessions (
-        id TEXT PRIMARY KEY, host TEXT, cwd TEXT, project TEXT, title TEXT,
-        started REAL NOT NULL, active REAL NOT NULL, paused INTEGER NOT NULL DEFAULT 0,
-        choice TEXT, last TEXT, marker TEXT, held TEXT, transcript_bytes INTEGER NOT NULL DEFAULT 0
-    )""",
-    "CREATE TABLE calls (host TEXT, way TEXT, at REAL NOT NULL, event TEXT NOT NULL, PRIMARY KEY (host, way))",
-    "CREATE TABLE events (session TEXT PRIMARY KEY, event TEXT NOT NULL, hook TEXT NOT NULL, at REAL NOT NULL)",
-)
 _COLUMNS = "id, host, cwd, project, title, started, active, paused, choice, last"
 _ECHO_SECONDS = 15
 
@@ -87,30 +77,22 @@ def open_sessions(
 
     What is not `durable` does not wait for the disk, and a power cut may lose it.
     """
-    db = _connect(layout, wait)
-    if not durable:
-        db.execute("PRAGMA synchronous = OFF")
-    sessions = Sessions(db)
-    try:
-        yield sessions
-    except sqlite3.DatabaseError as error:
-        if is_damage(error):
-            # The index may be what is damaged, and then this file is left alone.
-            sessions.close()
-            _connect(layout, wait, check=True).close()
-        raise
-    finally:
-        sessions.close()
+    obstacle = session_file.obstacle(layout)
+    with (session_file.copied if obstacle else session_file.opened)(layout, wait) as db:
+        if not durable:
+            db.execute("PRAGMA synchronous = OFF")
+        yield Sessions(db, layout, obstacle)
 
 
 class Sessions:
     """Use it on the thread that opened it."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
-    def close(self) -> None:
-        self._db.close()
+    def __init__(
+        self, db: sqlite3.Connection, layout: Layout, obstacle: MemarkError | None
+    ) -> None:
+        self._db, self._layout = db, layout
+        self.obstacle = obstacle
+        """Why nothing can be stored. Choices are then read as usual, and no session holds anything."""
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -165,9 +147,11 @@ class Sessions:
 
     def choose(self, session_id: str, choice: Selection | None) -> None:
         """Set what a session loads. None returns it to the default."""
+        self._require_stored()
         self._update(session_id, choice=json.dumps(choice) if choice else None)
 
     def pause(self, session_id: str, paused: bool) -> None:
+        self._require_stored()
         self._update(session_id, paused=paused)
 
     def expire(self, settings: Settings) -> None:
@@ -178,7 +162,7 @@ class Sessions:
 
     def held(self, session_id: str) -> Held | None:
         row = self._db.execute("SELECT held FROM sessions WHERE id = ?", [session_id]).fetchone()
-        return held_state.load(row[0]) if row else None
+        return held_state.load(row[0]) if row and not self.obstacle else None
 
     def with_marker(self, marker: str, project: str | None) -> list[Session]:
         """The sessions whose last snapshot or update bore this marker, the latest first."""
@@ -186,6 +170,8 @@ class Sessions:
 
     def hold(self, session_id: str, held: Held | None, sent: Sent | None = None) -> None:
         """Store what a session now holds. With None, it gets a snapshot next."""
+        if self.obstacle:
+            session_file.cast_doubt(self._layout)
         self._update(
             session_id, held=held.dump() if held else None, marker=held.marker if held else None
         )
@@ -222,6 +208,10 @@ class Sessions:
     def calls(self) -> list[Call]:
         return list(map(Call._make, self._db.execute("SELECT * FROM calls ORDER BY at DESC")))
 
+    def _require_stored(self) -> None:
+        if self.obstacle:
+            raise self.obstacle
+
     def _update(self, session_id: str, **columns: object) -> None:
         assignments = ", ".join(f"{name} = ?" for name in columns)
         self._db.execute(
@@ -245,35 +235,3 @@ def _title(text: str, limit: int) -> str | None:
     """A title can become a folder's name, which is synced and shown to models."""
     title = safe_name(text[:1000])
     return (title if len(title) <= limit else title[:limit].rstrip() + "…") or None
-
-
-def _connect(layout: Layout, wait: float, *, check: bool = False) -> sqlite3.Connection:
-    if not os.access(layout.state, os.W_OK):
-        return connect(":memory:", _TABLES, wait)
-    path = os.path.join(layout.state, "sessions.db")
-    try:
-        db = connect(path, _TABLES, wait)
-        if not check or _is_sound(db):
-            return db
-        db.close()
-    except sqlite3.DatabaseError as error:
-        if not is_damage(error):
-            raise
-    from memark.store import backups
-
-    folder = backups.set_aside(layout, path, path + "-wal", path + "-shm")
-    layout.errors.record(
-        "sessions",
-        tr(
-            "The list of sessions was damaged, so they are back at the default. The old one is in {path}.",
-            path=folder,
-        ),
-    )
-    return connect(path, _TABLES, wait)
-
-
-def _is_sound(db: sqlite3.Connection) -> bool:
-    try:
-        return bool(db.execute("PRAGMA quick_check").fetchone()[0] == "ok")
-    except sqlite3.DatabaseError as error:
-        return not is_damage(error)
