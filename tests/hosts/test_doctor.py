@@ -4,8 +4,12 @@ import sys
 
 import pytest
 
+from memark.store.layout import Layout
 from tests.support.agent import Agent
 from tests.support.mcp_agent import running_agent
+from tests.support.world import record
+
+GONE = {"command": "memark", "args": ["mcp"]}
 
 
 @pytest.fixture(autouse=True)
@@ -59,7 +63,7 @@ def test_an_install_that_is_gone_is_an_error_that_says_what_to_do(world, monkeyp
     world.op("connect", host="gemini", apply=True)
     report = world.json("doctor", expect=1)
     assert codes(report, "error") == ["hook-failed", "server-failed"]
-    assert "memark connect gemini" in report["findings"][1]["message"]
+    assert report["findings"][1]["command"] == "memark connect gemini"
 
 
 def test_a_hook_that_fails_quietly_is_found_every_time(world):
@@ -87,3 +91,13 @@ def test_another_version_a_missing_hook_and_a_broken_file_are_found(world):
 
 def test_with_nothing_connected_it_says_so(world):
     assert "memark connect" in world.run("doctor").stdout
+
+
+def test_a_pause_a_full_disk_and_a_conflict_are_found(world, monkeypatch):
+    world.write(world.home / ".cursor/mcp.json", json.dumps({"mcpServers": {"memark": GONE}}))
+    world.op("sessions.pause", all=True)
+    file = world.write("MEMORY.md", record(1, "One"), record(1, "Again"))
+    monkeypatch.setattr(Layout, "is_full", lambda _: True)
+    report = world.op("doctor")
+    assert codes(report, "warning") == ["paused", "cannot-write", "conflict"]
+    assert report["findings"][-1]["path"] == str(file)

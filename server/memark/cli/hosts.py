@@ -68,6 +68,8 @@ def _confirm(console: Console, operation: str, preview: Json, request: Json, *, 
             say(tr("The file as it was: {path}", path=backup), dim=True)
         for note in result["notes"]:
             say(note)
+        if operation == "connect" and result["changes"]:
+            say(tr("Then check with: memark doctor"))
 
 
 @command()
@@ -88,6 +90,8 @@ def doctor(console: Console, host: str | None, full: bool) -> None:
         for finding in report["findings"]:
             colour = {"error": "red", "warning": "yellow"}.get(finding["severity"])
             say(": ".join(filter(None, (finding["host"], finding["message"]))), fg=colour)
+            if finding["command"]:
+                say("  " + tr("Run: {command}", command=finding["command"]))
         if report["ok"] and report["hosts"]:
             say(tr("Every installed hook and server ran."), fg="green")
 

@@ -116,7 +116,7 @@ def _next_steps(wiring: Wiring) -> list[str]:
     if setup.has_extension:
         notes.append(_extension_note())
     if any(file.after != file.before for file in wiring.files.values()):
-        notes.append(tr("Restart {host}, then check with: memark doctor", host=setup.name))
+        notes.append(tr("Restart {host} to load it.", host=setup.name))
         if setup.id == "codex":
             notes.append(tr("Codex runs a new hook only once you trust it. Type /hooks in Codex."))
     return notes

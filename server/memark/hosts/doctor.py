@@ -17,6 +17,8 @@ from memark.hosts.status import DOCTOR, HostStatus, status
 from memark.hosts.wiring import Hook, Wiring
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
+from memark.recall import session_file
+from memark.store.environment import variable
 from memark.store.error_log import Logged
 
 RECENT_ERRORS = 10
@@ -34,6 +36,10 @@ class Diagnosis:
     code: str
     host: Host | None
     message: str
+    command: str | None = None
+    """What mends it, or shows more."""
+    path: str | None = None
+    """The library file that it is about."""
 
 
 @frozen
@@ -95,8 +101,7 @@ class _Examiner:
         hooks, server = wiring.hooks(), wiring.server()
         if not hooks and not server:
             if setup.installed:
-                message = tr("It is not connected. Run: memark connect {host}", host=setup.id)
-                self._find("info", "not-connected", setup, message)
+                self._reconnect("info", "not-connected", setup, tr("It is not connected."))
             return None
         self._check_completeness(setup, state)
         for message in wiring.switched_off():
@@ -112,32 +117,29 @@ class _Examiner:
     def examine_rest(self, *, anything_connected: bool) -> None:
         settings = self._library.settings()
         if not anything_connected:
-            message = tr("No agent is connected. Run: memark connect")
-            self._find("warning", "not-connected", None, message)
-        elif settings.paused or settings.session_default in ("ask", "none"):
-            message = (
-                tr("Memory is paused. Run: memark config set paused false")
-                if settings.paused
-                else tr("New sessions load no memory. Run: memark config set sessionDefault all")
+            message = tr("No agent is connected.")
+            self._find("warning", "not-connected", None, message, "memark connect")
+        elif settings.paused:
+            message = tr("Memory is paused.")
+            self._find("warning", "paused", None, message, "memark session resume --all")
+        elif settings.session_default in ("ask", "none"):
+            message = tr("New sessions load no memory.")
+            self._find("warning", "nothing-loaded", None, message, "memark session default all")
+        layout = self._library.layout
+        if os.path.isdir(layout.state) and (obstacle := session_file.obstacle(layout)):
+            self._find("warning", "cannot-write", None, obstacle.message)
+        for path in map(layout.absolute, self._library.index.conflicted_files()):
+            message = tr("{path} has a problem.", path=path)
+            self.findings.append(
+                Diagnosis("warning", "conflict", None, message, "memark check", path)
             )
-            self._find("warning", "nothing-loaded", None, message)
-        for path in self._library.index.conflicted_files():
-            message = tr(
-                "{path} has a problem. Run memark check to see it.",
-                path=self._library.layout.absolute(path),
-            )
-            self._find("warning", "conflict", None, message)
         if on_path := shutil.which("memark"):
             self._check_version(None, (on_path,))
 
     def _check_completeness(self, setup: Setup, state: HostStatus) -> None:
         if not state.connected:
-            message = (
-                tr("The MCP server is missing. Run: memark connect {host}", host=setup.id)
-                if state.hooks
-                else tr("A hook is missing. Run: memark connect {host}", host=setup.id)
-            )
-            self._find("error", "incomplete", setup, message)
+            message = tr("The MCP server is missing.") if state.hooks else tr("A hook is missing.")
+            self._reconnect("error", "incomplete", setup, message)
         elif state.last_hook is None:
             message = (
                 tr("Codex runs a new hook only once you trust it. Type /hooks in Codex.")
@@ -155,13 +157,9 @@ class _Examiner:
                 if context is None and hook.event == setup.events[0]:
                     context = text
         except _FAILURES as error:
-            message = tr(
-                "The {event} hook fails: {cause}. To install it anew, run: memark connect {host}",
-                event=hook.event,
-                cause=str(error).rstrip("."),
-                host=setup.id,
-            )
-            self._find("error", "hook-failed", setup, message)
+            cause = str(error).rstrip(".")
+            message = tr("The {event} hook fails: {cause}.", event=hook.event, cause=cause)
+            self._reconnect("error", "hook-failed", setup, message)
         return context
 
     def _run_hook(self, setup: Setup, hook: Hook, session: str) -> str:
@@ -205,26 +203,17 @@ class _Examiner:
                 tools = [tool["name"] for tool in process.request("tools/list")["tools"]]
                 process.call("memory_search", query="memark doctor", limit=1)
         except _FAILURES as error:
-            message = tr(
-                "The MCP server fails: {cause}. To install it anew, run: memark connect {host}",
-                cause=str(error).rstrip("."),
-                host=setup.id,
-            )
-            self._find("error", "server-failed", setup, message)
+            message = tr("The MCP server fails: {cause}.", cause=str(error).rstrip("."))
+            self._reconnect("error", "server-failed", setup, message)
             return []
         return tools
 
     def _check_install(self, setup: Setup, launch: Launch) -> str | None:
         ours = self._library.layout.root
         theirs = launch.environment.get("MEMARK_DIR")
-        named_here = any(os.environ.get(name) for name in _LOCATING if name.endswith("_DIR"))
-        if os.path.realpath(theirs) != os.path.realpath(ours) if theirs else named_here:
-            message = tr(
-                "It may use another library than {path}. Run: memark connect {host}",
-                path=ours,
-                host=setup.id,
-            )
-            self._find("warning", "other-library", setup, message)
+        if os.path.realpath(theirs) != os.path.realpath(ours) if theirs else variable("DIR"):
+            message = tr("It may use another library than {path}.", path=ours)
+            self._reconnect("warning", "other-library", setup, message)
         return self._check_version(setup, launch.program)
 
     def _check_version(self, setup: Setup | None, program: Sequence[str]) -> str | None:
@@ -254,8 +243,18 @@ class _Examiner:
         name, _, version = mcp_process.last_line(done.stdout).partition(" ")
         return version if name == "memark" else None
 
-    def _find(self, severity: Severity, code: str, setup: Setup | None, message: str) -> None:
-        finding = Diagnosis(severity, code, setup.id if setup else None, message)
+    def _reconnect(self, severity: Severity, code: str, setup: Setup, message: str) -> None:
+        self._find(severity, code, setup, message, f"memark connect {setup.id}")
+
+    def _find(
+        self,
+        severity: Severity,
+        code: str,
+        setup: Setup | None,
+        message: str,
+        command: str | None = None,
+    ) -> None:
+        finding = Diagnosis(severity, code, setup.id if setup else None, message, command)
         if finding not in self.findings:
             self.findings.append(finding)
 
