@@ -90,6 +90,16 @@ def test_a_title_makes_sense_alone(world, text, titles):
     assert [item["title"] for item in world.op("import", text=text)["items"]] == titles
 
 
+def test_a_heading_that_is_left_out_with_nothing_below_it_is_named(world):
+    (warning,) = world.op("import", text="# Rules\n## Never force-push\n## Tabs\nx")["warnings"]
+    assert warning.endswith("left out: Never force-push")
+
+
+def test_an_export_on_one_line_is_not_taken_for_a_graph(world):
+    text = '{"name": "backup", "items": [{"title": "A"}]}'
+    assert world.op("import", text=text)["kind"] == "dsh-memory-center"
+
+
 def test_text_too_long_for_one_memory_is_split_and_none_of_it_lost(world, source):
     words = [f"word{n}" for n in range(6000)]
     assert bring(world, source("a.md", f"# {'T' * 300}\n\n" + "\n\n".join(words)))[0] == 3

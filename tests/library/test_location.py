@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from memark.library.location import set_location
 from tests.support.world import FIXTURES, mem, record
 
 
@@ -98,6 +99,17 @@ def test_a_merge_backs_up_first_keeps_both_sides_and_proposes_newer_text(world):
     assert (world.titles(), world.titles("inbox")) == (["Both", "Ours", "Theirs"], ["Both"])
     assert world.op("show", id=mem(1))["body"] == "old"
     assert [each.read_bytes() for each in new.glob(".state/backups/pre-switch/*/*.md")] == [theirs]
+
+
+def test_a_library_that_was_moved_by_hand_can_be_pointed_to(world, library):
+    first, second = world.home / "first", world.home / "second"
+    world.op("location.set", path=str(first), apply=True)
+    world.op("add", title="A")
+    library.index.close()
+    first.rename(second)
+    assert set_location(library, str(second)).present == 1
+    set_location(library, str(second), apply=True)
+    assert (world.titles(), first.exists()) == (["A"], False)
 
 
 def test_a_folder_that_cannot_hold_the_library_is_refused(world, monkeypatch):

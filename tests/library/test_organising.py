@@ -201,3 +201,9 @@ def test_a_pending_memory_is_taken_out_of_a_folder_that_only_has_a_name(world):
     session_folder(world)
     assert world.op("move", ids=[mem(1), mem(2)], folder="")["count"] == 2
     assert names(world) == []
+
+
+def test_the_overview_names_the_files_that_have_a_conflict(world):
+    world.write("MEMORY.md", record(1, "## Sound"))
+    twice = world.write("folders/a.md", record(2, "## One"), record(2, "## Two"))
+    assert world.op("overview")["conflicted"] == [str(twice)]

@@ -13,7 +13,7 @@ from attrs import frozen
 
 from memark.library.configuration import require_unlocked
 from memark.library.imports import hosts, sources
-from memark.library.imports.importer import bring_in
+from memark.library.imports.writing import bring_in
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
 from memark.store import backups, environment, files, tombstones

@@ -70,6 +70,8 @@ class Overview:
     tags: list[TagRow]
     projects: list[ProjectRow]
     trash: retention.TrashStatus
+    conflicted: list[str]
+    """The files that take no writes, and stop sync, until they are mended."""
 
 
 def overview(library: Library) -> Overview:
@@ -100,6 +102,7 @@ def overview(library: Library) -> Overview:
         list_tags(library).tags,
         _projects(library, groups),
         retention.status(library),
+        list(map(library.layout.absolute, index.conflicted_files())),
     )
 
 

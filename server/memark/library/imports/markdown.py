@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from memark.library.imports import incoming
@@ -64,10 +65,16 @@ def read(text: str, path: str | None, batch: Batch) -> list[Incoming]:
     scope = ", ".join(f"`{each}`" for each in patterns)[:1000]
     # In the file's language, not the person's, or a change of language would revise every memory.
     label = "适用于：" if scope and re.search("[\u4e00-\u9fff]{4}", loose) else "Applies to: "
-    found = []
-    for key, title, body in _topic(header, loose) if topic else _sections(header, loose):
+    found: list[Incoming] = []
+    bare: list[str] = []
+    for key, title, body in _topic(header, loose) if topic else _sections(header, loose, bare):
         body += f"\n\n{label}{scope}" if scope else ""
         found += [Incoming(each, meta, key=name) for name, each in keyed(key, texts(title, body))]
+    if bare:
+        names = shorten(", ".join(bare[:20]), 200)
+        batch.warnings.append(
+            tr("{path}: Headings with no text are left out: {names}", path=path or "-", names=names)
+        )
     return [*found, *(part for each in records for part in _foreign(each))]
 
 
@@ -142,8 +149,11 @@ def _topic(header: str, text: str) -> Iterator[tuple[str, str, str]]:
         yield "topic", title, text if title == description else f"{description}\n\n{text.strip()}"
 
 
-def _sections(header: str, text: str) -> Iterator[tuple[str, str, str]]:
-    """The key, title and body of each section that has text of its own."""
+def _sections(header: str, text: str, bare: list[str]) -> Iterator[tuple[str, str, str]]:
+    """The key, title and body of each section that has text of its own.
+
+    Headings with nothing at all below them are added to `bare`.
+    """
     # Web pages and Chinese keyboards give spaces that CommonMark would not take.
     data = re.sub(r"(?m)^(#{1,6})[\xa0\u3000]", r"\1 ", text).encode()
     found = _headings(data)
@@ -154,7 +164,10 @@ def _sections(header: str, text: str) -> Iterator[tuple[str, str, str]]:
     is_one_document = len(found) > 1 and all(each.level > found[0].level for each in found[1:])
     trail: list[Heading] = []
     seen: Counter[str] = Counter()
+    parents = {each for each, following in pairwise(found) if following.level > each.level}
     for heading, end in zip(found, starts[1:], strict=True):
+        if heading.title and heading not in parents and not data[heading.end : end].strip():
+            bare.append(heading.title)
         trail = [each for each in trail if each.level < heading.level]
         names = [_plain(each.title[:MAX_TITLE_CHARS]) for each in trail] + [_plain(heading.title)]
         trail.append(heading)

@@ -25,6 +25,9 @@ MAX_ENTRIES = 200_000
 MAX_FOLDER_DEPTH = 16
 
 _ENDINGS = (".md", ".mdc", ".markdown", ".cursorrules", ".clinerules", ".windsurfrules")
+_GRAPH_LINE = re.compile(
+    r'\s*\{(?= *"(?:type|name|entityType|from)").*"type" *: *"(?:entity|relation)"'
+)
 _NOT_THEIRS = {"node_modules", "site-packages", "__pycache__"}
 
 
@@ -137,7 +140,7 @@ class _Reader:
 def _read_json(text: str, *, lines: bool) -> Batch:
     fields.require_few_values(text)
     # server-memory used to write its lines to a file named memory.json.
-    if lines or re.match(r'\s*\{[ \t]*"(?:type|name|entityType|from)"', text):
+    if lines or _GRAPH_LINE.match(text):
         return tools.read_graph_lines(text)
     value = fields.load(text)
     if isinstance(value, dict):
