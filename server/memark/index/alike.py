@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, islice
 from math import ceil
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ COMPARED = f"{LIVE} AND {FOR_MODELS}"
 _POSTINGS = 600
 """How many index entries are read to find the candidates for one title or body."""
 _PROBES = 24
+_FEW_PROBES = 6
 _LONG_SHOTS = 8
 _FEW = 3
 _CANDIDATES = 2 * MAX_ALIKE
@@ -145,13 +146,14 @@ class Alike:
                 FROM json_each(?) CROSS JOIN terms WHERE terms MATCH value""",
                 [json.dumps(probes)],
             ).fetchone()[0]
-            ranked = Counter(json.loads(keys)).most_common(_CANDIDATES)
+            held = Counter(json.loads(keys))
             likely = max(2, len(probes) // 5 + 1) if len(words) > 2 else 1
             found = [
-                key
-                for rank, (key, count) in enumerate(ranked)
-                if count >= len(probes) - spare and (count >= likely or rank < _LONG_SHOTS)
+                key for key, count in held.items() if count >= max(likely, len(probes) - spare)
             ]
+            found = sorted(found, key=held.__getitem__, reverse=True)[:_CANDIDATES]
+            if len(probes) <= min(spare + 1, _FEW_PROBES):
+                found += islice(held, _LONG_SHOTS)  # those that hold the very rarest
         if len(probes) <= min(spare, 3):
             # The words are too common to read all of their records. Look for them together.
             together = f"{column}: {terms.all_of(shared[: max(2, len(shared) - spare)][:4])}"

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 Progress = Callable[[str, int, int], None]
 """Told of a long task: its name, the steps done and the steps in all."""
 
+_CACHE_KIB = 20_000
+
 
 class _PerThread(threading.local):
     connection: sqlite3.Connection | None = None
@@ -122,6 +124,10 @@ class Index:
                 db.executemany(statement, rows)
         finally:
             self.db.execute(f"PRAGMA busy_timeout = {int(self._wait * 1000)}")
+
+    def keep_pages(self) -> None:
+        """Let this thread keep more of the file in memory, for work that reads all over it."""
+        self.db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
 
     def close(self) -> None:
         if self._thread.connection:

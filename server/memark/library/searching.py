@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from attrs import asdict, frozen
+from attrs import frozen
 
 from memark.library import views
 from memark.library.destination import Scope
@@ -99,16 +99,18 @@ def search(
     )
     entries = [hit.entry for hit in hits]
     topics = topics_of(library.index, entries, certain=None if all_topics else 0)
+    viewer = views.Viewer(library.index, entries)
     return SearchResult(
         [
-            SearchHit(
-                **asdict(card, recurse=False),
-                score=round(hit.score, 4),
-                snippet=hit.snippet,
-                ranges=[Span(*each) for each in hit.ranges],
-                title_ranges=[Span(*each) for each in hit.title_ranges],
-                topic=note(card.id, topics[card.id]) if card.id in topics else None,
+            viewer.card(
+                SearchHit,
+                entry,
+                score=round(score, 4),
+                snippet=snippet,
+                ranges=[Span(*each) for each in ranges],
+                title_ranges=[Span(*each) for each in title_ranges],
+                topic=note(entry.id, topics[entry.id]) if entry.id in topics else None,
             )
-            for hit, card in zip(hits, views.cards(library.index, entries), strict=True)
+            for entry, score, snippet, ranges, title_ranges in hits
         ]
     )

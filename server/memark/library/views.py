@@ -1,9 +1,9 @@
 """Memories as front ends show them."""
 
-from collections.abc import Mapping
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any, Literal, TypeVar
 
-from attrs import asdict, frozen
+from attrs import frozen
 
 from memark.index.database import Index
 from memark.index.entry import Entry
@@ -19,6 +19,8 @@ from memark.text.meta import Meta
 EXCERPT_CHARS = 120
 
 ProposalKind = Literal["revision", "conflict", "file"]
+S = TypeVar("S", bound="Summary")
+C = TypeVar("C", bound="Card")
 
 
 @frozen
@@ -99,65 +101,62 @@ def with_fields(memory: Memory) -> str:
     return "\n\n".join(part for part in (memory.text, tags, strength) if part)
 
 
-def cards(index: Index, entries: list[Entry]) -> list[Card]:
-    names, scopes = folder_names(index), _project_names(index, entries)
-    return [
-        Card(
-            **_summary(index, entry, names, scopes),
-            excerpt=entry.body[:EXCERPT_CHARS],
-            body_chars=len(entry.body),
-        )
-        for entry in entries
-    ]
+def cards(index: Index, entries: Sequence[Entry]) -> list[Card]:
+    viewer = Viewer(index, entries)
+    return [viewer.card(Card, entry) for entry in entries]
 
 
 def detail(index: Index, entry: Entry) -> Detail:
-    return Detail(
-        **_summary(index, entry, folder_names(index), _project_names(index, [entry])),
-        body=entry.body + entry.withheld,
-        text=entry.text + entry.withheld,
+    return Viewer(index, [entry]).summary(
+        Detail, entry, body=entry.body + entry.withheld, text=entry.text + entry.withheld
     )
 
 
-def _project_names(index: Index, entries: list[Entry]) -> dict[str, str]:
-    keys = {entry.project for entry in entries if entry.project}
-    return {key: projects.describe(index.layout, key).name for key in keys}
+class Viewer:
+    """Makes any kind of summary of these entries. `more` is the fields that the kind adds."""
 
+    def __init__(self, index: Index, entries: Sequence[Entry]) -> None:
+        self._layout = index.layout
+        self._folders = folder_names(index)
+        keys = {entry.project for entry in entries if entry.project}
+        self._projects = {key: projects.describe(index.layout, key).name for key in keys}
 
-def _summary(
-    index: Index, entry: Entry, names: Mapping[str, str], scopes: Mapping[str, str]
-) -> dict[str, Any]:
-    meta = meta_of(entry)
-    summary = Summary(
-        id=entry.id,
-        title=entry.title,
-        tags=entry.tags,
-        folder=names.get(entry.folder or "", entry.folder_name),
-        folder_id=entry.folder,
-        project=entry.project,
-        project_name=scopes.get(entry.project or ""),
-        homed=bool(entry.homed),
-        shelf=entry.shelf,
-        journal=entry.journal,
-        strength=entry.strength,
-        strength_reason=entry.reason,
-        pinned=bool(entry.pinned),
-        enabled=bool(entry.enabled),
-        source=meta.source,
-        created=dates.stamp(entry.created),
-        updated=dates.stamp(entry.changed),
-        session=meta.session,
-        origin=meta.origin,
-        shelved=meta.shelved,
-        purge_after=meta.purge_after,
-        merged_into=meta.merged_into,
-        source_memory_ids=list(meta.source_memory_ids),
-        proposal=proposal_kind(meta),
-        revises=meta.revises,
-        path=index.layout.absolute(entry.path),
-        line=entry.line,
-        anchored=entry.anchor is not None,
-        damaged=bool(entry.sealed or entry.withheld),
-        version=version(entry),
-    )
-    return asdict(summary, recurse=False)
+    def card(self, kind: type[C], entry: Entry, **more: Any) -> C:
+        body = entry.body
+        return self.summary(kind, entry, excerpt=body[:EXCERPT_CHARS], body_chars=len(body), **more)
+
+    def summary(self, kind: type[S], entry: Entry, **more: Any) -> S:
+        meta = meta_of(entry)
+        return kind(
+            id=entry.id,
+            title=entry.title,
+            tags=entry.tags,
+            folder=self._folders.get(entry.folder or "", entry.folder_name),
+            folder_id=entry.folder,
+            project=entry.project,
+            project_name=self._projects.get(entry.project or ""),
+            homed=bool(entry.homed),
+            shelf=entry.shelf,
+            journal=entry.journal,
+            strength=entry.strength,
+            strength_reason=entry.reason,
+            pinned=bool(entry.pinned),
+            enabled=bool(entry.enabled),
+            source=meta.source,
+            created=dates.stamp(entry.created),
+            updated=dates.stamp(entry.changed),
+            session=meta.session,
+            origin=meta.origin,
+            shelved=meta.shelved,
+            purge_after=meta.purge_after,
+            merged_into=meta.merged_into,
+            source_memory_ids=list(meta.source_memory_ids),
+            proposal=proposal_kind(meta),
+            revises=meta.revises,
+            path=self._layout.absolute(entry.path),
+            line=entry.line,
+            anchored=entry.anchor is not None,
+            damaged=bool(entry.sealed or entry.withheld),
+            version=version(entry),
+            **more,
+        )

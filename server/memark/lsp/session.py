@@ -8,10 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from attrs import asdict
+from cattrs import Converter
 from lsprotocol import types
 from pygls import uris
 from pygls.capabilities import get_capability
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import default_converter
 from pygls.protocol.language_server import LanguageServerProtocol, lsp_method
 
 from memark.api import table
@@ -47,11 +50,22 @@ class _Protocol(LanguageServerProtocol):
         yield self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE], (params,), None
 
 
+def _converter() -> Converter:
+    converter: Converter = default_converter()  # type: ignore[no-untyped-call]
+    # A command's result is JSON already, and walking it again would slow every search.
+    converter.register_unstructure_hook(
+        types.ExecuteCommandResponse, lambda response: asdict(response, recurse=False)
+    )
+    return converter
+
+
 class Session(LanguageServer):
     """Features add themselves to the lists here, since the protocol allows one handler each."""
 
     def __init__(self) -> None:
-        super().__init__("memark", version("memark"), protocol_cls=_Protocol)
+        super().__init__(
+            "memark", version("memark"), protocol_cls=_Protocol, converter_factory=_converter
+        )
         self.buffers: dict[str, Buffer] = {}
         self.surveys: dict[str, Survey] = {}
         """The latest slow checks of each open file."""

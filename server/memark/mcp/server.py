@@ -3,14 +3,13 @@
 import threading
 from importlib import metadata
 
-from mcp.server import MCPServer
-
 from memark.api.table import run
 from memark.hosts.caps import Host
 from memark.library import retention, semantic, stale_paths
 from memark.library.library import Library
 from memark.mcp import guidance, tools
 from memark.mcp.desk import Desk
+from memark.mcp.stdio import StdioServer
 from memark.messages import MemarkError, use_language
 from memark.sync.scheduler import Scheduler
 
@@ -21,7 +20,7 @@ UPKEEP_SECONDS = 60
 
 def serve(library: Library, host: Host | None) -> None:
     """Answer on stdio until the host closes it."""
-    server: MCPServer = MCPServer(
+    server = StdioServer(
         "memark",
         title="Memark",
         instructions=guidance.INSTRUCTIONS,

@@ -15,17 +15,22 @@ from memark.recall.ranking import Ranking, Scored
 _SHARES = (0.5, 0.25)
 """How much a word counts one and two records away."""
 _BEST = 10
-"""How many of the best records have their surroundings read."""
+"""At most this many of the best records have their surroundings read."""
 _SAME_HEADING = 0.5
 
 
 def in_context(
-    index: Index, ranking: Ranking, found: Sequence[Scored], where: str, values: Sequence[object]
+    index: Index,
+    ranking: Ranking,
+    found: Sequence[Scored],
+    limit: int,
+    where: str,
+    values: Sequence[object],
 ) -> dict[int, float]:
     """The scores of what was found, by key, with any neighbours that hold a word of the query."""
     records = {each.key: each for each in found}
     parts = {each.key: each.parts for each in found}
-    around = list(_neighbours(index, [each.key for each in found[:_BEST]]))
+    around = list(_neighbours(index, [each.key for each in found[: min(limit, _BEST)]]))
     titles = read_titles(index.db, {key for pair in around for key in pair[:2]})
     pairs = [
         (key, other, share)

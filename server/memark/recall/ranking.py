@@ -17,7 +17,8 @@ _MAX_TERMS = 48
 """Of a long query, the rarest terms are used."""
 _RANKED_ROWS = 1000
 """How many matches FTS5 ranks in one pass, which bounds the time that a common word takes."""
-_CANDIDATES = 40
+_SPARE = 15
+"""How many more records than were asked for are scored, since FTS5 ranks them only roughly."""
 
 
 class Scored(NamedTuple):
@@ -60,7 +61,7 @@ class Ranking:
         for expression, ceiling in self._passes():
             if scored and sum(each.score >= ceiling for each in scored.values()) >= limit:
                 break
-            keys = self._candidates(expression, max(_CANDIDATES, 2 * limit), complete=not ceiling)
+            keys = self._candidates(expression, limit + max(_SPARE, limit), complete=not ceiling)
             scored |= self.score([key for key in keys if key not in scored])
         return sorted(scored.values(), key=lambda each: -each.score)
 

@@ -10,7 +10,7 @@ from memark.recall.ranking import Ranking, Scored
 from memark.recall.safety import for_model
 from memark.store.settings import Settings
 from memark.text.query import Query, parse, parse_prompt
-from memark.text.snippets import Range, cut, hits
+from memark.text.snippets import Highlighter, Range
 
 _RELATED_SHARE, _RELATED_EVIDENCE = 0.4, 0.55
 _CLEAR_SHARE, _CLEAR_EVIDENCE = 0.6, 0.8
@@ -41,6 +41,7 @@ def search(
 
     With `prefix`, the last word may be unfinished. Secrets are masked in snippets.
     """
+    index.keep_pages()
     parsed = parse(query, settings.synonyms, prefix=prefix)
     ranking = Ranking(index, parsed, where, values)
     found = ranking.best(limit)
@@ -48,13 +49,14 @@ def search(
         found = []
     scores = {each.key: each.score for each in found}
     if len(parsed.slots) > 1:
-        scores = in_context(index, ranking, found, where, values)
+        scores = in_context(index, ranking, found, limit, where, values)
     if settings.semantic and parsed.terms:
         from memark.recall.meaning import with_meaning
 
         scores = with_meaning(index, settings, query, scores, where, values, limit)
+    words = Highlighter(parsed)
     return [
-        Hit(entry, scores[entry.key], *_snippet(entry, parsed), hits(entry.title, parsed))
+        Hit(entry, scores[entry.key], *_snippet(entry, words), words.hits(entry.title))
         for entry in _best(index, scores, limit)
     ]
 
@@ -76,14 +78,9 @@ def matching(
     return _best(index, scores, limit)
 
 
-def snippet(entry: Entry, query: str, synonyms: Sequence[Sequence[str]] = ()) -> str:
-    """The passage of a record that best shows why it was found."""
-    return _snippet(entry, parse(query, synonyms))[0]
-
-
-def _snippet(entry: Entry, query: Query) -> tuple[str, list[Range]]:
+def _snippet(entry: Entry, words: Highlighter) -> tuple[str, list[Range]]:
     safe = for_model(entry)
-    return cut(safe.body or safe.title, query)
+    return words.cut(safe.body or safe.title)
 
 
 def _is_related(query: Query, ranking: Ranking, record: Scored) -> bool:

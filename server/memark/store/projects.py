@@ -55,12 +55,7 @@ def project_at(layout: Layout, folder: str | None) -> Project | None:
 def describe(layout: Layout, key: str, name: str | None = None) -> Project:
     """What the library knows of a project: its `project.md`, and where it was last seen."""
     facts = project_facts(layout, key)
-    roots = (
-        root
-        for root, entry in _checkouts(layout).items()
-        if follow_links(layout, entry["key"]) == key
-    )
-    root = None if name else next(filter(os.path.isdir, roots), None)
+    root = None if name else _last_seen(layout, key)
     shown = facts.get("name") or name or (os.path.basename(root) if root else key)
     # Anything but an explicit no keeps a project at home: a slip of the hand must not upload it.
     return Project(key, str(shown), root, facts.get("localOnly", False) is not False)
@@ -109,6 +104,12 @@ def normalise_remote(url: str) -> str:
         else url.removeprefix("file://")
     )
     return location.rstrip("/").removesuffix(".git").rstrip("/")
+
+
+def _last_seen(layout: Layout, key: str) -> str | None:
+    known = _checkouts(layout)
+    roots = (root for root in known if follow_links(layout, known[root]["key"]) == key)
+    return next(filter(os.path.isdir, roots), None)
 
 
 def _key(name: str, identity: str) -> str:

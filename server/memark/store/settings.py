@@ -70,6 +70,7 @@ def camel(name: str) -> str:
 
 
 DEFAULTS = {camel(name): value for name, value in Settings()._asdict().items()}
+_OVERRIDDEN = [key for key, limits in LIMITS.items() if limits.variable]
 
 
 def config_file(layout: Layout) -> str:
@@ -79,22 +80,21 @@ def config_file(layout: Layout) -> str:
 
 def locking_variable(key: str) -> tuple[str, str] | None:
     """The name and value of the environment variable that overrides a setting, if one does."""
-    name = LIMITS.get(key, Limits()).variable
+    name = LIMITS[key].variable if key in LIMITS else None
     return variable(name) if name else None
 
 
 def load(layout: Layout) -> Settings:
     """The settings in force. A bad value is reported, and the next in line is used."""
-    stored = saved(layout)
+    given = [(key, "config.json", value) for key, value in saved(layout).items()]
+    given += [(key, *named) for key in _OVERRIDDEN if (named := locking_variable(key))]
     values = dict(DEFAULTS)
-    for key in DEFAULTS:
-        for origin, value in filter(
-            None, (("config.json", stored.get(key)), locking_variable(key))
-        ):
-            try:
-                values[key] = values[key] if value is None else validate(key, value)
-            except MemarkError as error:
-                layout.errors.record_once("settings", f"{origin}: {error.message}")
+    for key, origin, value in given:
+        try:
+            if key in DEFAULTS and value is not None:
+                values[key] = validate(key, value)
+        except MemarkError as error:
+            layout.errors.record_once("settings", f"{origin}: {error.message}")
     return Settings(*values.values())
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
 from operator import add
@@ -45,11 +46,16 @@ def word_terms(word: str) -> tuple[str, ...]:
     return _known_terms(word)
 
 
-@lru_cache(maxsize=1 << 14)
-def keeps_initial(word: str) -> bool:
-    """Whether a word is sure to have no term but one that starts with the same letter."""
-    plain = word.isascii() and word.isalpha() and word[1:].islower()
-    return plain and word.lower() not in IRREGULAR
+def may_start_with(each_word: Iterable[str], starts: tuple[str, ...]) -> set[str]:
+    """The words that may have a term with one of these first two letters. The rest need no stem."""
+    return {
+        word
+        for word in each_word
+        if word.startswith(starts)
+        or not (word.islower() and word.isalpha() and word.isascii())
+        or word in IRREGULAR
+        or word[1:2] == "y"  # the stem of `dying` is `die`
+    }
 
 
 def is_unspaced(word: str) -> bool:
