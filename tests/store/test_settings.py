@@ -38,3 +38,11 @@ def test_a_damaged_config_is_set_aside_with_a_message(world):
     world.write(".state/config.json", "{oops")
     assert "settings were damaged" in world.run("list").stderr
     assert [each.read_text() for each in world.root.glob(".state/backups/corrupt/*/*")] == ["{oops"]
+
+
+def test_a_slip_in_the_config_is_named(world):
+    world.write(".state/config.json", '{"max_chars": 2000, "fromALaterVersion": 1}')
+    assert world.run("list").stderr.count("is ignored") == 1
+    assert "Spell it maxChars" in world.library.layout.errors.recent()[0].message
+    world.write(".state/config.json", '{\n"maxChars": 2000,\n}')
+    assert "line " in world.run("list").stderr

@@ -12,12 +12,21 @@ class Operation:
     """`function` takes a `Library`, then the request's fields, and returns an attrs or NamedTuple value.
 
     A `slow` one may wait on the network or other programs, so servers run it beside the others.
+    One that does not `refresh` works even when the library cannot be found.
     """
 
-    def __init__(self, name: str, function: Callable[..., object], *, slow: bool = False) -> None:
+    def __init__(
+        self,
+        name: str,
+        function: Callable[..., object],
+        *,
+        slow: bool = False,
+        refresh: bool = True,
+    ) -> None:
         self.name = name
         self.function = function
         self.slow = slow
+        self.refresh = refresh
 
     @property
     def description(self) -> str:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -55,15 +55,17 @@ def call(library: Library, name: str, arguments: object = None) -> dict[str, Any
             key: each for key, each in given.items() if each is not None or key not in optional
         }
     request = attrs.asdict(from_json(given, operation.request), recurse=False)
-    result: dict[str, Any] = to_json(run(library, lambda: operation.function(library, **request)))
+    work = partial(operation.function, library, **request)
+    result: dict[str, Any] = to_json(run(library, work, refresh=operation.refresh))
     return result
 
 
-def run(library: Library, work: Callable[[], T]) -> T:
+def run(library: Library, work: Callable[[], T], *, refresh: bool = True) -> T:
     """Do some work on a refreshed library, turning the system's failures into clear errors."""
     try:
         try:
-            library.refresh()
+            if refresh:
+                library.refresh()
             return work()
         except sqlite3.DatabaseError as error:
             if not library.index.recover(error):

@@ -131,7 +131,7 @@ class Alike:
         self, column: str, words: set[str], overlap: float, least: int, counts: Mapping[str, int]
     ) -> list[int]:
         """A record that shares n of the words lacks at most the rest, so it holds some of the rarest."""
-        shared = sorted((w for w in words if counts.get(w, 0) > 1), key=lambda w: (counts[w], w))
+        shared = sorted([w for w in sorted(words) if counts.get(w, 0) > 1], key=counts.__getitem__)
         spare = len(shared) - max(least, ceil(overlap * len(words) - 1e-9))
         if spare < 0:
             return []
@@ -148,9 +148,8 @@ class Alike:
             ).fetchone()[0]
             held = Counter(json.loads(keys))
             likely = max(2, len(probes) // 5 + 1) if len(words) > 2 else 1
-            found = [
-                key for key, count in held.items() if count >= max(likely, len(probes) - spare)
-            ]
+            needed = max(likely, len(probes) - spare)
+            found = [key for key, count in held.items() if count >= needed]
             found = sorted(found, key=held.__getitem__, reverse=True)[:_CANDIDATES]
             if len(probes) <= min(spare + 1, _FEW_PROBES):
                 found += islice(held, _LONG_SHOTS)  # those that hold the very rarest

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Progress = Callable[[str, int, int], None]
 """Told of a long task: its name, the steps done and the steps in all."""
 
-_CACHE_KIB = 20_000
+_FEW_KIB, _MANY_KIB = 2000, 20_000
 
 
 class _PerThread(threading.local):
@@ -28,6 +28,7 @@ class _PerThread(threading.local):
     path = ""
     """Of the file that was last opened, or tried. Empty for an index in memory."""
     inode: int | None = None
+    keeps_pages = False
 
 
 class Index:
@@ -125,14 +126,28 @@ class Index:
         finally:
             self.db.execute(f"PRAGMA busy_timeout = {int(self._wait * 1000)}")
 
-    def keep_pages(self) -> None:
-        """Let this thread keep more of the file in memory, for work that reads all over it."""
-        self.db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """For many small queries all over the file. They see one state, and keep its pages."""
+        db = self.db
+        if db.in_transaction:
+            yield
+            return
+        self.keep_pages(True)
+        db.execute("BEGIN")
+        with db:
+            yield
+
+    def keep_pages(self, many: bool) -> None:
+        """How much of the file this thread keeps in memory."""
+        if many != self._thread.keeps_pages:
+            self.db.execute(f"PRAGMA cache_size = -{_MANY_KIB if many else _FEW_KIB}")
+            self._thread.keeps_pages = many
 
     def close(self) -> None:
         if self._thread.connection:
             self._thread.connection.close()
-            self._thread.connection = None
+            self._thread.connection, self._thread.keeps_pages = None, False
 
     def revision(self) -> str:
         """A token that differs whenever any record, folder or file status does."""

@@ -41,8 +41,10 @@ class Scan:
         self._terms = TermWriter(self._db)
 
     def run(self, changes: Mapping[str, os.stat_result | None]) -> None:
+        if is_bulk := len(changes) > _MANY_FILES:
+            self._index.keep_pages(True)
         for done, (path, info) in enumerate(sorted(changes.items())):
-            if len(changes) > _MANY_FILES:
+            if is_bulk:
                 self._index.progress(tr("Indexing"), done + 1, len(changes))
             if info and (place := place_of(path)):
                 self._file(path, place, info)
@@ -60,6 +62,8 @@ class Scan:
             self._forget_reappeared()
             self._index.forget(())
             self._db.execute("UPDATE state SET revision = revision + 1")
+        if is_bulk:
+            self._index.keep_pages(False)
 
     def _file(self, path: str, place: Place, info: os.stat_result) -> None:
         # An edit within the same tick of the file system's clock would leave the stat as it is.
@@ -238,7 +242,7 @@ def _entry(
         False, read is None or not text, meta.pinned, meta.enabled, chosen[0], chosen[1],
         created, dates.seconds(meta.updated) if meta.updated else created,
         record.digest, digest(text + withheld),
-        title, json.dumps(meta.tags, ensure_ascii=False), body_at, line, text, withheld,
+        title, json.dumps(meta.tags, ensure_ascii=False) if meta.tags else "[]", body_at, line, text, withheld,
         risks.assess(text, meta),
     )  # fmt: skip
 

@@ -35,11 +35,14 @@ TABLES = (
     "CREATE INDEX records_by_anchor ON records (anchor)",
     "CREATE INDEX records_by_path ON records (path, line)",
     "CREATE INDEX records_twins ON records (anchor) WHERE id != anchor",
-    # The order of injection, so that a session's start reads only the rows that fit.
+    # The order of injection, so that a session's start reads only the rows that fit, and counts
+    # the rest without reading them.
     """CREATE INDEX records_by_priority ON records (
         CASE strength WHEN 'rule' THEN 0 WHEN 'preference' THEN 1 ELSE 3 - pinned END,
-        project IS NULL, pinned DESC, changed DESC, path DESC, line DESC
+        project IS NULL, pinned DESC, changed DESC, path DESC, line DESC,
+        project, strength, folder, shelf, journal, enabled, sealed, hidden
     ) WHERE shelf IS NULL AND journal IS NULL AND enabled AND NOT sealed AND NOT hidden""",
+    """CREATE INDEX records_imported ON records (key) WHERE instr(meta_line, '"import"')""",
     # For lists to read in place of the wide rows. Only they name its first expression, so it draws
     # no other query away from a better plan.
     """CREATE INDEX records_listed ON records (

@@ -11,7 +11,7 @@ from memark.library import vanished
 from memark.library.change import Change
 from memark.messages import MemarkError, tr
 from memark.store import backups, settings, sidecars, transaction
-from memark.store.environment import locate, pointer_file
+from memark.store.environment import locate
 from memark.store.layout import Layout
 from memark.store.lock import WAIT_SECONDS, locked
 from memark.store.projects import Project, project_at
@@ -141,16 +141,15 @@ class Library:
             raise MemarkError(
                 "library-missing",
                 tr(
-                    "The library {path} is not there. Connect its drive, or create that folder to begin a new one, or delete {pointer} to use the default library.",
+                    "The library {path} is not there. Connect its drive, or name its new place with memark location PATH, or go back to the default with memark location --reset.",
                     path=self.layout.root,
-                    pointer=pointer_file(),
                 ),
             )
         elif self._existed:
             raise MemarkError(
                 "library-missing",
                 tr(
-                    "The library {path} is gone. Put it back, or restart Memark to begin a new one or to name its new place.",
+                    "The library {path} is gone. Put it back, or name its new place with memark location PATH, or restart Memark to begin a new one.",
                     path=self.layout.root,
                 ),
             )

@@ -5,6 +5,7 @@ order. What is merely similar is a matter for `topics`.
 """
 
 import re
+from functools import lru_cache
 
 from memark.index import terms
 from memark.index.database import Index
@@ -17,6 +18,8 @@ _TELLING_WORDS = 8
 """A body of this many words is the same memory under a title that is worded differently."""
 _CANDIDATES = 200
 _ARTICLES = ("a", "an", "the")
+
+_Wording = tuple[str, ...]
 
 
 def duplicate_of(
@@ -52,13 +55,11 @@ def duplicate_of(
     else:
         candidates = index.select(f"title = ? AND {scope}", [title, project, *values])
     heading, text = _wording(title), _wording(body)
-    same = (each for each in candidates if _says_the_same(each, heading, text))
-    return min(
-        same, key=lambda each: ((None, *SHELVES).index(each.shelf), each.created), default=None
-    )
+    candidates.sort(key=lambda each: ((None, *SHELVES).index(each.shelf), each.created))
+    return next((each for each in candidates if _says_the_same(each, heading, text)), None)
 
 
-def _says_the_same(entry: Entry, title: list[str], body: list[str]) -> bool:
+def _says_the_same(entry: Entry, title: _Wording, body: _Wording) -> bool:
     its_title, its_body = _wording(entry.title), _wording(entry.body)
     if title + body == _wording(entry.text) or (title, body) == (its_title, its_body):
         return True
@@ -72,7 +73,8 @@ def _says_the_same(entry: Entry, title: list[str], body: list[str]) -> bool:
     return size >= _TELLING_WORDS
 
 
-def _wording(text: str) -> list[str]:
+@lru_cache(maxsize=2048)
+def _wording(text: str) -> _Wording:
     """Words in order, stop words included, with the signs and symbols that carry meaning."""
     found: list[str] = []
     end = 0
@@ -83,7 +85,7 @@ def _wording(text: str) -> list[str]:
             found += word
         elif word not in _ARTICLES:
             found.append(tokens.stem(word))
-    return found + _signs(text[end:])
+    return (*found, *_signs(text[end:]))
 
 
 def _signs(gap: str) -> list[str]:

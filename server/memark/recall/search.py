@@ -41,23 +41,24 @@ def search(
 
     With `prefix`, the last word may be unfinished. Secrets are masked in snippets.
     """
-    index.keep_pages()
     parsed = parse(query, settings.synonyms, prefix=prefix)
-    ranking = Ranking(index, parsed, where, values)
-    found = ranking.best(limit)
-    if not any(_is_related(parsed, ranking, each) for each in found):
-        found = []
-    scores = {each.key: each.score for each in found}
-    if len(parsed.slots) > 1:
-        scores = in_context(index, ranking, found, limit, where, values)
-    if settings.semantic and parsed.terms:
-        from memark.recall.meaning import with_meaning
+    with index.reading():
+        ranking = Ranking(index, parsed, where, values)
+        found = ranking.best(limit)
+        if not any(_is_related(parsed, ranking, each) for each in found):
+            found = []
+        scores = {each.key: each.score for each in found}
+        if len(parsed.slots) > 1:
+            scores = in_context(index, ranking, found, limit, where, values)
+        if settings.semantic and parsed.terms:
+            from memark.recall.meaning import with_meaning
 
-        scores = with_meaning(index, settings, query, scores, where, values, limit)
+            scores = with_meaning(index, settings, query, scores, where, values, limit)
+        best = _best(index, scores, limit)
     words = Highlighter(parsed)
     return [
         Hit(entry, scores[entry.key], *_snippet(entry, words), words.hits(entry.title))
-        for entry in _best(index, scores, limit)
+        for entry in best
     ]
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -12,6 +13,7 @@ PROJECT_FILE = "project.md"
 
 Kind = Literal["notes", "folder", "log", "reflection", "shelf", "dsh-archive"]
 
+_FULL_BYTES = 1 << 17
 _NAME = re.compile(r"(.+?)(?:(?<!\+)\+([1-9]\d{0,5}))?\.md", re.I | re.A | re.S)
 _DAY = re.compile(r"\d{4}-\d\d-\d\d", re.A)
 _SHELF_STEMS: dict[str, Shelf] = {"inbox": "inbox", "archive": "archive", "trash": "trash"}
@@ -57,9 +59,14 @@ class Layout:
 
     def is_full(self) -> bool:
         """Whether the disk has too little room for a write, which SQLite may call an I/O error."""
-        import shutil
+        if not os.path.isdir(self.root):
+            return False
+        if sys.platform == "win32":
+            import shutil  # elsewhere the hook is spared this import
 
-        return os.path.isdir(self.root) and shutil.disk_usage(self.root).free < 1 << 17
+            return shutil.disk_usage(self.root).free < _FULL_BYTES
+        disk = os.statvfs(self.root)
+        return disk.f_bavail * disk.f_frsize < _FULL_BYTES
 
     def project_keys(self) -> list[str]:
         entries = _entries(os.path.join(self.root, "workspaces"))

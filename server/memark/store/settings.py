@@ -91,7 +91,9 @@ def load(layout: Layout) -> Settings:
     values = dict(DEFAULTS)
     for key, origin, value in given:
         try:
-            if key in DEFAULTS and value is not None:
+            if key not in DEFAULTS:
+                _refuse_misspelt(key)
+            elif value is not None:
                 values[key] = validate(key, value)
         except MemarkError as error:
             layout.errors.record_once("settings", f"{origin}: {error.message}")
@@ -102,14 +104,15 @@ def saved(layout: Layout) -> dict[str, Any]:
     """What the config file holds. A damaged one is set aside."""
     try:
         return read_json(config_file(layout))
-    except ValueError:
+    except ValueError as error:
         from memark.store import backups
 
         folder = backups.set_aside(layout, config_file(layout))
         layout.errors.record(
             "settings",
             tr(
-                "The settings were damaged, and are back at their defaults. The old file is in {path}.",
+                "The settings were damaged ({cause}), and are back at their defaults. The old file is in {path}.",
+                cause=error,
                 path=folder,
             ),
         )
@@ -203,3 +206,12 @@ def _texts(value: object) -> bool:
     return isinstance(value, list | tuple) and all(
         isinstance(each, str) and each.encode(errors="replace").decode() == each for each in value
     )
+
+
+def _refuse_misspelt(key: str) -> None:
+    """Any other unknown key may be a later version's, and is left in peace."""
+    plain = key.lower().replace("_", "").replace("-", "")
+    if meant := next((each for each in DEFAULTS if each.lower() == plain), None):
+        raise MemarkError(
+            "unknown-setting", tr("{key} is ignored. Spell it {meant}.", key=key, meant=meant)
+        )

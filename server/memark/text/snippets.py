@@ -17,7 +17,10 @@ class Highlighter:
     def __init__(self, query: Query) -> None:
         self._wanted = {token for term in query.terms if term.slots for token in term.tokens}
         self._prefixes = tuple(token[:-1] for token in self._wanted if token.endswith("*"))
-        self._starts = tuple({token.strip("_*")[:2] for token in self._wanted})
+        # A stem may end differently from its word, as `happi` does.
+        self._starts = tuple(
+            {token.strip("_*")[: max(2, len(token) - 2)] for token in self._wanted}
+        )
 
     def cut(self, text: str) -> tuple[str, list[Range]]:
         """About 120 characters on one line, with `…` where text was left out, and their hits."""

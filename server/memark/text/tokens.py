@@ -47,7 +47,7 @@ def word_terms(word: str) -> tuple[str, ...]:
 
 
 def may_start_with(each_word: Iterable[str], starts: tuple[str, ...]) -> set[str]:
-    """The words that may have a term with one of these first two letters. The rest need no stem."""
+    """The words that may have a term that starts with one of these. The rest need no stem."""
     return {
         word
         for word in each_word
@@ -89,6 +89,7 @@ def stem(word: str) -> str:
     return root.replace("'", "").replace("_", "")[:MAX_WORD_CHARS]
 
 
+@lru_cache(maxsize=1 << 14)
 def stop_word(word: str) -> str | None:
     """The term of a word that says nothing by itself. None for any other word."""
     folded = fold(word)
