@@ -3,7 +3,6 @@ import shutil
 
 import pytest
 
-from memark.library.location import set_location
 from tests.support.world import FIXTURES, mem, record
 
 
@@ -107,8 +106,10 @@ def test_a_library_that_was_moved_by_hand_can_be_pointed_to(world, library):
     world.op("add", title="A")
     library.index.close()
     first.rename(second)
-    assert set_location(library, str(second)).present == 1
-    set_location(library, str(second), apply=True)
+    assert world.json("location")["path"] == str(first)
+    assert world.refusal("location.set", path=str(second), copy=True).code == "library-missing"
+    assert world.json("location", second)["present"] == 1
+    world.run("location", second, "--yes")
     assert (world.titles(), first.exists()) == (["A"], False)
 
 

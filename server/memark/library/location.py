@@ -55,6 +55,7 @@ class Relocated:
 
 def get_location(library: Library) -> LibraryLocation:
     """The library's folder, its default, what locks it, and other libraries that were found."""
+    _refresh_if_there(library)
     root, named = library.layout.root, environment.variable("DIR")
     found = [
         folder
@@ -75,6 +76,7 @@ def set_location(
     library: Library, path: str | None = None, copy: bool = False, apply: bool = False
 ) -> Relocated:
     """Use the library at `path`, or the default one. With `copy`, the memories are taken along."""
+    _refresh_if_there(library)
     old = library.layout
     new = Layout(environment.default_library() if path is None else _folder(library, path))
     _require_movable(old, new)
@@ -112,6 +114,15 @@ def set_location(
         skipped=actions["skip"],
         backup=backup,
     )
+
+
+def _refresh_if_there(library: Library) -> None:
+    """A library that was moved by hand is gone until its new place is named."""
+    try:
+        library.refresh()
+    except MemarkError as error:
+        if error.code != "library-missing":
+            raise
 
 
 @contextmanager
