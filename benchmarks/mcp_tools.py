@@ -1,6 +1,6 @@
 """Search and write through MCP, beside MCP server-memory in the same run.
 
-python -m benchmarks.mcp_tools [--memories N] [--cache FOLDER]
+python -m benchmarks.mcp_tools [--memories N] [--cache FOLDER] [--rest SECONDS]
 """
 
 import argparse
@@ -19,7 +19,7 @@ ROUNDS = 60
 
 
 def measure(
-    servers: list[Server], notes: Notes, new: Notes, cwd: Path
+    servers: list[Server], notes: Notes, new: Notes, cwd: Path, rest: float
 ) -> dict[str, dict[str, float]]:
     """The servers take turns, so that other load falls on all alike."""
     figures: dict[str, dict[str, float]] = {server.name: {} for server in servers}
@@ -34,6 +34,7 @@ def measure(
             }
     with ExitStack() as stack:
         runs = [(each, stack.enter_context(mcp_servers.started(each, cwd))) for each in servers]
+        time.sleep(rest)
         samples: dict[tuple[str, str], list[float]] = defaultdict(list)
         found = Counter[str]()
 
@@ -70,6 +71,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--memories", type=int, default=10_000)
     parser.add_argument("--cache", type=Path, help="Where to keep the peer between runs.")
+    parser.add_argument(
+        "--rest",
+        type=float,
+        default=0,
+        help="Seconds for Memark's upkeep before the timing starts.",
+    )
     options = parser.parse_args()
     made = corpus.notes(options.memories + ROUNDS)
     notes, new = made[:-ROUNDS], made[-ROUNDS:]
@@ -81,7 +88,7 @@ def main() -> None:
                 mcp_servers.memark(home / "memark", notes),
                 mcp_servers.server_memory(home / "peer", notes, package),
             ]
-            figures = measure(servers, notes, new, project)
+            figures = measure(servers, notes, new, project, options.rest)
     ours, theirs = figures.values()
     print(f"{f'{options.memories} memories':30}", *(f"{name:>26}" for name in figures), "   ratio")
     for row in ours:

@@ -1,9 +1,13 @@
+import asyncio
 import random
 import sqlite3
 
 import pytest
 
+from memark.index.alike import Alike
 from memark.recall import topics
+from tests.support.editor import running_editor
+from tests.support.mcp_agent import running_agent
 from tests.support.world import mem, record
 
 OLD, NEW, NEWEST = "2026-01-01T00:00:00Z", "2026-02-01T00:00:00Z", "2026-03-01T00:00:00Z"
@@ -149,6 +153,49 @@ def test_the_oldest_of_thousands_still_finds_its_successor(world):
     assert world.op("search", query="okapi", allTopics=True)["hits"][0]["topic"]["latestId"] == mem(
         4
     )
+
+
+def hide_a_successor(world):
+    """The query `okapi` finds the old memory second, and its successor not at all."""
+    first = record(1, "## Okapi\n\nokapi", created=OLD)
+    old = record(2, "## Database\n\nokapi", created=OLD)
+    world.write("MEMORY.md", first, old, *crowd(1100), record(3, "## Database", created=NEW))
+
+
+def successor(result):
+    return (result["hits"][1]["topic"] or {}).get("latestId")
+
+
+def test_after_a_sweep_every_hit_has_its_topic_also_as_the_library_changes(world):
+    def swept():
+        world.library.refresh()
+        while topics.sweep(world.library.index):
+            pass
+        return successor(world.op("search", query="okapi"))
+
+    hide_a_successor(world)
+    assert swept() == mem(3)
+    world.op("archive", ids=[mem(3)], apply=True)
+    assert swept() is None
+    world.write("folders/a.md", record(4, "## Database", created=NEWEST))
+    assert swept() == mem(4)
+    assert superseded(world) == {mem(2): mem(4)}
+
+
+async def test_the_language_server_sweeps_when_it_is_quiet(world):
+    hide_a_successor(world)
+    async with running_editor(world), asyncio.timeout(120):
+        while not successor(world.op("search", query="okapi")):
+            await asyncio.sleep(0.2)
+
+
+async def test_the_mcp_server_sweeps_when_it_is_quiet(world):
+    hide_a_successor(world)
+    world.library.refresh()
+    async with running_agent(world) as agent, asyncio.timeout(120):
+        while not Alike(world.library.index).is_swept():
+            await asyncio.sleep(0.2)
+        assert f"where they disagree, {mem(3)}" in await agent.call("search", query="okapi")
 
 
 def test_a_long_series_in_one_mould_is_not_a_topic(world):

@@ -1,4 +1,4 @@
-"""Which records use nearly the same words. Worked out for those that are asked about, then kept."""
+"""Which records use nearly the same words. Worked out on demand or in quiet moments, then kept."""
 
 import json
 from collections import Counter
@@ -22,6 +22,15 @@ MAX_ALIKE = 50
 COMPARED = f"{LIVE} AND {FOR_MODELS}"
 """SQL for the records that can share a topic."""
 
+_SWEPT = 0
+"""Not a record's key. Its row says up to which key all records have been compared."""
+_MERGE = f"""INSERT INTO alike VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET
+    checked = max(checked, excluded.checked),
+    others = CASE
+        WHEN json_array_length(others) < {MAX_ALIKE} THEN (SELECT json_group_array(value) FROM
+            (SELECT value FROM json_each(others) UNION SELECT value FROM json_each(excluded.others)))
+        WHEN excluded.checked THEN excluded.others
+        ELSE others END"""
 _POSTINGS = 600
 """How many index entries are read to find the candidates for one title or body."""
 _PROBES = 24
@@ -53,7 +62,11 @@ class Alike:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._db = index.db
-        self._newest: int = self._db.execute("SELECT max(key) FROM records").fetchone()[0] or 0
+        newest, swept = self._db.execute(
+            f"SELECT max(key), (SELECT checked FROM alike WHERE key = {_SWEPT}) FROM records"
+        ).fetchone()
+        self._newest: int = newest or 0
+        self._swept: int = swept or 0
         self._words: dict[int, Words] = {}
         self._learned: list[tuple[int, int, str]] = []
 
@@ -62,6 +75,8 @@ class Alike:
         query = "SELECT checked, others FROM alike WHERE key = ?"
         checked, stored = self._db.execute(query, [entry.key]).fetchone() or (0, "[]")
         others: list[int] = json.loads(stored)
+        if entry.key <= self._swept and len(others) < MAX_ALIKE and is_compared(entry):
+            checked = max(checked, self._swept)
         if checked >= self._newest:
             return others
         if len(others) >= MAX_ALIKE:  # it was cut short, and may have lost members since
@@ -70,20 +85,44 @@ class Alike:
         self._learned.append((entry.key, self._newest, json.dumps(others)))
         return others
 
-    def suspects(self, entries: Sequence[Entry]) -> list[Entry]:
-        """With no search of the index: those known to have their like, or that have a few here.
+    def sweep(self, count: int) -> bool:
+        """Compare the next few records, and tell their likes of them. Says whether to go on."""
+        if self._swept >= self._newest:
+            return False
+        entries = self._unswept(count)
+        rows = []
+        for entry in entries:
+            if others := self.of(entry):
+                rows.append((entry.key, self._newest, json.dumps(others)))
+                rows += [(key, 0, f"[{entry.key}]") for key in others]
+        done = len(entries) < count
+        rows.append((_SWEPT, self._newest if done else entries[-1].key, "[]"))
+        return self._index.remember(_MERGE, rows) and not done
 
-        One with many is likely part of a series, which takes long to establish and marks nothing.
-        """
+    def is_swept(self) -> bool:
+        """Whether `known` misses nothing."""
+        return self._swept >= self._newest or not self._unswept(1)
+
+    def known(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Those that have been found to have their like, and are not part of a series."""
         rows = self._db.execute(
             """SELECT key FROM alike WHERE key IN (SELECT value FROM json_each(?))
             AND json_array_length(others) BETWEEN 1 AND ?""",
             [json.dumps([entry.key for entry in entries]), MAX_ALIKE - 1],
         )
-        known = {key for (key,) in rows}
+        keys = {key for (key,) in rows}
+        return [each for each in entries if each.key in keys]
+
+    def among(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Those that resemble a few of the others.
+
+        One with many is likely part of a series, which takes long to establish and marks nothing.
+        """
         first = entries[:MAX_ALIKE]
-        likes = Counter(each.key for pair in self._pairs(first) for each in pair)
-        return [each for each in entries if each.key in known or 0 < likes[each.key] <= _FEW]
+        self._load(each.key for each in first)
+        pairs = (pair for pair in combinations(first, 2) if self._are_alike(*pair))
+        likes = Counter(each.key for pair in pairs for each in pair)
+        return [each for each in first if 0 < likes[each.key] <= _FEW]
 
     def has_like(self, entry: Entry, among: Sequence[Entry]) -> bool:
         self._load(each.key for each in (entry, *among))
@@ -92,12 +131,14 @@ class Alike:
     def save(self) -> None:
         """Keep what was worked out, unless that would mean waiting for another process."""
         if self._learned:
-            self._index.remember("INSERT OR REPLACE INTO alike VALUES (?, ?, ?)", self._learned)
+            self._index.remember(_MERGE, self._learned)
             self._learned = []
 
-    def _pairs(self, entries: Sequence[Entry]) -> list[tuple[Entry, Entry]]:
-        self._load(each.key for each in entries)
-        return [pair for pair in combinations(entries, 2) if self._are_alike(*pair)]
+    def _unswept(self, count: int) -> list[Entry]:
+        return self._index.select(
+            f"key > ? AND key <= ? AND {COMPARED} ORDER BY key LIMIT ?",
+            [self._swept, self._newest, count],
+        )
 
     def _are_alike(self, one: Entry, other: Entry) -> bool:
         first, second = self._words.get(one.key), self._words.get(other.key)
@@ -167,6 +208,11 @@ class Alike:
         if missing := [key for key in keys if key not in self._words]:
             for key, fields in terms.read_fields(self._db, missing).items():
                 self._words[key] = _words(fields)
+
+
+def is_compared(entry: Entry) -> bool:
+    """`COMPARED`, for a record that has been read."""
+    return bool(entry.enabled) and not (entry.shelf or entry.journal or entry.sealed)
 
 
 def _words(fields: terms.Fields) -> Words:

@@ -117,12 +117,16 @@ class Index:
         with db:
             yield db
 
-    def remember(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+    def remember(self, statement: str, rows: Iterable[Sequence[object]]) -> bool:
         """Store what can be worked out again. If that cannot be done at once, it is not done."""
         self.db.execute("PRAGMA busy_timeout = 0")
         try:
-            with suppress(sqlite3.OperationalError), self.writing() as db:
+            with self.writing() as db:
                 db.executemany(statement, rows)
+        except sqlite3.OperationalError:
+            return False
+        else:
+            return True
         finally:
             self.db.execute(f"PRAGMA busy_timeout = {int(self._wait * 1000)}")
 

@@ -62,6 +62,6 @@ TABLES = (
     "CREATE TABLE vocabulary (term TEXT PRIMARY KEY, records INTEGER NOT NULL) WITHOUT ROWID",
     "CREATE TABLE totals (records INTEGER NOT NULL, length INTEGER NOT NULL)",
     "INSERT INTO totals VALUES (0, 0)",
-    # The keys of the records that resemble one, among all up to the key `checked`. Filled on demand.
+    # The keys of the records that resemble one, among all up to the key `checked`. See `Alike`.
     "CREATE TABLE alike (key INTEGER PRIMARY KEY, checked INTEGER NOT NULL, others TEXT NOT NULL)",
 )

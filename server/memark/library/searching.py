@@ -65,7 +65,8 @@ def search(
     """The best matches among the enabled memories and journals that are global or of this project.
 
     With `prefix`, the last word may be unfinished. The filters are those of `list`.
-    Among over 1,000 memories, a hit's `topic` is sure to be looked up only with `allTopics`.
+    Among over 1,000 memories, a hit may lack its `topic` until a server has had time to compare
+    them all. With `allTopics` it is looked up at once.
     """
     if not 0 <= limit <= MAX_HITS or len(tags) > MAX_TAGS:
         raise MemarkError(

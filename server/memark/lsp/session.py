@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import time
 from collections.abc import Awaitable, Callable, Coroutine, Generator
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
@@ -81,6 +82,8 @@ class Session(LanguageServer):
         self.on_shutdown: list[Callable[[], Awaitable[None]]] = []
         self.stirred = asyncio.Event()
         """Set it to have the library looked at now, and not at the next poll."""
+        self.asked_at = 0.0
+        """When work that the person waits for last began, by `time.monotonic`."""
         self.reporter = ProgressReporter(self)
         self._library: Library | None = None
         self._tasks: set[asyncio.Task[None]] = set()
@@ -113,6 +116,8 @@ class Session(LanguageServer):
             self.speak()
             return table.run(self.library, function) if refresh else function()
 
+        if lane in ("editor", "commands"):
+            self.asked_at = time.monotonic()
         try:
             return await asyncio.get_running_loop().run_in_executor(self._lanes[lane], job)
         finally:

@@ -1,12 +1,14 @@
-"""What a running server does by itself: expiry, stale paths, and asking about missing files."""
+"""What a running server does by itself: expiry, stale paths, topics, and asking about missing files."""
 
 import asyncio
 import contextlib
+import time
 from functools import partial
 
 from memark.library import missing, retention, stale_paths
 from memark.lsp.session import Session, quoted
 from memark.messages import MemarkError, tr
+from memark.recall import topics
 
 EVERY_SECONDS = 60
 
@@ -16,10 +18,11 @@ _GRACE_SECONDS = 2
 
 def register(session: Session) -> None:
     asked: set[str] = set()
-    changed = asyncio.Event()
+    changed, unswept = asyncio.Event(), asyncio.Event()
 
     async def notice() -> None:
         changed.set()
+        unswept.set()
 
     async def keep_up() -> None:
         while True:
@@ -39,7 +42,19 @@ def register(session: Session) -> None:
             changed.clear()
 
     session.on_library_change.append(notice)
-    session.on_start.append(keep_up)
+    session.on_start += [keep_up, partial(_sweep, session, unswept)]
+
+
+async def _sweep(session: Session, wanted: asyncio.Event) -> None:
+    while True:
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(wanted.wait(), EVERY_SECONDS)
+        wanted.clear()
+        while time.monotonic() - session.asked_at < topics.QUIET_SECONDS:
+            await asyncio.sleep(topics.QUIET_SECONDS)
+        with contextlib.suppress(MemarkError):
+            if await session.work(lambda: topics.sweep(session.library.index), "sweep"):
+                wanted.set()
 
 
 def _chores(session: Session) -> None:

@@ -59,11 +59,14 @@ class Desk:
         self._conversations = Conversations()
         self._worker = ThreadPoolExecutor(1, "tools")
         self._noted = 0.0
+        self.called_at = 0.0
+        """When the last call began, by `time.monotonic`."""
         self._asks_for_roots = self._folder is not None and (
             host in ("cursor", "vscode") or library.project() is None
         )
 
     async def serve(self, context: Context, tool: str, work: Callable[[Caller], str]) -> str:
+        self.called_at = time.monotonic()
         params = context.session.client_params
         client = params.client_info.name if params else ""
         host = self._host or host_of(client)

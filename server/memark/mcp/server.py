@@ -1,6 +1,7 @@
 """The MCP server's life: start, the slow work that it does on the side, and the end."""
 
 import threading
+import time
 from importlib import metadata
 
 from memark.api.table import run
@@ -11,6 +12,7 @@ from memark.mcp import guidance, tools
 from memark.mcp.desk import Desk
 from memark.mcp.stdio import StdioServer
 from memark.messages import MemarkError, use_language
+from memark.recall import topics
 from memark.sync.scheduler import Scheduler
 
 SETTLE_SECONDS = 1
@@ -31,7 +33,7 @@ def serve(library: Library, host: Host | None) -> None:
     tools.register(server, desk)
     for prompt in (guidance.consolidate, guidance.reflect, guidance.maintain):
         server.prompt()(prompt)
-    upkeep = threading.Thread(target=_keep_up, args=(library, ended), daemon=True)
+    upkeep = threading.Thread(target=_keep_up, args=(library, desk, ended), daemon=True)
     upkeep.start()
     scheduler.start()
     try:
@@ -43,14 +45,19 @@ def serve(library: Library, host: Host | None) -> None:
         upkeep.join(SETTLE_SECONDS)
 
 
-def _keep_up(library: Library, ended: threading.Event) -> None:
-    """What the hook has no time for: indexing, expiry, stale paths and vectors."""
+def _keep_up(library: Library, desk: Desk, ended: threading.Event) -> None:
+    """What the hook has no time for: indexing, expiry, stale paths, vectors and topics."""
 
     def chores() -> None:
         retention.expire(library)
         stale_paths.refresh(library)
         for _ in semantic.batches(library):
             if ended.is_set():
+                break
+        while not ended.is_set():
+            if time.monotonic() - desk.called_at < topics.QUIET_SECONDS:
+                ended.wait(topics.QUIET_SECONDS)
+            elif not topics.sweep(library.index):
                 break
 
     pause = SETTLE_SECONDS

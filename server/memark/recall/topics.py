@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from memark.index.alike import MAX_ALIKE, Alike
+from memark.index.alike import MAX_ALIKE, Alike, is_compared
 from memark.index.database import Index
 from memark.index.entry import Entry
 from memark.index.terms import totals
@@ -16,6 +16,10 @@ from memark.recall.safety import for_model
 
 SAME_BATCH_SECONDS = 60
 SMALL_LIBRARY = 1000
+QUIET_SECONDS = 1
+"""How long a server must have had nothing to do before it goes on with `sweep`."""
+
+_SWEEP_STEP = 20
 
 
 class Topic(NamedTuple):
@@ -38,14 +42,16 @@ def topics_of(
 ) -> dict[str, Topic]:
     """By id, the topic of each entry that is superseded or supersedes another.
 
-    In a large library, looking into every hit of a search takes longer than the search. A query
-    about a topic finds its memories together, though. So with `certain`, only that many of the first
-    are looked into, with those that resemble another of the entries or were looked into before.
+    In a large library that `sweep` has not finished, looking into every hit of a search takes longer
+    than the search. A query about a topic finds its memories together, though. So with `certain`, only
+    that many of the first are looked into, with those that resemble another or are known to.
     """
     alike = Alike(index)
-    compared = [entry for entry in entries if _is_compared(entry)]
-    if certain is not None and totals(index.db)[0] > SMALL_LIBRARY:
-        compared = compared[:certain] + alike.suspects(compared)
+    compared = [entry for entry in entries if is_compared(entry)]
+    if certain is not None and alike.is_swept():
+        compared = alike.known(compared)
+    elif certain is not None and _is_large(index):
+        compared = compared[:certain] + alike.known(compared) + alike.among(compared)
     groups = _groups(index, alike, compared)
     topics = {}
     for entry in compared:
@@ -59,9 +65,14 @@ def topics_of(
     return topics
 
 
+def sweep(index: Index) -> bool:
+    """A moment's work towards knowing all topics of a large library. Says whether to go on."""
+    return _is_large(index) and Alike(index).sweep(_SWEEP_STEP)
+
+
 def group_of(index: Index, entry: Entry) -> list[Entry]:
     """The other memories on an entry's topic, also through one another, latest first."""
-    group = _groups(index, Alike(index), [entry])[entry.key] if _is_compared(entry) else []
+    group = _groups(index, Alike(index), [entry])[entry.key] if is_compared(entry) else []
     others = (each for each in group if each.key != entry.key and not _kept_apart(entry, each))
     return sorted(others, key=_recency, reverse=True)
 
@@ -109,8 +120,8 @@ def _linked(index: Index, alike: Alike, entry: Entry) -> dict[int, Entry]:
     return group
 
 
-def _is_compared(entry: Entry) -> bool:
-    return bool(entry.enabled) and not (entry.shelf or entry.journal or entry.sealed)
+def _is_large(index: Index) -> bool:
+    return totals(index.db)[0] > SMALL_LIBRARY
 
 
 def _kept_apart(one: Entry, other: Entry) -> bool:
