@@ -1,9 +1,14 @@
 """A file as people save it reads as the clean one does, or draws a finding whose fix makes it so."""
 
+from datetime import date
+
 import pytest
 
 from memark.library import checkup, served
+from memark.text.dates import date_in
 from memark.text.edits import apply_edits
+from memark.text.risks import masked
+from memark.text.strength import infer
 from tests.support.world import anchor, record
 
 LEGACY = "## One\n\nfirst\n\n## 二\n\nsecond\n"
@@ -60,3 +65,17 @@ def test_a_no_break_space_in_reserved_syntax_is_named_and_mended(world, line, co
     text = ANCHORED.replace(line, line.replace(" ", "\xa0"))
     assert code in [each.code for each in findings(world, text)]
     assert mended(world, text) == ANCHORED
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [(f"{anchor(1)} \na", "extra or unusual space"), (record(1, "a\0"), "NUL character")],
+)
+def test_a_cause_that_cannot_be_seen_is_named(world, text, cause):
+    assert cause in findings(world, text)[0].message
+
+
+def test_a_no_break_space_hides_no_rule_secret_or_date():
+    assert infer("Never\xa0commit to main").strength == "rule"
+    assert masked("password:\xa0hunter22!") == "password:\xa0[secret hidden]"
+    assert date_in("Dec\xa025, 2026") == date_in("２０２６年１２月２５日") == date(2026, 12, 25)

@@ -2,10 +2,12 @@
 
 import pytest
 
+from memark.messages import MemarkError
 from memark.text import headings
 from memark.text.anchors import parse
 from memark.text.checks import conflicts, hidden_text, joined_heading, misspelt_meta
 from memark.text.edits import apply_edits
+from memark.text.meta import read_line
 from memark.text.strength import infer
 from tests.support.world import record
 
@@ -60,3 +62,11 @@ def test_a_meta_line_that_nearly_is_one_is_pointed_out(line):
 )
 def test_strength_as_instruction_files_word_it(text, strength):
     assert infer(text).strength == strength
+
+
+@pytest.mark.parametrize(
+    "value", ["NaN", "[1e999]", "[" * 33 + "]" * 33, "[" * 900 + "]" * 900], ids=len
+)
+def test_a_meta_value_that_could_not_be_exported_is_broken(value):
+    with pytest.raises(MemarkError, match="meta line is broken"):
+        read_line(f'<!-- meta: {{"mine":{value}}} -->')

@@ -1,6 +1,7 @@
 """Times as `meta` stores them, and dates as people write them in titles."""
 
 import re
+import unicodedata
 from datetime import UTC, date, datetime
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -35,6 +36,7 @@ def seconds(time: str) -> float:
 
 def date_in(title: str) -> date | None:
     """The date that a title names. Spellings such as 01/02/2026 are ambiguous, and name none."""
+    title = unicodedata.normalize("NFKC", title)  # no-break spaces and full-width digits
     for spelling in _SPELLINGS:
         for match in spelling.finditer(title):
             month = match["m"].lower()

@@ -1,6 +1,7 @@
 """The `meta` line. docs/format.md defines its keys, which users' files carry for good."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Mapping
 from typing import Any, get_args
@@ -13,6 +14,7 @@ from memark.text.front_matter import inline_json
 from memark.text.home import Home, Journal, Strength
 
 MAX_META_CHARS = 100_000
+MAX_META_DEPTH = 32
 
 PROJECT_KEY = re.compile(r'(?!\.)[^\\/:*?"<>|\x00-\x1f]{1,250}(?<![. ])')
 """One harmless path segment, so that no `home` can point outside the library."""
@@ -94,6 +96,14 @@ def from_json(fields: Mapping[str, Any]) -> tuple[Meta, Home | None]:
     known: dict[str, Any] = {}
     extra = {}
     for key, value in fields.items():
+        if not _is_portable(value, MAX_META_DEPTH):
+            raise _broken(
+                tr(
+                    "{key} holds NaN or infinity, or is nested more than {limit} deep",
+                    key=key[:60],
+                    limit=MAX_META_DEPTH,
+                )
+            )
         if key not in _KEYS:
             extra[key] = value
         elif value is not None:
@@ -132,6 +142,14 @@ def _read_home(value: object) -> Home | None:
 
 def _broken(cause: str) -> MemarkError:
     return MemarkError("broken-meta", tr("The meta line is broken: {cause}.", cause=cause))
+
+
+def _is_portable(value: object, depth: int) -> bool:
+    """Python reads more than JSON allows, and deeper than export and sync can write."""
+    if isinstance(value, dict | list):
+        parts = value.values() if isinstance(value, dict) else value
+        return depth > 0 and all(_is_portable(part, depth - 1) for part in parts)
+    return not isinstance(value, float) or math.isfinite(value)
 
 
 def _text(value: object) -> bool:

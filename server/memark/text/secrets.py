@@ -79,7 +79,8 @@ def _spans(text: str) -> Iterator[tuple[int, int, str]]:
     if "PRIVATE KEY" in text:
         for match in _PRIVATE_KEY.finditer(text):
             yield match.start(), match.start() + len(match[0].rstrip()), "private key"
-    lowered = data.lower().decode()  # only ASCII changes, so the offsets stay
+    # Only ASCII changes its case, so the offsets stay.
+    lowered = data.lower().decode().replace("\xa0", " ").replace("\u3000", " ")
     for pattern, kind in ((_NAMED, "key"), (_BEARER, "token"), (_IN_URL, "password")):
         for match in pattern.finditer(lowered):
             start, end = match.span("value")

@@ -82,7 +82,7 @@ def infer(text: str, tags: Sequence[str] = ()) -> Inferred:
     """The strength that a memory's wording suggests. Code in it is not wording."""
     text = text[:_READ_CHARS]
     prose = _CODE.sub("`code`", text) if "`" in text or "~~~" in text else text
-    prose = prose.lower().replace("’", "'").replace("**", "")
+    prose = prose.lower().replace("’", "'").replace("\xa0", " ").replace("**", "")
     if not (tags or _has_cue(prose)):
         return Inferred("fact", "")
     parts = [part.strip() for part in (*_SENTENCE.split(prose), *map(str.lower, tags))]

@@ -10,9 +10,10 @@ from memark.text.checks import line_ends
 from memark.text.edits import Edit, insert_anchor
 from memark.text.findings import Finding, Fix, Related
 from memark.text.headings import TooIntricateError
-from memark.text.ids import new_id
+from memark.text.ids import MEMORY_ID, new_id
 from memark.text.memory import neutralise
 
+_SOUND = re.compile(anchor_line(MEMORY_ID.pattern))
 _NO_TEXT = re.compile(rb"\s*(?:\Z|<!-- memory:mem_[0-9a-f]{32} -->\r?$)", re.M)
 
 
@@ -74,9 +75,23 @@ def renumber(start: int) -> list[Fix]:
 
 
 def _message(document: Document, problem: Problem) -> str:
-    if problem.code == "oversized" and len(document.data) <= MAX_FILE_BYTES:
+    """Names the cause where it cannot be seen on the line."""
+    data, code = document.data, problem.code
+    if _is_of_line_ends(document, problem):
+        return line_ends.describe()
+    if code == "oversized" and len(data) <= MAX_FILE_BYTES:
         return TooIntricateError().message
-    return line_ends.describe() if _is_of_line_ends(document, problem) else describe(problem.code)
+    if code == "not-utf8" and data[problem.start] == 0:
+        return tr(
+            "The file holds a NUL character, or is UTF-16. Remove it, or save the file as UTF-8."
+        )
+    if code == "malformed-anchor" and _SOUND.fullmatch(
+        " ".join(data[problem.start : problem.end].decode().split())
+    ):
+        return tr(
+            "This anchor has an extra or unusual space, so the text below it is kept from models. Repair the line."
+        )
+    return describe(code)
 
 
 def _is_of_line_ends(document: Document, problem: Problem) -> bool:
