@@ -83,8 +83,8 @@ def append(data: bytes, blocks: Sequence[str], newline: str) -> bytes:
     """Add blocks of text at the end, each after a blank line."""
     if not blocks:
         return data
-    tail = data[-4:].replace(b"\r", b"")
-    gap = "" if not data or tail.endswith(b"\n\n") else "\n" if tail.endswith(b"\n") else "\n\n"
+    ended = data.endswith((b"\n\n", b"\n\r\n"))
+    gap = "" if ended or not data else "\n" if data.endswith(b"\n") else "\n\n"
     return data + (gap + "\n\n".join(blocks) + "\n").replace("\n", newline).encode()
 
 

@@ -26,18 +26,17 @@ def mentions(text: str) -> Iterator[Mention]:
     offset = 0
     for line in text.split("\n"):
         if "/" in line and not date_in(line):
-            quoted = [
-                match
-                for match in _IN_CODE.finditer(line)
-                if not (match[0].isascii() and " " in match[0])
-            ]
-            plain = [
-                match
-                for match in _IN_PROSE.finditer(line)
-                if not any(each.start() < match.start() < each.end() for each in quoted)
-            ]
-            for match in (*quoted, *plain):
+            quoted = [match for match in _IN_CODE.finditer(line) if _is_path(match)]
+            prose = _IN_CODE.sub(
+                lambda each: "`" * len(each[0]) if _is_path(each) else each[0], line
+            )
+            for match in (*quoted, *_IN_PROSE.finditer(prose)):
                 yield Mention(
                     offset + match.start("path"), offset + match.end("path"), match["path"]
                 )
         offset += len(line) + 1
+
+
+def _is_path(code: re.Match[str]) -> bool:
+    """Plain words with a space among them are a command, whose paths are read as prose."""
+    return not (code[0].isascii() and " " in code[0])
