@@ -193,3 +193,10 @@ def test_replace_refuses_conflicts_and_ids_that_are_live_elsewhere(world):
     world.write("inbox.md", record(3, "Three", home={}))
     for text in (record(1, "a") + record(1, "b"), record(2, "Two"), record(3, "Three")):
         assert world.refusal("replace", path=path, text=text, apply=True).code == "duplicate-anchor"
+
+
+def test_compaction_takes_what_was_typed_at_the_end_for_the_newest(world):
+    dated = [record(1, "## 2020-01-01 Old"), record(2, f"## {date.today()} Today")]
+    path = world.write("MEMORY.md", record(9, "## At the top"), *dated, record(3, "## Just typed"))
+    archived = world.op("compact", path=str(path), size=0)["archived"]
+    assert [each["id"] for each in archived] == [mem(9), mem(1)]

@@ -80,7 +80,7 @@ async def _compact(session: Session, request: dict[str, Any]) -> bool:
         )
         return False
     question = tr(
-        "Move {count} memories from {name} to the archive? {titles}",
+        "Compact {name}? Memories that go to the archive: {count}. {titles}",
         count=len(plan.archived),
         name=os.path.basename(source.path),
         titles=_titles([each.title for each in plan.archived]),

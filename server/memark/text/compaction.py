@@ -6,10 +6,12 @@ from memark.messages import MemarkError
 from memark.text import dates, strength
 from memark.text.anchors import Document, Record
 from memark.text.memory import outline, split
-from memark.text.meta import read_line
+from memark.text.meta import Meta, read_line
 
 GLOBAL_QUOTA = 4000
 PROJECT_QUOTA = 3000
+
+_Age = tuple[date, float]
 
 
 def overflow(document: Document, quota: int, today: date) -> list[Record]:
@@ -19,11 +21,18 @@ def overflow(document: Document, quota: int, today: date) -> list[Record]:
     size. Of two records of the same age, the one further up counts as older.
     """
     limits = [*(record.anchor_start for record in document.records[1:]), len(document.data)]
-    movable = [
-        (age, record.start, limit - record.anchor_start, record)
-        for record, limit in zip(document.records, limits, strict=False)
-        if (age := _age(document, record, today)) is not None
-    ]
+    movable, age = [], (date.min, 0.0)
+    for record, limit in zip(document.records, limits, strict=False):
+        line, text = split(document.content(record))
+        try:
+            meta, _ = read_line(line)
+        except MemarkError:
+            continue
+        # Files grow at the end, so one with no date is no older than the record above it.
+        age = _age(text, meta) or age
+        sound = record.id and record.trusted_end == record.end
+        if sound and age[0] != today and not _is_kept(text, meta):
+            movable.append((age, record.start, limit - record.anchor_start, record))
     size, leaving = len(document.data), []
     for _, _, length, record in sorted(movable):
         if size <= quota:
@@ -33,19 +42,11 @@ def overflow(document: Document, quota: int, today: date) -> list[Record]:
     return sorted(leaving, key=lambda record: record.start)
 
 
-def _age(document: Document, record: Record, today: date) -> tuple[date, float] | None:
-    """When a record is from, or None if it must stay."""
-    if record.id is None or record.trusted_end < record.end:
-        return None
-    line, text = split(document.content(record))
-    try:
-        meta, _ = read_line(line)
-    except MemarkError:
-        return None
-    if meta.pinned or (meta.strength or strength.infer(text, meta.tags).strength) == "rule":
-        return None
+def _age(text: str, meta: Meta) -> _Age | None:
     created = dates.seconds(meta.created) if meta.created else 0.0
-    day = dates.date_in(outline(text).title) or (
-        date.fromtimestamp(created) if created else date.min
-    )
-    return None if day == today else (day, created)
+    day = dates.date_in(outline(text).title) or (date.fromtimestamp(created) if created else None)
+    return (day, created) if day else None
+
+
+def _is_kept(text: str, meta: Meta) -> bool:
+    return meta.pinned or (meta.strength or strength.infer(text, meta.tags).strength) == "rule"
