@@ -148,3 +148,9 @@ def test_copies_of_one_text_share_one_look_up(world, monkeypatch):
         if issue["code"] == "duplicate"
     ]
     assert (related, look_up.call_count) == ([mem(1)] * 299, 1)
+
+
+def test_the_front_matter_of_an_instruction_file_is_checked_too(world):
+    text = f"\ufeff---\ndescription: a\u202e\nkey: {KEY}\n---\nText"
+    path = world.write(world.project / "rule.mdc", text)
+    assert [each[:2] for each in problems(world, path)][:2] == [("hidden-text", 2), ("secret", 3)]

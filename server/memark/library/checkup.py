@@ -10,7 +10,8 @@ from memark.library import served, survey
 from memark.library.library import Library
 from memark.library.served import Source
 from memark.messages import tr
-from memark.text.anchors import Record, Status, anchor_line
+from memark.text import front_matter
+from memark.text.anchors import Document, Record, Status, anchor_line
 from memark.text.checks import (
     broken_meta,
     conflicts,
@@ -99,7 +100,8 @@ def examine(
     """A file's findings in order. `quiet` folds those about missing anchors into one hint."""
     document, place = source.document, source.place
     findings = [*conflicts.check(document), *broken_meta.check(document), *_twins(library, source)]
-    findings += [*secret.check(document, in_library=bool(place)), *hidden_text.check(document)]
+    loaded = document if place else _with_front_matter(document)
+    findings += [*secret.check(loaded, in_library=bool(place)), *hidden_text.check(loaded)]
     findings += [*misspelt_meta.check(document), *misspelt_heading.check(document)]
     findings += line_ends.check(document)
     findings += survey.findings(library, source, surveyed) if surveyed else ()
@@ -120,6 +122,17 @@ def may_have_findings(library: Library, name: str) -> bool:
     query = f"""SELECT EXISTS (SELECT 1 FROM files WHERE path = ?1 AND NOT settled)
         OR EXISTS (SELECT 1 FROM records WHERE path = ?1 AND ({_SUSPECT}))"""
     return bool(library.index.db.execute(query, [name]).fetchone()[0])
+
+
+def _with_front_matter(document: Document) -> Document:
+    """With its front matter as one more block, since a host gives that to its model too."""
+    start = len(front_matter.BOM) if document.data.startswith(front_matter.BOM) else 0
+    end = front_matter.body_start(document.data)
+    if start == end or not document.records:
+        return document
+    lines = document.data.count(b"\n", 0, end)
+    block = Record(None, 1, start, start, 1, lines, start, end, "", end)
+    return document._replace(records=(block, *document.records))
 
 
 def _twins(library: Library, source: Source) -> Iterator[Finding]:
