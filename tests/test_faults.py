@@ -9,6 +9,7 @@ import pytest
 from pygls.exceptions import JsonRpcException
 
 from tests.support.editor import running_editor
+from tests.support.mcp_agent import running_agent
 from tests.support.world import mem, record
 
 HOLDER = """
@@ -97,3 +98,17 @@ async def test_the_library_moving_away_under_a_server(world):
         shutil.move(moved, world.root)
         await editor.op("add", title="After")
     assert world.titles() == ["After", "Before"]
+
+
+async def test_an_agent_outlives_the_state_folder_and_waits_for_a_library_that_moved(world):
+    world.op("add", title="Deploys run at noon")
+    async with running_agent(world) as agent:
+        await agent.propose("write", title="First", body="Ports are in the env file.")
+        (world.root / ".state").rename(world.home / "old-state")
+        assert "noon" in await agent.call("search", query="deploy")
+        moved = world.root.rename(world.home / "moved")
+        assert "is gone" in await agent.refusal("log", note="Into the void")
+        assert not world.root.exists()
+        moved.rename(world.root)
+        await agent.propose("write", title="Second", body="The cache lives for an hour.")
+    assert world.titles("inbox") == ["First", "Second"]

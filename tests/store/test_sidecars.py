@@ -2,6 +2,8 @@ import hashlib
 import json
 from pathlib import Path
 
+import pytest
+
 from memark.store.sidecars import sidecar_path
 
 
@@ -55,3 +57,17 @@ def test_a_sidecar_that_cannot_be_written_does_not_undo_the_write(world):
     world.op("add", title="Kept")
     assert world.titles() == ["Kept"]
     assert "out of date" in world.library.layout.errors.recent()[0].message
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [("namespace", "other"), ("sourceVersion", 0), ("newline", None), ("byteStart", "12")],
+)
+def test_a_sidecar_with_one_wrong_field_is_rebuilt_although_its_digest_is_right(world, key, value):
+    world.op("add", title="One")
+    sound, spoilt = sidecar(world), sidecar(world)
+    (spoilt if key in spoilt else spoilt["records"][0])[key] = value
+    path_of(world).write_text(json.dumps(spoilt))
+    world.op("sidecars.rebuild")
+    assert sidecar(world)["records"] == sound["records"]
+    assert sidecar(world)["sourceEpoch"] != sound["sourceEpoch"]

@@ -14,7 +14,7 @@ from memark.messages import MemarkError, tr
 from memark.store import backups, files, plans
 from memark.store.layout import Layout
 from memark.store.settings import camel
-from memark.store.sidecars import canonical
+from memark.store.sidecars import canonical, newline_name
 from memark.text.anchors import Record, parse
 from memark.text.checks import joined_heading
 from memark.text.checks.conflicts import require_clean
@@ -114,14 +114,7 @@ def rollback(library: Library, backup: str | None = None, apply: bool = False) -
             path = library.layout.absolute(name)
             current = files.read_existing(path)
             if digest(current) != manifest["results"][name]:
-                raise MemarkError(
-                    "stale",
-                    tr(
-                        "{path} has changed since, so it cannot be put back. Its old text is in {backup}.",
-                        path=path,
-                        backup=chosen[-1],
-                    ),
-                )
+                raise backups.outdated(path, chosen[-1])
             if apply:
                 change.replace_file(name, current, original)
                 change.exact[name] = original
@@ -164,7 +157,7 @@ def plan(layout: Layout, source: Source, *, split: bool = False) -> FilePlan:
         fields = {
             "sourceFile": canonical(source.path),
             "expectedFileDigest": file_digest,
-            "newline": "crlf" if document.newline == "\r\n" else "lf",
+            "newline": newline_name(document),
             "operations": [
                 {camel(key): value for key, value in asdict(each).items()} for each in operations
             ],

@@ -13,7 +13,6 @@ from memark.library.library import Library
 from memark.library.staging import SHOWN_TITLES, Outcome, outcome, staged
 from memark.messages import MemarkError, tr
 from memark.store.layout import place_of
-from memark.text.ids import new_id
 from memark.text.memory import Memory
 
 
@@ -42,12 +41,8 @@ def list_missing(library: Library) -> Missing:
 def restore(library: Library, path: str | None = None, apply: bool = False) -> Outcome:
     """Write the memories of a missing file, or of all of them, back from their last known text."""
     with staged(library, tr("restore a missing file"), apply=apply) as change:
-        restored = []
-        for memory in map(_last_known, _take(library, change, path)):
-            other = change.index.get(memory.id)
-            if other and other.shelf != "trash":
-                memory = evolve(memory, id=new_id())
-            restored.append(change.put(memory))
+        lost = map(_last_known, _take(library, change, path))
+        restored = [change.put(vanished.with_free_id(change, memory)) for memory in lost]
     return outcome(restored, applied=apply)
 
 

@@ -1,6 +1,7 @@
 """Finding the stale paths in projects' memories, and storing them for the hook."""
 
-from memark.index.entry import LIVE
+from memark.index.entry import LIVE, Entry
+from memark.library.checks.stale_path import dismissal
 from memark.library.library import Library
 from memark.library.lookup import meta_of
 from memark.library.repository import Repository
@@ -18,16 +19,12 @@ def refresh(library: Library) -> None:
             for entry in library.index.select(
                 f"{LIVE} AND project = ? AND instr(text, '/')", [key]
             ):
-                stale = filter(
-                    None,
-                    map(
-                        repository.stale, dict.fromkeys(each.path for each in mentions(entry.text))
-                    ),
-                )
-                if paths := [
-                    each
-                    for each in stale
-                    if f"stale-path:{each.path}" not in meta_of(entry).dismissed
-                ]:
-                    findings[entry] = paths
+                if stale := _stale(entry, repository):
+                    findings[entry] = stale
     stale_paths.store(library.layout, findings)
+
+
+def _stale(entry: Entry, repository: Repository) -> list[stale_paths.StalePath]:
+    paths = dict.fromkeys(each.path for each in mentions(entry.text))
+    found = filter(None, map(repository.stale, paths))
+    return [each for each in found if dismissal(each.path) not in meta_of(entry).dismissed]

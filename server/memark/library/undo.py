@@ -169,14 +169,7 @@ class _Reversal:
             return []
         old, new = parse(original or b""), parse((step.after or "").encode())
         if list(map(old.content, old.legacy)) != list(map(new.content, new.legacy)):
-            raise MemarkError(
-                "stale",
-                tr(
-                    "{path} has changed since, so it cannot be put back. Its old text is in {backup}.",
-                    path=self._change.index.layout.absolute(step.path),
-                    backup=self._backup,
-                ),
-            )
+            raise backups.outdated(self._change.index.layout.absolute(step.path), self._backup)
         before, after = _contents(old), _contents(new)
         return [
             RecordStep(

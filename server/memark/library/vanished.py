@@ -34,11 +34,13 @@ def to_trash(change: Change, entries: Sequence[Entry]) -> list[Entry]:
 
 
 def keep_in_trash(change: Change, memory: Memory) -> Memory:
-    """Keep its last known text. Where another version waits on a shelf, both stay."""
+    return change.put(shelve(change, with_free_id(change, memory), "trash"))
+
+
+def with_free_id(change: Change, memory: Memory) -> Memory:
+    """Where another version of a vanished memory waits on a shelf, both stay."""
     other = change.index.get(memory.id)
-    if other and other.shelf != "trash":
-        memory = evolve(memory, id=new_id())
-    return change.put(shelve(change, memory, "trash"))
+    return evolve(memory, id=new_id()) if other and other.shelf != "trash" else memory
 
 
 def notice(entries: Sequence[Entry]) -> str:

@@ -7,8 +7,9 @@ from lsprotocol import types
 from memark.library.listing import list_memories
 from memark.lsp.session import OpenFile, Session
 from memark.messages import tr
+from memark.text.ids import MEMORY_ID
 
-_ID = re.compile(rb"mem_[0-9a-f]{32}")
+_ID = re.compile(MEMORY_ID.pattern.encode())
 _SYMBOLS_PER_SHELF = 200
 
 

@@ -83,7 +83,5 @@ class Buffer:
 def _encode(text: str) -> bytes:
     try:
         return text.encode()
-    except (
-        UnicodeEncodeError
-    ):  # half of a surrogate pair, which takes one UTF-16 unit as U+FFFD does
+    except UnicodeEncodeError:  # half of a surrogate pair: one UTF-16 unit, as U+FFFD is
         return re.sub("[\ud800-\udfff]", "\ufffd", text).encode()

@@ -79,6 +79,18 @@ def load(folder: str) -> tuple[dict[str, bytes | None], dict[str, Any]]:
     return originals, manifest
 
 
+def outdated(path: str, folder: str) -> MemarkError:
+    """The refusal to put a backup's copy over later edits."""
+    return MemarkError(
+        "stale",
+        tr(
+            "{path} has changed since, so it cannot be put back. Its old text is in {backup}.",
+            path=path,
+            backup=folder,
+        ),
+    )
+
+
 def set_aside(layout: Layout, *paths: str) -> str:
     """Move damaged files of Memark's own out of the way, and return where they went."""
     folder = _new_folder(layout, "corrupt")

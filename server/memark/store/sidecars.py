@@ -3,6 +3,7 @@
 import os
 import time
 import uuid
+from collections.abc import Mapping
 from typing import Any
 
 from memark.messages import tr
@@ -14,14 +15,25 @@ from memark.text.ids import digest
 
 NAMESPACE = "dsh-auto-memory-pre"
 
-_RECORD_KEYS = frozenset(
-    {"memoryId", "anchorId", "lineStart", "lineEnd", "byteStart", "byteEnd", "recordDigest"}
-)
+_FILE_FIELDS = {
+    **dict.fromkeys(("namespace", "sourceFile", "sourceEpoch", "fileDigest", "newline"), str),
+    **dict.fromkeys(("schemaVersion", "sourceVersion", "updatedAt"), int),
+    "records": list,
+}
+_RECORD_FIELDS = {
+    **dict.fromkeys(("memoryId", "anchorId", "recordDigest", "fileDigest"), str),
+    **dict.fromkeys(("anchorLine", "anchorByteStart", "anchorByteEnd", "sourceVersion"), int),
+    **dict.fromkeys(("lineStart", "lineEnd", "byteStart", "byteEnd"), int),
+}
 
 
 def canonical(path: str) -> str:
     """The one spelling of a path from which sidecars and plans take their names."""
     return os.path.normcase(os.path.realpath(path)).replace(os.sep, "/")
+
+
+def newline_name(document: Document) -> str:
+    return "crlf" if document.newline == "\r\n" else "lf"
 
 
 def sidecar_path(layout: Layout, source: str) -> str:
@@ -60,7 +72,7 @@ def rebuild(layout: Layout, source: str, document: Document) -> None:
         "sourceFile": canonical(layout.absolute(source)),
         "sourceEpoch": previous.get("sourceEpoch") or str(uuid.uuid4()),
         **identity,
-        "newline": "crlf" if document.newline == "\r\n" else "lf",
+        "newline": newline_name(document),
         "updatedAt": int(time.time() * 1000),
         "records": records,
     }
@@ -74,17 +86,19 @@ def _previous(layout: Layout, path: str) -> dict[str, Any]:
         sidecar = read_json(path)
     except ValueError:
         sidecar = {}
-    match sidecar:
-        case {
-            "schemaVersion": 1,
-            "sourceEpoch": str(),
-            "sourceVersion": int(),
-            "fileDigest": str(),
-            "records": list(records),
-        } if all(isinstance(record, dict) and record.keys() >= _RECORD_KEYS for record in records):
-            return sidecar
+    if (
+        _has(sidecar, _FILE_FIELDS)
+        and (sidecar["schemaVersion"], sidecar["namespace"]) == (1, NAMESPACE)
+        and sidecar["sourceVersion"] > 0
+        and all(_has(record, _RECORD_FIELDS) for record in sidecar["records"])
+    ):
+        return sidecar
     folder = backups.set_aside(layout, path)
     layout.errors.record(
         "sidecar", tr("A damaged sidecar was moved to {path} and rebuilt.", path=folder), "notice"
     )
     return {}
+
+
+def _has(value: object, fields: Mapping[str, type]) -> bool:
+    return isinstance(value, dict) and all(type(value.get(key)) is fields[key] for key in fields)

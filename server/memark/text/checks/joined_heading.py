@@ -7,7 +7,7 @@ from memark.messages import MemarkError, tr
 from memark.text.anchors import META_LINE, Document, Record
 from memark.text.edits import insert_anchor
 from memark.text.findings import Finding, Fix
-from memark.text.headings import may_have_headings
+from memark.text.headings import Heading, may_have_headings
 from memark.text.ids import new_id
 from memark.text.memory import joined_headings
 from memark.text.meta import read_line
@@ -29,33 +29,25 @@ def find(document: Document) -> Iterator[tuple[Record, int, int]]:
     """Each such heading's record and range, as far as the parser gets in a few seconds."""
     lines = 0
     for record in document.records:
-        content = document.data[record.start : record.trusted_end]
-        if record.id and _needs_parser(content):
+        line = META_LINE.match(document.data, record.start, record.trusted_end)
+        text = document.data[line.end() if line else record.start : record.trusted_end]
+        text = text.lstrip() if line else text
+        if record.id and may_have_headings(text, after_first_line=True):
             lines += record.line_end - record.line_start
             if lines > _MAX_LINES:
                 return
-            for start, end in _unclaimed(content):
-                yield record, record.start + start, record.start + end
-
-
-def _needs_parser(content: bytes) -> bool:
-    line = META_LINE.match(content)
-    text = content[line.end() :].lstrip() if line else content
-    return may_have_headings(text, after_first_line=True)
+            at = record.trusted_end - len(text)
+            for heading in _unclaimed(line[0] if line else b"", text):
+                yield record, at + heading.start, at + heading.end
 
 
 @lru_cache(maxsize=8192)
-def _unclaimed(content: bytes) -> tuple[tuple[int, int], ...]:
-    line = META_LINE.match(content)
-    text = content[line.end() :].lstrip() if line else content
-    found = joined_headings(text)
-    if found and line:
-        try:
-            found = found[read_line(line[0].decode().rstrip())[0].sections :]
-        except MemarkError:
-            return ()
-    offset = len(content) - len(text)
-    return tuple((offset + heading.start, offset + heading.end) for heading in found)
+def _unclaimed(line: bytes, text: bytes) -> tuple[Heading, ...]:
+    """Those beyond the ones that the `meta` line counts as sections of the body."""
+    try:
+        return tuple(joined_headings(text)[read_line(line.decode().rstrip())[0].sections :])
+    except MemarkError:
+        return ()
 
 
 def _fixes(document: Document, offset: int) -> list[Fix]:
