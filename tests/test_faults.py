@@ -8,6 +8,8 @@ import sys
 import pytest
 from pygls.exceptions import JsonRpcException
 
+from memark.messages import MemarkError
+from memark.store.lock import locked
 from tests.support.editor import running_editor
 from tests.support.mcp_agent import running_agent
 from tests.support.world import mem, record
@@ -112,3 +114,9 @@ async def test_an_agent_outlives_the_state_folder_and_waits_for_a_library_that_m
         moved.rename(world.root)
         await agent.propose("write", title="Second", body="The cache lives for an hour.")
     assert world.titles("inbox") == ["First", "Second"]
+
+
+def test_the_state_folder_vanishing_during_a_write_is_named_as_the_cause(world):
+    with pytest.raises(MemarkError, match="removed during a write"), locked(world.library.layout):
+        (world.root / ".state").rename(world.home / "old-state")
+        (world.root / ".state" / "journal.json").touch()

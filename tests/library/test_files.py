@@ -200,3 +200,9 @@ def test_compaction_takes_what_was_typed_at_the_end_for_the_newest(world):
     path = world.write("MEMORY.md", record(9, "## At the top"), *dated, record(3, "## Just typed"))
     archived = world.op("compact", path=str(path), size=0)["archived"]
     assert [each["id"] for each in archived] == [mem(9), mem(1)]
+
+
+def test_a_second_rollback_says_that_it_was_done(world):
+    world.op("migrate", paths=[str(world.write("MEMORY.md", LEGACY))], apply=True)
+    world.op("migrate.rollback", apply=True)
+    assert "already as it was" in world.refusal("migrate.rollback", apply=True).message

@@ -113,6 +113,11 @@ def rollback(library: Library, backup: str | None = None, apply: bool = False) -
         for name, original in originals.items():
             path = library.layout.absolute(name)
             current = files.read_existing(path)
+            if current == original:
+                raise MemarkError(
+                    "nothing-to-undo",
+                    tr("{path} is already as it was before that migration.", path=path),
+                )
             if digest(current) != manifest["results"][name]:
                 raise backups.outdated(path, chosen[-1])
             if apply:

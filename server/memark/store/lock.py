@@ -1,6 +1,7 @@
 """Locks that hold across processes and threads, and that a dying process lets go of."""
 
 import os
+import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -42,7 +43,11 @@ def locked(
                     tr("{path} was removed during a write. Try again.", path=layout.state),
                 )
 
-        yield guard
+        try:
+            yield guard
+        except (OSError, sqlite3.Error):
+            guard()  # it names the cause, if that is why the work failed
+            raise
     finally:
         lock.release()
 
