@@ -255,3 +255,18 @@ def test_a_dead_server_or_a_missing_folder(machine, tmp_path):
     a = machine("a").use("git", f"http://127.0.0.1:{servers.closed_port()}/x.git")
     assert a.refusal().code == "remote-unreachable"
     assert a.use("git", tmp_path / "absent").refusal().code == "not-a-remote"
+
+
+def test_a_sha256_repository_is_refused_with_the_cause(world, machine, tmp_path):
+    for name in ("empty.git", "used.git"):
+        world.git("init", "--bare", "--object-format=sha256", tmp_path / name)
+    world.git("init", "--object-format=sha256", "--initial-branch=main")
+    world.git("commit", "--allow-empty", "--message=First")
+    world.git("push", tmp_path / "used.git", "main")
+    a = machine("a")
+    a.add("One")
+    with servers.git_http(tmp_path) as root:
+        for name in ("empty.git", "used.git"):
+            assert "SHA-256" in a.use("git", tmp_path / name).refusal().message
+            a.use("git", root + name, user=USER, password=PASSWORD)
+            assert "SHA-256" in a.refusal().message

@@ -8,6 +8,7 @@ import zlib
 from contextlib import closing
 
 import pytest
+from dulwich.repo import Repo
 
 from memark.messages import MemarkError
 from memark.sync import exchange, fields, git, packs, state, webdav
@@ -133,8 +134,10 @@ def test_a_delta_counts_by_what_it_makes(world, monkeypatch, flags):
         for limit, fits in ((len(lines) + 1, True), (len(lines), False)):
             monkeypatch.setattr(packs, "MAX_OBJECT_BYTES", limit)
             assert packs.fits(io.BytesIO(pack)) == fits
-    with pytest.raises(zlib.error):
-        packs.fits(io.BytesIO(whole[:50]))
+    with Repo.init_bare(world.home) as repo:
+        for cut in (5, 10, 50):
+            with pytest.raises(zlib.error):
+                packs.take_in(repo, io.BytesIO(whole[:cut]), "remote")
 
 
 def test_a_library_that_could_not_be_read_back_is_not_uploaded(a, b, monkeypatch):

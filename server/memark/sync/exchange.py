@@ -5,7 +5,8 @@ from typing import NamedTuple, Protocol
 
 from attrs import define
 
-from memark.messages import MemarkError, tr
+from memark.messages import tr
+from memark.sync import failures
 from memark.sync.holding import Ledger, Plan
 from memark.sync.state import MAX_BYTES, State, size, too_large
 
@@ -100,9 +101,7 @@ def exchange(
             races += 1
         elif stamp == noted or (reruns := reruns + 1) > _RERUNS:
             return
-    raise MemarkError(
-        "remote-busy", tr("Other devices kept changing the remote. Try again in a moment.")
-    )
+    raise failures.busy()
 
 
 def _take_in(side: Side, remote: State, tally: Tally) -> tuple[State, str]:

@@ -44,6 +44,12 @@ def refused(address: Address, cause: object) -> MemarkError:
     )
 
 
+def busy() -> MemarkError:
+    return MemarkError(
+        "remote-busy", tr("Other devices kept changing the remote. Try again in a moment.")
+    )
+
+
 def _brief(cause: object) -> str:
     """Git's `insteadOf` and a proxy's address can bring credentials of their own."""
     text = re.sub(r"://[^/\s]*@", "://", str(cause))

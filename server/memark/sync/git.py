@@ -31,6 +31,7 @@ MAX_ENTRIES = 100_000
 _SEEN = Ref(b"refs/heads/seen")
 _FILE = 0o100644
 _MOST_PACKS = 40
+_DAMAGE = (KeyError, ChecksumMismatch, FileFormatException, zlib.error)
 _STARTERS = ("readme", "license", "licence", ".gitignore", ".gitattributes")
 """What a host puts in a new repository."""
 
@@ -53,12 +54,12 @@ class Git:
     def fetch(self, token: str | None) -> Fetched | None:
         try:
             return self._fetch(token)
-        except (KeyError, ChecksumMismatch, FileFormatException, zlib.error):
+        except _DAMAGE:
             self._repo.close()  # the copy here may be what is damaged
             self._repo = self._fresh()
         try:
             return self._fetch(token)
-        except (KeyError, ChecksumMismatch, FileFormatException, zlib.error):
+        except _DAMAGE:
             raise state.damaged(self._address.branch) from None
 
     def push(self, merged: State, token: str) -> str | None:

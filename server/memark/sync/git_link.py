@@ -26,7 +26,7 @@ from dulwich.refs import HEADREF, Ref
 from dulwich.repo import Repo
 
 from memark.messages import MemarkError, tr
-from memark.sync import failures, packs, state
+from memark.sync import failures, packs
 from memark.sync.address import Address
 
 T = TypeVar("T")
@@ -76,13 +76,11 @@ class GitLink:
             if isinstance(client, LocalGitClient):  # no pack is sent that could be measured
                 return client.fetch(path, repo, wants).refs
             with tempfile.TemporaryFile(dir=repo.path) as pack:
-                refs = client.fetch_pack(path, wants, repo.get_graph_walker(), pack.write).refs
+                result = client.fetch_pack(path, wants, repo.get_graph_walker(), pack.write)
+                self._require_sha1(result.object_format)
                 if pack.tell():
-                    if not packs.fits(pack):
-                        raise state.too_large(self._address.url)
-                    pack.seek(0)
-                    repo.object_store.add_thin_pack(pack.read, None)
-            return refs
+                    packs.take_in(repo, pack, self._address.url)
+            return result.refs
 
         refs = self._call(receive)
         names = [ref[len(_BRANCHES) :] for ref in refs if ref.startswith(_BRANCHES)]
@@ -166,11 +164,22 @@ class GitLink:
             client.ssh_vendor, client.password = self._ssh, None
             client.ssh_command = os.environ.get("GIT_SSH_COMMAND") or client.ssh_command
         elif isinstance(client, LocalGitClient):
-            self._require_not_checked_out(path)
+            self._require_usable(path)
         return client, path
 
-    def _require_not_checked_out(self, path: str) -> None:
+    def _require_sha1(self, object_format: str | None) -> None:
+        if object_format not in (None, "sha1"):
+            raise MemarkError(
+                "foreign-remote",
+                tr(
+                    "{url} names its objects by SHA-256, which Memark cannot sync with. Use a repository made with: git init --bare --object-format=sha1",
+                    url=self._address.url,
+                ),
+            )
+
+    def _require_usable(self, path: str) -> None:
         with Repo(path) as target:
+            self._require_sha1(target.object_format.name)
             if not target.bare and target.refs.follow(HEADREF)[0][-1] == self._ref:
                 raise MemarkError(
                     "foreign-remote",

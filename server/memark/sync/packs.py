@@ -1,14 +1,32 @@
-"""Measuring the objects of a Git pack before dulwich, which holds each in memory, unpacks them."""
+"""A Git pack that has arrived. dulwich holds each object in memory, so they are measured first."""
 
 import io
+import struct
 import zlib
 from typing import IO
+
+from dulwich.errors import ApplyDeltaError
+from dulwich.pack import UnresolvedDeltas
+from dulwich.repo import Repo
+
+from memark.sync import state
 
 MAX_OBJECT_BYTES = 100 << 20
 
 _CHUNK = 1 << 13
 _OFFSET_DELTA, _REFERENCE_DELTA = 6, 7
 _ID_BYTES = 20
+
+
+def take_in(repo: Repo, pack: IO[bytes], name: str) -> None:
+    """Raises `zlib.error` or one of dulwich's own if the pack is damaged, or does not fit `repo`."""
+    if not fits(pack):
+        raise state.too_large(name)
+    pack.seek(0)
+    try:
+        repo.object_store.add_thin_pack(pack.read, None)
+    except (AssertionError, ValueError, struct.error, ApplyDeltaError, UnresolvedDeltas) as error:
+        raise zlib.error from error
 
 
 def fits(pack: IO[bytes]) -> bool:

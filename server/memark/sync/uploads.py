@@ -12,8 +12,8 @@ import re
 import zlib
 from typing import NamedTuple, Protocol
 
-from memark.messages import MemarkError, tr
-from memark.sync import state
+from memark.messages import MemarkError
+from memark.sync import failures, state
 from memark.sync.exchange import ATTEMPTS, Fetched
 from memark.sync.merge import join_states
 from memark.sync.state import State
@@ -68,9 +68,7 @@ class Uploads:
                 states.append(_unpack(data, each.name))
             else:
                 return Fetched(join_states(states), current)
-        raise MemarkError(
-            "remote-busy", tr("Other devices kept changing the remote. Try again in a moment.")
-        )
+        raise failures.busy()
 
     def push(self, merged: State, token: str) -> str:
         data = gzip.compress(state.dump(merged), compresslevel=3, mtime=0)
