@@ -10,9 +10,11 @@ from memark.recall.host_files import read
 _MOST_HOPS = 4
 _MOST_FILES = 100
 _NO_AUTO_MEMORY = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
-_NO_PROSE = (
-    r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|(`+)[^\n]*?\2|<!--.*?(?:-->|\Z)|^(?: {4}|\t)[^\n]*"
-)
+_NO_PROSE = r"""(?msx)
+    ^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)  # a fence
+    | ^(?:[ ]{4}|\t)[^\n]*               # indented code
+    | (?<!`)(`++)[^\n]*?\2               # a code span
+    | <!--.*?(?:-->|\Z)"""
 _INCLUDE = r"(?<!\S)@(\S+\.md)(?!\S)"
 
 
