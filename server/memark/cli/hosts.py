@@ -8,12 +8,12 @@ from typing import get_args
 import click
 
 from memark.cli.console import Console, Json, command, local_time, say, say_diff, yes_option
-from memark.hosts.caps import Host
+from memark.hosts.caps import HOSTS, Host
 from memark.hosts.connect import Load
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
 
-_HOSTS = click.Choice(get_args(Host))
+_HOSTS = click.Choice(HOSTS)
 _LOADS = click.Choice(get_args(Load))
 _CONTEXT_LINES = 8
 

@@ -107,6 +107,8 @@ class Handler:
                 title=event.title,
                 prompt=event.prompt,
             )
+            if event.is_clear:
+                sessions.note_clear(session_id, os.getppid())
             if self._lost_context(sessions, session_id):
                 sessions.hold(session_id, None)
         return session

@@ -30,7 +30,9 @@ class Conversations:
     ) -> Conversation:
         if named:
             known = sessions.get(named)
-            return Conversation(named, known.title if known else None)
+            if host == "claude-code":  # its servers outlive a clear, and keep the first id
+                known = sessions.successor(named, os.getppid(), self._started)
+            return Conversation(known.id, known.title) if known else Conversation(named)
         candidates = [
             each
             for each in sessions.recent(50)

@@ -36,6 +36,7 @@ class Event(NamedTuple):
     title: str | None
     transcript: str | None
     subagent: str | None
+    is_clear: bool
 
     @property
     def takes_context(self) -> bool:
@@ -77,6 +78,7 @@ def read_event(configured: str, data: bytes) -> Event | None:
         title=_text(fields, "session_title"),
         transcript=_text(fields, "transcript_path"),
         subagent=subagent,
+        is_clear=fields.get("source") == "clear",
     )
 
 

@@ -13,7 +13,8 @@ _TABLES = """BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS sessions (
     id TEXT PRIMARY KEY, host TEXT, cwd TEXT, project TEXT, title TEXT,
     started REAL NOT NULL, active REAL NOT NULL, paused INTEGER NOT NULL DEFAULT 0,
-    choice TEXT, last TEXT, marker TEXT, held TEXT, transcript_bytes INTEGER NOT NULL DEFAULT 0
+    choice TEXT, last TEXT, marker TEXT, held TEXT, transcript_bytes INTEGER NOT NULL DEFAULT 0,
+    cleared_in INTEGER
 );
 CREATE TABLE IF NOT EXISTS calls (
     host TEXT, way TEXT, at REAL NOT NULL, event TEXT NOT NULL, PRIMARY KEY (host, way)

@@ -178,6 +178,15 @@ class Sessions:
         if sent:
             self._update(session_id, last=json.dumps(sent))
 
+    def note_clear(self, session_id: str, process: int) -> None:
+        """Note that a session began when the host with this process id cleared an earlier one."""
+        self._update(session_id, cleared_in=process)
+
+    def successor(self, session_id: str, process: int, since: float) -> Session | None:
+        """The session that a process is in now, if it began in this one and has cleared it since."""
+        where = "id = ? OR (cleared_in = ? AND started >= ?) ORDER BY active DESC LIMIT 1"
+        return next(iter(self._select(where, session_id, process, since)), None)
+
     def has_grown(self, session_id: str, transcript_bytes: int, step: int) -> bool:
         """Whether the transcript's size has changed by `step` since this was last true."""
         return bool(
