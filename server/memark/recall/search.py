@@ -50,15 +50,14 @@ def search(
         scores = {each.key: each.score for each in found}
         if len(parsed.slots) > 1:
             scores = in_context(index, ranking, found, limit, where, values)
-        if settings.semantic and parsed.terms:
-            from memark.recall.meaning import with_meaning
+    if settings.semantic and parsed.terms:
+        from memark.recall.meaning import with_meaning
 
-            scores = with_meaning(index, settings, query, scores, where, values, limit)
-        best = _best(index, scores, limit)
+        scores = with_meaning(index, settings, query, scores, where, values, limit)
     words = Highlighter(parsed)
     return [
         Hit(entry, scores[entry.key], *_snippet(entry, words), words.hits(entry.title))
-        for entry in best
+        for entry in _best(index, scores, limit)
     ]
 
 
