@@ -12,13 +12,16 @@ from memark.text.findings import Finding, Fix
 from memark.text.headings import TooIntricateError, headings
 
 # With no space at all, one `#` is a tag or a number, and two before a word are a slip.
-_NEARLY = re.compile(
-    rb"^(?P<marks> {0,3}#{1,6})(?:(?:%s)+ *(?=\S)|(?<=##)(?=[\w\x80-\xff]))" % ODD_SPACE, re.M
-)
+_GAP = rb"(?:(?:%s)+ *(?=\S)|(?<=##)(?=[\w\x80-\xff]))" % ODD_SPACE
+_NEARLY = re.compile(rb"^(?P<marks> {0,3}#{1,6})" + _GAP, re.M)
+_ANYWHERE = re.compile(b"#" + _GAP)
+"""Opens with a literal, so it rules a file out many times sooner."""
 _MAX_RECORDS = 2000
 
 
 def check(document: Document) -> Iterator[Finding]:
+    if not _ANYWHERE.search(document.data):
+        return
     message = tr("This is no heading, because no plain space follows the #.")
     contents = ((each.start, document.data[each.start : each.end]) for each in document.records)
     suspects = (each for each in contents if _NEARLY.search(each[1]))
