@@ -19,7 +19,7 @@ ROUNDS = 60
 
 
 def measure(
-    servers: list[Server], notes: Notes, new: Notes, cwd: Path, rest: float
+    servers: list[Server], notes: Notes, new: Notes, cwd: Path, rest: float = 0
 ) -> dict[str, dict[str, float]]:
     """The servers take turns, so that other load falls on all alike."""
     figures: dict[str, dict[str, float]] = {server.name: {} for server in servers}

@@ -118,7 +118,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000])
     parser.add_argument(
-        "--patience", type=float, default=150, help="Seconds that a program gets to index."
+        "--patience", type=float, default=300, help="Seconds that a program gets to index."
     )
     parser.add_argument("--data", type=Path, help="A labelled library, to measure recall on.")
     parser.add_argument("--cache", type=Path, help="Where to keep the peers between runs.")

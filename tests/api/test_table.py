@@ -47,3 +47,16 @@ def test_every_operation_is_described_and_typed():
 def test_null_counts_as_leaving_an_optional_field_out(world):
     world.op("add", title="A", body=None, tags=None)
     assert world.op("list", limit=None)["total"] == 1
+
+
+@pytest.mark.parametrize(
+    ("operation", "arguments"),
+    [
+        ("check", {"paths": ["a\0b"]}),
+        ("import", {"path": "a\0b"}),
+        ("location.set", {"path": "a\0b"}),
+        ("links.add", {"path": "a\0b"}),
+    ],
+)
+def test_a_path_with_a_null_is_refused(world, operation, arguments):
+    assert world.refusal(operation, **arguments).code == "bad-request"

@@ -72,6 +72,8 @@ class Library:
 
     def resolve(self, path: str) -> str:
         """A path that a person gave, made absolute."""
+        if "\0" in path:
+            raise MemarkError("bad-request", tr("A path cannot hold a null character."))
         return os.path.abspath(os.path.join(self.cwd or "", os.path.expanduser(path)))
 
     def refresh(self) -> None:
@@ -110,11 +112,7 @@ class Library:
                 try:
                     action()
                 except (OSError, sqlite3.OperationalError) as error:
-                    # To report a failure would invite a retry, which does it all twice.
-                    message = tr(
-                        "The change was saved, but not all that follows it: {cause}", cause=error
-                    )
-                    self.layout.errors.record("write", message)
+                    self._note_unfinished(error)
 
     @contextmanager
     def _locked(self, wait: float) -> Iterator[Callable[[], None]]:
@@ -197,10 +195,15 @@ class Library:
                 raise
             # The Markdown is written, and that counts.
             if not self.index.recover(error):
-                self.layout.errors.record("index", str(error))
+                self._note_unfinished(error)
         if change.settings.anchors:
             self._write_sidecars(written)
         return committed.backup
+
+    def _note_unfinished(self, cause: Exception) -> None:
+        """To report a failure would invite a retry, which does it all twice."""
+        message = tr("The change was saved, but not all that follows it: {cause}", cause=cause)
+        self.layout.errors.record("write", message)
 
     def _write_sidecars(self, written: dict[str, Document]) -> None:
         for path, document in written.items():
