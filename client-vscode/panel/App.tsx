@@ -40,6 +40,8 @@ function Frame() {
   useLayoutEffect(() => {
     const keys = onKeys({
       "/": focusSearch,
+      // As a German or French keyboard types it.
+      "Shift+/": focusSearch,
       "Mod+f": focusSearch,
       n: () => startNew(panel),
       "Mod+z": () => undoLast(panel),

@@ -11,17 +11,17 @@ import { render } from "preact";
 
 import { App } from "./App.tsx";
 import { Host } from "./core/host.ts";
-import { Kept } from "./core/kept.ts";
 import { Panel, PanelContext } from "./core/panel.ts";
 import { arrive } from "./navigation/arrive.ts";
 
-const api = acquireVsCodeApi<Record<string, unknown>>();
-const panel = new Panel(new Host(api), new Kept(api));
-
-render(
-  <PanelContext value={panel}>
-    <App />
-  </PanelContext>,
-  document.getElementById("root") ?? document.body,
-);
-panel.host.listen((destination) => void panel.attempt(() => arrive(panel, destination)));
+const host = new Host(acquireVsCodeApi());
+host.listen((kept) => {
+  const panel = new Panel(host, kept);
+  render(
+    <PanelContext value={panel}>
+      <App />
+    </PanelContext>,
+    document.getElementById("root") ?? document.body,
+  );
+  return (destination) => void panel.attempt(() => arrive(panel, destination));
+});

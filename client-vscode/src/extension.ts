@@ -22,7 +22,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Memark", { log: true });
   const server = (running = new Server(context, log));
   const model = new Model(server);
-  const panel = new Panel(context.extensionUri, services(server), { locale: locale(), session: null });
+  const panel = new Panel(context, services(server), { locale: locale(), session: null });
   const preview = new Preview(server, model);
 
   context.subscriptions.push(

@@ -4,8 +4,7 @@ import * as vscode from "vscode";
 
 import type { Result } from "./generated/operations.ts";
 import { useLanguage } from "./language.ts";
-import type { Failure } from "./protocol.ts";
-import { failureOf } from "./refusal.ts";
+import { Refusal } from "./protocol.ts";
 import type { Server } from "./server/server.ts";
 
 export type Session = Result<"sessions.show">;
@@ -26,7 +25,7 @@ const REST_MS = 150;
 export class Model {
   /** Undefined until the server has answered, and while there is a `failure`. */
   snapshot: Snapshot | undefined;
-  failure: Failure | undefined;
+  failure: Refusal | undefined;
 
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
@@ -46,7 +45,7 @@ export class Model {
         try {
           [this.snapshot, this.failure] = [await this.read(), undefined];
         } catch (error) {
-          [this.snapshot, this.failure] = [undefined, failureOf(error)];
+          [this.snapshot, this.failure] = [undefined, Refusal.from(error)];
         }
         this.changed.fire();
         await new Promise((resolve) => setTimeout(resolve, REST_MS));

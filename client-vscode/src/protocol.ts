@@ -2,10 +2,22 @@
 
 import type { OperationName, Request, Result } from "./generated/operations.ts";
 
-/** A refusal. The code is the server's own, or `no-server` while it is not running. */
-export interface Failure {
-  code: string;
-  message: string;
+/**
+ * What the server or the extension would not do, with a message that names the cause and the way out.
+ * The code is the server's own, or `no-server` while it is not running.
+ */
+export class Refusal extends Error {
+  readonly code: string;
+
+  constructor(code: string, message: string) {
+    super(message);
+    this.code = code;
+  }
+
+  static from(error: unknown): Refusal {
+    if (error instanceof Refusal) return error;
+    return new Refusal("unexpected", error instanceof Error ? error.message : String(error));
+  }
 }
 
 /** What the server can report as changed. */
@@ -25,13 +37,13 @@ export type Page =
   | "export"
   | "sync"
   | "agents"
-  | "errors"
   | "settings";
 
-/** A place in the panel. A `project` is a project's key, and null means every scope. */
+/** A place in the panel. A `project` is a project's key. */
 export type Destination =
   | { view: Page }
-  | { view: "folder"; id: string; project: string | null }
+  | { view: "inbox"; folder: string }
+  | { view: "folder"; id: string }
   | { view: "project"; project: string }
   | { view: "memory"; id: string };
 
@@ -56,7 +68,7 @@ export interface Services {
   /** Refused as `bad-link` unless it is http, https or mailto. */
   openLink(request: { url: string }): null;
   /** Run one of the extension's own commands about the current session. */
-  command(request: { name: "chooseForSession" | "preview" | "pause" | "resume" }): null;
+  command(request: { name: "chooseForSession" | "preview" }): null;
 }
 
 export type Service = keyof Services;
@@ -67,13 +79,17 @@ export type Call = <N extends OperationName>(name: N, request: Request<N>) => Pr
 export type FromPanel =
   /** Sent once the page listens. Nothing is posted to it before. */
   | { type: "ready" }
+  /** A value to store for the next page that opens in this workspace. */
+  | { type: "keep"; key: string; value: unknown }
   | { [S in Service]: { type: "request"; id: number; service: S; request: ServiceRequest<S> } }[Service];
 
 export type ToPanel =
-  /** The answer to `ready`, and again whenever it changes. */
+  /** The first answer to `ready`: all that `keep` has stored. */
+  | { type: "start"; kept: Record<string, unknown> }
+  /** The second, and again whenever it changes. */
   | { type: "context"; context: Context }
   | { type: "result"; id: number; result: unknown }
-  | { type: "failure"; id: number; failure: Failure }
+  | { type: "failure"; id: number; code: string; message: string }
   /** Also sent, with every kind, when the server has started again. */
   | { type: "changed"; changes: Change[] }
   | { type: "navigate"; destination: Destination };

@@ -6,8 +6,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 
 import { tr } from "./language.ts";
-import type { Service, ServiceRequest, ServiceResult } from "./protocol.ts";
-import { Refusal } from "./refusal.ts";
+import { Refusal, type Service, type ServiceRequest, type ServiceResult } from "./protocol.ts";
 import type { Server } from "./server/server.ts";
 
 export type Handlers = { [S in Service]: (request: ServiceRequest<S>) => Promise<ServiceResult<S>> };

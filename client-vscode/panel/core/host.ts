@@ -3,17 +3,18 @@
 import { batch, signal } from "@preact/signals";
 import type { WebviewApi } from "vscode-webview";
 
-import type {
-  Call,
-  Change,
-  Context,
-  Destination,
-  Failure,
-  Service,
-  ServiceRequest,
-  ServiceResult,
-  ToPanel,
+import {
+  type Call,
+  type Change,
+  type Context,
+  type Destination,
+  Refusal,
+  type Service,
+  type ServiceRequest,
+  type ServiceResult,
+  type ToPanel,
 } from "../../src/protocol.ts";
+import { Kept } from "./kept.ts";
 
 export class Host {
   readonly context = signal<Context | null>(null);
@@ -34,9 +35,14 @@ export class Host {
     this.#api = api;
   }
 
-  listen(navigate: (destination: Destination) => void): void {
+  /** `start` builds the page, and returns what takes it to a destination. */
+  listen(start: (kept: Kept) => (destination: Destination) => void): void {
+    let navigate: ReturnType<typeof start> | undefined;
     addEventListener("message", ({ data: message }: MessageEvent<ToPanel>) => {
       switch (message.type) {
+        case "start":
+          navigate = start(new Kept(message.kept, (key, value) => this.#api.postMessage({ type: "keep", key, value })));
+          break;
         case "context":
           this.context.value = message.context;
           break;
@@ -44,13 +50,13 @@ export class Host {
           this.changed(message.changes);
           break;
         case "navigate":
-          navigate(message.destination);
+          navigate?.(message.destination);
           break;
         case "result":
           this.#take(message.id)?.resolve(message.result);
           break;
         case "failure":
-          this.#take(message.id)?.reject(new Refusal(message.failure));
+          this.#take(message.id)?.reject(new Refusal(message.code, message.message));
       }
     });
     this.#api.postMessage({ type: "ready" });
@@ -76,20 +82,5 @@ export class Host {
     const waiting = this.#waiting.get(id);
     this.#waiting.delete(id);
     return waiting;
-  }
-}
-
-/** What the server or the extension would not do, in words for the person. */
-export class Refusal extends Error {
-  readonly code: string;
-
-  constructor(failure: Failure) {
-    super(failure.message);
-    this.code = failure.code;
-  }
-
-  static from(error: unknown): Refusal {
-    if (error instanceof Refusal) return error;
-    return new Refusal({ code: "panel", message: error instanceof Error ? error.message : String(error) });
   }
 }

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 
-import { Refusal } from "./host.ts";
+import { Refusal } from "../../src/protocol.ts";
 
 /** The answer to the latest request. One runs at a time, so fast typing or scrolling builds no queue. */
 export class Latest<T> {

@@ -5,9 +5,9 @@ import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 
 import type { OperationName, Request, Result } from "../../src/generated/operations.ts";
-import type { Change } from "../../src/protocol.ts";
+import { type Change, Refusal } from "../../src/protocol.ts";
 import { type Translate, Words } from "../text/words.ts";
-import { type Host, Refusal } from "./host.ts";
+import type { Host } from "./host.ts";
 import type { Kept } from "./kept.ts";
 import { Latest } from "./latest.ts";
 import { Overlays } from "./overlays.ts";
@@ -76,6 +76,8 @@ export class Panel {
 
   /** Run an operation that changes something, and show the change without waiting to be told. */
   async write<N extends OperationName>(name: N, request: Request<N>, ...changes: Change[]): Promise<Result<N>> {
+    // The notice is about an earlier change, which its Undo could no longer reverse.
+    if (!changes.length) this.overlays.notice.value = null;
     try {
       return await this.host.call(name, request);
     } finally {

@@ -3,8 +3,7 @@
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 
 import type { OperationName, Request, Result } from "../../src/generated/operations.ts";
-import type { Change } from "../../src/protocol.ts";
-import type { Refusal } from "./host.ts";
+import type { Change, Refusal } from "../../src/protocol.ts";
 import { Latest } from "./latest.ts";
 import { usePanel } from "./panel.ts";
 

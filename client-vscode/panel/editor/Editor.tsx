@@ -7,7 +7,7 @@ import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
 import { Findings } from "../memories/Findings.tsx";
 import { openInFile } from "../memories/menus.tsx";
-import { Button } from "../ui/controls.tsx";
+import { Banner, Button } from "../ui/controls.tsx";
 import { Dialog } from "../ui/Dialog.tsx";
 import { Segments, TextField } from "../ui/fields.tsx";
 import { Markdown } from "../ui/Markdown.tsx";
@@ -90,6 +90,9 @@ function EditorDialog({ open, draft }: { open: Signal<Draft | null>; draft: Draf
       )}
       {memory && !memory.anchored && (
         <Unanchored memory={memory} onAnchored={() => isChanged(draft) || (open.value = null)} />
+      )}
+      {memory?.shelf === "trash" && (
+        <Banner severity="warning">{t("This memory is in the trash, and saving leaves it there.")}</Banner>
       )}
       {memory && <Findings id={memory.id} />}
       <TextField

@@ -2,7 +2,7 @@
 
 import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
-import type { Card, Detail } from "../core/shapes.ts";
+import type { Detail } from "../core/shapes.ts";
 import { strengthMeanings, strengthNames, strengthReason } from "../memories/strength.ts";
 import { Checkbox, SelectField } from "../ui/fields.tsx";
 import { allTags } from "../ui/TagsField.tsx";
@@ -73,7 +73,7 @@ function StrengthField({ fields: { title, body, tags, strength }, set }: Omit<Pr
   );
 }
 
-export function Origin({ memory }: { memory: Detail | Card }) {
+export function Origin({ memory }: { memory: Detail }) {
   const { t, words, sessions } = usePanel();
   const session = sessions?.sessions.find((each) => each.id === memory.session)?.title;
   const facts = [

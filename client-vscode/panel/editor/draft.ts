@@ -39,7 +39,7 @@ const BLANK: Fields = {
 };
 
 export function openDraft(panel: Panel): Signal<Draft | null> {
-  return panel.kept.signal<Draft | null>("editor", null);
+  return panel.kept.signal<Draft | null>("editor", null, (draft) => draft !== null && isChanged(draft));
 }
 
 export function isChanged({ start, fields }: Draft): boolean {

@@ -1,6 +1,6 @@
 /** What the editor says when the memory under it is not as it was, or cannot be edited yet. */
 
-import type { Refusal } from "../core/host.ts";
+import type { Refusal } from "../../src/protocol.ts";
 import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
 import type { Detail } from "../core/shapes.ts";

@@ -118,10 +118,11 @@ function highlighted(text: string, ranges: Item["ranges"]): ComponentChild {
   ];
 }
 
-/** An excerpt is cut anywhere, so it is not parsed. Block markers are dropped, and code spans and bold words set off. */
+/** An excerpt is cut anywhere, so it is not parsed. Block markers and links' targets are dropped, and code and bold set off. */
 function withCode(text: string): ComponentChild {
   return text
     .replace(/^(?:```\w*|#+ |> )/gm, "")
+    .replace(/\[([^\]\n]+)\]\([^)\s]*\)/g, "$1")
     .split(/(`[^`\n]+`|\*\*[^*\n]+\*\*)/)
     .map((part, index) => {
       if (index % 2 === 0) return part;

@@ -106,7 +106,7 @@ export function Memories({ place }: { place: ListPlace }) {
             {refusal.message}
           </Banner>
         )}
-        <Reminders place={place} />
+        <Reminders />
       </div>
       {!slice ? (
         <div class="grow">{!refusal && <div class="progress" role="progressbar" aria-label={t("Loading")} />}</div>

@@ -1,14 +1,14 @@
-/** What waits for the person, above the cards. None of it blocks anything. */
+/** What waits for the person, at the top of every page. None of it blocks anything. */
 
 import { usePanel } from "../core/panel.ts";
-import type { ListPlace } from "../core/place.ts";
 import { useQuery } from "../core/query.ts";
 import { Banner, Button } from "../ui/controls.tsx";
+import { openInFile } from "./menus.tsx";
 import { offerUndo } from "./undo.ts";
 
 const BACKLOG = 3;
 
-export function Reminders({ place }: { place: ListPlace }) {
+export function Reminders() {
   const panel = usePanel();
   const { t, overview } = panel;
   const waiting = overview?.counts.inbox ?? 0;
@@ -43,7 +43,16 @@ export function Reminders({ place }: { place: ListPlace }) {
           })}
         </Banner>
       ))}
-      {place.view !== "inbox" && waiting >= BACKLOG && (
+      {overview?.conflicted.map((path) => (
+        <Banner
+          key={path}
+          severity="warning"
+          actions={<Button onClick={() => openInFile(panel, { path })}>{t("Open the file")}</Button>}
+        >
+          {t("{path} needs mending. Until then it is not written to, and nothing is synced.", { path })}
+        </Banner>
+      ))}
+      {panel.place.value.view !== "inbox" && waiting >= BACKLOG && (
         <Banner
           actions={
             <Button kind="link" onClick={() => panel.go({ view: "inbox" })}>

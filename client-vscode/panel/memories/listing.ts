@@ -2,8 +2,8 @@
 
 import { useState } from "preact/hooks";
 
+import type { Refusal } from "../../src/protocol.ts";
 import type { Result } from "../../src/generated/operations.ts";
-import type { Refusal } from "../core/host.ts";
 import { usePanel } from "../core/panel.ts";
 import { filterOf, type ListPlace } from "../core/place.ts";
 import { useLatest } from "../core/query.ts";

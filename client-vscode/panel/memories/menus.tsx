@@ -34,7 +34,7 @@ export function memoryMenu(panel: Panel, subject: Subject): MenuEntry[] {
     !kept && { label: t("Restore"), run: () => restore(panel, ids) },
     card ? { label: t("Edit…"), run: () => panel.attempt(() => startEditing(panel, card.id)) } : false,
     card ? { label: t("Open in file"), run: () => openInFile(panel, card) } : false,
-    shelf === null && addToSession(panel, { memories: ids }),
+    shelf === null && !card?.journal && addToSession(panel, { memories: ids }),
     "separator",
     kept && !card?.pinned && set(t("Pin"), { pinned: true }),
     kept && card?.pinned !== false && set(t("Unpin"), { pinned: false }),

@@ -9,9 +9,8 @@ export async function arrive(panel: Panel, destination: Destination): Promise<vo
   if (destination.view === "new") startNew(panel);
   else if (destination.view === "memory") await startEditing(panel, destination.id);
   else if (destination.view === "export") await askToExport(panel);
-  else if (destination.view === "errors") panel.go({ view: "settings" });
-  else if (destination.view === "project") panel.go(destination);
-  else if (destination.view === "folder") panel.go({ ...destination, project: destination.project ?? undefined });
+  else if (destination.view === "project" || destination.view === "folder" || "folder" in destination)
+    panel.go(destination);
   else if (destination.view !== "search") panel.go({ view: destination.view });
   else {
     panel.go({ view: "all" });

@@ -96,8 +96,9 @@ export function projectMenu(panel: Panel, { key, name, localOnly, linkedTo, coun
       "Its {count} memory moves there, with its logs and shelves. This can be undone.|Its {count} memories move there, with its logs and shelves. This can be undone.",
       { count },
     );
-    if (await confirm(panel, { title, text, button: t("Link") }))
-      await panel.write("projects.link", { key, to: to.key, apply: true });
+    if (!(await confirm(panel, { title, text, button: t("Link") }))) return;
+    await panel.write("projects.link", { key, to: to.key, apply: true });
+    offerUndo(panel, t("Linked {name} to {other}.", { name, other: to.name }));
   }
 
   async function switchSync() {
@@ -145,13 +146,22 @@ export function tagMenu(panel: Panel, tag: string): MenuEntry[] {
     offerUndo(panel, t("Deleted the tag {tag}.", { tag }));
   }
 
-  const use = (name: string) => panel.write("tags.rename", { tag, name, apply: true });
+  async function rename() {
+    // Unlike the count in the navigation, this preview's takes in the shelves.
+    const { count } = await panel.host.call("tags.delete", { tag });
+    const title = t("Rename the tag on {count} memory|Rename the tag on {count} memories", { count });
+    await askForName(panel, { title, label: t("Name"), button: t("Rename"), initial: tag, use });
+  }
+
+  async function use(name: string) {
+    const place = panel.place.value;
+    const { count } = await panel.write("tags.rename", { tag, name, apply: true });
+    if (place.view === "tag" && place.name === tag) panel.go({ view: "tag", name: name.trim() });
+    if (count) offerUndo(panel, t("Changed {count} memory.|Changed {count} memories.", { count }));
+  }
+
   return [
-    {
-      label: t("Rename…"),
-      run: () =>
-        askForName(panel, { title: t("Rename the tag"), label: t("Name"), button: t("Rename"), initial: tag, use }),
-    },
+    { label: t("Rename…"), run: () => panel.attempt(rename) },
     { label: t("Delete the tag…"), run: () => panel.attempt(remove) },
   ];
 }

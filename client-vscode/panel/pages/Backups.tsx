@@ -22,9 +22,28 @@ export function Backups() {
 
   async function clear(kind: keyof typeof names, count: number) {
     const title = t("Delete {count} backup?|Delete {count} backups?", { count });
-    if (await confirm(panel, { title, text: t("This cannot be undone."), button: t("Delete"), final: true }))
+    const text = `${names[kind]} · ${t("This cannot be undone.")}`;
+    if (await confirm(panel, { title, text, button: t("Delete"), final: true }))
       await panel.write("backups.clear", { kind, apply: true });
   }
+
+  async function recover(path: string) {
+    const { count } = await panel.host.call("backups.recover", { path });
+    if (!count) {
+      panel.say(t("The library still has every memory of that backup."));
+      return;
+    }
+    const title = t("Recover {count} memory?|Recover {count} memories?", { count });
+    const text = t("What the library no longer has is put in the trash, where you can restore it.");
+    if (!(await confirm(panel, { title, text, button: t("Recover") }))) return;
+    await panel.write("backups.recover", { path, apply: true });
+    panel.go({ view: "trash" });
+  }
+
+  const entryOf = ({ at, path }: (typeof backups)[number]) => ({
+    label: words.moment(at),
+    run: () => panel.attempt(() => recover(path)),
+  });
 
   return (
     <Section
@@ -45,6 +64,12 @@ export function Backups() {
                   all[0] && words.ago(all[0].at),
                 ].join(" · ")}
               </span>
+              <IconButton
+                icon="history"
+                label={t("Recover")}
+                aria-haspopup="menu"
+                onClick={(event) => panel.overlays.openMenu(event, t("Recover"), all.map(entryOf))}
+              />
               <IconButton
                 icon="copy"
                 label={t("Copy the path of the latest")}

@@ -94,7 +94,7 @@ function Usage({ capacity }: { capacity: Capacity }) {
       <ul class="bars" aria-label={t("Characters by folder")}>
         {folders.map((folder, index) => (
           <li key={index} style={colour(index)}>
-            <button type="button" class="label" onClick={() => panel.go(placeOf(folder.id))}>
+            <button type="button" class="label" onClick={() => panel.go(placeOf(folder.id, folder.project))}>
               {nameOf(folder)}
             </button>
             <Meter share={folder.chars / largest} />
@@ -220,6 +220,6 @@ function Slider({ setting: key, label, value, min, max, step, format }: SliderPr
   );
 }
 
-function placeOf(folder: string | null): Place {
-  return folder ? { view: "folder", id: folder } : { view: "unfiled" };
+function placeOf(folder: string | null, project: string | null = null): Place {
+  return folder ? { view: "folder", id: folder, project: project ?? undefined } : { view: "unfiled" };
 }

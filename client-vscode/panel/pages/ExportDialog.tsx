@@ -15,14 +15,15 @@ function ExportDialog({ close }: { close: () => void }) {
   const [trash, setTrash] = useState(false);
 
   async function save() {
-    const { text, count } = await host.call("export", { format, trash });
+    const { text, count, warnings } = await host.call("export", { format, trash });
     const path = await host.use("save", {
       name: format === "json" ? "memories.json" : "memories.md",
       text: text ?? "",
     });
     if (!path) return;
     close();
-    panel.say(t("Exported {count} memory to {path}.|Exported {count} memories to {path}.", { count, path }));
+    const done = t("Exported {count} memory to {path}.|Exported {count} memories to {path}.", { count, path });
+    panel.overlays.notify({ severity: warnings.length ? "error" : "info", text: [done, ...warnings].join(" ") });
   }
 
   return (

@@ -16,7 +16,7 @@ type Plan = Result<"import">;
 const LISTED = 200;
 
 /** The preview of an import. What is applied is the very plan that it shows. */
-export function ImportDialog({ path, close }: { path: string; close: () => void }) {
+export function ImportDialog({ path, close }: { path: string; close: (shownIn?: "inbox" | "all") => void }) {
   const panel = usePanel();
   const { t } = panel;
   const [into, setInto] = useState<"" | "inbox" | "live">("");
@@ -27,8 +27,7 @@ export function ImportDialog({ path, close }: { path: string; close: () => void 
 
   async function apply() {
     const { added, revised, destinations } = await panel.write("import", { ...request, plan: plan?.plan, apply: true });
-    close();
-    panel.go({ view: revised || destinations.some((each) => each.shelf === "inbox") ? "inbox" : "all" });
+    close(revised || destinations.some((each) => each.shelf === "inbox") ? "inbox" : "all");
     offerUndo(panel, t("Imported {count} memory.|Imported {count} memories.", { count: added + revised }));
   }
 

@@ -10,7 +10,13 @@ export function ImportPage() {
   const panel = usePanel();
   const { t } = panel;
   const { data, refusal } = useQuery("import.discover", {});
-  const preview = (path: string) => panel.overlays.ask((close) => <ImportDialog path={path} close={close} />);
+
+  /** It leads to what was imported, unless more is on offer here. */
+  async function preview(path: string) {
+    const view = await panel.overlays.ask<"inbox" | "all">((close) => <ImportDialog path={path} close={close} />);
+    if (view && !data?.sources.some((source) => source.path !== path && source.new > 0)) panel.go({ view });
+  }
+
   const pick = (kind: "file" | "folder") =>
     panel.attempt(async () => {
       const path = await panel.host.use("pick", { kind, title: t("Import") });
@@ -30,7 +36,9 @@ export function ImportPage() {
             <Icon name="file" />
             <div class="grow">
               <div class="buttons">
-                <strong>{kindNames(t)[source.kind]}</strong>
+                <strong>
+                  {source.kind === "markdown" ? source.path.split(/[\\/]/).at(-1) : kindNames(t)[source.kind]}
+                </strong>
                 {source.new > 0 ? (
                   <Badge tone="good">{t("{count} new", { count: source.new })}</Badge>
                 ) : (

@@ -1,3 +1,5 @@
+import { useState } from "preact/hooks";
+
 import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
 import { Button } from "../ui/controls.tsx";
@@ -9,7 +11,8 @@ export function Meaning() {
   const panel = usePanel();
   const { t, words } = panel;
   const task = useTask();
-  const status = useQuery("semantic.status", {}, ["settings", "library"]).data;
+  const [fetching, setFetching] = useState(false);
+  const status = useQuery("semantic.status", {}, ["settings"]).data;
   if (!status) return null;
 
   async function turnOn() {
@@ -19,13 +22,14 @@ export function Meaning() {
       model: model + size,
     });
     if (download && !(await confirm(panel, { title: t("Download the model?"), text, button: t("Download") }))) return;
-    await panel.write("semantic.enable", { apply: true }, "settings");
+    setFetching(true);
+    await panel.write("semantic.enable", { apply: true }, "settings").finally(() => setFetching(false));
   }
 
   const turnOff = () => panel.write("semantic.disable", {}, "settings");
   const button = (
     <Button aria-busy={task.busy} onClick={() => task.run(status.enabled ? turnOff : turnOn)}>
-      {task.busy ? t("Loading") : status.enabled ? t("Turn off") : t("Turn on")}
+      {status.enabled ? t("Turn off") : t("Turn on")}
     </Button>
   );
   return (
@@ -34,6 +38,11 @@ export function Meaning() {
       text={t("A small model on this machine also finds memories that use other words.")}
       actions={button}
     >
+      <p role="status">
+        {fetching
+          ? t("Getting the model ready…")
+          : status.enabled && t("It is on, with {model}.", { model: status.model })}
+      </p>
       <Refused refusal={task.refusal} />
     </Section>
   );

@@ -3,7 +3,8 @@
 import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
 
-import { Refusal } from "../core/host.ts";
+import { Refusal } from "../../src/protocol.ts";
+import { Reminders } from "../memories/Reminders.tsx";
 import { Breadcrumb } from "../navigation/Breadcrumb.tsx";
 import { Banner } from "../ui/controls.tsx";
 
@@ -12,6 +13,9 @@ export function Page({ refusal, children }: { refusal?: Refusal; children: Compo
     <>
       <div class="page-head">
         <Breadcrumb />
+      </div>
+      <div class="reminders">
+        <Reminders />
       </div>
       <div class="page">
         <Refused refusal={refusal} />

@@ -1,5 +1,6 @@
 import { usePanel } from "../core/panel.ts";
 import { Button } from "../ui/controls.tsx";
+import { splitAtCommas } from "../ui/TagsField.tsx";
 import { Refused, Section, useTask } from "./Page.tsx";
 
 export function Synonyms({ groups }: { groups: string[][] }) {
@@ -12,12 +13,7 @@ export function Synonyms({ groups }: { groups: string[][] }) {
   async function save() {
     const value = text
       .split("\n")
-      .map((line) =>
-        line
-          .split(/[,，、]/)
-          .map((word) => word.trim())
-          .filter(Boolean),
-      )
+      .map(splitAtCommas)
       .filter((group) => group.length);
     await panel.write("config.set", { key: "synonyms", value }, "settings");
     if (typed.value === text) typed.value = null;

@@ -21,6 +21,9 @@ export const zh = {
   "Edit memory": "编辑记忆",
   Merge: "合并",
   Save: "保存",
+  "Open the file": "打开文件",
+  "{path} needs mending. Until then it is not written to, and nothing is synced.":
+    "{path} 需要修复。修复之前不会写入这个文件，也不会同步。",
   "Open in file": "在文件中打开",
   Title: "标题",
   "The conclusion, in one line": "用一句话写出结论",
@@ -51,6 +54,7 @@ export const zh = {
   "Discard mine": "放弃我的修改",
   "This memory was changed elsewhere. Below is what saving yours would do to it.":
     "这条记忆已在别处被修改。下面是保存你的版本会带来的改动。",
+  "This memory is in the trash, and saving leaves it there.": "这条记忆在回收站中，保存后仍会留在那里。",
   "Keep as a new memory": "另存为新记忆",
   "Add {count} anchor?|Add {count} anchors?": "添加 {count} 个锚点？",
   "Only anchor lines are added to {path}. This can be undone.": "只会向 {path} 添加锚点行。可以撤销。",
@@ -258,7 +262,8 @@ export const zh = {
     "将从 {count} 条记忆上移除。可以撤销。",
   "Delete the tag {tag}?": "删除标签“{tag}”？",
   "Deleted the tag {tag}.": "已删除标签“{tag}”。",
-  "Rename the tag": "重命名标签",
+  "Rename the tag on {count} memory|Rename the tag on {count} memories": "重命名 {count} 条记忆上的标签",
+  "Linked {name} to {other}.": "已将“{name}”关联到“{other}”。",
   "Delete the tag…": "删除标签…",
   "Add to this session": "加入本会话",
   "“{title}” has {count} memory from its next prompt on.|“{title}” has {count} memories from its next prompt on.":
@@ -308,6 +313,11 @@ export const zh = {
   Backups: "备份",
   "Plain copies of files as they were. Only the latest few of each kind are kept.":
     "文件改动前的原样副本，每种只保留最近几份。",
+  Recover: "找回",
+  "Recover {count} memory?|Recover {count} memories?": "找回 {count} 条记忆？",
+  "The library still has every memory of that backup.": "这份备份里的记忆都还在记忆库中。",
+  "What the library no longer has is put in the trash, where you can restore it.":
+    "记忆库中已不存在的记忆会放入回收站，可以从那里恢复。",
   "There are no backups yet.": "还没有备份。",
   "Copy the path of the latest": "复制最新一份的路径",
   General: "常规",
@@ -393,7 +403,6 @@ export const zh = {
   "Accept in its place": "转正并取代它",
   "just now": "刚刚",
   Close: "关闭",
-  Done: "完成",
   Changes: "改动",
   Dismiss: "关闭通知",
   "Remove the tag {tag}": "移除标签“{tag}”",
@@ -447,6 +456,8 @@ export const zh = {
     "只需从 Hugging Face 下载一次 {model}。记忆不会离开本机。",
   "Download the model?": "下载模型？",
   Download: "下载",
+  "Getting the model ready…": "正在准备模型…",
+  "It is on, with {model}.": "已开启，使用 {model}。",
   "Turn off": "关闭",
   "Turn on": "开启",
   "Search by meaning": "语义搜索",

@@ -3,7 +3,7 @@
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 
-import { Refusal } from "../core/host.ts";
+import { Refusal } from "../../src/protocol.ts";
 import { onKeys } from "../core/keys.ts";
 import { usePanel } from "../core/panel.ts";
 import { Banner, Button, classes, IconButton } from "./controls.tsx";
@@ -11,11 +11,11 @@ import { Banner, Button, classes, IconButton } from "./controls.tsx";
 interface Props {
   title: string;
   wide?: boolean;
-  /** The label of the main button. Without it, the dialog can only be closed. */
-  submit?: string;
+  /** The label of the main button. */
+  submit: string;
   canSubmit?: boolean;
   /** If it is refused, the dialog stays open with all that was typed, and says why. */
-  onSubmit?: () => unknown;
+  onSubmit: () => unknown;
   onCancel: () => unknown;
   /** Start on Cancel, for what cannot be undone. */
   cautious?: boolean;
@@ -44,7 +44,7 @@ export function Dialog({ canSubmit = true, ...props }: Props) {
     setBusy(true);
     setRefusal(undefined);
     try {
-      await props.onSubmit?.();
+      await props.onSubmit();
     } catch (error) {
       setRefusal(Refusal.from(error));
     }
@@ -83,13 +83,11 @@ export function Dialog({ canSubmit = true, ...props }: Props) {
         <div class="dialog-foot">
           <div class="grow">{props.footer}</div>
           <Button autofocus={props.cautious} onClick={() => props.onCancel()}>
-            {props.submit ? t("Cancel") : t("Done")}
+            {t("Cancel")}
           </Button>
-          {props.submit && (
-            <Button kind="primary" type="submit" autofocus={!props.cautious} disabled={!canSubmit} aria-busy={busy}>
-              {props.submit}
-            </Button>
-          )}
+          <Button kind="primary" type="submit" autofocus={!props.cautious} disabled={!canSubmit} aria-busy={busy}>
+            {props.submit}
+          </Button>
         </div>
       </form>
     </dialog>

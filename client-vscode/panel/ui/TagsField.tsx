@@ -16,15 +16,14 @@ export interface TagsValue {
 const SUGGESTIONS = 8;
 
 export function allTags({ chosen, typed }: TagsValue): string[] {
-  return [
-    ...new Set([
-      ...chosen,
-      ...typed
-        .split(/[,，、]/)
-        .map((tag) => tag.trim())
-        .filter(Boolean),
-    ]),
-  ];
+  return [...new Set([...chosen, ...splitAtCommas(typed)])];
+}
+
+export function splitAtCommas(text: string): string[] {
+  return text
+    .split(/[,，、]/)
+    .map((each) => each.trim())
+    .filter(Boolean);
 }
 
 export function TagsField({

@@ -4,8 +4,7 @@ import * as vscode from "vscode";
 
 import { tr, withoutIcons, withoutLinks } from "../language.ts";
 import type { Panel } from "../panel.ts";
-import type { Call } from "../protocol.ts";
-import { Refusal } from "../refusal.ts";
+import { type Call, Refusal } from "../protocol.ts";
 
 const PROSE = new Set(["markdown", "plaintext", "instructions", "prompt", "git-commit", "scminput"]);
 const SUGGESTED_TITLE_CHARS = 80;

@@ -4,8 +4,7 @@ import * as vscode from "vscode";
 
 import { tr, withoutIcons, withoutLinks } from "../language.ts";
 import type { Model, Session, Snapshot } from "../model.ts";
-import type { Call } from "../protocol.ts";
-import { Refusal } from "../refusal.ts";
+import { type Call, Refusal } from "../protocol.ts";
 import { loadOf, memories, standing } from "../views/wording.ts";
 
 interface Choice extends vscode.QuickPickItem {
@@ -151,7 +150,7 @@ export class Steering {
   private async snapshot(): Promise<Snapshot> {
     if (!this.model.snapshot) await this.model.refresh();
     const { snapshot, failure } = this.model;
-    if (!snapshot) throw new Refusal(failure?.code ?? "no-server", failure?.message ?? "");
+    if (!snapshot) throw failure ?? new Refusal("no-server", tr("Starting…"));
     return snapshot;
   }
 

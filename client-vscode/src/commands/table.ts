@@ -2,10 +2,10 @@
 
 import * as vscode from "vscode";
 
+import { withoutLinks } from "../language.ts";
 import type { Model } from "../model.ts";
 import type { Panel } from "../panel.ts";
-import type { Destination, Page } from "../protocol.ts";
-import { showFailure } from "../refusal.ts";
+import { type Destination, type Page, Refusal } from "../protocol.ts";
 import type { Server } from "../server/server.ts";
 import type { Extent, Preview } from "../views/preview.ts";
 import type { Row } from "../views/tree.ts";
@@ -38,7 +38,7 @@ export function registerCommands({ id, server, model, panel, preview, log }: Par
     connect: page("agents"),
     setUpSync: page("sync"),
     settings: page("settings"),
-    errors: page("errors"),
+    errors: page("settings"),
 
     rememberSelection: () => rememberSelection(server.call, panel),
     syncNow: () => syncNow(server.call, panel),
@@ -67,7 +67,7 @@ export function registerCommands({ id, server, model, panel, preview, log }: Par
       try {
         await run(...parameters);
       } catch (error) {
-        showFailure(error);
+        void vscode.window.showErrorMessage(withoutLinks(Refusal.from(error).message));
       }
     }),
   );

@@ -4,7 +4,7 @@ import atLeast from "semver/functions/gte.js";
 import type * as vscode from "vscode";
 
 import { tr } from "../language.ts";
-import { failureOf, Refusal } from "../refusal.ts";
+import { Refusal } from "../protocol.ts";
 import { carriedServer } from "./install.ts";
 import { configured, installed, type Program, run } from "./program.ts";
 
@@ -54,6 +54,6 @@ async function faultOf(command: string, needed: string): Promise<string | undefi
     if (!found) return tr("It is not Memark.");
     return atLeast(found, needed) ? undefined : tr("It is version {found}, and {needed} is needed.", { found, needed });
   } catch (error) {
-    return failureOf(error).message;
+    return Refusal.from(error).message;
   }
 }

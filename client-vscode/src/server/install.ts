@@ -8,7 +8,7 @@ import { lock } from "proper-lockfile";
 import * as vscode from "vscode";
 
 import { tr } from "../language.ts";
-import { failureOf, Refusal } from "../refusal.ts";
+import { Refusal } from "../protocol.ts";
 import { configured, installed, type Program, run } from "./program.ts";
 
 const WINDOWS = process.platform === "win32";
@@ -141,7 +141,7 @@ async function setUp(home: Environment, log: vscode.LogOutputChannel, work: Work
   } catch (error) {
     if (error instanceof Refusal) throw error;
     if (cancel.signal.aborted) throw new Refusal("cancelled", tr("Setting up Memark was cancelled."));
-    const { message } = failureOf(error);
+    const { message } = Refusal.from(error);
     log.error(message);
     throw new Refusal(
       "install-failed",
@@ -160,7 +160,7 @@ async function findPython(log: vscode.LogOutputChannel): Promise<Program> {
       log.info(`Installing with ${command}`);
       return isolated(command);
     } catch (error) {
-      log.info(`Passing over ${command}: ${failureOf(error).message}`);
+      log.info(`Passing over ${command}: ${Refusal.from(error).message}`);
     }
   }
   throw new Refusal(

@@ -14,8 +14,7 @@ import {
 } from "vscode-languageclient/node";
 
 import { tr, withoutLinks } from "../language.ts";
-import type { Call, Change } from "../protocol.ts";
-import { failureOf, Refusal } from "../refusal.ts";
+import { type Call, type Change, Refusal } from "../protocol.ts";
 import { applyAndSave } from "./edits.ts";
 import { findServer } from "./find.ts";
 import { offerSemanticExtra } from "./install.ts";
@@ -64,7 +63,7 @@ export class Server {
           return this.call(name, request);
         }
       }
-      throw new Refusal(data?.code ?? (client.isRunning() ? "unexpected" : "no-server"), failureOf(error).message);
+      throw new Refusal(data?.code ?? (client.isRunning() ? "unexpected" : "no-server"), Refusal.from(error).message);
     }
   };
 
@@ -97,7 +96,7 @@ export class Server {
   async stop(): Promise<void> {
     const client = this.client;
     this.client = undefined;
-    await client?.dispose(STOP_MS).catch((error: unknown) => this.log.warn(failureOf(error).message));
+    await client?.dispose(STOP_MS).catch((error: unknown) => this.log.warn(Refusal.from(error).message));
   }
 
   private async settled(): Promise<void> {
@@ -116,7 +115,7 @@ export class Server {
       this.options(() => this.closed(client)),
     );
     client.onNotification("memark/changed", (params: { changes: Change[] }) => this.changes.fire(params.changes));
-    await client.start().catch((error: unknown) => this.log.error(failureOf(error).message));
+    await client.start().catch((error: unknown) => this.log.error(Refusal.from(error).message));
     if (!client.isRunning()) throw new Refusal("crashed", tr("Memark's server did not start. The log says why."));
     this.client = client;
   }
@@ -154,7 +153,7 @@ export class Server {
   }
 
   private fail(error: unknown): void {
-    const { code, message } = failureOf(error);
+    const { code, message } = Refusal.from(error);
     this.crashes = [];
     this.failure = new Refusal(
       code,

@@ -11,7 +11,7 @@ import { memories } from "./wording.ts";
 export function drawLibrary({ overview }: Snapshot): Drawing {
   const { counts } = overview;
   const folders = overview.folders.map(({ id, name, count, pending, temporary }) => ({
-    ...place(name, "symbol-folder", count, { view: "folder", id, project: null }),
+    ...place(name, "symbol-folder", count, temporary ? { view: "inbox", folder: id } : { view: "folder", id }),
     ...(temporary
       ? { description: tr("{count} to review", { count: pending }), accessibilityInformation: undefined }
       : { contextValue: "folder", subject: id }),

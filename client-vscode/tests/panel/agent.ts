@@ -12,7 +12,8 @@ export async function prompt(machine: Machine, session: string, text: string): P
   return machine.run(machine.executable, ["hook", "claude-code"], JSON.stringify(event));
 }
 
-export async function callTool(machine: Machine, name: string, input: object): Promise<void> {
+/** One conversation, which calls the tool with each input in turn. */
+export async function callTool(machine: Machine, name: string, ...inputs: object[]): Promise<void> {
   const server = spawn(machine.executable, ["mcp"], {
     cwd: machine.project,
     env: machine.environment,
@@ -23,14 +24,11 @@ export async function callTool(machine: Machine, name: string, input: object): P
   send({ id: 1, method: "initialize", params: { protocolVersion: "2025-06-18", capabilities: {}, clientInfo } });
   for await (const line of createInterface(server.stdout)) {
     const { id, result } = JSON.parse(line) as { id?: number; result?: { isError?: boolean } };
-    if (id === 1) {
-      send({ method: "notifications/initialized" });
-      send({ id: 2, method: "tools/call", params: { name, arguments: input } });
-    } else if (id === 2) {
-      server.stdin.end();
-      assert.ok(result && !result.isError, line);
-      return;
-    }
+    if (id === undefined) continue;
+    assert.ok(result && !result.isError, line);
+    if (id === 1) send({ method: "notifications/initialized" });
+    if (id > inputs.length) return void server.stdin.end();
+    send({ id: id + 1, method: "tools/call", params: { name, arguments: inputs[id - 1] } });
   }
   assert.fail("The MCP server ended without an answer");
 }

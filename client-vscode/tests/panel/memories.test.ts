@@ -110,6 +110,24 @@ test(
   },
 );
 
+test("a tag is renamed while it is looked at, and one project is linked to another", FRUIT, async (screen) => {
+  await screen.go("stone");
+  await screen.rightClick(screen.place("stone"), "Rename…");
+  await screen.text("Rename the tag on 1 memory").waitFor();
+  await screen.dialog.getByLabel("Name").fill("核果");
+  await screen.answer("Rename");
+  await screen.frame.getByRole("heading", { name: "#核果" }).waitFor();
+  await shows(screen, "Cherry");
+
+  const orchard = path.dirname(machine.write(path.join(machine.folder, "orchard/README"), ""));
+  await machine.run("env", ["-C", orchard, machine.executable, "add", "Prune in March", "--project"]);
+  await screen.rightClick(screen.place("orchard"), "Same project as", "shop");
+  await screen.answer("Link");
+  await screen.text("Linked orchard to shop.").waitFor();
+  await screen.go("shop");
+  await shows(screen, "Prune in March");
+});
+
 test("undo in a notice never reverses something that was done later", FRUIT, async (screen) => {
   await screen.rightClick(screen.card("Apple"), "Move to the archive");
   await shows(screen, "Cherry", "Banana");
@@ -120,7 +138,7 @@ test("undo in a notice never reverses something that was done later", FRUIT, asy
   assert.deepEqual(await stored(), ["Banana", "Cherry", "Damson"]);
 });
 
-test("memories are merged, restored from the archive, and purged from the trash", FRUIT, async (screen) => {
+test("memories are merged, restored from the archive, purged, and recovered from a backup", FRUIT, async (screen) => {
   await screen.select("Apple", "Banana");
   await screen.rightClick(screen.card("Apple"), "Merge…");
   assert.match(await screen.dialog.getByLabel("Text").inputValue(), /all winter[^]*Green at first/);
@@ -145,6 +163,18 @@ test("memories are merged, restored from the archive, and purged from the trash"
   await screen.button("Clear all…").click();
   await screen.answer("Clear");
   await screen.text("0 deletion records").waitFor();
+
+  await screen.go("Settings");
+  const backups = screen.frame.getByRole("listitem").filter({ hasText: "Before deleting for good" });
+  await screen.button("Recover", backups).click();
+  await screen.frame.getByRole("menuitem").first().click();
+  await screen.answer("Recover");
+  await shows(screen, "Banana");
+  await screen.go("Settings");
+  await screen.button("Delete…", backups).click();
+  await screen.answer("Delete");
+  await backups.waitFor({ state: "detached" });
+  assert.deepEqual((await machine.op("backups.list", { kind: "pre-purge" })).backups, []);
 });
 
 test("each order keeps pinned memories first, as cards and as a list", FRUIT, async (screen) => {
@@ -160,6 +190,13 @@ test("each order keeps pinned memories first, as cards and as a list", FRUIT, as
   await screen.rightClick(screen.card("Banana"), "Pin");
   await shows(screen, "Banana", "Apple", "Cherry");
   assert.equal(await screen.grid.getByRole("row").count(), 3);
+
+  await bench.command("View: Close All Editors");
+  const again = new Screen(await bench.openPanel());
+  await shows(again, "Banana", "Apple", "Cherry");
+  assert.equal(await again.button("List").getAttribute("aria-pressed"), "true");
+  await again.button("Cards").click();
+  await again.frame.getByLabel("Sort").selectOption("default");
 });
 
 const WORDS = {
@@ -189,26 +226,34 @@ test("search marks what it found as it is typed, also through an input method", 
   assert.equal(await screen.search.inputValue(), "权限");
 });
 
-test("typed text survives a hand edit and a reload, and overwrites nothing unasked", FRUIT, async (screen, library) => {
-  const file = path.join(library, "MEMORY.md");
-  await screen.card("Apple").click();
-  await screen.dialog.getByLabel("Text").fill("Mine, half written");
-  fs.writeFileSync(file, machine.read(file).replace("Keeps all winter.", "Edited by hand."));
-  await screen.dialog.locator("del").getByText("Edited by hand.").waitFor();
-  await bench.screenshot("changed-elsewhere");
-  await screen.button("Save", screen.dialog).click();
-  await screen.text("has changed since it was shown").waitFor();
-  await bench.page.keyboard.press("Escape");
-  await screen.text("Discard your changes?").waitFor();
-  await screen.answer("Cancel");
+test(
+  "typed text survives a hand edit, a reload and closing the tab, and overwrites nothing unasked",
+  FRUIT,
+  async (screen, library) => {
+    const file = path.join(library, "MEMORY.md");
+    await screen.card("Apple").click();
+    await screen.dialog.getByLabel("Text").fill("Mine, half written");
+    fs.writeFileSync(file, machine.read(file).replace("Keeps all winter.", "Edited by hand."));
+    await screen.dialog.locator("del").getByText("Edited by hand.").waitFor();
+    await bench.screenshot("changed-elsewhere");
+    await screen.button("Save", screen.dialog).click();
+    await screen.text("has changed since it was shown").waitFor();
+    await bench.page.keyboard.press("Escape");
+    await screen.text("Discard your changes?").waitFor();
+    await screen.answer("Cancel");
 
-  await bench.reload();
-  const again = new Screen(await bench.panel());
-  assert.equal(await again.dialog.getByLabel("Text").inputValue(), "Mine, half written");
-  await again.button("Keep my changes").click();
-  await again.answer("Save");
-  assert.match(machine.read(file), /## Apple\n\nMine, half written\n/);
-});
+    await bench.reload();
+    const reloaded = new Screen(await bench.panel());
+    assert.equal(await reloaded.dialog.getByLabel("Text").inputValue(), "Mine, half written");
+    await bench.page.locator(".tab.active .codicon-close").click();
+    await eventually(() => assert.ok(reloaded.frame.isDetached()));
+    const again = new Screen(await bench.openPanel());
+    assert.equal(await again.dialog.getByLabel("Text").inputValue(), "Mine, half written");
+    await again.button("Keep my changes").click();
+    await again.answer("Save");
+    assert.match(machine.read(file), /## Apple\n\nMine, half written\n/);
+  },
+);
 
 const MARKUP = `<b>bold</b> <img src="x.png"> <script>document.title = "ran"</script>
 

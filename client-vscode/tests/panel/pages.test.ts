@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 
 import { eventually } from "../support/eventually.ts";
+import { Machine } from "../support/machine.ts";
 import { callTool, prompt } from "./agent.ts";
 import { sharedPanel, shows } from "./library.ts";
 import { Screen } from "./screen.ts";
@@ -61,6 +63,17 @@ test("what an agent writes appears by itself, and is accepted with one key", ONE
   await screen.text("Nothing to review").waitFor();
   assert.equal((await machine.op("show", { id: idOf("Deploy day") })).body, "It is Thursday.");
 });
+
+test(
+  "two proposals of one session get a folder, which the sidebar opens in the inbox",
+  pending("Oak"),
+  async (screen) => {
+    await callTool(machine, "memory_write", { title: "Prices are in cents", body: "" }, { title: "Use UTC", body: "" });
+    await bench.openSidebar();
+    await bench.page.locator(".sidebar").getByText("2 to review").click();
+    await eventually(async () => assert.deepEqual((await screen.titles()).sort(), ["Prices are in cents", "Use UTC"]));
+  },
+);
 
 test(
   "a backlog is pointed out, rejected by key, and accepted into a folder at once",
@@ -188,6 +201,51 @@ test("sync is set up with a local repository, and says when it fails", ONE, asyn
   await bench.screenshot("recent-errors");
 });
 
+test(
+  "a second machine joins through WebDAV, and the version that lost a conflict is taken back",
+  ONE,
+  async (screen) => {
+    const laptop = new Machine();
+    const login = { user: "me", password: "open sesame" };
+    const flags = ["--addr", "127.0.0.1:0", "--user", login.user, "--pass", login.password];
+    const server = spawn("rclone", ["serve", "webdav", laptop.project, ...flags], { env: laptop.environment });
+    try {
+      let output = "";
+      server.stderr.on("data", (data) => (output += String(data)));
+      const url = await eventually(() => /http:\/\/127[\d.:]+\//.exec(output)?.[0] ?? assert.fail(output));
+      for (const key of ["autoPull", "autoPush"]) await machine.op("config.set", { key, value: false });
+      await screen.go("Sync");
+      await screen.frame.getByLabel("Sync through").selectOption("webdav");
+      await screen.frame.getByLabel("Address").fill(url);
+      await screen.frame.getByLabel("User name").fill(login.user);
+      await screen.frame.getByLabel("Password or token").fill(login.password);
+      await screen.button("Apply").click();
+      await screen.answer("Turn on and sync");
+      await screen.frame.getByRole("heading", { name: "Synced", exact: true }).waitFor();
+      assert.equal(await screen.frame.getByLabel("Password or token").inputValue(), "");
+
+      const id = idOf("Deploy day");
+      await laptop.op("sync.set", { backend: "webdav", url, ...login, apply: true });
+      await laptop.op("sync", {});
+      await laptop.op("edit", { id, body: "It is Monday." });
+      await laptop.op("sync", {});
+      await machine.op("edit", { id, body: "It is Friday." });
+      await screen.button("Sync now").click();
+      await screen.button("Review").click();
+      await screen.text("this version lost").waitFor();
+      // Edits in the same second are a tie, which either may win.
+      const [won, lost] = await screen.frame.locator(".diff b").allTextContents();
+      assert.deepEqual([won, lost].sort(), ["Friday", "Monday"]);
+      await screen.button("Accept").click();
+      await screen.text("Nothing to review").waitFor();
+      assert.equal((await machine.op("show", { id })).body, `It is ${lost ?? ""}.`);
+    } finally {
+      server.kill();
+      laptop.remove();
+    }
+  },
+);
+
 test("synonyms apply to the next search, and the library moves with its memories", ONE, async (screen) => {
   await screen.go("Settings");
   await screen.frame.getByRole("textbox", { name: "Synonyms" }).fill("tuesday，mardi");
@@ -209,14 +267,18 @@ test("synonyms apply to the next search, and the library moves with its memories
   assert.match(machine.read(path.join(target, "MEMORY.md")), /It is Tuesday/);
 });
 
-test("an agent is connected after its changes are shown, and disconnected", ONE, async (screen) => {
+test("an agent is connected from the check's finding, after its changes are shown", ONE, async (screen) => {
   const file = machine.write(path.join(machine.home, ".gemini/settings.json"), '{\n  "theme": "dark"\n}\n');
   const gemini = screen.frame.getByRole("group", { name: "Gemini CLI" });
   await screen.go("Agents");
-  await screen.button("Connect", gemini).click();
+  await screen.button("Check now").click();
+  const findings = screen.frame.getByRole("region", { name: "Check the connections" });
+  await findings.getByText("Gemini CLI · It is not connected.", { exact: true }).waitFor();
+  await screen.button("Connect", findings).click();
   await screen.dialog.locator("ins").getByText("mcpServers").waitFor();
   assert.doesNotMatch(machine.read(file), /memark/);
   await screen.answer("Connect");
+  await findings.getByText("not connected").waitFor({ state: "detached" });
   await screen.button("Disconnect", gemini).click();
   assert.match(machine.read(file), /hook gemini/);
   await screen.answer("Disconnect");
@@ -224,7 +286,7 @@ test("an agent is connected after its changes are shown, and disconnected", ONE,
 });
 
 test(
-  "a deleted file is asked about, and plain text gets its anchors",
+  "a deleted or damaged file is pointed out, and plain text gets its anchors",
   { ...ONE, "folders/Notes.md": "## By hand\n\nPlain text.\n" },
   async (screen, library) => {
     await screen.card("By hand").click();
@@ -238,5 +300,10 @@ test(
     await bench.screenshot("missing-file");
     await screen.button("Restore").click();
     await screen.card("Deploy day").waitFor();
+
+    fs.appendFileSync(path.join(library, "folders/Notes.md"), "\n<!-- memory:mem_123 -->\n");
+    await screen.text("Notes.md needs mending.").waitFor();
+    await screen.button("Open the file").click();
+    await bench.page.locator('.monaco-editor[data-uri$="Notes.md"] .squiggly-error').first().waitFor();
   },
 );
