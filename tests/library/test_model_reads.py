@@ -18,6 +18,7 @@ def test_an_older_version_names_the_memory_that_holds(world, monkeypatch, thresh
     )
     world.library.refresh()
     found = model_reads.find(world.library, query, 5)
-    assert {each.entry.id: each.newer.id for each in found if each.newer} == {mem(1): mem(2)}
-    assert replies.hits(found).count(f"where they disagree, {mem(2)}") == 1
+    note = '[Older version, updated 2025-06-01: where they disagree, "Staging server port" holds]'
+    assert [each.entry.id for each in found if each.superseded] == [mem(1)]
+    assert f"It is 8080.\n{note} {mem(2)}" in replies.hits(found)
     assert mem(2) in replies.reading(model_reads.read(world.library, mem(1)))

@@ -45,6 +45,12 @@ def test_the_session_keeps_a_folder_that_its_memories_were_accepted_into(world):
     assert folder(world, write(world, "Three")) == "01234567"
 
 
+def test_a_first_memory_that_was_accepted_stays_unfiled_and_still_counts(world):
+    first = write(world, "One")
+    world.op("accept", ids=[first], apply=True)
+    assert [folder(world, each) for each in (first, write(world, "Two"))] == [None, "01234567"]
+
+
 def test_a_rejected_memory_or_revision_does_not_return(world):
     world.write("MEMORY.md", record(1, "## Port\n\n80"))
     revision = model_writes.revise(world.library, TALK, mem(1), "90").id

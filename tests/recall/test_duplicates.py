@@ -8,7 +8,7 @@ LONG = "Run the whole suite before you push, and keep coverage > 80 in each pack
 
 def duplicate(world, title, body, project=None):
     world.library.refresh()
-    entry = duplicate_of(world.library.index, world.library.settings(), title, body, project)
+    entry = duplicate_of(world.library.index, title, body, project)
     return entry and entry.id
 
 

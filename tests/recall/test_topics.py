@@ -195,7 +195,7 @@ async def test_the_mcp_server_sweeps_when_it_is_quiet(world):
     async with running_agent(world) as agent, asyncio.timeout(120):
         while not Alike(world.library.index).is_swept():
             await asyncio.sleep(0.2)
-        assert f"where they disagree, {mem(3)}" in await agent.call("search", query="okapi")
+        assert f"holds] {mem(3)}" in await agent.call("search", query="okapi")
 
 
 def test_a_long_series_in_one_mould_is_not_a_topic(world):

@@ -259,7 +259,8 @@ def _folder(place: Place, data: bytes) -> tuple[str, str, float]:
     fields = front_matter.read(data)
     name, order = str(fields.get("name") or place.stem), fields.get("order")
     position = order if isinstance(order, int | float) and abs(order) < 1e15 else 0
-    return str(fields.get("id") or folder_id(place.stem)), name, float(position)
+    given = str(fields.get("id") or "")
+    return given if given and given.isprintable() else folder_id(place.stem), name, float(position)
 
 
 def _block_id(path: str, text: str, occurrence: int) -> str:

@@ -43,6 +43,8 @@ TABLES = (
         project, strength, folder, shelf, journal, enabled, sealed, hidden
     ) WHERE shelf IS NULL AND journal IS NULL AND enabled AND NOT sealed AND NOT hidden""",
     """CREATE INDEX records_imported ON records (key) WHERE instr(meta_line, '"import"')""",
+    """CREATE INDEX records_proposed ON records (meta_line)
+        WHERE shelf IS NULL AND journal IS NULL AND instr(meta_line, '"session"')""",
     # For lists to read in place of the wide rows. Only they name its first expression, so it draws
     # no other query away from a better plan.
     """CREATE INDEX records_listed ON records (

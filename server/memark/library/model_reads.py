@@ -8,7 +8,9 @@ from memark.index.entry import FOR_MODELS, Entry
 from memark.library import lookup
 from memark.library.library import Library
 from memark.recall import safety, search, topics
+from memark.recall.blocks import older_note
 from memark.recall.stale_paths import StalePath, stale_paths
+from memark.recall.wording import words_for
 
 MAX_HITS = 20
 MAX_READ_CHARS = 24_000
@@ -22,8 +24,8 @@ class Found:
     entry: Entry
     """In the form that a model may see."""
     snippet: str
-    newer: Entry | None
-    """The latest memory on the same topic, if that is another."""
+    superseded: str
+    """The note that names the latest memory on the same topic, if that is another."""
     stale_paths: list[StalePath]
 
 
@@ -74,14 +76,14 @@ def _with_notes(library: Library, snippets: dict[Entry, str], project: str | Non
     # A query for an old value finds that memory first, and not the one that replaced it.
     found = topics.topics_of(library.index, snippets, certain=1)
     newer = {
-        key: safety.for_model(latest)
+        key: f"{older_note(latest, words_for(library.settings())).strip()} {latest.id}"
         for key, topic in found.items()
         if topic.latest_id != key
         for latest in library.index.select(f"id = ? AND {_VISIBLE}", [topic.latest_id, project])
     }
     stale = stale_paths(library.layout, snippets)
     return [
-        Found(safety.for_model(entry), snippet, newer.get(entry.id), stale.get(entry.id, []))
+        Found(safety.for_model(entry), snippet, newer.get(entry.id, ""), stale.get(entry.id, []))
         for entry, snippet in snippets.items()
     ]
 

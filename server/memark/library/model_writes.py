@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from attrs import evolve, frozen
 
 from memark.index.database import Index
-from memark.index.entry import Entry
+from memark.index.entry import LIVE, Entry
 from memark.library import journals, model_notes, model_reads, proposals
 from memark.library.change import Change
 from memark.library.journals import Author, Written
@@ -27,6 +27,9 @@ from memark.text.meta import Meta
 MAX_PENDING = 5
 
 _SENT_DETAILS = re.compile(r" \((?:mem|blk)_[0-9a-f]{8}.*\)$")
+_PENDING = "path IN (SELECT path FROM files WHERE kind = 'shelf' AND stem = 'inbox') AND NOT hidden"
+_ACCEPTED = f"""{LIVE} AND instr(meta_line, '"session"')"""
+"""The index `records_proposed` holds just these."""
 
 
 @frozen
@@ -195,10 +198,9 @@ def summarise(
 
 
 def _known(library: Library, title: str, body: str, project: str | None) -> str | None:
-    settings = library.settings()
-    for label in words_for(settings).labels.values():  # as it was sent to the model
+    for label in words_for(library.settings()).labels.values():  # as it was sent to the model
         title = _SENT_DETAILS.sub("", title.removeprefix(label))
-    entry = duplicates.duplicate_of(library.index, settings, title, body, project)
+    entry = duplicates.duplicate_of(library.index, title, body, project)
     return _describe(entry) if entry else None
 
 
@@ -215,17 +217,14 @@ def _describe(entry: Entry) -> str:
     )
 
 
-def _of_session(index: Index, conversation: Conversation, files: str, *values: str) -> list[Entry]:
-    entries = index.select(
-        f"path IN (SELECT path FROM files WHERE {files}) AND NOT hidden AND instr(meta_line, ?)",
-        [*values, json.dumps(conversation.id)],
-    )
+def _of_session(index: Index, conversation: Conversation, where: str) -> list[Entry]:
+    entries = index.select(f"{where} AND instr(meta_line, ?)", [json.dumps(conversation.id)])
     return [entry for entry in entries if meta_of(entry).session == conversation.id]
 
 
 def _require_room(index: Index, conversation: Conversation, count: int = 1) -> list[Entry]:
     """What the session has pending, if there is room for `count` more."""
-    pending = _of_session(index, conversation, "kind = 'shelf' AND stem = 'inbox'")
+    pending = _of_session(index, conversation, _PENDING)
     if len(pending) + count > MAX_PENDING:
         raise MemarkError(
             "too-many-pending",
@@ -248,7 +247,7 @@ def _gather(change: Change, conversation: Conversation, pending: list[Entry]) ->
     name = conversation.folder_name
     earlier = [each for each in pending if proposal_kind(meta_of(each)) is None]
     if not earlier:
-        accepted = _of_session(change.index, conversation, "folder_name = ?", name)
+        accepted = _of_session(change.index, conversation, _ACCEPTED)
         return name if accepted else None
     if len(earlier) == 1:  # later on, one in no folder was taken out by a person
         _file(change, earlier[0], name)

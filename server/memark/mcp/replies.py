@@ -94,12 +94,8 @@ def _heading(entry: Entry) -> str:
 
 
 def _cautions(found: Found) -> Iterator[str]:
-    if newer := found.newer:
-        yield tr(
-            '[Older version: where they disagree, {id}, "{title}", holds]',
-            id=newer.id,
-            title=_line(newer.title),
-        )
+    if found.superseded:
+        yield found.superseded
     if found.stale_paths:
         paths = ", ".join(" → ".join(filter(None, each)) for each in found.stale_paths)
         yield tr("[Stale path: {paths}]", paths=_line(paths))

@@ -10,7 +10,6 @@ from functools import lru_cache
 from memark.index import terms
 from memark.index.database import Index
 from memark.index.entry import Entry
-from memark.store.settings import Settings
 from memark.text import tokens
 from memark.text.home import SHELVES
 
@@ -24,7 +23,6 @@ _Wording = tuple[str, ...]
 
 def duplicate_of(
     index: Index,
-    settings: Settings,
     title: str,
     body: str,
     project: str | None,

@@ -66,7 +66,8 @@ class Layout:
 
             return shutil.disk_usage(self.root).free < _FULL_BYTES
         disk = os.statvfs(self.root)
-        return disk.f_bavail * disk.f_frsize < _FULL_BYTES
+        # Some network mounts report no blocks at all.
+        return disk.f_blocks > 0 and disk.f_bavail * disk.f_frsize < _FULL_BYTES
 
     def project_keys(self) -> list[str]:
         entries = _entries(os.path.join(self.root, "workspaces"))

@@ -26,7 +26,10 @@ def read_status(layout: Layout) -> Status:
         stored = read_json(status_file(layout))
     except (ValueError, OSError):
         return Status()
-    return Status(**{key: value for key, value in stored.items() if key in Status._fields})
+    kinds = {**Status.__annotations__, "outcome": str}
+    return Status(
+        **{key: value for key, value in stored.items() if isinstance(value, kinds.get(key, ()))}
+    )
 
 
 def write_status(layout: Layout, status: Status) -> None:

@@ -40,7 +40,6 @@ def _originals(library: Library, entries: Sequence[Entry]) -> Iterator[tuple[Ent
     A look-up reads every record with the same body. So exact copies share one, and a long series
     under one body gets no more than `_LOOKUPS_PER_BODY`.
     """
-    index, settings = library.index, library.settings()
     known: dict[tuple[str | None, str], Entry] = {}
     lookups: Counter[str] = Counter()
     for entry in sorted(entries, key=lambda entry: (entry.created, entry.path, entry.line)):
@@ -50,7 +49,7 @@ def _originals(library: Library, entries: Sequence[Entry]) -> Iterator[tuple[Ent
             lookups[body or entry.title] += 1
             values = (project, entry.created, entry.path, entry.line)
             first = duplicate_of(
-                index, settings, entry.title, body, project, where=_COMES_FIRST, values=values
+                library.index, entry.title, body, project, where=_COMES_FIRST, values=values
             )
         known[project, entry.text] = first or entry
         yield entry, first
