@@ -1,3 +1,4 @@
+import difflib
 import json
 import os
 import subprocess
@@ -8,7 +9,6 @@ import pytest
 
 from memark.hosts import launch
 from memark.hosts.catalogue import chosen
-from memark.text.diff import unified
 from tests.support.world import MEMARK
 
 HOSTS = ["claude-code", "codex", "gemini", "cursor", "vscode"]
@@ -282,7 +282,8 @@ def test_the_diff_of_a_long_file_has_its_true_line_numbers(world):
     file = put(world, ".claude.json", {"a": filler, "mcpServers": {"b": {}}, "c": filler})
     before = file.read_text()
     shown = world.op("connect", host="claude-code", apply=True)["changes"][1]["diff"]
-    assert shown == unified(before, file.read_text(), str(file))
+    old, new = before.split("\n"), file.read_text().split("\n")
+    assert shown == "\n".join(difflib.unified_diff(old, new, str(file), str(file), lineterm=""))
 
 
 def test_the_diff_hides_a_neighbours_key(world):

@@ -351,7 +351,8 @@ def test_nothing_that_a_file_can_hold_makes_other_devices_refuse_the_remote(a, b
         "MEMORY.md",
         record(1, "\u3000")
         + record(2, "## Far off", updated="2999-01-01T00:00:00Z", tags=["a/b", "a/b", "<x>"])
-        + record(3, odd, ratio=float("nan"), **{"shelf": 1, "tags/x": 2}),
+        + record(3, odd, ratio=0.5, **{"shelf": 1, "tags/x": 2})
+        + record(5, "## Broken meta", ratio=float("nan")),
     )
     a.write("folders/hand made.md", "---\nid: ../a b\norder: 1.5\n---\n" + record(4, "Bare"))
     os.utime(a.root / "folders/hand made.md", (-5, -5))

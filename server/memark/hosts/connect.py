@@ -1,7 +1,5 @@
 """Connecting a host to Memark, and disconnecting it."""
 
-import re
-from itertools import takewhile
 from typing import Literal
 
 from attrs import evolve, frozen
@@ -18,9 +16,6 @@ from memark.text.diff import unified
 from memark.text.risks import masked
 
 Load = Literal["all", "none", "ask"]
-
-_CONTEXT = 3
-_HUNK = re.compile(r"^@@ -(\d+)(,\d+|) \+(\d+)", re.M)
 
 
 @frozen
@@ -91,22 +86,8 @@ def _carry_out(library: Library, wirings: list[Wiring], *, apply: bool) -> Conne
 
 def _diff(file: ConfigFile) -> str:
     """The lines around a change often hold another server's key, so secrets are masked."""
-    old, new = ((data or b"").decode().split("\n") for data in (file.before, file.after))
-    # Claude Code's file grows to megabytes, and comparing all of its lines would take seconds.
-    head = max(0, _shared(old, new) - _CONTEXT)
-    tail = max(0, _shared(old[head:][::-1], new[head:][::-1]) - 2 * _CONTEXT)
-    before, after = ("\n".join(lines[head : len(lines) - tail]) for lines in (old, new))
-    return masked(
-        _HUNK.sub(
-            lambda hunk: f"@@ -{int(hunk[1]) + head}{hunk[2]} +{int(hunk[3]) + head}",
-            unified(before, after, file.path),
-        )
-    )
-
-
-def _shared(old: list[str], new: list[str]) -> int:
-    """How many lines both begin with."""
-    return sum(1 for _ in takewhile(bool, map(str.__eq__, old, new)))
+    before, after = ((data or b"").decode() for data in (file.before, file.after))
+    return masked(unified(before, after, file.path))
 
 
 def _next_steps(wiring: Wiring) -> list[str]:
