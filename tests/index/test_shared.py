@@ -3,6 +3,11 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
+from memark.store.layout import Layout
+from tests.support.world import record
+
 
 def test_readers_that_meet_a_damaged_index_together_all_get_their_answer(world):
     world.op("add", title="Kept")
@@ -22,3 +27,20 @@ def test_readers_that_meet_a_damaged_index_together_all_get_their_answer(world):
             assert list(pool.map(read, range(start.parties))) == [["Kept"]] * start.parties
     told = [each for each in world.library.layout.errors.recent() if "damaged" in each.message]
     assert len(told) >= 25
+
+
+@pytest.mark.parametrize("is_full", [False, True])
+@pytest.mark.parametrize("offset", [0, 4096])
+def test_damage_to_the_sessions_spares_what_only_the_index_holds(
+    world, monkeypatch, offset, is_full
+):
+    file = world.write("folders/a.md", record(1, "## The only copy"))
+    world.json("session", "set", "all", "--session", "one")
+    file.unlink()
+    world.library.refresh()
+    with open(world.root / ".state/sessions.db", "r+b") as sessions:
+        sessions.seek(offset)
+        sessions.write(b"\xa5" * 20_000)
+    monkeypatch.setattr(Layout, "is_full", lambda _: is_full)
+    assert world.op("sessions.list")["sessions"] == []
+    assert [each["titles"] for each in world.json("missing")["files"]] == [["The only copy"]]

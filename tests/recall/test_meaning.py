@@ -138,7 +138,9 @@ def test_damaged_vectors_are_made_again(world, model):
     world.op("semantic.build")
     [path] = (world.root / ".state").glob("vectors-*.db")
     shutil.copy(world.root / "MEMORY.md", path)
+    index = world.library.index.path
     assert world.json("semantic", "build")["embedded"] == 3
+    assert world.library.index.path == index
 
 
 def test_the_default_model_is_taken_from_the_cache(world, model, monkeypatch):

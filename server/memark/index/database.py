@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from memark.index import schema
 from memark.index.entry import Entry, Folder
-from memark.index.shared import SharedFile, connect, is_damage
+from memark.index.shared import ReplacedError, SharedFile, connect, is_damage
 from memark.messages import tr
 from memark.store.layout import Layout, place_of
 
@@ -72,6 +72,8 @@ class Index:
 
     def recover(self, error: sqlite3.Error) -> bool:
         """If an error came of a damaged file, or of one that was given up, go on with a sound one."""
+        if isinstance(error, ReplacedError):
+            return True
         if is_damage(error):
             self.rebuild()
         elif self._thread.path and self._thread.path != self.path:

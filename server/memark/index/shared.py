@@ -8,6 +8,10 @@ from contextlib import suppress
 from memark.store.layout import Layout
 
 
+class ReplacedError(sqlite3.DatabaseError):
+    """A database other than the index was damaged, and has a successor. The work can be redone."""
+
+
 class SharedFile:
     """`name.db`, or after damage `name+2.db` and so on.
 

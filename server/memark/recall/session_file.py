@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
-from memark.index.shared import SharedFile, is_damage
+from memark.index.shared import ReplacedError, SharedFile, is_damage
 from memark.messages import MemarkError, tr
 from memark.store.layout import Layout
 
@@ -52,16 +52,18 @@ def opened(layout: Layout, wait: float) -> Iterator[sqlite3.Connection]:
         with closing(db):
             yield db
     except sqlite3.DatabaseError as error:
-        if is_damage(error) and not _is_sound(path):  # it may be the index that is damaged
-            _abandon(layout, path)
-        raise
+        # It may be the index that is damaged.
+        if not is_damage(error) or (path == _file(layout).path and _is_sound(path, wait)):
+            raise
+        _abandon(layout, path)
+        raise ReplacedError(error) from error
 
 
 @contextmanager
 def copied(layout: Layout, wait: float) -> Iterator[sqlite3.Connection]:
     """A copy in memory, so that a pause or a choice holds although nothing can be stored."""
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
-        if os.path.exists(path := _file(layout).path):
+        if os.path.exists(path := _file(layout).path) and _is_sound(path, wait):
             with closing(sqlite3.connect(path, timeout=wait)) as stored:
                 # By itself, a backup would wait for a writer without end.
                 stored.executescript("BEGIN; SELECT count(*) FROM sqlite_master")
@@ -95,10 +97,10 @@ def _connect(path: str, wait: float) -> sqlite3.Connection:
     return db
 
 
-def _is_sound(path: str) -> bool:
+def _is_sound(path: str, wait: float) -> bool:
     try:
-        with closing(sqlite3.connect(path)) as db:
-            return bool(db.execute("PRAGMA quick_check").fetchone()[0] == "ok")
+        with closing(sqlite3.connect(path, timeout=wait)) as db:
+            return bool(db.execute("PRAGMA integrity_check").fetchone()[0] == "ok")
     except sqlite3.DatabaseError as error:
         return not is_damage(error)
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from memark.index.database import Index
-from memark.index.shared import SharedFile, connect, is_damage
+from memark.index.shared import ReplacedError, SharedFile, connect, is_damage
 from memark.text.ids import digest
 
 _TABLES = (
@@ -35,9 +35,10 @@ def opened(file: SharedFile) -> Iterator[sqlite3.Connection]:
         with closing(connect(path, _TABLES, 30)) as db:
             yield db
     except sqlite3.DatabaseError as error:
-        if is_damage(error):
-            file.abandon(path)
-        raise
+        if not is_damage(error):
+            raise
+        file.abandon(path)
+        raise ReplacedError(error) from error
 
 
 def count_embedded(index: Index, folder: str) -> int:
