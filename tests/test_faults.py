@@ -120,3 +120,15 @@ def test_the_state_folder_vanishing_during_a_write_is_named_as_the_cause(world):
     with pytest.raises(MemarkError, match="removed during a write"), locked(world.library.layout):
         (world.root / ".state").rename(world.home / "old-state")
         (world.root / ".state" / "journal.json").touch()
+
+
+async def test_the_index_deleted_under_a_server_stops_no_other_process(world):
+    async with running_agent(world) as agent:
+        for turn in range(3):
+            await agent.call("log", note=f"Server {turn}")
+            for path in (world.root / ".state").glob("index-*.db"):
+                path.unlink()
+            world.json("add", f"Command {turn}")
+        assert "Command 2" in await agent.call("search", query="command")
+    assert world.titles() == ["Command 0", "Command 1", "Command 2"]
+    assert world.library.layout.errors.recent() == []

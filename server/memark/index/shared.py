@@ -13,10 +13,10 @@ class ReplacedError(sqlite3.DatabaseError):
 
 
 class SharedFile:
-    """`name.db`, or after damage `name+2.db` and so on.
+    """`name.db`, or `name+2.db` and so on once that was damaged, or deleted while in use.
 
-    A damaged file's successor gets a new name, because SQLite finds a journal by its database's
-    name. Whoever still had the old file open would take the new one's journal for their own.
+    The successor gets a new name, because SQLite finds a journal by its database's name. Whoever
+    still had the old file open would take the new one's journal for their own.
     """
 
     def __init__(self, layout: Layout, name: str) -> None:
@@ -30,13 +30,17 @@ class SharedFile:
             names = os.listdir(self._layout.state)
         except OSError:
             names = []
-        return self._path(max(map(self._generation, names), default=1))
+        number = max(map(self._generation, names), default=1)
+        while (name := self._file_name(number)) not in names and f"{name}-shm" in names:
+            number += 1
+        return os.path.join(self._layout.state, name)
 
     def abandon(self, path: str) -> str | None:
         """Go on from a damaged file to an empty one. The first to call learns where the old went."""
         from memark.store import backups
 
-        sqlite3.connect(self._path(self._generation(os.path.basename(path)) + 1)).close()
+        successor = self._file_name(self._generation(os.path.basename(path)) + 1)
+        sqlite3.connect(os.path.join(self._layout.state, successor)).close()
         with suppress(OSError):  # another has moved it, or on Windows still has it open
             os.rename(path, path + "-damaged")
             return backups.set_aside(self._layout, path + "-damaged", path + "-wal", path + "-shm")
@@ -47,9 +51,8 @@ class SharedFile:
         is_ours = number.isdecimal() and file_name == f"{self._name}+{number}.db"
         return int(number) if is_ours else 1
 
-    def _path(self, generation: int) -> str:
-        suffix = f"+{generation}" if generation > 1 else ""
-        return os.path.join(self._layout.state, f"{self._name}{suffix}.db")
+    def _file_name(self, generation: int) -> str:
+        return f"{self._name}+{generation}.db" if generation > 1 else f"{self._name}.db"
 
 
 def connect(path: str, tables: Sequence[str], wait: float) -> sqlite3.Connection:
