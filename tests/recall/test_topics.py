@@ -4,7 +4,7 @@ import sqlite3
 
 import pytest
 
-from memark.index.alike import Alike
+from memark.index.alike import MAX_ALIKE, Alike
 from memark.recall import topics
 from tests.support.editor import running_editor
 from tests.support.mcp_agent import running_agent
@@ -180,6 +180,15 @@ def test_after_a_sweep_every_hit_has_its_topic_also_as_the_library_changes(world
     world.write("folders/a.md", record(4, "## Database", created=NEWEST))
     assert swept() == mem(4)
     assert superseded(world) == {mem(2): mem(4)}
+
+
+def test_a_successor_that_is_edited_again_and_again_is_no_series(world):
+    hide_a_successor(world)
+    for version in range(MAX_ALIKE + 2):
+        world.op("edit", id=mem(3), body=f"Version {version}")
+        while topics.sweep(world.library.index):
+            pass
+    assert successor(world.op("search", query="okapi")) == mem(3)
 
 
 async def test_the_language_server_sweeps_when_it_is_quiet(world):

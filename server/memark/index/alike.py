@@ -28,9 +28,11 @@ _MERGE = f"""INSERT INTO alike VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET
     checked = max(checked, excluded.checked),
     others = CASE
         WHEN json_array_length(others) < {MAX_ALIKE} THEN (SELECT json_group_array(value) FROM
-            (SELECT value FROM json_each(others) UNION SELECT value FROM json_each(excluded.others)))
+            (SELECT value FROM json_each(others) UNION SELECT value FROM json_each(excluded.others))
+            WHERE value IN (SELECT key FROM records))
         WHEN excluded.checked THEN excluded.others
         ELSE others END"""
+"""Keys that have left are dropped, or a memory's many versions would add up to a series."""
 _POSTINGS = 600
 """How many index entries are read to find the candidates for one title or body."""
 _PROBES = 24
