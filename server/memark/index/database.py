@@ -134,7 +134,7 @@ class Index:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """For many small queries all over the file. They see one state, and keep its pages."""
+        """Queries in it see one state, whatever others write meanwhile, and keep its pages."""
         db = self.db
         if db.in_transaction:
             yield

@@ -6,6 +6,7 @@ from typing import Literal
 
 from attrs import evolve, frozen
 
+from memark.index.alike import is_compared
 from memark.index.entry import LIVE, Entry
 from memark.library import stale_paths
 from memark.library.checks import duplicate, over_budget, stale_path, superseded
@@ -86,11 +87,7 @@ def dismiss(
 
 def standing(library: Library, entries: Sequence[Entry]) -> dict[str, list[Issue]]:
     """By id, how those of the entries that models get stand among the other memories."""
-    sent = [
-        entry
-        for entry in entries
-        if entry.enabled and not (entry.shelf or entry.journal or entry.sealed)
-    ]
+    sent = list(filter(is_compared, entries))
     found: dict[str, list[Issue]] = defaultdict(list)
     for key, issue in duplicate.issues(library, sent[:MAX_COMPARED]):
         found[key].append(issue)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from memark.index.database import Index
 from memark.recall.blocks import Block, Source
 from memark.recall.budget import Reader, line
-from memark.recall.delivery import steady
 from memark.recall.host_files import loaded_already
 from memark.recall.injection import snapshot
 from memark.recall.selection import ALL, selected
@@ -60,7 +59,7 @@ class Capacity(NamedTuple):
 def capacity(index: Index, settings: Settings, project: str | None, reader: Reader) -> Capacity:
     """For the global memories and those of `project`."""
     source = _source(index, settings, project, reader)
-    with steady(index):
+    with index.reading():
         made = snapshot(source, line(settings), reader, project)
         whole = {block.entry.key: block for block in made.whole}
         blocks = [
@@ -102,7 +101,7 @@ def left_out(index: Index, settings: Settings, project: str | None) -> set[str]:
     """The ids of the memories that a snapshot of everything has no room for in full."""
     source = _source(index, settings, project, Reader())
     where, values = source.condition
-    with steady(index):
+    with index.reading():
         made = snapshot(source, line(settings), Reader(), project)
         ids = {key for (key,) in index.db.execute(f"SELECT id FROM records WHERE {where}", values)}
     return ids - {block.entry.id for block in made.whole}

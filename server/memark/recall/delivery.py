@@ -3,8 +3,7 @@
 import json
 import time
 from binascii import crc32
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memark.index.database import Index
@@ -111,17 +110,6 @@ def library_stamp(index: Index) -> str:
     return f"{index.revision()}:{stale_paths.stamp(index.layout)}"
 
 
-@contextmanager
-def steady(index: Index) -> Iterator[None]:
-    """Read the index as it is at one moment, whatever other processes write meanwhile."""
-    if index.db.in_transaction:
-        yield
-        return
-    index.db.execute("BEGIN")
-    with index.db:
-        yield
-
-
 def _holder(sessions: Sessions, session: Session | None, request: Request) -> Session | None:
     """Whose record says what the model holds. A hook and an MCP server may use different ids."""
     if request.seen is None:
@@ -168,7 +156,7 @@ class _Composer:
         elif self._selection.mode == "ask":
             delivery, held = self._ask(), self._nothing("ask")
         else:
-            with steady(self._index):
+            with self._index.reading():
                 if self._request.subagent:
                     delivery, held = self._rules(), self._nothing("rules")
                 else:
