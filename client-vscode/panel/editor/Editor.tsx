@@ -75,7 +75,10 @@ function EditorDialog({ open, draft }: { open: Signal<Draft | null>; draft: Draf
             kind="quiet"
             icon="go-to-file"
             title={`${memory.path}:${memory.line}`}
-            onClick={() => openInFile(panel, memory)}
+            onClick={() => {
+              if (!isChanged(draft)) open.value = null;
+              return openInFile(panel, memory);
+            }}
           >
             {t("Open in file")}
           </Button>
@@ -93,6 +96,9 @@ function EditorDialog({ open, draft }: { open: Signal<Draft | null>; draft: Draf
       )}
       {memory?.shelf === "trash" && (
         <Banner severity="warning">{t("This memory is in the trash, and saving leaves it there.")}</Banner>
+      )}
+      {memory?.shelf === "archive" && (
+        <Banner severity="warning">{t("This memory is in the archive, and saving leaves it there.")}</Banner>
       )}
       {memory && <Findings id={memory.id} />}
       <TextField

@@ -55,6 +55,7 @@ export const zh = {
   "This memory was changed elsewhere. Below is what saving yours would do to it.":
     "这条记忆已在别处被修改。下面是保存你的版本会带来的改动。",
   "This memory is in the trash, and saving leaves it there.": "这条记忆在回收站中，保存后仍会留在那里。",
+  "This memory is in the archive, and saving leaves it there.": "这条记忆在归档中，保存后仍会留在那里。",
   "Keep as a new memory": "另存为新记忆",
   "Add {count} anchor?|Add {count} anchors?": "添加 {count} 个锚点？",
   "Only anchor lines are added to {path}. This can be undone.": "只会向 {path} 添加锚点行。可以撤销。",

@@ -45,6 +45,18 @@ test("a memory is written, previewed, edited and found in its file", {}, async (
   await bench.page.locator('.monaco-editor[data-uri$="MEMORY.md"]').waitFor();
 });
 
+test("the editor says when its memory is archived, and gives way to the file", FRUIT, async (screen) => {
+  await screen.card("Cherry").click();
+  await screen.dialog.getByLabel("Title").waitFor();
+  const { hits } = await machine.op("search", { query: "Cherry" });
+  await machine.op("archive", { ids: hits.map((hit) => hit.id), apply: true });
+  await screen.text("This memory is in the archive, and saving leaves it there.").waitFor();
+  await screen.answer("Open in file");
+  await bench.page.locator('.monaco-editor[data-uri*="archive"]').waitFor();
+  await bench.openPanel();
+  assert.equal(await screen.frame.getByRole("dialog").count(), 0);
+});
+
 test("folders are made, renamed, reordered and deleted, and take dragged cards", FRUIT, async (screen) => {
   for (const name of ["Red", "Yellow"]) {
     await screen.button("New folder").click();
