@@ -9,7 +9,7 @@ from memark.text.dates import date_in
 from memark.text.edits import apply_edits
 from memark.text.risks import masked
 from memark.text.strength import infer
-from tests.support.world import anchor, record
+from tests.support.world import anchor, mem, record
 
 LEGACY = "## One\n\nfirst\n\n## 二\n\nsecond\n"
 ANCHORED = record(1, "## One\n\nfirst\n", enabled=False) + record(2, "## 二\n\nsecond")
@@ -43,6 +43,20 @@ def test_lone_carriage_returns_are_named_and_converted(world, clean, count):
 def test_a_file_of_only_carriage_returns_is_not_migrated_as_one_block(world):
     path = world.write("MEMORY.md", LEGACY.replace("\n", "\r"))
     assert world.refusal("migrate", paths=[str(path)], apply=True).code == "cr-line-ends"
+
+
+def test_a_pasted_carriage_return_does_not_keep_a_memory_in_its_file(world):
+    world.write("MEMORY.md", "Pasted\rline\n", record(1, "## One"))
+    world.op("trash", ids=[mem(1)], apply=True)
+    assert (len(world.titles()), world.titles("trash")) == (1, ["One"])
+
+
+@pytest.mark.parametrize("text", ["Pasted\rline\n", "---\na: b\n---\nPasted\rline"])
+def test_a_block_with_a_pasted_carriage_return_comes_along_in_a_merge(world, text):
+    world.write("MEMORY.md", text)
+    other = world.write(world.home / "other/MEMORY.md", record(1, "## One")).parent
+    world.json("location", other, "--copy", "--yes")
+    assert "Pasted" in (other / "MEMORY.md").read_text()
 
 
 @pytest.mark.parametrize("clean", [LEGACY, ANCHORED, "\ufeff" + LEGACY])

@@ -106,7 +106,7 @@ def parse(data: bytes, *, single: bool = False) -> Document:
         return _not_utf8(data, error.start)
     if b"\0" in data:  # UTF-16 without a BOM decodes, but is not text
         return _not_utf8(data, data.index(b"\0"))
-    if b"\r" in data and b"\r" in (inner := data.strip()) and b"\n" not in inner:
+    if b"\n" not in data and b"\r" in data.strip():
         return Document(data, "conflict", (), (Problem("cr-line-ends", 1, 0, 0),))
 
     anchors, problems = _scan(data)

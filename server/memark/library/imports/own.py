@@ -131,7 +131,7 @@ def project_facts(layout: Layout) -> list[ProjectFacts]:
 def _legacy(text: str, home: Home | None, place: Place | None) -> list[Incoming]:
     """Blocks without an anchor, cut as the library itself would cut them."""
     single = place is not None and place.kind == "reflection"
-    document = parse(neutralise(text).encode(), single=single)
+    document = parse(f"{neutralise(text)}\n".encode(), single=single)
     if document.status == "oversized":
         raise incoming.too_large(tr("{limit} MiB", limit=5))
     return [
