@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import Literal, get_args
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from memark.library.library import Library
 from memark.library.shelving import shelve
@@ -90,7 +90,10 @@ def clear(library: Library, kind: Kind | None = None, apply: bool = False) -> Re
 
 
 def _memories(path: str, data: bytes) -> Iterator[Memory]:
-    """The records of a library file's copy. A folder is found again by its name."""
+    """The records of a library file's copy. A folder is found again by its name.
+
+    What was kept from models is disabled.
+    """
     if os.path.isabs(path) or not (place := place_of(path)):
         return
     implied, document = implied_home(place), parse(data)
@@ -102,7 +105,9 @@ def _memories(path: str, data: bytes) -> Iterator[Memory]:
         try:
             meta, home = read_line(line)
         except MemarkError:
-            meta, home, text = Meta(), None, content
+            meta, home, text = Meta(enabled=False), None, content
+        if record.trusted_end < record.end:
+            meta = evolve(meta, enabled=False)
         home = home or implied if place.shelf else implied
         yield Memory(key, neutralise(text or content), meta, home, place.shelf)
 

@@ -99,8 +99,6 @@ def _memory(entry: Entry, folder_names: dict[str, str]) -> Memory:
         meta = evolve(meta, created=dates.stamp(entry.created))
     if int(entry.changed) != int(dates.seconds(meta.updated or meta.created or "")):
         meta = evolve(meta, updated=dates.stamp(entry.changed))
-    if entry.sealed or entry.withheld:  # it would otherwise reach models from the next library
-        meta = evolve(meta, enabled=False)
     if home and home.folder:
         home = home._replace(folder_name=folder_names.get(home.folder, home.folder_name))
     memory_id = entry.id if entry.id == entry.anchor else new_id()

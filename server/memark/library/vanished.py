@@ -15,13 +15,18 @@ from memark.text.meta import Meta, read_line
 
 
 def last_known(entry: Entry) -> Memory:
-    """A record as a memory that can be stored, whatever was wrong with it."""
+    """A record as a memory that can be stored, whatever was wrong with it.
+
+    That removes the fault that kept it from models, so it is disabled in its place.
+    """
     try:
         meta, text = read_line(entry.meta_line)[0], entry.text + entry.withheld
     except MemarkError:
         meta, text = Meta(), entry.content
     if not text:
         text = entry.content
+    if entry.sealed or entry.withheld:
+        meta = evolve(meta, enabled=False)
     return Memory(entry.anchor or new_id(), neutralise(text), meta, entry.home, entry.shelf)
 
 

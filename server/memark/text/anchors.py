@@ -132,6 +132,13 @@ def has_anchor(data: bytes) -> bool:
     return bool(_scan(data)[0])
 
 
+def casts_doubt(data: bytes) -> bool:
+    """Whether a record's text holds a malformed anchor or a stray `meta` line."""
+    return bool(META_LINE.search(data)) or any(
+        problem.code == "malformed-anchor" for problem in _scan(data)[1]
+    )
+
+
 def plain(data: bytes) -> str:
     """Decoded, with LF line ends and none after the last line."""
     text = data.decode().rstrip("\r\n")

@@ -11,6 +11,7 @@ from memark.library.imports import incoming
 from memark.library.imports.incoming import Batch, Incoming, keyed, malformed, shorten, texts
 from memark.messages import MemarkError, tr
 from memark.text import front_matter
+from memark.text.anchors import casts_doubt
 from memark.text.headings import Heading, headings
 from memark.text.home import SHELVES, Home
 from memark.text.memory import MAX_BODY_CHARS, MAX_TITLE_CHARS, neutralise, outline, split
@@ -43,6 +44,8 @@ class Anchored(NamedTuple):
     meta_line: str
     text: str
     line: int
+    withheld: bool
+    """A library would keep part of it from models, for a fault that `text` no longer has."""
 
 
 def read(text: str, path: str | None, batch: Batch) -> list[Incoming]:
@@ -91,7 +94,9 @@ def cut(text: str) -> tuple[str, str, list[Anchored]]:
         incoming.require_record(content, memory_id)
         meta_line, body = split(trimmed(content))
         if body.strip():
-            records.append(Anchored(memory_id, meta_line, neutralise(body), line))
+            safe = neutralise(body)
+            withheld = safe != body and casts_doubt(body.encode())
+            records.append(Anchored(memory_id, meta_line, safe, line, withheld))
         line += content.count("\n")
     data = top.lstrip("\n").encode()
     start = front_matter.body_start(data)

@@ -61,7 +61,7 @@ def read_markdown(text: str) -> Batch:
     _, loose, records = markdown.cut(text)
     batch.records += _legacy(loose, Home(), None)
     for record in records:
-        meta, home = markdown.meta_at(record)
+        meta, home = _meta_of(record)
         extra = dict(meta.extra)
         place = Fields({"shelf": extra.pop("shelf", None)}, tr("line {line}", line=record.line + 1))
         shelf = place.choice("shelf", SHELVES)
@@ -114,7 +114,7 @@ def add_library_file(batch: Batch, place: Place, text: str) -> None:
     _, loose, records = markdown.cut(text)
     batch.records += _legacy(loose, home, place)
     for record in records:
-        meta, stored = markdown.meta_at(record)
+        meta, stored = _meta_of(record)
         at = (stored or home) if place.shelf else home
         batch.records.append(Incoming(record.text, meta, record.id, at, place.shelf))
 
@@ -128,16 +128,22 @@ def project_facts(layout: Layout) -> list[ProjectFacts]:
     return found
 
 
+def _meta_of(record: markdown.Anchored) -> tuple[Meta, Home | None]:
+    meta, home = markdown.meta_at(record)
+    return evolve(meta, enabled=False) if record.withheld else meta, home
+
+
 def _legacy(text: str, home: Home | None, place: Place | None) -> list[Incoming]:
     """Blocks without an anchor, cut as the library itself would cut them."""
     single = place is not None and place.kind == "reflection"
-    document = parse(f"{neutralise(text)}\n".encode(), single=single)
+    document = parse(f"{text}\n".encode(), single=single)
     if document.status == "oversized":
         raise incoming.too_large(tr("{limit} MiB", limit=5))
+    shelf = place.shelf if place else None
     return [
-        Incoming(block, Meta(), None, home, place.shelf if place else None)
+        Incoming(block, Meta(enabled=record.trusted_end == record.end), None, home, shelf)
         for record in document.records
-        if (block := document.content(record)).strip()
+        if (block := neutralise(document.content(record))).strip()
     ]
 
 
