@@ -109,3 +109,7 @@ def test_hidden_text_is_found(hidden):
 )
 def test_emoji_and_scripts_that_need_joiners_are_fine(text):
     assert find_hidden(text) == []
+
+
+def test_half_of_a_surrogate_pair_in_a_password_is_no_error():
+    assert masked("https://me:hunter\ud8002x@example.com") == f"https://me:{MASK}@example.com"

@@ -64,9 +64,8 @@ def find_secrets(text: str) -> list[Secret]:
         if found and start < found[-1].end:
             first = found.pop()
             start, end, kind = first.start, max(end, first.end), first.kind
-        found.append(
-            Secret(start, end, kind, "secret:" + digest("".join(text[start:end].split()))[:12])
-        )
+        value = "".join(text[start:end].split()).encode(errors="replace")
+        found.append(Secret(start, end, kind, "secret:" + digest(value)[:12]))
     return found
 
 
