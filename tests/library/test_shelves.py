@@ -1,6 +1,7 @@
 """Shelves, proposals and retention."""
 
 import json
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -31,6 +32,13 @@ def test_restoring_never_skips_the_review(world):
     assert (shelf_of(world, 1), shelf_of(world, 2)) == ("inbox", "inbox")
     do(world, "accept", 1)
     assert world.read("MEMORY.md") == record(1, "# Rejected")
+
+
+def test_memories_that_move_together_keep_their_order_however_they_were_chosen(world):
+    world.write("inbox.md", *(record(n, f"# Part {n}", home={}) for n in (1, 2, 3)))
+    for operation in ("accept", "archive", "restore", "trash", "restore"):
+        do(world, operation, 3, 1, 2)
+    assert re.findall(r"# Part (\d)", world.read("MEMORY.md")) == ["1", "2", "3"]
 
 
 def test_what_was_trashed_from_the_archive_returns_there(world):

@@ -136,10 +136,12 @@ class Change:
 
     def steps(self) -> Steps:
         records = [*self.direct.records]
-        for memory_id, memory in self._staged.items():
-            records += self._record_steps(
-                memory, self.index.select("anchor = ? ORDER BY hidden", [memory_id])
-            )
+        stored = {
+            memory_id: self.index.select("anchor = ? ORDER BY hidden", [memory_id])
+            for memory_id in self._staged
+        }
+        for memory_id in sorted(stored, key=lambda each: _place(stored[each])):
+            records += self._record_steps(self._staged[memory_id], stored[memory_id])
         for memory in self._copies:
             records += self._record_steps(
                 memory,
@@ -228,6 +230,13 @@ def _is_at(entry: Entry, memory: Memory) -> bool:
     if entry.shelf or memory.shelf or memory.home is None:
         return entry.shelf is not None and entry.shelf == memory.shelf
     return entry.home == memory.home._replace(folder_name=None)
+
+
+def _place(copies: list[Entry]) -> tuple[bool, int, str, int]:
+    """Records that move together keep the order that they stood in. New ones follow, as staged."""
+    if not copies:
+        return True, 0, "", 0
+    return False, len(copies[0].path), copies[0].path, copies[0].line
 
 
 def _drop(entry: Entry) -> RecordStep:
