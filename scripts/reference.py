@@ -26,6 +26,10 @@ or a refusal, with the cause on stderr, and 2 for wrong usage. A command with `-
 would do and asks; with neither a terminal nor `--yes`, it is a dry run. An id can be shortened to a
 unique prefix. `--help` explains each option.
 
+With `--json`, a refusal or wrong usage prints `{{"error": {{"code", "message"}}}}`. Text may start with
+a dash, as in `memark add "--force is banned"`. A single word that looks like an option goes last,
+after `--`: `memark search --json -- --force`.
+
 | Command | Options | What it does |
 |---|---|---|
 {commands}

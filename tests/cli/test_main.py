@@ -1,6 +1,7 @@
 import os
 import pty
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -84,3 +85,36 @@ def test_in_a_terminal_a_plan_is_shown_in_colour_and_asked_about(world, keys, mi
     assert b"\x1b[32m+ <!-- memory:" in shown
     assert b"A title\\u001b[2J" in shown
     assert ("<!-- memory:" in path.read_text()) is migrated
+
+
+def in_shell(script):
+    """Run a script in which "$@" is the command."""
+    done = subprocess.run(["sh", "-c", script, "sh", *MEMARK], capture_output=True, text=True)
+    assert "Traceback" not in done.stderr and "Exception" not in done.stderr
+    return done
+
+
+@pytest.mark.parametrize("command", ["undo <&-", "review <&-", "export >&-", "inject 2>&-"])
+def test_a_closed_stream_is_no_terminal(world, command):
+    world.op("add", title="Kept")
+    assert in_shell(f'"$@" {command}').returncode == 0
+    assert world.titles() == ["Kept"]
+
+
+@pytest.mark.parametrize("command", ["export", "list --json"])
+def test_output_that_cannot_be_written_is_a_refusal(world, command):
+    done = in_shell(f'"$@" {command} 1</dev/null')
+    assert (done.returncode, done.stderr.count("Bad file descriptor")) == (1, 1)
+
+
+@pytest.mark.parametrize("command", ["list", "mcp"])
+def test_a_deleted_working_folder_is_named_as_the_cause(world, command):
+    done = in_shell(f'mkdir gone && cd gone && rmdir ../gone && "$@" {command} </dev/null')
+    assert done.returncode == 1
+    assert "working folder no longer exists" in done.stderr
+
+
+@pytest.mark.parametrize("make", [Path.touch, lambda path: path.symlink_to("unmounted")])
+def test_a_library_that_is_no_folder_is_named_as_the_cause(world, make):
+    make(world.root)
+    assert "library must be a folder" in world.run("add", "Title", expect=1).stderr

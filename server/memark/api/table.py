@@ -1,5 +1,6 @@
 """Every operation, and the one way to call one. Each is an LSP command and a `memark op`."""
 
+import os
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
@@ -72,7 +73,13 @@ def run(library: Library, work: Callable[[], T], *, refresh: bool = True) -> T:
                 raise
             return work()
     except OSError as error:
-        path = error.filename or library.layout.root
+        root = library.layout.root
+        if os.path.lexists(root) and not os.path.isdir(root):
+            message = tr(
+                "The library must be a folder, and {path} is a file or a broken link.", path=root
+            )
+            raise MemarkError("io-error", message) from error
+        path = error.filename or root
         raise MemarkError("io-error", f"{path}: {error.strerror or error}.") from error
     except sqlite3.OperationalError as error:
         if library.layout.is_full():

@@ -6,12 +6,14 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
 import click
 
 from memark.api.table import call, run
+from memark.cli.groups import Command, echo_error
 from memark.library import retention
 from memark.library.library import Library
 from memark.messages import MemarkError, tr, use_language
@@ -28,7 +30,7 @@ class Console:
 
     def __init__(self, as_json: bool) -> None:
         self.as_json = as_json
-        self.library = Library(cwd=os.getcwd())
+        self.library = Library(cwd=working_folder())
         if sys.stderr.isatty():
             self.library.progress = _show_progress
 
@@ -101,12 +103,9 @@ class Console:
 
 
 def command(
-    name: str | None = None, group: click.Group | None = None, *, signed: bool = False
+    name: str | None = None, group: click.Group | None = None
 ) -> Callable[[Callable[..., None]], click.Command]:
-    """Declare a command whose function takes a `Console` first. A refusal exits with 1.
-
-    With `signed`, an argument such as -1 is a value, and not an unknown option.
-    """
+    """Declare a command whose function takes a `Console` first. A refusal exits with 1."""
 
     def declare(function: Callable[..., None]) -> click.Command:
         @functools.wraps(function)
@@ -121,8 +120,8 @@ def command(
                 raise
             except (MemarkError, OSError) as error:
                 if as_json:
-                    code = getattr(error, "code", "io-error")
-                    click.echo(json.dumps({"error": {"code": code, "message": str(error)}}))
+                    with suppress(OSError):  # stdout may be what has failed
+                        echo_error(getattr(error, "code", "io-error"), str(error))
                 say(str(error), err=True, fg="red")
                 sys.exit(1)
             finally:
@@ -133,7 +132,7 @@ def command(
             invoke
         )
         declared = group.command if group else click.command
-        return declared(name, context_settings={"ignore_unknown_options": signed})(with_json)
+        return declared(name, cls=Command)(with_json)
 
     return declare
 
@@ -161,6 +160,14 @@ def short_id(memory_id: str) -> str:
 def local_time(stamp: str | None) -> str:
     """An operation's time, by this machine's clock."""
     return f"{datetime.fromisoformat(stamp).astimezone():%Y-%m-%d %H:%M}" if stamp else ""
+
+
+def working_folder() -> str:
+    try:
+        return os.getcwd()
+    except FileNotFoundError as error:
+        message = tr("The working folder no longer exists. Change into one that does.")
+        raise MemarkError("not-found", message) from error
 
 
 def short_path(path: str) -> str:

@@ -1,9 +1,16 @@
 """How commands are found on the command line, and listed in its help."""
 
+import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
+
+from memark.messages import tr
+
+_OPTION = re.compile(r"--?[A-Za-z][A-Za-z0-9_-]*(=\S*)?")
+_AS_JSON = "memark.json"
 
 
 class Root(click.Group):
@@ -14,7 +21,16 @@ class Root(click.Group):
         self._sections = sections
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[_AS_JSON] = "--json" in args
         return super().parse_args(ctx, _json_behind_command(args))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            if ctx.meta[_AS_JSON]:
+                echo_error("bad-usage", error.format_message())
+            raise
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         listed = {name for names in self._sections.values() for name in names}
@@ -42,6 +58,47 @@ class Listing(click.Group):
         if not args or (args[0].startswith("-") and args[0] not in ctx.help_option_names):
             args = [self._default, *args]
         return super().parse_args(ctx, args)
+
+
+class Command(click.Command):
+    """Takes what cannot be an option, such as -1 or "--force is banned", as an argument."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, self._arguments_last(args))
+        except click.NoSuchOption as error:
+            if not any(isinstance(each, click.Argument) for each in self.params):
+                raise
+            advice = tr("If it is text, put it last, after --.")
+            raise click.UsageError(f"{error.format_message()}\n{advice}", ctx) from error
+
+    def _arguments_last(self, args: list[str]) -> list[str]:
+        valued = {
+            name
+            for each in self.params
+            if isinstance(each, click.Option) and not each.is_flag
+            for name in each.opts
+        }
+        options: list[str] = []
+        arguments: list[str] = []
+        words = iter(args)
+        for word in words:
+            if word == "--":
+                arguments += words
+            elif word in valued:
+                if (value := next(words, None)) is None:
+                    return [*options, word]
+                options += word, value
+            elif _OPTION.fullmatch(word) or word.partition("=")[0] in valued:
+                options.append(word)
+            else:
+                arguments.append(word)
+        return [*options, "--", *arguments]
+
+
+def echo_error(code: str, message: str) -> None:
+    """What `--json` prints in place of a result."""
+    click.echo(json.dumps({"error": {"code": code, "message": message}}, ensure_ascii=False))
 
 
 def _json_behind_command(args: list[str]) -> list[str]:

@@ -1,13 +1,21 @@
 """Commands for connecting agents."""
 
 import gc
-import os
 import sys
 from typing import get_args
 
 import click
 
-from memark.cli.console import Console, Json, command, local_time, say, say_diff, yes_option
+from memark.cli.console import (
+    Console,
+    Json,
+    command,
+    local_time,
+    say,
+    say_diff,
+    working_folder,
+    yes_option,
+)
 from memark.hosts.caps import HOSTS, Host
 from memark.hosts.connect import Load
 from memark.library.library import Library
@@ -129,7 +137,7 @@ def mcp(host: Host | None, no_project: bool) -> None:
     gc.freeze()
     gc.enable()
     try:
-        serve(Library(cwd=None if no_project else os.getcwd()), host)
+        serve(Library(cwd=None if no_project else working_folder()), host)
     except (MemarkError, OSError) as error:
         raise click.ClickException(str(error)) from error
 

@@ -2,7 +2,9 @@
 
 import io
 import json
+import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import click
@@ -75,7 +77,17 @@ def command_line(wanted: str | None = None) -> click.Group:
 
 
 def run() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # whoever started us closed it
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    command_line(next(iter(sys.argv[1:]), None))(prog_name="memark")
+    try:
+        command_line(next(iter(sys.argv[1:]), None))(prog_name="memark")
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError:  # the command has reported it, and Python would again as it exits
+            with suppress(OSError):
+                sys.stdout.close()

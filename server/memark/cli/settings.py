@@ -37,7 +37,7 @@ def get_setting(console: Console, key: str) -> None:
     console.show(state, lambda _: say(_typed(state["values"][key])))
 
 
-@command("set", config, signed=True)
+@command("set", config)
 @click.argument("key")
 @click.argument("value")
 def set_setting(console: Console, key: str, value: str) -> None:

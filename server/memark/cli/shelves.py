@@ -139,7 +139,7 @@ def merge(console: Console, to: Json, yes: bool, **fields: Any) -> None:
     console.propose("merge", describe, yes=yes, **fields, **to)
 
 
-@command(signed=True)
+@command()
 @click.argument("days", type=int, required=False)
 @yes_option
 def retention(console: Console, days: int | None, yes: bool) -> None:
