@@ -288,3 +288,14 @@ async def test_an_editors_roots_name_the_project(world):
         assert "No project" in await agent.refusal("write", title="A", body="b", scope="project")
     projects = {each["title"]: each["project"] for each in world.op("list", shelf="inbox")["items"]}
     assert projects["Here"].startswith("my-项目") and projects["Anywhere"] is None
+
+
+async def test_null_stands_for_any_argument_that_may_be_left_out(world):
+    world.op("add", title="Cache location")
+    async with running_agent(world) as agent:
+        for tool in (await agent.client.list_tools()).tools:
+            for name, field in tool.input_schema["properties"].items():
+                if name not in tool.input_schema.get("required", ()):
+                    assert {"type": "null"} in field["anyOf"]
+        assert "Cache location" in await agent.call("search", query="cache", limit=None)
+        assert await agent.call("maintain", days=None) == "No old logs need a summary."

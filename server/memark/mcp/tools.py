@@ -79,13 +79,14 @@ class _Tools:
 
         return await self._desk.serve(ctx, "memory_context", work)
 
-    async def memory_search(self, ctx: Context, query: Text, limit: int = 5) -> str:
+    async def memory_search(self, ctx: Context, query: Text, limit: int | None = None) -> str:
         """Search the user's memories and this project's logs by keywords. Gives ids, titles and
-        snippets, best first, 20 at most."""
+        snippets, best first: 5 by default, and 20 at most."""
+        most = 5 if limit is None else limit
         return await self._desk.serve(
             ctx,
             "memory_search",
-            lambda caller: replies.hits(model_reads.find(caller.library, query, limit)),
+            lambda caller: replies.hits(model_reads.find(caller.library, query, most)),
         )
 
     async def memory_read(self, ctx: Context, id: Title) -> str:
@@ -205,20 +206,21 @@ class _Tools:
         ctx: Context,
         summary: Text | None = None,
         digest: Title | None = None,
-        days: int = journals.OLD_DAYS,
+        days: Annotated[int | None, Field(description=f"{journals.OLD_DAYS} by default")] = None,
     ) -> str:
         """Without `summary`, get this project's logs that are older than `days`, and a digest. Then
         send their summary with that digest. They are archived when the user accepts it."""
+        age = journals.OLD_DAYS if days is None else days
 
         def work(caller: Caller) -> str:
             library, writer = caller.library, caller.writer()
             if summary is None:
-                return replies.old_logs(journals.old_logs(library, days, writer.author))
+                return replies.old_logs(journals.old_logs(library, age, writer.author))
             if not digest:
                 raise MemarkError(
                     "bad-request", tr("Call this without a summary first, to get the digest.")
                 )
-            return replies.written(model_writes.summarise(library, writer, summary, digest, days))
+            return replies.written(model_writes.summarise(library, writer, summary, digest, age))
 
         return await self._desk.serve(ctx, "memory_maintain", work)
 
