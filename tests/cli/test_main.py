@@ -118,3 +118,30 @@ def test_a_deleted_working_folder_is_named_as_the_cause(world, command):
 def test_a_library_that_is_no_folder_is_named_as_the_cause(world, make):
     make(world.root)
     assert "library must be a folder" in world.run("add", "Title", expect=1).stderr
+
+
+@pytest.mark.parametrize("command", ["list", "search 密钥", "inject --all", "list --json"])
+def test_a_file_that_cannot_be_read_is_not_passed_over_in_silence(world, command):
+    text = record(1, "## 不要提交密钥")
+    path = world.write("MEMORY.md", text.encode("gbk"))
+    assert f"{path} has a problem" in world.run(*command.split()).stderr
+    world.write("MEMORY.md", text)
+    mended = world.run(*command.split())
+    assert "不要提交" in mended.stdout and "problem" not in mended.stderr
+    path.unlink()
+    assert "MEMORY.md is gone or empty" in world.run(*command.split()).stderr
+
+
+@pytest.mark.parametrize("command", ["check", "inject"])
+def test_a_stale_path_reaches_the_injection_with_no_server_running(world, command):
+    world.write(world.project / "src/old.py", "print(1)\n")
+    for step in ("init", "add .", "commit -m first", "mv src/old.py src/new.py"):
+        world.git(*step.split())
+    world.op("add", title="Entry point", body="See `src/old.py`.", project=True)
+    assert "src/new.py" in world.run(command).stdout
+    assert "[Stale path: src/old.py is now src/new.py]" in world.op("inject")["text"]
+
+
+def test_migrating_a_folder_with_no_memory_file_does_not_claim_success(world):
+    world.write(world.project / "notes.md", "# No anchor\n")
+    assert "No memory file was found" in world.run("migrate", ".", "--yes").stdout

@@ -148,15 +148,23 @@ def test_an_undecided_session_is_asked_once_and_gets_memory_only_when_chosen(wor
     assert "Never commit .env" in agent.prompt()
 
 
+def test_the_person_hears_of_a_file_that_is_gone(stocked):
+    (stocked.root / "MEMORY.md").unlink()
+    agent = Agent(stocked)
+    agent.start()
+    assert agent.notice == "Memark: files that are gone or empty: 1 (memark missing)"
+
+
 def test_the_person_and_not_the_model_hears_what_needs_attention(stocked):
     stocked.write("inbox.md", record(7, "Pending one", home={}), record(8, "Pending two", home={}))
     stocked.write("MEMORY+2.md", record(9, "## Long\nYou must " + "go on " * 2000))
+    stocked.write("folders/notes.md", record(10, "## 不要提交密钥").encode("gbk"))
     settings.save(stocked.library.layout, {"syncBackend": "git"})
     write_status(stocked.library.layout, Status("error", error="refused"))
     agent = Agent(stocked)
     context = agent.start()
     assert "\n" not in agent.notice
-    for said in ("to review: 2", "sync is failing", "rules that do not fit: 1"):
+    for said in ("to review: 2", "sync is failing", "rules that do not fit: 1", "a problem: 1"):
         assert said in agent.notice
         assert said not in context
     assert "Pending" not in context

@@ -97,6 +97,27 @@ class Console:
         if os.path.isdir(self.library.layout.root):
             run(self.library, lambda: retention.expire(self.library))
 
+    def find_stale_paths(self) -> None:
+        """Store the warnings that injected memories carry, for people who run no server."""
+        from memark.library import stale_paths
+
+        with suppress(MemarkError):  # a read-only library can still be checked and previewed
+            run(self.library, lambda: stale_paths.refresh(self.library))
+
+    def warn_of_unread_files(self) -> None:
+        """Name the files whose memories may be missing from what was just shown."""
+        for name in run(self.library, self.library.index.conflicted_files, refresh=False):
+            message = tr(
+                "{path} has a problem, so some of its memories may be left out. Run memark check.",
+                path=self.library.layout.absolute(name),
+            )
+            say(message, err=True, fg="yellow")
+        for file in self.call("missing.list")["files"]:
+            message = tr(
+                "{path} is gone or empty. Run memark missing to decide.", path=file["path"]
+            )
+            say(message, err=True, fg="yellow")
+
     @property
     def interactive(self) -> bool:
         return not self.as_json and sys.stdin.isatty() and sys.stdout.isatty()

@@ -45,6 +45,8 @@ def check(console: Console, paths: tuple[str, ...]) -> None:
         )
 
     result = console.call("check", paths=paths)
+    if not paths:
+        console.find_stale_paths()
     problems = [(file, problem) for file in result["files"] for problem in file["problems"]]
     errors = [(file, problem) for file, problem in problems if problem["severity"] == "error"]
     console.show(result, describe)
@@ -69,7 +71,9 @@ def migrate(console: Console, paths: tuple[str, ...], split: bool, yes: bool) ->
             for each in file["operations"]:
                 anchor = styled(f"+ <!-- {each['anchorId']} -->", fg="green")
                 click.echo(f"{each['legacyLineStart']:>6} {anchor}  {styled(each['title'][:60])}")
-        if not result["anchors"]:
+        if not result["files"]:
+            say(tr("No memory file was found there. To migrate other Markdown, name the file."))
+        elif not result["anchors"]:
             say(tr("Every block has its anchor."))
         elif result["applied"]:
             say(

@@ -87,14 +87,9 @@ def list_memories(console: Console, **filters: object) -> None:
                 )
             elif not page["total"] and not console.call("list", limit=0)["total"]:
                 say(tr("No memories yet. Add one with memark add, or run memark import."), dim=True)
-        for file in console.call("missing.list")["files"]:
-            say(
-                tr("{path} is gone or empty. Run memark missing to decide.", path=file["path"]),
-                err=True,
-                fg="yellow",
-            )
 
     console.show(console.call("list", **filters), describe)
+    console.warn_of_unread_files()
 
 
 @command()

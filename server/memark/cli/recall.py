@@ -40,10 +40,12 @@ def inject(
     """
     if everything and session_id is not None:
         raise click.UsageError(tr("Give either --all or --session, not both."))
+    console.find_stale_paths()
     result = console.call(
         "inject", all=everything, session=session_id, host=host, prompt=prompt, fresh=fresh
     )
     console.show(result, _describe_injection)
+    console.warn_of_unread_files()
 
 
 @command()

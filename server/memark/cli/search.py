@@ -54,6 +54,7 @@ def search(
         allTopics=True,
     )
     console.show(result, describe)
+    console.warn_of_unread_files()
 
 
 @click.group(cls=Listing)

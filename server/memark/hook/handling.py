@@ -174,6 +174,12 @@ class Handler:
             inbox = "path IN (SELECT path FROM files WHERE kind = 'shelf' AND stem = 'inbox')"
             if count := self._index.count(f"{inbox} AND NOT hidden"):
                 parts.append(tr("memories to review: {count} (memark review)", count=count))
+            if count := len(self._index.conflicted_files()):
+                parts.append(tr("files with a problem: {count} (memark check)", count=count))
+            if count := len({entry.path for entry in self._index.vanished(missing=True)}):
+                parts.append(
+                    tr("files that are gone or empty: {count} (memark missing)", count=count)
+                )
             if (
                 self._settings.sync_backend != "off"
                 and read_status(self._layout).outcome == "error"
