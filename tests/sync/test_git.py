@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+from urllib.parse import quote
 
 import pytest
 from dulwich.repo import Repo
@@ -42,6 +43,10 @@ def meet(machine, url, **options):
     assert a.titles() == b.titles() == ["From a", "From b"]
     assert not a.sync()["uploaded"]
     return a, b
+
+
+def test_a_url_is_decoded_as_git_decodes_it(machine, bare):
+    meet(machine, bare.rename(bare.with_name("远程 100%.git")).as_uri())
 
 
 def test_the_repository_is_sound_and_readable_and_holds_no_settings(world, machine, bare):
@@ -98,7 +103,7 @@ def test_ssh_with_the_agent(machine, tmp_path, tmp_path_factory, bare, monkeypat
             monkeypatch.setenv("GIT_SSH_COMMAND", f"{ssh} -o UserKnownHostsFile={known}")
             assert c.refusal().code == "remote-denied"
             subprocess.run(["ssh-add", "-q", key], check=True)
-            meet(machine, f"{start}{bare}")
+            meet(machine, start + quote(str(bare.rename(bare.with_name("远程 1.git")))))
     finally:
         agent.terminate()
         agent.communicate()

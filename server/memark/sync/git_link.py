@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from dulwich.client import (
     GitClient,
@@ -160,6 +160,8 @@ class GitLink:
             quiet=True,
             timeout=TIMEOUT_SECONDS,
         )
+        if "://" in self._address.url and not self._address.is_http:
+            path = unquote(path)  # as Git does, and dulwich does not
         if isinstance(client, SSHGitClient):
             client.ssh_vendor, client.password = self._ssh, None
             client.ssh_command = os.environ.get("GIT_SSH_COMMAND") or client.ssh_command
