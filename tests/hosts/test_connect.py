@@ -270,6 +270,11 @@ def test_vscode_gets_no_second_server_beside_the_extensions(world):
     assert status(world, "vscode")["connected"]
 
 
+def test_an_editor_that_has_the_extension_counts_as_installed(world):
+    (world.home / ".local/share/code-server/extensions/memark.memark-0.1.0").mkdir(parents=True)
+    assert status(world, "vscode")["installed"]
+
+
 def test_a_setting_that_blocks_memark_is_pointed_out_and_kept(world):
     put(world, ".gemini/settings.json", {"mcp": {"allowed": ["docs"]}})
     notes = world.op("connect", host="gemini", apply=True)["notes"]

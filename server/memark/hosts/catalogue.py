@@ -39,7 +39,8 @@ class Setup:
 
     @property
     def installed(self) -> bool:
-        return any(map(os.path.exists, self.signs)) or shutil.which(self.program) is not None
+        found = any(map(os.path.exists, self.signs)) or shutil.which(self.program)
+        return bool(found) or self.has_extension
 
     @property
     def has_extension(self) -> bool:
