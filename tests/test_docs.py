@@ -36,7 +36,8 @@ def test_examples_use_commands_and_options_that_exist():
             options = {
                 name for each in command.params for name in (*each.opts, *each.secondary_opts)
             }
-            used = set(re.findall(r"(?<![\w-])--[a-z-]+", example))
+            without_text = re.sub(r'"[^"]*"| -- .*', "", example)
+            used = set(re.findall(r"(?<![\w-])--[a-z-]+", without_text))
             if command is command_line() or not used <= options | {"--help"}:
                 unknown.append((page.name, example))
     assert unknown == []

@@ -54,9 +54,15 @@ def test_null_counts_as_leaving_an_optional_field_out(world):
     [
         ("check", {"paths": ["a\0b"]}),
         ("import", {"path": "a\0b"}),
+        ("migrate", {"paths": [""], "apply": True}),
+        ("import", {"path": ""}),
         ("location.set", {"path": "a\0b"}),
         ("links.add", {"path": "a\0b"}),
     ],
 )
-def test_a_path_with_a_null_is_refused(world, operation, arguments):
+def test_a_path_that_is_empty_or_holds_a_null_is_refused(world, operation, arguments):
     assert world.refusal(operation, **arguments).code.startswith("bad-")
+
+
+def test_an_empty_id_is_named_as_such(world):
+    assert world.refusal("show", id=" ").message == "The id is empty."

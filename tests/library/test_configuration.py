@@ -11,7 +11,7 @@ def test_every_setting_is_listed_with_a_description(world):
 
 
 def test_the_commands_set_get_and_reset_a_setting(world):
-    assert world.json("config", "set", "injectRatio", "0.5")["values"]["injectRatio"] == 0.5
+    assert world.json("config", "set", "injectRatio", ".5")["values"]["injectRatio"] == 0.5
     assert world.run("config", "get", "injectRatio").stdout == "0.5\n"
     assert "0.1 … 1" in world.run("config", "set", "injectRatio", "80", expect=1).stderr
     assert world.json("config", "unset", "injectRatio")["values"]["injectRatio"] == 0.8

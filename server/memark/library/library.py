@@ -72,6 +72,8 @@ class Library:
 
     def resolve(self, path: str) -> str:
         """A path that a person gave, made absolute."""
+        if not path:  # as from a shell variable that is not set
+            raise MemarkError("bad-request", tr("The path is empty."))
         if "\0" in path:
             raise MemarkError("bad-request", tr("A path cannot hold a null character."))
         return os.path.abspath(os.path.join(self.cwd or "", os.path.expanduser(path)))

@@ -16,7 +16,8 @@ def find(
 
     Only the records that meet `where`, an SQL condition, are looked at.
     """
-    given = memory_id.strip().lower()
+    if not (given := memory_id.strip().lower()):
+        raise MemarkError("unknown-id", tr("The id is empty."))
     prefixes = [given] if given.startswith(("mem_", "blk_")) else [f"mem_{given}", f"blk_{given}"]
     found = [
         entry

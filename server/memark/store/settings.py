@@ -161,11 +161,10 @@ def validate(key: str, value: object) -> Any:
     given = value
     if isinstance(value, str) and not isinstance(default, str):
         try:
-            value = json.loads(
-                {"on": "true", "off": "false"}.get(value.lower(), value.lower())
-                if isinstance(default, bool)
-                else value
-            )
+            if isinstance(default, bool):
+                value = json.loads({"on": "true", "off": "false"}.get(value.lower(), value.lower()))
+            else:
+                value = json.loads(value) if isinstance(default, tuple) else float(value)
         except (ValueError, RecursionError):
             value = None
     if isinstance(default, bool):
