@@ -291,6 +291,15 @@ def test_an_imported_instruction_file_is_not_sent_to_its_own_host(world):
     assert "own files: 1" in world.run("inject", "--host", "claude-code").stderr
 
 
+def test_an_imported_document_reads_from_its_top_and_other_records_from_the_latest(world):
+    world.write("MEMORY.md", *(record(n, f"## Note {n}", created="2020-01-01") for n in (1, 2)))
+    (world.project / "GUIDE.md").write_text("# Install\n\nx\n\n# Build\n\ny\n\n# Ship\n\nz\n")
+    world.run("import", "GUIDE.md", "--live", "--global", "--yes")
+    titles = ["Install", "Build", "Ship", "Note 2", "Note 1"]
+    assert re.findall(r"^## (.+) \(", text(world), re.M) == titles
+    assert [each["title"] for each in world.op("list")["items"]] == titles
+
+
 def imported_into_project(world):
     """A CLAUDE.md whose two sections are live memories."""
     world.git("init")

@@ -1,5 +1,7 @@
 """The index's tables. Raise `VERSION` when they, or what is derived into them, change."""
 
+from memark.index.entry import RECENCY_IN_FILE
+
 VERSION = 1
 
 TABLES = (
@@ -37,9 +39,9 @@ TABLES = (
     "CREATE INDEX records_twins ON records (anchor) WHERE id != anchor",
     # The order of injection, so that a session's start reads only the rows that fit, and counts
     # the rest without reading them.
-    """CREATE INDEX records_by_priority ON records (
+    f"""CREATE INDEX records_by_priority ON records (
         CASE strength WHEN 'rule' THEN 0 WHEN 'preference' THEN 1 ELSE 3 - pinned END,
-        project IS NULL, pinned DESC, changed DESC, path DESC, line DESC,
+        project IS NULL, pinned DESC, changed DESC, path DESC, {RECENCY_IN_FILE} DESC,
         project, strength, folder, shelf, journal, enabled, sealed, hidden
     ) WHERE shelf IS NULL AND journal IS NULL AND enabled AND NOT sealed AND NOT hidden""",
     """CREATE INDEX records_imported ON records (key) WHERE instr(meta_line, '"import"')""",
@@ -47,11 +49,11 @@ TABLES = (
         WHERE shelf IS NULL AND journal IS NULL AND instr(meta_line, '"session"')""",
     # For lists to read in place of the wide rows. Only they name its first expression, so it draws
     # no other query away from a better plan.
-    """CREATE INDEX records_listed ON records (
+    f"""CREATE INDEX records_listed ON records (
         coalesce(shelf, journal, 'live'), pinned,
         CASE strength WHEN 'rule' THEN 2 WHEN 'preference' THEN 1 ELSE 0 END, changed,
-        length(path), path, line, hidden, id, created, project, folder, folder_name, enabled,
-        tags_json, strength, shelf, journal, title
+        length(path), path, {RECENCY_IN_FILE}, line, hidden, id, created, project, folder,
+        folder_name, enabled, tags_json, strength, shelf, journal, title
     )""",
     # The last known state of records that have left their file, until they are put in the trash.
     "CREATE TABLE vanished AS SELECT * FROM records WHERE 0",

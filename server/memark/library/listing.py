@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NotRequired, TypedDict
 
 from memark.index.database import Index
+from memark.index.entry import RECENCY_IN_FILE
 from memark.library import views
 from memark.library.destination import Scope, find_folder, in_folder, known_project
 from memark.library.library import Library
@@ -19,7 +20,6 @@ Condition = tuple[str, Sequence[object]]
 # The index `records_listed` is built on these very expressions.
 _PLACE = "coalesce(shelf, journal, 'live')"
 _RANK = "CASE strength WHEN 'rule' THEN 2 WHEN 'preference' THEN 1 ELSE 0 END"
-_IN_FILE_ORDER = ("length(path)", "path", "line")
 
 
 class Page(TypedDict):
@@ -107,7 +107,8 @@ def _order(sort: Sort, shelved: bool, *, reverse: bool) -> str:
         "created": ("created",),
     }[sort]
     direction = "ASC" if (sort == "title") != reverse else "DESC"
-    return ", ".join(["pinned DESC", *(f"{key} {direction}" for key in (*first, *_IN_FILE_ORDER))])
+    place = ("length(path)", "path", RECENCY_IN_FILE if _RANK in first else "line")
+    return ", ".join(["pinned DESC", *(f"{key} {direction}" for key in (*first, *place))])
 
 
 def _cards(index: Index, ids: list[str]) -> list[views.Card]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memark.index.database import Index
-from memark.index.entry import Entry
+from memark.index.entry import RECENCY_IN_FILE, Entry
 from memark.recall import topics
 from memark.recall.held import Extent, Known
 from memark.recall.names import safe_name
@@ -21,8 +21,8 @@ TAG_CHARS = 40
 LEAST_CHARS = 20
 """What a memory takes at least beside its body, for its heading and id."""
 
-_ORDER = """ORDER BY CASE strength WHEN 'rule' THEN 0 WHEN 'preference' THEN 1 ELSE 3 - pinned END,
-    project IS NULL, pinned DESC, changed DESC, path DESC, line DESC"""
+_ORDER = f"""ORDER BY CASE strength WHEN 'rule' THEN 0 WHEN 'preference' THEN 1 ELSE 3 - pinned END,
+    project IS NULL, pinned DESC, changed DESC, path DESC, {RECENCY_IN_FILE} DESC"""
 
 
 class Block(NamedTuple):
