@@ -230,6 +230,32 @@ def test_a_rule_for_some_files_says_which(world, source):
     assert world.json("import", "b.md")["reasons"] == {"unchanged": 1}
 
 
+@pytest.mark.parametrize(
+    ("name", "scope"),
+    [
+        ("pkg/api/AGENTS.md", "\n\nApplies to: `pkg/api/**`"),
+        ("pkg/api/.claude/CLAUDE.md", "\n\nApplies to: `pkg/api/**`"),
+        ("网站/gemini.md", "\n\nApplies to: `网站/**`"),
+        (".claude/CLAUDE.md", ""),
+        ("AGENTS.md", ""),
+        ("docs/notes.md", ""),
+    ],
+)
+def test_instructions_in_a_subfolder_apply_to_it(world, source, name, scope):
+    world.git("init")
+    bring(world, source(name, "## Language\n\nAll code here is Go."))
+    assert memories(world)["Language"]["body"] == "All code here is Go." + scope
+    assert bring(world, world.project) == (0, 0, 1)
+
+
+def test_tracked_instructions_in_subfolders_are_found(world, source):
+    world.git("init")
+    own = [source(name, f"## {name}\n\nx") for name in ("AGENTS.md", "包/api/CLAUDE.md")]
+    world.git("add", ".")
+    source("node_modules/left-pad/AGENTS.md", "## Theirs\n\nx")
+    assert [each["path"] for each in world.json("import")["sources"]] == own
+
+
 def claude_memory(world, project):
     folder = world.home / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(project)) / "memory"
     world.write(

@@ -332,6 +332,15 @@ def test_a_projects_import_is_recognised_in_another_clone(world):
     assert (stats["total"], stats["loadedByHost"]) == (0, 2)
 
 
+def test_a_subfolders_import_is_sent_unless_the_host_works_there(world):
+    world.git("init")
+    file = world.write(world.project / "api" / "CLAUDE.md", "# Language\n\nAll of it is Go.\n")
+    world.run("import", str(file), "--live", "--yes")
+    assert "is Go.\n\nApplies to: `api/**`" in text(world, host="claude-code")
+    stats = world.json("inject", "--host", "claude-code", cwd=file.parent)["stats"]
+    assert (stats["total"], stats["loadedByHost"]) == (0, 1)
+
+
 def test_an_accepted_revision_from_the_hosts_file_is_not_sent_to_it(world):
     file = imported_into_project(world)
     file.write_text(file.read_text().replace("8443", "9443"))

@@ -3,7 +3,7 @@
 import os
 import subprocess
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
 from memark.recall.stale_paths import StalePath
@@ -93,6 +93,12 @@ class Repository:
             for name in names
             if name not in self._gone or os.path.lexists(os.path.join(self.root, name))
         )
+
+
+def tracked(root: str, names: Iterable[str]) -> list[str]:
+    """The paths of the files in any folder that have one of these names, and that Git tracks."""
+    listed = _git(root, "ls-files", "-z", "--", *(f":(glob)**/{name}" for name in names))
+    return [os.path.join(root, name) for name in listed.split("\0") if name]
 
 
 _CHANGES = ("--find-renames", "--diff-filter=DR", "--name-status", "-z")

@@ -18,6 +18,8 @@ _IMPORTED_HERE = """instr(meta_line, text_digest)
 _IMPORTED_ELSEWHERE = """project IS NOT NULL
     AND NOT instr(meta_line, '"origin"') AND NOT instr(meta_line, '"updated"')"""
 """Where an import came from is not synced."""
+_SCOPE = re.compile(r"\n\n(?:Applies to: |适用于：)`.*\Z")
+"""The line that an import adds to instructions for some of a project's files."""
 
 
 def loaded_already(index: Index, condition: Condition, own_files: tuple[str, ...]) -> set[str]:
@@ -61,7 +63,7 @@ def read(path: str, limit: int = _LOADED_BYTES) -> bytes:
 def _is_in(entry: Entry, texts: dict[str, str]) -> bool:
     line = entry.meta_line
     origin = json.loads(line[line.index("{") : line.rindex("}") + 1]).get("origin")
-    body = _words(entry.body)
+    body = _words(_SCOPE.sub("", entry.body))
     return bool(body.strip()) and any(
         body in text for path, text in texts.items() if entry.project or path == origin
     )

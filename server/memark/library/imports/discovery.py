@@ -4,6 +4,7 @@ import os
 
 from attrs import frozen
 
+from memark.library import repository
 from memark.library.imports import hosts, sources
 from memark.library.imports.incoming import Kind
 from memark.library.imports.matching import Known
@@ -34,6 +35,7 @@ def discover(library: Library) -> FoundSources:
     here = library.project()
     root = here.root if here else None
     in_project = [os.path.join(root, name) for name in hosts.IN_A_PROJECT] if root else []
+    in_project += repository.tracked(root, hosts.IN_ANY_FOLDER) if root else []
     paths: dict[str, str] = {}
     for path in map(os.path.abspath, [*in_project, *hosts.on_this_machine()]):
         if os.path.exists(path) and not hosts.is_within(path, library.layout.root):

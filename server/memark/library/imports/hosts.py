@@ -3,6 +3,8 @@
 import glob
 import os
 import re
+from itertools import takewhile
+from pathlib import PurePath
 
 from memark.library.imports.incoming import Kind
 from memark.library.library import Library
@@ -10,11 +12,10 @@ from memark.messages import MemarkError, tr
 from memark.store import projects
 from memark.store.projects import Project
 
+IN_ANY_FOLDER = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
+"""Instructions for the folder that they are in, and those below it."""
 IN_A_PROJECT = (
-    "AGENTS.md",
-    "CLAUDE.md",
-    "CLAUDE.local.md",
-    "GEMINI.md",
+    *IN_ANY_FOLDER,
     "MEMORY.md",
     ".claude/CLAUDE.md",
     ".claude/rules",
@@ -84,6 +85,17 @@ def is_instruction_file(path: str) -> bool:
         return name == "MEMORY.md" and bool(repository_of(os.path.dirname(path)))
     names = {each.rpartition("/")[2].lower() for each in IN_A_PROJECT}
     return name.lower() in names or kind_of(path) != "markdown"
+
+
+def governed_by(path: str) -> list[str]:
+    """The pattern of the files that instructions in a repository's subfolder are about."""
+    folder, name = os.path.split(path)
+    root = name.lower() in map(str.lower, IN_ANY_FOLDER) and repository_of(folder)
+    if not root:
+        return []
+    parts = PurePath(os.path.realpath(folder)).relative_to(root).parts
+    inner = "/".join(takewhile(lambda part: part not in TOOL_FOLDERS, parts))
+    return [f"{inner}/**"] if inner else []
 
 
 def repository_of(folder: str) -> str | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from memark.library.imports import incoming
+from memark.library.imports import hosts, incoming
 from memark.library.imports.incoming import Batch, Incoming, keyed, malformed, shorten, texts
 from memark.messages import MemarkError, tr
 from memark.text import front_matter
@@ -65,6 +65,8 @@ def read(text: str, path: str | None, batch: Batch) -> list[Incoming]:
     always = "".join(_field(header, "alwaysApply")).lower() == "true"
     if always or {"*", "**", "**/*"} & set(patterns):
         patterns = []
+    if path and not patterns:
+        patterns = hosts.governed_by(path)
     scope = ", ".join(f"`{each}`" for each in patterns)[:1000]
     # In the file's language, not the person's, or a change of language would revise every memory.
     label = "适用于：" if scope and re.search("[\u4e00-\u9fff]{4}", loose) else "Applies to: "
