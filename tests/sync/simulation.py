@@ -106,6 +106,7 @@ class History:
         self.knows, self.published = [set(), set(), set()], set()
         self.rescues, self.restores = defaultdict(set), set()
         self.purges, self.copied, self.forgotten = {}, set(), set()
+        self.copied_conflicts = set()
 
     def run(self, steps=60):
         for _ in range(steps):
@@ -218,7 +219,11 @@ class History:
         other = (who + 1) % 3
         with self._undisturbed():
             self.sync(who)
+            sent = self.remote.connect().fetch(None).state
         self.devices[who].become(self.devices[other])
+        for key, memory in self.devices[who].memories().items():
+            if memory.meta.conflict and key not in sent:  # made by a sync that was cut short
+                self.copied_conflicts.add(key)
         self.forgotten |= self.knows[who]
         self.knows[who] = set(self.knows[other])
         self.copied |= self.knows[other] - self.published
@@ -321,6 +326,8 @@ class History:
 
         The other copy's looks like a new one, unless a tombstone that is still kept names its text.
         """
+        if memory.id in self.copied_conflicts and purge in self.forgotten:
+            return True
         copied = self.rescues[memory.id] & self.copied
         return copied and (memory.text != text or copied & self.restores or purge in self.forgotten)
 

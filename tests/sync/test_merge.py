@@ -189,6 +189,31 @@ def test_a_purge_holds_against_its_own_text_from_a_copied_library(
     assert a.titles() == b.titles() == copy.titles() == ["Other"]
 
 
+def test_an_edit_is_no_restore_of_a_memory_that_an_earlier_edit_kept_from_the_trash(
+    machine, a, b, shared
+):
+    a.do("trash", shared)
+    b.edit(shared, body="On Mondays.")
+    settle(a, b)
+    a.edit(shared, body="On Sundays.")
+    a.library.index.close()
+    shutil.copytree(a.root, a.root.with_name("copy"))
+    copy = machine("copy")
+    a.do("trash", shared), a.do("purge", shared), a.sync()
+    settle(copy, a, b)
+    assert [each.titles() for each in (a, b, copy)] == [["Other"]] * 3
+
+
+def test_an_edit_back_to_a_text_that_was_once_trashed_stays_live(a, b, shared):
+    a.do("trash", shared)
+    b.edit(shared, body="On Mondays.")
+    settle(a, b)
+    for body in ("On Sundays.", "On Fridays."):
+        b.edit(shared, body=body)
+        settle(a, b)
+    assert (a.show(shared)["shelf"], a.show(shared)["body"]) == (None, "On Fridays.")
+
+
 def test_a_renamed_or_deleted_folder_stays_so(a, b):
     kept = a.add("Kept", folder="Old")
     a.add("Unfiled later", folder="Doomed")

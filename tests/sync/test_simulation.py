@@ -26,6 +26,10 @@ def test_a_conflict_that_was_taken_back_after_a_crash_is_an_edit():
     History(261).run()
 
 
+def test_an_edit_under_an_outdated_trash_mark_is_not_taken_for_a_restore():
+    History(4622).run()
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_histories_on_real_libraries(tmp_path, seed):
     devices = [Real(tmp_path / name) for name in "abc"]

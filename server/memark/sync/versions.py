@@ -3,7 +3,7 @@
 from collections.abc import Container
 
 from memark.sync.fields import Values, is_memory, memory_of, values_of
-from memark.sync.register import EMPTY, newest
+from memark.sync.register import EMPTY, fingerprint, newest
 from memark.sync.state import Item
 from memark.text.memory import Memory, outline
 
@@ -78,11 +78,13 @@ def observe(
     if memory.shelf == "trash":
         after["shelf"] = before["shelf"]
     changes = differences(before, after)
-    if "text" in changes:
-        changes["trash"] = after.get("trash")
-    if memory.shelf and memory.home and changes.keys() & {"home", "shelf", "trash"}:
+    both = shown and "text" in changes and _combined(shown.text, memory.text, base, remote)
+    # A mark that is about another text is left alone, since clearing it would count as a restore.
+    if "text" in changes and _marks_as_trash(base, both or memory.text):
+        changes.setdefault("trash", None)
+    if memory.shelf and memory.home and changes.keys() & {"home", "shelf", "trash", "text"}:
         changes["folderName"] = memory.home.folder_name
-    if shown and "text" in changes and (both := _combined(shown.text, memory.text, base, remote)):
+    if both:
         del changes["text"]
         base = {**base, "text": remote["text"].write(both, changed)}
     elif "text" in changes and _was_typed_again(memory, base, remote):
@@ -90,10 +92,15 @@ def observe(
         field = base.get("text", EMPTY)
         again = field.rewrite(memory.text, changed, remote["text"], memory.meta.updated or "")
         base = {**base, "text": again}
-    elif "text" in changes and changes["trash"] is None and _was_untrashed(memory, base, remote):
-        del changes["trash"]
+    elif "text" in changes and not changes.get("trash") and _was_untrashed(memory, base, remote):
+        changes.pop("trash", None)
     of_text = {name: changes.pop(name) for name in _FOLLOW_TEXT if name in changes}
     return revised(revised(base, remote, of_text, changed), remote, changes, now)
+
+
+def _marks_as_trash(item: Item, text: str) -> bool:
+    marks = (head.value["text"] for head in item.get("trash", EMPTY).heads if head.value)
+    return fingerprint(text).startswith(tuple(marks))
 
 
 def _was_typed_again(memory: Memory, base: Item, remote: Item) -> bool:
