@@ -73,6 +73,37 @@ def test_the_loser_of_a_conflict_waits_on_every_device_and_can_be_taken_back(a, 
     assert (b.show(shared)["body"], b.ids("inbox")) == ("Earlier.", [])
 
 
+def lose_a_conflict(loser, winner, key):
+    loser.edit(key, body="Earlier.")
+    winner.retype("On Fridays.", "Later, by hand.")
+    os.utime(winner.root / "MEMORY.md", (4e9, 4e9))
+    loser.sync(), winner.sync()
+    (copy,) = winner.ids("inbox")
+    return copy
+
+
+def test_a_loser_taken_back_without_a_ledger_survives_a_purge_of_its_memory(a, b, shared):
+    copy = lose_a_conflict(a, b, shared)
+    a.sync(), a.lose_state()
+    b.do("trash", shared), b.do("purge", shared), b.sync()
+    a.do("accept", copy)
+    settle(a, b)
+    assert a.show(shared)["body"] == b.show(shared)["body"] == "Earlier."
+
+
+def test_a_device_that_only_received_a_purge_does_not_purge_a_loser_taken_back(
+    machine, bare, a, b, shared
+):
+    copy = lose_a_conflict(a, b, shared)
+    c = machine("c").use("git", bare)
+    c.sync()
+    b.do("trash", shared), b.do("purge", shared), b.sync()
+    a.sync()  # it still had the loser's text when the purge came
+    c.do("accept", copy)
+    settle(c, a, b)
+    assert [each.show(shared)["body"] for each in (a, b, c)] == ["Earlier."] * 3
+
+
 def test_an_edit_that_follows_another_wins_whatever_the_clock_says(a, b, shared):
     b.retype("On Fridays.", "From a slow clock.")
     os.utime(b.root / "MEMORY.md", (1e9, 1e9))

@@ -30,6 +30,11 @@ def test_an_edit_under_an_outdated_trash_mark_is_not_taken_for_a_restore():
     History(4622).run()
 
 
+@pytest.mark.parametrize("seed", [11235, 19957, 34225, 35189, 43696])
+def test_a_conflict_that_was_taken_back_survives_a_purge_that_did_not_know(seed):
+    History(seed).run()
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_histories_on_real_libraries(tmp_path, seed):
     devices = [Real(tmp_path / name) for name in "abc"]

@@ -99,13 +99,13 @@ def contenders(key: str, item: Item, keys: Container[str]) -> tuple[Version, ...
     heads = item.get("text", EMPTY).heads
     if len(heads) < 2:
         return heads
-    kept = [head.value for head in heads if copy_id(key, head) in keys]
+    kept = [head.value for head in heads if copy_id(key, head.stamp) in keys]
     return tuple(head for head in heads if head.value not in kept) or heads
 
 
-def copy_id(key: str, loser: Version) -> str:
-    """The id under which a conflict's loser is kept, the same on every device."""
-    return "mem_" + digest(f"{key} {loser.stamp}")[:32]
+def copy_id(key: str, stamp: str) -> str:
+    """The id under which the version that lost a conflict is kept, the same on every device."""
+    return "mem_" + digest(f"{key} {stamp}")[:32]
 
 
 def arrival_order(key: str, item: Item) -> tuple[float, str]:

@@ -15,7 +15,7 @@ from memark.sync.holding import Holding, Ledger, Plan, Row
 from memark.sync.joint import Joint, Likeness, likeness, occurrence
 from memark.sync.register import EMPTY, FINGERPRINT, Register, Version, fingerprint
 from memark.sync.state import Item, State, decode, encode
-from memark.sync.versions import differences, join, observe, revised, with_purge
+from memark.sync.versions import differences, is_purged, join, observe, revised, with_purge
 from memark.text.ids import digest
 from memark.text.memory import Memory
 
@@ -148,10 +148,13 @@ class _Merge:
         """Whether a copy of this library has sent the purged text, without knowing of the purge.
 
         The digest of a text that was never sent stays here, since it may be that of a secret.
+        A text that was sent can only be back because somebody chose it again.
         """
         theirs = self._theirs.get(key, {}).get("text", EMPTY)
-        return _is_only(theirs, tombstone) and any(
-            head.stamp not in theirs.past for head in purged["text"].heads
+        return (
+            _is_only(theirs, tombstone)
+            and not _has_had(purged, tombstone)
+            and any(head.stamp not in theirs.past for head in purged["text"].heads)
         )
 
     def _note_memory(self, key: str, row: Row) -> None:
@@ -161,6 +164,9 @@ class _Merge:
             return
         base, theirs = self._joint.item(key), self._theirs.get(key, {})
         item = observe(memory, base, self._base, theirs, changed, self._holding.now)
+        if self._was_taken_back_from_purge(memory, item, theirs):
+            again = item.get("text", EMPTY).rewrite(memory.text, changed, theirs["text"], "back")
+            item = {**item, "text": again}
         while self._was_taken_back(memory, item):
             item = {**item, "text": item["text"].rewrite(memory.text, changed, EMPTY, "taken back")}
         if item == base:
@@ -184,8 +190,23 @@ class _Merge:
     def _was_taken_back(self, memory: Memory, item: Item) -> bool:
         """Whether its text lost a conflict in a sync that was cut short, and was accepted since."""
         heads = (head for head in item.get("text", EMPTY).heads if head.value == memory.text)
-        copies = (fields.copy_id(memory.id, head) for head in heads)
+        copies = (fields.copy_id(memory.id, head.stamp) for head in heads)
         return any(key in self._holding.tombstones and key not in self._base for key in copies)
+
+    def _was_taken_back_from_purge(self, memory: Memory, item: Item, theirs: Item) -> bool:
+        """Whether its text is a conflict's loser that was accepted, and the ledger missed both.
+
+        It would pass for an old version of a memory that was purged elsewhere, and its copy is gone.
+        """
+        heads = item.get("text", EMPTY).heads
+        if not is_purged(theirs) or any(head.value == memory.text for head in heads):
+            return False
+        mark = fingerprint(memory.text)
+        stamps = (each for each in theirs["text"].past if each.startswith(mark))
+        return any(
+            key in self._holding.tombstones and not is_purged(decode(self._remote.get(key)))
+            for key in (fields.copy_id(memory.id, each) for each in stamps)
+        )
 
     def _setback(self, memory: Memory, base: Item) -> Version | None:
         """An older text that came back without Memark, as from a stale buffer or an old backup.

@@ -25,7 +25,7 @@ def settle(joint: Joint) -> None:
 
 def keep(joint: Joint, loser: Version, memory: Memory) -> None:
     """Put a text in the inbox, as a proposal for the memory that no longer has it."""
-    key = fields.copy_id(memory.id, loser)
+    key = fields.copy_id(memory.id, loser.stamp)
     if key in joint.state:
         return
     when = dates.stamp(loser.at)
@@ -52,7 +52,7 @@ def purge_in_doubt(joint: Joint, key: str, at: float) -> None:
     item = joint.theirs[key]
     text, memory = fields.winner(key, item, joint.remote), fields.memory_of(key, item, joint.remote)
     assert text is not None and memory is not None
-    if fields.copy_id(key, text) not in joint.remote:
+    if fields.copy_id(key, text.stamp) not in joint.remote:
         keep(joint, text, memory)
     joint.set(key, with_purge(item, at))
 
