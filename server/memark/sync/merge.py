@@ -4,6 +4,7 @@ It notes what was done on this device since the ledger's base, joins that with t
 what is left open in a way that every device would, and plans what the library must do to match.
 """
 
+from collections.abc import Iterable
 from functools import cache
 
 from attrs import evolve
@@ -164,11 +165,7 @@ class _Merge:
             return
         base, theirs = self._joint.item(key), self._theirs.get(key, {})
         item = observe(memory, base, self._base, theirs, changed, self._holding.now)
-        if self._was_taken_back_from_purge(memory, item, theirs):
-            again = item.get("text", EMPTY).rewrite(memory.text, changed, theirs["text"], "back")
-            item = {**item, "text": again}
-        while self._was_taken_back(memory, item):
-            item = {**item, "text": item["text"].rewrite(memory.text, changed, EMPTY, "taken back")}
+        item = self._with_taking_back(memory, item, theirs.get("text", EMPTY), changed)
         if item == base:
             return
         if withheld:  # one that came with its secret can still receive the edit that removes it
@@ -187,26 +184,24 @@ class _Merge:
         if item.get("text") != base.get("text"):
             self._arrived.discard(key)
 
-    def _was_taken_back(self, memory: Memory, item: Item) -> bool:
-        """Whether its text lost a conflict in a sync that was cut short, and was accepted since."""
-        heads = (head for head in item.get("text", EMPTY).heads if head.value == memory.text)
-        copies = (fields.copy_id(memory.id, head.stamp) for head in heads)
-        return any(key in self._holding.tombstones and key not in self._base for key in copies)
+    def _with_taking_back(self, memory: Memory, item: Item, theirs: Register, at: float) -> Item:
+        """With a new version, if its text lost a conflict that the ledger missed, and was accepted.
 
-    def _was_taken_back_from_purge(self, memory: Memory, item: Item, theirs: Item) -> bool:
-        """Whether its text is a conflict's loser that was accepted, and the ledger missed both.
-
-        It would pass for an old version of a memory that was purged elsewhere, and its copy is gone.
+        Under its old stamp the text could lose again or be purged, and its copy is gone.
         """
-        heads = item.get("text", EMPTY).heads
-        if not is_purged(theirs) or any(head.value == memory.text for head in heads):
-            return False
-        mark = fingerprint(memory.text)
-        stamps = (each for each in theirs["text"].past if each.startswith(mark))
-        return any(
-            key in self._holding.tombstones and not is_purged(decode(self._remote.get(key)))
-            for key in (fields.copy_id(memory.id, each) for each in stamps)
-        )
+        ours, text, mark = item.get("text", EMPTY), memory.text, fingerprint(memory.text)
+
+        def removed_copies(stamps: Iterable[str]) -> list[str]:
+            keys = (fields.copy_id(memory.id, each) for each in stamps if each.startswith(mark))
+            return [key for key in keys if key in self._holding.tombstones]
+
+        if all(head.value != text for head in ours.heads) and not all(
+            is_purged(decode(self._remote.get(key))) for key in removed_copies(theirs.stamps)
+        ):
+            ours = ours.rewrite(text, at, theirs, "taken back")
+        while any(key not in self._base for key in removed_copies(h.stamp for h in ours.heads)):
+            ours = ours.rewrite(text, at, EMPTY, "taken back")
+        return {**item, "text": ours} if ours.heads else item
 
     def _setback(self, memory: Memory, base: Item) -> Version | None:
         """An older text that came back without Memark, as from a stale buffer or an old backup.
