@@ -35,6 +35,25 @@ def test_a_conflict_that_was_taken_back_survives_a_purge_that_did_not_know(seed)
     History(seed).run()
 
 
+@pytest.mark.parametrize("seed", [104666, 131186, 133933, 139264])
+def test_the_remotes_text_that_was_taken_back_after_a_crash_cannot_lose_again(seed):
+    History(seed).run()
+
+
+@pytest.mark.parametrize("seed", [5510, 12567])
+def test_a_title_that_was_taken_back_merges_with_a_body_that_was_edited_meanwhile(seed):
+    History(seed).run()
+
+
+@pytest.mark.parametrize("seed", [60724, 101165, 116180, 153090, 166332])
+def test_a_purge_holds_against_its_own_text_when_that_is_in_a_conflict(seed):
+    History(seed).run()
+
+
+def test_devices_agree_when_a_conflicts_copy_arrives_later_than_its_memory():
+    History(168725).run()
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_histories_on_real_libraries(tmp_path, seed):
     devices = [Real(tmp_path / name) for name in "abc"]

@@ -15,7 +15,7 @@ from memark.sync.fields import folder_key, is_memory, memory_of, name_in, values
 from memark.sync.holding import Holding, Ledger, Plan, Row
 from memark.sync.joint import Joint, Likeness, likeness, occurrence
 from memark.sync.register import EMPTY, FINGERPRINT, Register, Version, fingerprint
-from memark.sync.state import Item, State, decode, encode
+from memark.sync.state import Item, State, decode, encode, may_have_rivals
 from memark.sync.versions import differences, is_purged, join, observe, revised, with_purge
 from memark.text.ids import digest
 from memark.text.memory import Memory
@@ -107,7 +107,9 @@ class _Merge:
                 self._joint.set(key, revised(item, self._theirs.get(key, {}), changes, holding.now))
 
     def join_remote(self) -> None:
-        for key in (self._theirs.keys() | self._open.keys()) - self._held:
+        # Which of several texts counts can change with no change to their item, as a copy arrives.
+        contested = {key for key, line in self._base.items() if may_have_rivals(line)}
+        for key in (self._theirs.keys() | self._open.keys() | contested) - self._held:
             self._joint.set(key, join(key, self._joint.item(key), self._theirs.get(key, {})))
         for key in [key for key in self._theirs if key in self._open and key not in self._rows]:
             memory = self._joint.memory(key)
@@ -141,8 +143,9 @@ class _Merge:
 
     def _purge(self, key: str, item: Item, tombstone: Tombstone) -> None:
         texts, theirs = item["text"], self._theirs.get(key, {}).get("text", EMPTY)
-        if _is_only(theirs, tombstone):
-            texts = texts.join(theirs)  # the remote's edit is the very text that was purged
+        same = _heads_of(theirs, tombstone)  # the remote's edit is the very text that was purged
+        if same and (same == _texts(theirs) or not _has_had(item, tombstone)):
+            texts = texts.join(theirs._replace(heads=same))
         self._joint.set(key, with_purge({**item, "text": texts}, tombstone.at))
 
     def _is_back(self, key: str, purged: Item, tombstone: Tombstone) -> bool:
@@ -153,7 +156,7 @@ class _Merge:
         """
         theirs = self._theirs.get(key, {}).get("text", EMPTY)
         return (
-            _is_only(theirs, tombstone)
+            bool(_heads_of(theirs, tombstone))
             and not _has_had(purged, tombstone)
             and any(head.stamp not in theirs.past for head in purged["text"].heads)
         )
@@ -195,8 +198,9 @@ class _Merge:
             keys = (fields.copy_id(memory.id, each) for each in stamps if each.startswith(mark))
             return [key for key in keys if key in self._holding.tombstones]
 
+        missed = removed_copies(theirs.stamps - ours.stamps)
         if all(head.value != text for head in ours.heads) and not all(
-            is_purged(decode(self._remote.get(key))) for key in removed_copies(theirs.stamps)
+            is_purged(decode(self._remote.get(key))) for key in missed
         ):
             ours = ours.rewrite(text, at, theirs, "taken back")
         while any(key not in self._base for key in removed_copies(h.stamp for h in ours.heads)):
@@ -270,9 +274,13 @@ class _Merge:
             plan.places[key] = wanted
 
 
-def _is_only(texts: Register, tombstone: Tombstone) -> bool:
-    marks = {head.stamp[:FINGERPRINT] for head in texts.heads if head.value is not None}
-    return marks == {tombstone.digest[:FINGERPRINT]}
+def _texts(field: Register) -> tuple[Version, ...]:
+    return tuple(head for head in field.heads if head.value is not None)
+
+
+def _heads_of(field: Register, tombstone: Tombstone) -> tuple[Version, ...]:
+    mark = tombstone.digest[:FINGERPRINT]
+    return tuple(head for head in _texts(field) if head.stamp[:FINGERPRINT] == mark)
 
 
 def _has_had(item: Item, tombstone: Tombstone) -> bool:

@@ -36,6 +36,11 @@ def decode(line: str | None) -> Item:
     }
 
 
+def may_have_rivals(line: str) -> bool:
+    """True of every item with several heads for its text, and of few others. It decodes nothing."""
+    return '"],["' in line or 'null],["' in line
+
+
 def dump(state: State, **notes: Any) -> bytes:
     """A header line with a checksum, then a line for each item: its key, a tab and its JSON."""
     body = "".join([f"{key}\t{state[key]}\n" for key in sorted(state)]).encode()
