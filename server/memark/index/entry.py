@@ -11,7 +11,10 @@ LIVE = "shelf IS NULL AND journal IS NULL"
 FOR_MODELS = "enabled AND NOT sealed AND NOT hidden"
 """SQL for what may reach a model, shelf and scope aside."""
 
-RECENCY_IN_FILE = """CASE WHEN instr(meta_line, '"import"') THEN -line ELSE line END"""
+IMPORTED = """instr(meta_line, '"import"')"""
+"""SQL for what came by an import. The index `records_imported` is built on this very expression."""
+
+RECENCY_IN_FILE = f"CASE WHEN {IMPORTED} THEN -line ELSE line END"
 """SQL that ranks a file's records of one moment, the greatest first.
 
 New records are appended, so the last is the latest. An import is one document, read from its top.

@@ -1,6 +1,6 @@
 """The index's tables. Raise `VERSION` when they, or what is derived into them, change."""
 
-from memark.index.entry import RECENCY_IN_FILE
+from memark.index.entry import IMPORTED, RECENCY_IN_FILE
 
 VERSION = 1
 
@@ -44,7 +44,7 @@ TABLES = (
         project IS NULL, pinned DESC, changed DESC, path DESC, {RECENCY_IN_FILE} DESC,
         project, strength, folder, shelf, journal, enabled, sealed, hidden
     ) WHERE shelf IS NULL AND journal IS NULL AND enabled AND NOT sealed AND NOT hidden""",
-    """CREATE INDEX records_imported ON records (key) WHERE instr(meta_line, '"import"')""",
+    f"CREATE INDEX records_imported ON records (key) WHERE {IMPORTED}",
     """CREATE INDEX records_proposed ON records (meta_line)
         WHERE shelf IS NULL AND journal IS NULL AND instr(meta_line, '"session"')""",
     # For lists to read in place of the wide rows. Only they name its first expression, so it draws

@@ -5,21 +5,20 @@ import os
 import re
 
 from memark.index.database import Index
-from memark.index.entry import Entry
+from memark.index.entry import IMPORTED, Entry
 from memark.recall.selection import Condition
+from memark.text import applies_to
 
 _LOADED_BYTES = 32 * 1024
 """Codex reads no more of its instruction files than this."""
 
-_IMPORTED = """key IN (SELECT key FROM records WHERE instr(meta_line, '"import"'))"""
+_IMPORTED = f"key IN (SELECT key FROM records WHERE {IMPORTED})"
 """As a query of its own, so that the index of imports serves it."""
 _IMPORTED_HERE = """instr(meta_line, text_digest)
     AND EXISTS (SELECT 1 FROM json_each(?) WHERE instr(meta_line, value))"""
 _IMPORTED_ELSEWHERE = """project IS NOT NULL
     AND NOT instr(meta_line, '"origin"') AND NOT instr(meta_line, '"updated"')"""
 """Where an import came from is not synced."""
-_SCOPE = re.compile(r"\n\n(?:Applies to: |适用于：)`.*\Z")
-"""The line that an import adds to instructions for some of a project's files."""
 
 
 def loaded_already(index: Index, condition: Condition, own_files: tuple[str, ...]) -> set[str]:
@@ -63,7 +62,7 @@ def read(path: str, limit: int = _LOADED_BYTES) -> bytes:
 def _is_in(entry: Entry, texts: dict[str, str]) -> bool:
     line = entry.meta_line
     origin = json.loads(line[line.index("{") : line.rindex("}") + 1]).get("origin")
-    body = _words(_SCOPE.sub("", entry.body))
+    body = _words(applies_to.without(entry.body))
     return bool(body.strip()) and any(
         body in text for path, text in texts.items() if entry.project or path == origin
     )

@@ -165,7 +165,7 @@ def _check_memory(key: str, item: Item) -> None:
     if not (MEMORY_ID.fullmatch(key) and item["text"].heads):
         raise ValueError(key)
     for name, field in item.items():
-        for value in (head.value for head in field.heads if head.value is not None):
+        for value in (head.value for head in field.filled):
             if not _fits(name, value):
                 raise ValueError(name)
 
@@ -193,7 +193,7 @@ def _check_place(key: str, item: Item) -> None:
     if key.startswith("project:"):
         _check_project(name_in(key))
     for name, field in item.items():
-        for value in (head.value for head in field.heads if head.value is not None):
+        for value in (head.value for head in field.filled):
             if name == "linkedTo":
                 _check_project(value)
             elif (name == "name" and not (isinstance(value, str) and value)) or (

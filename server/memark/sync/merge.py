@@ -144,7 +144,7 @@ class _Merge:
     def _purge(self, key: str, item: Item, tombstone: Tombstone) -> None:
         texts, theirs = item["text"], self._theirs.get(key, {}).get("text", EMPTY)
         same = _heads_of(theirs, tombstone)  # the remote's edit is the very text that was purged
-        if same and (same == _texts(theirs) or not _has_had(item, tombstone)):
+        if same and (same == theirs.filled or not _has_had(item, tombstone)):
             texts = texts.join(theirs._replace(heads=same))
         self._joint.set(key, with_purge({**item, "text": texts}, tombstone.at))
 
@@ -274,13 +274,9 @@ class _Merge:
             plan.places[key] = wanted
 
 
-def _texts(field: Register) -> tuple[Version, ...]:
-    return tuple(head for head in field.heads if head.value is not None)
-
-
 def _heads_of(field: Register, tombstone: Tombstone) -> tuple[Version, ...]:
     mark = tombstone.digest[:FINGERPRINT]
-    return tuple(head for head in _texts(field) if head.stamp[:FINGERPRINT] == mark)
+    return tuple(head for head in field.filled if head.stamp[:FINGERPRINT] == mark)
 
 
 def _has_had(item: Item, tombstone: Tombstone) -> bool:

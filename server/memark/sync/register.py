@@ -31,6 +31,11 @@ class Register(NamedTuple):
         return newest(self.heads).value if self.heads else None
 
     @property
+    def filled(self) -> tuple[Version, ...]:
+        """The heads that have a value. Of a text, those that are no purge."""
+        return tuple(head for head in self.heads if head.value is not None)
+
+    @property
     def stamps(self) -> frozenset[str]:
         return self.past.union(head.stamp for head in self.heads)
 

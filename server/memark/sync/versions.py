@@ -21,7 +21,7 @@ def join(key: str, ours: Item, theirs: Item) -> Item:
     for purged, kept in ((ours, theirs), (theirs, ours)):
         if not is_purged(purged):
             continue
-        texts = [head for head in kept.get("text", EMPTY).heads if head.value is not None]
+        texts = kept.get("text", EMPTY).filled
         if texts and _was_restored(kept, purged):
             if is_purged(item):
                 item["text"] = item["text"].revive(newest(texts))

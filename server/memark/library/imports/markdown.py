@@ -10,7 +10,7 @@ from typing import NamedTuple
 from memark.library.imports import hosts, incoming
 from memark.library.imports.incoming import Batch, Incoming, keyed, malformed, shorten, texts
 from memark.messages import MemarkError, tr
-from memark.text import front_matter
+from memark.text import applies_to, front_matter
 from memark.text.anchors import casts_doubt
 from memark.text.headings import Heading, headings
 from memark.text.home import SHELVES, Home
@@ -67,13 +67,11 @@ def read(text: str, path: str | None, batch: Batch) -> list[Incoming]:
         patterns = []
     if path and not patterns:
         patterns = hosts.governed_by(path)
-    scope = ", ".join(f"`{each}`" for each in patterns)[:1000]
-    # In the file's language, not the person's, or a change of language would revise every memory.
-    label = "适用于：" if scope and re.search("[\u4e00-\u9fff]{4}", loose) else "Applies to: "
+    scope = applies_to.line(patterns, loose)
     found: list[Incoming] = []
     bare: list[str] = []
     for key, title, body in _topic(header, loose) if topic else _sections(header, loose, bare):
-        body += f"\n\n{label}{scope}" if scope else ""
+        body += scope
         found += [Incoming(each, meta, key=name) for name, each in keyed(key, texts(title, body))]
     if bare:
         names = shorten(", ".join(bare[:20]), 200)
