@@ -10,6 +10,8 @@ import random
 import sys
 import time
 from collections import Counter, defaultdict
+from types import SimpleNamespace
+from unittest import mock
 
 from attrs import evolve
 
@@ -96,6 +98,7 @@ class Branch:
 class History:
     def __init__(self, seed, devices=None):
         self.chance = random.Random(seed)
+        self.upload_names = random.Random(seed)
         self.devices = devices or [Model(), Model(), Model()]
         self.remote = (Files if seed % 2 else Branch)(self._meanwhile)
         self.time, self.words, self.calm = 1_800_000_000, 0, False
@@ -109,6 +112,13 @@ class History:
         self.copied_conflicts = set()
 
     def run(self, steps=60):
+        # Uploads are read in the order of their random names, so those follow the seed too.
+        with mock.patch(
+            "memark.sync.uploads.os", SimpleNamespace(urandom=self.upload_names.randbytes)
+        ):
+            return self._run(steps)
+
+    def _run(self, steps):
         for _ in range(steps):
             self._act(self.chance.randrange(3), *self.chance.choices([*ACTIONS], ACTIONS.values()))
         self.calm = True

@@ -10,6 +10,15 @@ def test_seeded_histories_converge_and_lose_nothing():
         assert sum(counts[kind] for counts in runs) > 30
 
 
+def test_a_seed_decides_the_whole_history():
+    def log(seed):
+        history = History(seed)
+        history.run()
+        return history.log, list(history.remote.files)
+
+    assert all(log(seed) == log(seed) for seed in range(1, 20, 2))
+
+
 def test_an_edit_that_arrived_just_before_a_crash_is_not_taken_for_a_restore():
     History(5248).run()
 
