@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple
 
 KEEP = 100
 
+_WAIT_SECONDS = 5
+
 
 class Logged(NamedTuple):
     at: float
@@ -27,12 +29,8 @@ class ErrorLog:
         entry = Logged(time.time(), where, message[:2000], level)
         self._unseen = [*self._unseen[1 - KEEP :], entry]
         with contextlib.suppress(OSError):
-            with open(self.path, "a", encoding="ascii") as file:
-                file.write(json.dumps(entry._asdict()) + "\n")
-            if len(lines := self._lines()) > KEEP:
-                from memark.store.files import write_private
-
-                write_private(self.path, b"".join(lines[-KEEP:]), durable=False)
+            if os.path.isdir(os.path.dirname(self.path)):  # the lock would create it
+                self._append(entry)
 
     def record_once(self, where: str, message: str) -> None:
         """For a fault that is met on every read: shown once by each process, and logged once."""
@@ -46,7 +44,7 @@ class ErrorLog:
     def recent(self) -> list[Logged]:
         """The entries of all processes, newest first."""
         entries = []
-        for line in reversed(self._lines()):
+        for line in reversed(self._lines()[-KEEP:]):
             with contextlib.suppress(ValueError, TypeError, RecursionError):
                 entry = Logged(**json.loads(line))
                 if 0 <= entry.at < 1e11:
@@ -61,6 +59,18 @@ class ErrorLog:
         """What this process has recorded and not yet shown."""
         unseen, self._unseen = self._unseen, []
         return unseen
+
+    def _append(self, entry: Logged) -> None:
+        """Under a lock, or trimming would drop what another thread or process adds meanwhile."""
+        from filelock import FileLock
+
+        from memark.store.files import write_private
+
+        with FileLock(f"{self.path}.lock").acquire(_WAIT_SECONDS, poll_interval=0.005):
+            with open(self.path, "a", encoding="ascii") as file:
+                file.write(json.dumps(entry._asdict()) + "\n")
+            if len(lines := self._lines()) > KEEP:
+                write_private(self.path, b"".join(lines[-KEEP:]), durable=False)
 
     def _lines(self) -> list[bytes]:
         if not os.path.exists(self.path):
