@@ -87,7 +87,8 @@ def run() -> None:
         command_line(next(iter(sys.argv[1:]), None))(prog_name="memark")
     finally:
         try:
-            sys.stdout.flush()
+            if not sys.stdout.closed:  # the language server closes it
+                sys.stdout.flush()
         except OSError:  # the command has reported it, and Python would again as it exits
             with suppress(OSError):
                 sys.stdout.close()
