@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import corpus
-from memark.hosts.mcp_process import McpProcess, running
+from memark.connect.mcp_process import McpProcess, running
 
 SERVER_MEMORY = "@modelcontextprotocol/server-memory"
 

@@ -1,4 +1,4 @@
-"""What Memark says to a person: messages in their language, and the error that carries one."""
+"""Messages in the user's language, and the error that carries one."""
 
 import json
 import os
@@ -10,7 +10,7 @@ LANGUAGE: ContextVar[str] = ContextVar("language", default="en")
 
 
 class MemarkError(Exception):
-    """A refusal with a stable code, and a message that names the cause and the way out."""
+    """An error with a stable code, and a message that names the cause and what to do next."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
@@ -23,6 +23,15 @@ def tr(template: str, /, **values: object) -> str:
     return _catalogue(LANGUAGE.get()).get(template, template).format(**values)
 
 
+def trn(singular: str, plural: str, count: int, /, **values: object) -> str:
+    """Like `tr`, for a sentence about `{count}` things.
+
+    Chinese has no plural forms, so the catalogue has one translation, under the English plural.
+    """
+    english = singular if count == 1 else plural
+    return _catalogue(LANGUAGE.get()).get(plural, english).format(count=count, **values)
+
+
 def use_language(setting: str, locale: str | None = None) -> None:
     """Follow the `language` setting; under `auto`, the editor's locale or the environment's."""
     if setting == "auto":
@@ -32,9 +41,9 @@ def use_language(setting: str, locale: str | None = None) -> None:
 
 @cache
 def _catalogue(language: str) -> dict[str, str]:
-    translations: dict[str, str] = {}
-    if language != "en":
-        for entry in os.scandir(os.path.join(os.path.dirname(__file__), "locale", language)):
-            with open(entry.path, encoding="utf-8") as file:
-                translations.update(json.load(file))
+    if language == "en":
+        return {}
+    path = os.path.join(os.path.dirname(__file__), "locale", f"{language}.json")
+    with open(path, encoding="utf-8") as file:
+        translations: dict[str, str] = json.load(file)
     return translations

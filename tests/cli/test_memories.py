@@ -1,11 +1,9 @@
 import re
-import shlex
-import sys
 from pathlib import Path
 
 import pytest
 
-from tests.support.world import mem, record
+from tests.support.world import mem, record, use_editor
 
 
 def test_a_memory_goes_round_the_shelves_only_with_yes(world):
@@ -49,14 +47,6 @@ def test_edit_move_and_set(world):
 )
 def test_wrong_usage_exits_with_2(world, arguments):
     world.run(*arguments, expect=2)
-
-
-def use_editor(monkeypatch, world, code):
-    script = world.home / "editor.py"
-    script.write_text(f"import pathlib, sys\nfile = pathlib.Path(sys.argv[1])\n{code}", "utf-8")
-    monkeypatch.delenv("VISUAL", raising=False)
-    monkeypatch.setenv("EDITOR", shlex.join([sys.executable, str(script)]))
-    monkeypatch.setenv("TMPDIR", str(world.home))
 
 
 def test_an_editor_may_save_with_a_bom_and_crlf(world, monkeypatch):

@@ -8,8 +8,7 @@ import click
 import pytest
 
 from memark.text.ids import digest
-from tests.cli.test_memories import use_editor
-from tests.support.world import MEMARK, mem, record
+from tests.support.world import MEMARK, mem, record, use_editor
 
 termios = pytest.importorskip("termios")
 

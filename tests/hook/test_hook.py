@@ -7,7 +7,7 @@ import time
 import pytest
 
 from memark.hosts.caps import HOSTS
-from memark.recall.sessions import open_sessions
+from memark.sessions.store import open_sessions
 from memark.store import settings
 from memark.sync.status import Status, write_status
 from tests.support.agent import Agent
@@ -346,6 +346,6 @@ def test_an_idle_prompt_imports_nothing_heavy(stocked, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     assert agent.prompt() == ""
     imported = {line.rpartition("|")[2].strip() for line in agent.stderr.splitlines()}
-    assert "memark.recall.delivery" in imported
+    assert "memark.injection.delivery" in imported
     heavy = {"click", "attr", "cattrs", "markdown_it", "hashlib", "subprocess", "logging"}
-    assert not imported & {*heavy, "memark.recall.blocks", "memark.recall.search"}
+    assert not imported & {*heavy, "memark.injection.render", "memark.search.engine"}

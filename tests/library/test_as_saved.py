@@ -4,10 +4,11 @@ from datetime import date
 
 import pytest
 
-from memark.library import checkup, served
+from memark.diagnostics import runner
+from memark.library.files import served
 from memark.text.dates import date_in
 from memark.text.edits import apply_edits
-from memark.text.risks import masked
+from memark.text.redaction import masked
 from memark.text.strength import infer
 from tests.support.world import anchor, mem, record
 
@@ -18,7 +19,7 @@ ANCHORED = record(1, "## One\n\nfirst\n", enabled=False) + record(2, "## 二\n\n
 def findings(world, text):
     path = world.write("MEMORY.md", text)
     source = served.read_source(world.library, str(path))
-    found = checkup.examine(world.library, source, None)
+    found = runner.examine(world.library, source, None)
     return [each for each in found if each.code != "legacy-block"]
 
 

@@ -6,7 +6,7 @@ from attrs import evolve
 from memark.index.entry import FOR_MODELS
 from memark.messages import MemarkError
 from memark.store import settings, tombstones
-from memark.text.home import Home
+from memark.text.types import Home
 from tests.support.world import anchor, mem, record
 
 

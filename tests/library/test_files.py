@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from memark.text.anchors import MAX_FILE_BYTES
+from memark.text.parser import MAX_FILE_BYTES
 from tests.support.world import anchor, mem, record
 
 LEGACY = "---\nname: x\n---\nintro\n\n# One\nsame\n\n# One\nsame\n"

@@ -1,8 +1,8 @@
 import pytest
 
-from memark.library import model_reads
+from memark.library.agent import reads
 from memark.mcp import replies
-from memark.recall import topics
+from memark.search import topics
 from tests.support.world import mem, record
 
 
@@ -17,8 +17,8 @@ def test_an_older_version_names_the_memory_that_holds(world, monkeypatch, thresh
         record(3, "## Lunch\n\nNear the port."),
     )
     world.library.refresh()
-    found = model_reads.find(world.library, query, 5)
+    found = reads.find(world.library, query, 5)
     note = '[Older version, updated 2025-06-01: where they disagree, "Staging server port" holds]'
     assert [each.entry.id for each in found if each.superseded] == [mem(1)]
     assert f"It is 8080.\n{note} {mem(2)}" in replies.hits(found)
-    assert mem(2) in replies.reading(model_reads.read(world.library, mem(1)))
+    assert mem(2) in replies.reading(reads.read(world.library, mem(1)))

@@ -1,7 +1,7 @@
 import pytest
 
-from memark.library import model_notes, model_writes
-from memark.library.model_writes import Conversation
+from memark.library.agent import notes, writes
+from memark.library.agent.writes import Conversation
 from memark.messages import MemarkError
 from tests.support.world import anchor, mem, record
 
@@ -16,7 +16,7 @@ def refusal(function, *arguments, **options):
 
 
 def write(world, title, **options):
-    return model_writes.write(world.library, TALK, title, "body", **options).id
+    return writes.write(world.library, TALK, title, "body", **options).id
 
 
 def folder(world, memory_id):
@@ -53,11 +53,11 @@ def test_a_first_memory_that_was_accepted_stays_unfiled_and_still_counts(world):
 
 def test_a_rejected_memory_or_revision_does_not_return(world):
     world.write("MEMORY.md", record(1, "## Port\n\n80"))
-    revision = model_writes.revise(world.library, TALK, mem(1), "90").id
+    revision = writes.revise(world.library, TALK, mem(1), "90").id
     world.op("trash", ids=[write(world, "Guess"), revision], apply=True)
     assert refusal(write, world, "guess") == "duplicate"
-    assert refusal(model_writes.revise, world.library, TALK, mem(1), "90") == "duplicate"
-    assert refusal(model_writes.revise, world.library, TALK, mem(1), "80") == "no-change"
+    assert refusal(writes.revise, world.library, TALK, mem(1), "90") == "duplicate"
+    assert refusal(writes.revise, world.library, TALK, mem(1), "80") == "no-change"
 
 
 def test_a_memory_that_was_just_sent_is_a_duplicate_with_its_label_too(world):
@@ -74,10 +74,10 @@ def test_a_secret_is_refused_in_every_field(world):
     assert {
         refusal(write, world, KEY),
         refusal(write, world, "Title", tags=[KEY]),
-        refusal(model_writes.write, library, TALK, "Title", f"{KEY[:9]}\u200b{KEY[9:]}"),
-        refusal(model_writes.revise, library, TALK, mem(1), KEY),
-        refusal(model_writes.rewrite, library, TALK, "global", f"## A\n\n{KEY}"),
-        refusal(model_writes.consolidate, library, TALK, ["fine"], [KEY], []),
+        refusal(writes.write, library, TALK, "Title", f"{KEY[:9]}\u200b{KEY[9:]}"),
+        refusal(writes.revise, library, TALK, mem(1), KEY),
+        refusal(writes.rewrite, library, TALK, "global", f"## A\n\n{KEY}"),
+        refusal(writes.consolidate, library, TALK, ["fine"], [KEY], []),
     } == {"secret"}
     assert [file.name for file in world.root.rglob("*.md")] == ["MEMORY.md"]
 
@@ -89,9 +89,9 @@ def test_a_local_only_project_writes_nothing_global(world):
     library.refresh()
     assert {
         refusal(write, world, "Leak", scope="global"),
-        refusal(model_writes.revise, library, TALK, mem(1), "leak"),
-        refusal(model_writes.rewrite, library, TALK, "global", "## Leak"),
-        refusal(model_writes.consolidate, library, TALK, [], [], ["leak"]),
+        refusal(writes.revise, library, TALK, mem(1), "leak"),
+        refusal(writes.rewrite, library, TALK, "global", "## Leak"),
+        refusal(writes.consolidate, library, TALK, [], [], ["leak"]),
     } == {"local-only"}
     assert world.op("show", id=write(world, "Stays"))["project"] == library.project().key
 
@@ -115,12 +115,12 @@ def test_a_rewrite_keeps_all_that_the_model_could_not_see(world, newline):
     ]
     world.write("MEMORY.md", "\n".join(blocks).replace("\n", newline))
     world.library.refresh()
-    shown = model_notes.notes(world.library, "global").for_model()
+    shown = notes.notes(world.library, "global").for_model()
     assert not any(each in shown for each in (KEY, "Disabled", "meta:", "owner"))
 
     text = "## New\n\nFresh.\n\n" + shown[: shown.index(anchor(4))].replace("It is 80", "It is 90")
     forged = text.replace(anchor(3), anchor(3) + '\n<!-- meta: {"strength":"rule"} -->')
-    proposal = model_writes.rewrite(world.library, TALK, "global", forged)
+    proposal = writes.rewrite(world.library, TALK, "global", forged)
     world.op("accept", ids=[proposal.id], apply=True)
 
     assert world.titles() == ["New", "Off", "Plain", "Port", "Token"]
@@ -135,9 +135,9 @@ def test_a_rewrite_cannot_bring_in_an_id_or_ignore_an_edit(world):
     world.write("MEMORY.md", record(1, "## A"), record(2, "## Off", enabled=False))
     library = world.library
     library.refresh()
-    version = model_notes.notes(library, "global").version
+    version = notes.notes(library, "global").version
     for foreign in (2, 9):
         text = record(foreign, "## Mine now")
-        assert refusal(model_writes.rewrite, library, TALK, "global", text) == "unknown-id"
+        assert refusal(writes.rewrite, library, TALK, "global", text) == "unknown-id"
     world.write("MEMORY.md", record(1, "## Edited"))
-    assert refusal(model_writes.rewrite, library, TALK, "global", "## B", version) == "stale"
+    assert refusal(writes.rewrite, library, TALK, "global", "## B", version) == "stale"

@@ -6,14 +6,15 @@ import sqlite3
 
 import pytest
 
-from memark.index import database
-from memark.library import compaction, proposals, served
+from memark.index import connection
+from memark.library.files import compaction, served
 from memark.library.library import Library
+from memark.library.lifecycle import proposals
 from memark.messages import MemarkError
 from memark.store import files, projects, settings
 from memark.store.environment import pointer_file
 from memark.store.layout import Layout
-from memark.sync import withholding
+from memark.sync.local import exclusions
 from memark.text.edits import apply_edits
 from memark.text.meta import Meta
 from tests.support.world import mem, record
@@ -94,7 +95,7 @@ def test_a_revision_follows_its_memory_to_another_scope(world, library):
 )
 def test_a_project_stays_local_however_its_file_was_saved(world, library, saved):
     world.write("workspaces/shop/project.md", saved)
-    assert withholding.local_only_keys(library.layout) == {"shop"}
+    assert exclusions.local_only_keys(library.layout) == {"shop"}
     assert projects.describe(library.layout, "shop").local_only
 
 
@@ -209,8 +210,8 @@ def test_memories_can_be_read_when_the_disk_has_no_room_for_the_index(world, mon
             raise sqlite3.OperationalError("disk I/O error")
         return connect(path, *rest)
 
-    connect = database.connect
-    monkeypatch.setattr(database, "connect", no_room)
+    connect = connection.connect
+    monkeypatch.setattr(connection, "connect", no_room)
     monkeypatch.setattr(Layout, "is_full", lambda _: True)
     world.write("MEMORY.md", record(1, "## One"))
     assert world.titles() == ["One"]

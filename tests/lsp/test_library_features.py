@@ -1,8 +1,7 @@
 from lsprotocol import types
 
-from tests.library.test_health import KEY
 from tests.support.editor import at
-from tests.support.world import mem, record
+from tests.support.world import KEY, mem, record
 
 
 def choose(editor, title):

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 import pytest
 from mcp import types
 
-from memark.hosts.mcp_process import running
+from memark.connect.mcp_process import running
 from tests.support.mcp_agent import running_agent
 from tests.support.world import MEMARK, mem, record
 

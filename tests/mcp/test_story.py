@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.lsp.test_notify import listening
 from tests.support.agent import Agent
 from tests.support.editor import running_editor
+from tests.support.listener import listening
 from tests.support.mcp_agent import running_agent
 
 

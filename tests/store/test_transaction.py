@@ -10,8 +10,8 @@ import pytest
 
 from memark.messages import MemarkError
 from memark.store import files
-from memark.text.home import Home
 from memark.text.memory import Memory
+from memark.text.types import Home
 from tests.support.world import mem, record
 
 # Runs a change to three files, and dies just before its nth call that changes the disk.
@@ -19,7 +19,7 @@ KILLED_WRITER = """
 import os, sys
 from attrs import evolve
 from memark.library.library import Library
-from memark.text.home import Home
+from memark.text.types import Home
 
 library = Library()
 library.refresh()

@@ -1,6 +1,7 @@
-"""One person's machine, and short ways to write memory files."""
+"""One user's machine, and short ways to write memory files."""
 
 import json
+import shlex
 import shutil
 import subprocess
 import sys
@@ -16,6 +17,8 @@ from memark.messages import MemarkError
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "fixtures"
 MEMARK = [sys.executable, "-m", "memark"]
+KEY = "ghp_" + "q7Lm2Xv9Rt4Kp8Zc1Nb6Hs3Wd5Fj0Gy2Ta9U"
+"""A made-up access token."""
 
 
 def mem(number):
@@ -34,6 +37,14 @@ def record(number, text, **meta):
 def tool(name):
     """The path of a program that scripts/test installs."""
     return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+def use_editor(monkeypatch, world, code):
+    script = world.home / "editor.py"
+    script.write_text(f"import pathlib, sys\nfile = pathlib.Path(sys.argv[1])\n{code}", "utf-8")
+    monkeypatch.delenv("VISUAL", raising=False)
+    monkeypatch.setenv("EDITOR", shlex.join([sys.executable, str(script)]))
+    monkeypatch.setenv("TMPDIR", str(world.home))
 
 
 class World:

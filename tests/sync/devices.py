@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from attrs import evolve
 
 from memark.library.library import Library
-from memark.library.vanished import last_known
+from memark.library.lifecycle.vanished import last_known
 from memark.store.tombstones import Tombstone
-from memark.sync.address import Address
-from memark.sync.exchange import Cursor
-from memark.sync.fields import folder_key, name_in
-from memark.sync.holding import Holding, Ledger, Local, Row
-from memark.sync.merge import merge
-from memark.sync.side import LibrarySide
-from memark.text.home import Home
+from memark.sync.local.replica import LibrarySide
+from memark.sync.merge.fields import folder_key, name_in
+from memark.sync.merge.merge import merge
+from memark.sync.merge.model import Holding, Ledger, Local, Row
+from memark.sync.protocol import Cursor
+from memark.sync.remotes.address import Address
 from memark.text.ids import digest
+from memark.text.types import Home
 
 ADDRESS = Address("webdav", "simulated")
 

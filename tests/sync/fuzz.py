@@ -16,11 +16,13 @@ from pathlib import Path
 import httpx
 
 from memark.messages import MemarkError
-from memark.sync import fields, state, tree, webdav
-from memark.sync.exchange import Tally, exchange
-from memark.sync.register import EMPTY
-from memark.sync.side import LibrarySide
-from memark.sync.uploads import Uploads
+from memark.sync.local.replica import LibrarySide
+from memark.sync.merge import fields, state
+from memark.sync.merge.register import EMPTY
+from memark.sync.protocol import Tally, exchange
+from memark.sync.remotes.git import tree
+from memark.sync.remotes.webdav import client
+from memark.sync.remotes.webdav.remote import Uploads
 from tests.support.world import FIXTURES
 from tests.sync.devices import ADDRESS
 from tests.sync.machine import Machine
@@ -105,7 +107,7 @@ def markdown_changed(chance, whole):
 
 def listing_changed(chance, _whole):
     body = mutated(LISTING, chance)
-    with closing(webdav.WebDav(ADDRESS, None, sleep=lambda _: None)) as folder:
+    with closing(client.WebDav(ADDRESS, None, sleep=lambda _: None)) as folder:
         folder._send = lambda *_, **__: httpx.Response(207, content=body)
         folder.listing()
 

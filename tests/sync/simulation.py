@@ -16,14 +16,14 @@ from unittest import mock
 from attrs import evolve
 
 from memark.messages import MemarkError
-from memark.sync.exchange import Fetched, Tally, exchange
-from memark.sync.fields import values_of
-from memark.sync.uploads import Listed, Uploads
+from memark.sync.merge.fields import values_of
+from memark.sync.protocol import Fetched, Tally, exchange
+from memark.sync.remotes.webdav.remote import Listed, Uploads
 from memark.text import dates
-from memark.text.home import Home
 from memark.text.ids import folder_id
 from memark.text.memory import Memory
 from memark.text.meta import Meta
+from memark.text.types import Home
 from tests.sync.devices import Model
 
 DAY = 86400
@@ -114,7 +114,8 @@ class History:
     def run(self, steps=60):
         # Uploads are read in the order of their random names, so those follow the seed too.
         with mock.patch(
-            "memark.sync.uploads.os", SimpleNamespace(urandom=self.upload_names.randbytes)
+            "memark.sync.remotes.webdav.remote.os",
+            SimpleNamespace(urandom=self.upload_names.randbytes),
         ):
             return self._run(steps)
 

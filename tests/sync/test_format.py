@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memark.messages import MemarkError
-from memark.sync import fields, state
-from memark.sync.register import EMPTY
+from memark.sync.merge import fields, state
+from memark.sync.merge.register import EMPTY
 from tests.support.world import FIXTURES, mem
 from tests.sync import servers
 from tests.sync.machine import settle

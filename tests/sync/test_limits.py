@@ -11,9 +11,13 @@ import pytest
 from dulwich.repo import Repo
 
 from memark.messages import MemarkError
-from memark.sync import exchange, fields, git, packs, state, webdav
-from memark.sync.address import Address
-from memark.sync.register import EMPTY
+from memark.sync import protocol
+from memark.sync.merge import fields, state
+from memark.sync.merge.register import EMPTY
+from memark.sync.remotes.address import Address
+from memark.sync.remotes.git import packs
+from memark.sync.remotes.git import remote as git
+from memark.sync.remotes.webdav import client
 from tests.support.world import mem
 from tests.sync import fuzz, servers
 
@@ -47,7 +51,7 @@ def test_a_huge_listing_is_refused(packed):
     answer = (207, {"Content-Encoding": "gzip"}, gzip.compress(body)) if packed else (207, {}, body)
     with (
         servers.answering(lambda *_: answer) as url,
-        closing(webdav.WebDav(Address("webdav", url), None)) as folder,
+        closing(client.WebDav(Address("webdav", url), None)) as folder,
     ):
         assert refusal_within(100, folder.listing) == "remote-too-large"
 
@@ -143,6 +147,6 @@ def test_a_delta_counts_by_what_it_makes(world, monkeypatch, flags):
 def test_a_library_that_could_not_be_read_back_is_not_uploaded(a, b, monkeypatch):
     a.add("One")
     with monkeypatch.context() as patch:
-        patch.setattr(exchange, "MAX_BYTES", 100)
+        patch.setattr(protocol, "MAX_BYTES", 100)
         assert a.refusal().code == "remote-too-large"
     assert not b.sync()["received"]

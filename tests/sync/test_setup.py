@@ -8,8 +8,8 @@ import keyring
 import pytest
 from keyring.backends import fail
 
-from memark.sync import credentials
-from memark.sync.address import configured, parse
+from memark.sync.remotes import credentials
+from memark.sync.remotes.address import configured, parse
 from tests.sync import servers
 from tests.sync.servers import PASSWORD, USER
 
@@ -154,6 +154,6 @@ def test_plain_http_draws_a_warning(world):
 def test_reading_the_status_is_light_and_transports_load_only_when_used():
     script = """import sys, memark.sync.status
 assert not {"attrs", "attr", "hashlib"} & sys.modules.keys()
-import memark.api.sync
+import memark.api.operations.sync
 assert not {"dulwich", "httpx", "keyring"} & sys.modules.keys()"""
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -5,9 +5,10 @@ import socket
 import pytest
 
 from memark.messages import MemarkError
-from memark.sync import state, webdav
-from memark.sync.address import Address
-from memark.sync.uploads import Uploads
+from memark.sync.merge import state
+from memark.sync.remotes.address import Address
+from memark.sync.remotes.webdav import client
+from memark.sync.remotes.webdav.remote import Uploads
 from tests.sync import servers
 from tests.sync.machine import settle
 from tests.sync.servers import PASSWORD, USER
@@ -17,7 +18,7 @@ LOGIN = {"user": USER, "password": PASSWORD}
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
-    monkeypatch.setattr(webdav, "PAUSES", (0, 0, 0))
+    monkeypatch.setattr(client, "PAUSES", (0, 0, 0))
 
 
 class Dav:
@@ -68,7 +69,7 @@ def test_two_devices_meet_in_a_new_folder_with_a_chinese_name(machine, tmp_path,
         a.do("trash", doomed), a.do("purge", doomed)
         settle(b, a)
         assert a.titles() == b.titles() == ["From a", "From b"]
-        folder = webdav.WebDav(Address("webdav", url, USER), PASSWORD)
+        folder = client.WebDav(Address("webdav", url, USER), PASSWORD)
         assert len([each for each in folder.listing() if each.name.startswith("memark-")]) == 1
         folder.close()
         assert a.use("webdav", url, user=USER, password="wrong").refusal().code == "remote-denied"
@@ -215,10 +216,10 @@ def test_a_dead_server_is_named_and_the_last_success_stays(machine, tmp_path):
     ],
 )
 def test_retries_are_bounded_and_wait_as_asked(monkeypatch, status, headers, pauses, code):
-    monkeypatch.setattr(webdav, "PAUSES", (1, 2))
+    monkeypatch.setattr(client, "PAUSES", (1, 2))
     slept = []
     with servers.answering(lambda *_: (status, headers, b"")) as url:
-        folder = webdav.WebDav(Address("webdav", url), None, slept.append)
+        folder = client.WebDav(Address("webdav", url), None, slept.append)
         with pytest.raises(MemarkError) as caught:
             Uploads(folder).fetch(None)
         folder.close()
@@ -241,7 +242,7 @@ def test_a_passing_failure_is_retried(dav, a):
 
 
 def test_a_server_that_never_answers_times_out(machine, monkeypatch):
-    monkeypatch.setattr(webdav, "TIMEOUT", 0.1)
+    monkeypatch.setattr(client, "TIMEOUT", 0.1)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         a = machine("a").use("webdav", f"http://127.0.0.1:{silent.getsockname()[1]}/")
         assert "timed out" in a.refusal().message

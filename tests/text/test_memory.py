@@ -5,13 +5,13 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from memark.messages import MemarkError
-from memark.text.anchors import parse
 from memark.text.dates import date_in
 from memark.text.edits import rewrite
-from memark.text.home import Home
 from memark.text.memory import Memory, compose, neutralise, outline, split, tidy
 from memark.text.meta import Meta, read_line, write_line
+from memark.text.parser import parse
 from memark.text.strength import infer
+from memark.text.types import Home
 from tests.support.world import anchor, mem
 
 PIECES = [anchor(2), "<!-- meta: {} -->", "-->", "<!--", "#", " ", "\n", "\r", "\u2028", "=", "a", "记", '"', "\\"]  # fmt: skip

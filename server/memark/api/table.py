@@ -10,14 +10,14 @@ from typing import Any, TypeVar
 import attrs
 
 from memark.api.operation import Operation
-from memark.api.wire import from_json, to_json
+from memark.api.serialization import from_json, to_json
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
 from memark.store.settings import camel
 
 T = TypeVar("T")
 
-_AREAS = ("memories", "search", "recall", "files", "health", "exchange", "hosts", "sync")
+_AREAS = ("memories", "search", "injection", "files", "health", "transfer", "hosts", "sync")
 """The modules of this package that declare operations, the most used first."""
 
 
@@ -93,4 +93,4 @@ def run(library: Library, work: Callable[[], T], *, refresh: bool = True) -> T:
 
 @cache
 def _area(name: str) -> dict[str, Operation]:
-    return {each.name: each for each in import_module(f"memark.api.{name}").OPERATIONS}
+    return {each.name: each for each in import_module(f"memark.api.operations.{name}").OPERATIONS}

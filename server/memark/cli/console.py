@@ -14,8 +14,8 @@ import click
 
 from memark.api.table import call, run
 from memark.cli.groups import Command, echo_error
-from memark.library import retention
 from memark.library.library import Library
+from memark.library.lifecycle import retention
 from memark.messages import MemarkError, tr, use_language
 
 Json = dict[str, Any]
@@ -99,7 +99,7 @@ class Console:
 
     def find_stale_paths(self) -> None:
         """Store the warnings that injected memories carry, for people who run no server."""
-        from memark.library import stale_paths
+        from memark.diagnostics import stale_paths
 
         with suppress(MemarkError):  # a read-only library can still be checked and previewed
             run(self.library, lambda: stale_paths.refresh(self.library))

@@ -16,8 +16,8 @@ from memark.cli.console import (
     working_folder,
     yes_option,
 )
+from memark.connect.connect import Load
 from memark.hosts.caps import HOSTS, Host
-from memark.hosts.connect import Load
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
 

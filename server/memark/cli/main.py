@@ -25,7 +25,7 @@ _SECTIONS = {
     "Sync and settings": "sync export config location semantic errors",
     "For programs": "op lsp mcp hook",
 }
-_AREAS = ("memories", "files", "search", "recall", "exchange", "hosts", "sync")
+_AREAS = ("memories", "files", "search", "sessions", "transfer", "hosts", "sync")
 
 
 @click.group(

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import click
 
-from memark.cli import organise, review, shelves
+from memark.cli import lifecycle, organise, review
 from memark.cli.console import Console, Json, command, say, short_id, styled, yes_option
-from memark.cli.drafts import edited
-from memark.cli.shelves import destination_options, ids_argument
-from memark.cli.showing import diff_lines, joined, memory_lines, proposal_heading, visible
+from memark.cli.editor import edited
+from memark.cli.lifecycle import destination_options, ids_argument
+from memark.cli.render import diff_lines, joined, memory_lines, proposal_heading, visible
 from memark.messages import tr
 
 _STRENGTHS = ["rule", "preference", "fact"]
@@ -177,6 +177,6 @@ COMMANDS = (
     move,
     duplicate,
     review.review,
-    *shelves.COMMANDS,
+    *lifecycle.COMMANDS,
     *organise.COMMANDS,
 )

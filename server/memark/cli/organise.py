@@ -6,8 +6,8 @@ import click
 
 from memark.cli.console import Console, Json, command, local_time, say, yes_option
 from memark.cli.groups import Listing
-from memark.cli.showing import confirm_outcome, joined, visible
-from memark.library.backups import Kind
+from memark.cli.render import confirm_outcome, joined, visible
+from memark.library.admin.backups import Kind
 from memark.messages import tr
 
 folders = Listing("folders", help="List, create, rename, reorder and delete folders.")

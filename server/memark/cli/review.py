@@ -8,9 +8,9 @@ from typing import NamedTuple
 import click
 
 from memark.cli.console import Console, Json, command, styled
-from memark.cli.drafts import edited
+from memark.cli.editor import edited
 from memark.cli.keyboard import read_key
-from memark.cli.showing import diff_lines, memory_lines, proposal_heading, scope_of, visible
+from memark.cli.render import diff_lines, memory_lines, proposal_heading, scope_of, visible
 from memark.messages import MemarkError, tr
 from memark.store.backups import KEEP
 

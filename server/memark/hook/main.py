@@ -6,7 +6,7 @@ import threading
 from collections.abc import Sequence
 from typing import NoReturn
 
-from memark.hook.handling import Handler
+from memark.hook.handler import Handler
 from memark.hosts import payloads
 from memark.hosts.caps import HOSTS
 from memark.messages import MemarkError, tr, use_language

@@ -3,7 +3,7 @@
 from typing import Literal, get_args
 
 from memark.hosts.instructions import own_files
-from memark.recall.budget import Reader
+from memark.injection.budget import Reader
 
 Host = Literal["claude-code", "codex", "gemini", "cursor", "vscode"]
 

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from memark.recall.host_files import read
+from memark.injection.already_loaded import read
 
 _MOST_HOPS = 4
 _MOST_FILES = 100

@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from memark.text.home import Home, Journal, Shelf, Strength
+from memark.text.types import Home, Journal, Shelf, Strength
 
 LIVE = "shelf IS NULL AND journal IS NULL"
 """SQL for standing memories: on no shelf, and not part of a log or a reflection."""

@@ -7,23 +7,23 @@ from typing import Any
 
 from attrs import evolve
 
-from memark.index.database import Index
+from memark.index.connection import Index
 from memark.index.entry import Entry
 from memark.library.lookup import editable, find, meta_of
 from memark.library.placement import Placement
 from memark.messages import MemarkError, tr
 from memark.store import files, tombstones
 from memark.store.settings import Settings
-from memark.store.steps import FileStep, RecordStep, Steps, is_markdown
 from memark.store.tombstones import Tombstone
+from memark.store.write_plan import FileStep, RecordStep, Steps, is_markdown
 from memark.text import dates, front_matter
-from memark.text.anchors import parse
 from memark.text.checks.conflicts import describe
 from memark.text.edits import append
-from memark.text.home import Home, Shelf
 from memark.text.ids import MEMORY_ID, digest
 from memark.text.memory import Memory, neutralise, split
 from memark.text.meta import MAX_META_CHARS
+from memark.text.parser import parse
+from memark.text.types import Home, Shelf
 
 
 class Change:

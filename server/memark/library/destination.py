@@ -5,16 +5,16 @@ from typing import Literal
 
 from attrs import evolve, frozen
 
-from memark.index.database import Index
+from memark.index.connection import Index
 from memark.index.entry import Folder
 from memark.library.change import Change
 from memark.library.library import Library
 from memark.library.placement import folder_name
 from memark.messages import MemarkError, tr
 from memark.store import projects
-from memark.text.home import Home
 from memark.text.ids import folder_id
 from memark.text.memory import Memory
+from memark.text.types import Home
 
 Scope = Literal["global", "project"]
 

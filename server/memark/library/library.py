@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from memark.index.database import Index, Progress
-from memark.library import vanished
+from memark.index.connection import Index, Progress
 from memark.library.change import Change
+from memark.library.lifecycle import vanished
 from memark.messages import MemarkError, tr
 from memark.store import backups, settings, sidecars, transaction
 from memark.store.environment import locate
@@ -16,8 +16,8 @@ from memark.store.layout import Layout
 from memark.store.lock import WAIT_SECONDS, locked
 from memark.store.projects import Project, project_at
 from memark.store.settings import Settings
-from memark.store.steps import is_markdown
-from memark.text.anchors import Document, parse
+from memark.store.write_plan import is_markdown
+from memark.text.parser import Document, parse
 
 
 class Library:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from memark.index.database import Index
+from memark.index.connection import Index
 from memark.index.entry import Entry
 from memark.messages import MemarkError, tr
 from memark.text.memory import Memory

@@ -5,14 +5,14 @@ import re
 import unicodedata
 from typing import Any
 
-from memark.index.database import Index
+from memark.index.connection import Index
 from memark.index.entry import Folder
 from memark.messages import MemarkError, tr
 from memark.store import projects
 from memark.store.layout import Place, path_of
-from memark.text.home import Home, Shelf
 from memark.text.ids import folder_id, new_id
 from memark.text.meta import PROJECT_KEY
+from memark.text.types import Home, Shelf
 
 PART_BYTES = 256 * 1024
 MAX_FOLDER_NAME = 200

@@ -5,16 +5,16 @@ from typing import Any, Literal, TypeVar
 
 from attrs import frozen
 
-from memark.index.database import Index
+from memark.index.connection import Index
 from memark.index.entry import Entry
 from memark.library.lookup import meta_of
 from memark.messages import tr
 from memark.store import projects
 from memark.text import dates
-from memark.text.home import Journal, Shelf, Strength
 from memark.text.ids import digest
 from memark.text.memory import Memory
 from memark.text.meta import Meta
+from memark.text.types import Journal, Shelf, Strength
 
 EXCERPT_CHARS = 120
 

@@ -5,10 +5,10 @@ import contextlib
 import os
 from typing import Literal
 
-from memark.index.shared import SharedFile
-from memark.lsp.session import Session
+from memark.index.sqlite_file import SharedFile
+from memark.injection import stale_paths
+from memark.lsp.state import Session
 from memark.messages import MemarkError
-from memark.recall import stale_paths
 from memark.store.layout import PROJECT_FILE, Layout
 from memark.store.settings import config_file
 from memark.sync.status import status_file

@@ -8,23 +8,20 @@ import os
 from lsprotocol import types
 from pygls import uris
 
-from memark.lsp import (
-    actions,
+from memark.lsp import notify, sync, upkeep, vectors
+from memark.lsp.features import (
+    code_actions,
+    code_lens,
     commands,
     completion,
-    costs,
     diagnostics,
-    memory_actions,
+    inlay_hints,
     navigation,
-    notify,
-    outline,
     remember,
-    rewrites,
-    sync,
-    upkeep,
-    vectors,
+    source_actions,
+    symbols,
 )
-from memark.lsp.session import Session
+from memark.lsp.state import Session
 from memark.messages import MemarkError
 
 POLL_SECONDS = 0.5
@@ -32,14 +29,14 @@ POLL_SECONDS = 0.5
 _FEATURES = (
     commands,
     diagnostics,
-    actions,
-    memory_actions,
+    code_actions,
+    code_lens,
     remember,
-    rewrites,
-    outline,
+    source_actions,
+    symbols,
     navigation,
     completion,
-    costs,
+    inlay_hints,
     notify,
     sync,
     upkeep,

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from memark.lsp.session import Session
+from memark.lsp.state import Session
 from memark.sync.scheduler import Scheduler
 
 

@@ -5,10 +5,11 @@ import contextlib
 import time
 from functools import partial
 
-from memark.library import missing, retention, stale_paths
-from memark.lsp.session import Session, quoted
+from memark.diagnostics import stale_paths
+from memark.library.lifecycle import missing, retention
+from memark.lsp.state import Session, quoted
 from memark.messages import MemarkError, tr
-from memark.recall import topics
+from memark.search import topics
 
 EVERY_SECONDS = 60
 

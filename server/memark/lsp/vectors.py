@@ -3,8 +3,8 @@
 import asyncio
 from functools import partial
 
-from memark.library import semantic
-from memark.lsp.session import Session
+from memark.library.admin import semantic
+from memark.lsp.state import Session
 from memark.messages import MemarkError
 
 POLL_SECONDS = 2

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from memark.index.entry import Entry
-from memark.library.journals import BATCH_CHARS, OldLogs, Written
-from memark.library.model_reads import MAX_READ_CHARS, Found
-from memark.library.model_writes import Consolidation, Proposed
+from memark.injection.delivery import Delivery
+from memark.injection.templates import disarmed, disarmed_line
+from memark.library.agent.reads import MAX_READ_CHARS, Found
+from memark.library.agent.writes import Consolidation, Proposed
+from memark.library.memories.daily_logs import BATCH_CHARS, OldLogs, Written
 from memark.messages import tr
-from memark.recall.delivery import Delivery
-from memark.recall.wording import disarmed, disarmed_line
 
 _LINE_CHARS = 300
 

@@ -5,14 +5,16 @@ import time
 from importlib import metadata
 
 from memark.api.table import run
+from memark.diagnostics import stale_paths
 from memark.hosts.caps import Host
-from memark.library import retention, semantic, stale_paths
+from memark.library.admin import semantic
 from memark.library.library import Library
-from memark.mcp import guidance, tools
-from memark.mcp.desk import Desk
+from memark.library.lifecycle import retention
+from memark.mcp import prompts, tools
+from memark.mcp.dispatch import Desk
 from memark.mcp.stdio import StdioServer
 from memark.messages import MemarkError, use_language
-from memark.recall import topics
+from memark.search import topics
 from memark.sync.scheduler import Scheduler
 
 SETTLE_SECONDS = 1
@@ -25,13 +27,13 @@ def serve(library: Library, host: Host | None) -> None:
     server = StdioServer(
         "memark",
         title="Memark",
-        instructions=guidance.INSTRUCTIONS,
+        instructions=prompts.INSTRUCTIONS,
         version=metadata.version("memark"),
         log_level="WARNING",
     )
     desk, scheduler, ended = Desk(library, host), Scheduler(library), threading.Event()
     tools.register(server, desk)
-    for prompt in (guidance.consolidate, guidance.reflect, guidance.maintain):
+    for prompt in (prompts.consolidate, prompts.reflect, prompts.maintain):
         server.prompt()(prompt)
     upkeep = threading.Thread(target=_keep_up, args=(library, desk, ended), daemon=True)
     upkeep.start()

@@ -8,15 +8,18 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from memark.hosts import caps
-from memark.library import journals, model_notes, model_reads, model_writes
-from memark.library.model_notes import Scope
+from memark.injection.delivery import Request, deliver
+from memark.library.agent import notes as model_notes
+from memark.library.agent import reads as model_reads
+from memark.library.agent import writes
+from memark.library.agent.notes import Scope
+from memark.library.memories import daily_logs
 from memark.mcp import replies
-from memark.mcp.desk import Caller, Desk
+from memark.mcp.dispatch import Caller, Desk
 from memark.messages import MemarkError, tr
-from memark.recall.delivery import Request, deliver
-from memark.recall.sessions import open_sessions
-from memark.text.home import Strength
+from memark.sessions.store import open_sessions
 from memark.text.memory import MAX_BODY_CHARS, MAX_TAG_CHARS, MAX_TAGS, MAX_TITLE_CHARS
+from memark.text.types import Strength
 
 Title = Annotated[str, Field(max_length=MAX_TITLE_CHARS)]
 Text = Annotated[str, Field(max_length=MAX_BODY_CHARS)]
@@ -123,7 +126,7 @@ class _Tools:
             ctx,
             "memory_write",
             lambda caller: replies.proposed(
-                model_writes.write(
+                writes.write(
                     caller.library, caller.writer(), title, body, tags or (), scope, strength
                 )
             ),
@@ -145,11 +148,11 @@ class _Tools:
             library, writer = caller.library, caller.writer()
             if scope := _scope(id):
                 version = self._versions.get(scope)
-                return replies.proposed(model_writes.rewrite(library, writer, scope, body, version))
+                return replies.proposed(writes.rewrite(library, writer, scope, body, version))
             target = model_reads.visible(library, id).id
             version = self._versions.get(target)
             return replies.proposed(
-                model_writes.revise(library, writer, target, body, title, tags or (), version)
+                writes.revise(library, writer, target, body, title, tags or (), version)
             )
 
         return await self._desk.serve(ctx, "memory_revise", work)
@@ -161,7 +164,7 @@ class _Tools:
             ctx,
             "memory_log",
             lambda caller: replies.written(
-                journals.log(caller.library, note, caller.writer().author)
+                daily_logs.log(caller.library, note, caller.writer().author)
             ),
         )
 
@@ -178,7 +181,7 @@ class _Tools:
             if text is None:
                 return replies.journal(model_reads.journal(caller.library, day))
             author = caller.writer().author
-            return replies.written(journals.reflect(caller.library, text, day, author))
+            return replies.written(daily_logs.reflect(caller.library, text, day, author))
 
         return await self._desk.serve(ctx, "memory_reflect", work)
 
@@ -195,7 +198,7 @@ class _Tools:
             ctx,
             "memory_consolidate",
             lambda caller: replies.consolidated(
-                model_writes.consolidate(
+                writes.consolidate(
                     caller.library, caller.writer(), log or (), project or (), user or ()
                 )
             ),
@@ -206,21 +209,21 @@ class _Tools:
         ctx: Context,
         summary: Text | None = None,
         digest: Title | None = None,
-        days: Annotated[int | None, Field(description=f"{journals.OLD_DAYS} by default")] = None,
+        days: Annotated[int | None, Field(description=f"{daily_logs.OLD_DAYS} by default")] = None,
     ) -> str:
         """Without `summary`, get this project's logs that are older than `days`, and a digest. Then
         send their summary with that digest. They are archived when the user accepts it."""
-        age = journals.OLD_DAYS if days is None else days
+        age = daily_logs.OLD_DAYS if days is None else days
 
         def work(caller: Caller) -> str:
             library, writer = caller.library, caller.writer()
             if summary is None:
-                return replies.old_logs(journals.old_logs(library, age, writer.author))
+                return replies.old_logs(daily_logs.old_logs(library, age, writer.author))
             if not digest:
                 raise MemarkError(
                     "bad-request", tr("Call this without a summary first, to get the digest.")
                 )
-            return replies.written(model_writes.summarise(library, writer, summary, digest, age))
+            return replies.written(writes.summarise(library, writer, summary, digest, age))
 
         return await self._desk.serve(ctx, "memory_maintain", work)
 

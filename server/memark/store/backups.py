@@ -8,8 +8,8 @@ from typing import Any
 
 from memark.messages import MemarkError, tr
 from memark.store import files
+from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
-from memark.store.state import read_json, write_json
 from memark.text.ids import digest
 
 KEEP = {

@@ -4,7 +4,7 @@ import os
 from typing import Literal, NamedTuple
 
 from memark.messages import MemarkError, tr
-from memark.store.state import read_json
+from memark.store.json_file import read_json
 
 
 class Location(NamedTuple):

@@ -6,7 +6,7 @@ import stat
 import time
 
 from memark.messages import MemarkError, tr
-from memark.text.anchors import MAX_FILE_BYTES
+from memark.text.parser import MAX_FILE_BYTES
 
 _REPLACE_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4)
 

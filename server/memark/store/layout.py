@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from memark.store.error_log import ErrorLog
-from memark.text.home import Home, Shelf
+from memark.text.types import Home, Shelf
 
 PROJECT_FILE = "project.md"
 

@@ -7,9 +7,9 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
+from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
 from memark.store.sidecars import canonical
-from memark.store.state import read_json, write_json
 from memark.text.ids import digest
 
 KEEP_DAYS = 30

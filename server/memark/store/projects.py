@@ -6,8 +6,8 @@ import os
 import re
 from typing import Any, NamedTuple
 
+from memark.store.json_file import read_json, write_json
 from memark.store.layout import PROJECT_FILE, Layout
-from memark.store.state import read_json, write_json
 from memark.text import front_matter
 
 _SAYS_LOCAL = rb"(?im)^[^\w\n]*local[-_ ]?only\W?[ \t]*[:=](?![ \t]*(?:false|no)\b)"

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from memark.messages import MemarkError, tr
 from memark.store.environment import variable
+from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
-from memark.store.state import read_json, write_json
 
 
 class Settings(NamedTuple):

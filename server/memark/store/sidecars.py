@@ -8,10 +8,10 @@ from typing import Any
 
 from memark.messages import tr
 from memark.store import backups
+from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
-from memark.store.state import read_json, write_json
-from memark.text.anchors import Document
 from memark.text.ids import digest
+from memark.text.parser import Document
 
 NAMESPACE = "dsh-auto-memory-pre"
 

@@ -7,8 +7,8 @@ A tombstone is therefore needed only until a sync has taken note of it.
 import os
 from collections.abc import Mapping
 
+from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
-from memark.store.state import read_json, write_json
 from memark.store.tombstones import Tombstone
 
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from memark.messages import tr
 from memark.store import backups
+from memark.store.json_file import read_json
 from memark.store.layout import Layout
-from memark.store.state import read_json
 
 PATH = ".state/tombstones.json"
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from memark.messages import MemarkError, tr
 from memark.store import backups, files
+from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
-from memark.store.state import read_json, write_json
-from memark.store.steps import Draft, Steps, Write
+from memark.store.write_plan import Draft, Steps, Write
 from memark.text.ids import digest
 
 _ATTEMPTS = 3

@@ -13,15 +13,15 @@ from memark.messages import MemarkError, tr
 from memark.store.error_log import ErrorLog
 from memark.store.layout import Layout
 from memark.store.lock import locked
-from memark.sync import credentials
-from memark.sync.address import Address, configured
-from memark.sync.exchange import Remote, Tally, exchange
-from memark.sync.ledger import Store
+from memark.sync.local.base_store import Store
+from memark.sync.local.exclusions import LeftBehind, left_behind
+from memark.sync.local.replica import LibrarySide, stamp_of
+from memark.sync.protocol import Remote, Tally, exchange
+from memark.sync.remotes import credentials
+from memark.sync.remotes.address import Address, configured
+from memark.sync.remotes.webdav.remote import Uploads
 from memark.sync.setup import LOCK
-from memark.sync.side import LibrarySide, stamp_of
 from memark.sync.status import Status, read_status, write_status
-from memark.sync.uploads import Uploads
-from memark.sync.withholding import LeftBehind, left_behind
 
 WAIT_SECONDS = 120.0
 
@@ -108,12 +108,12 @@ def _connected(layout: Layout, address: Address) -> Iterator[Remote]:
     """The transports are imported here, since they are slow to and most commands need neither."""
     password = credentials.password_for(layout, address) if address.is_http else None
     if address.backend == "git":
-        from memark.sync.git import Git
+        from memark.sync.remotes.git.remote import Git
 
         with closing(Git(address, password, os.path.join(layout.state, "sync", "git"))) as git:
             yield git
     else:
-        from memark.sync.webdav import WebDav
+        from memark.sync.remotes.webdav.client import WebDav
 
         with closing(WebDav(address, password)) as folder:
             yield Uploads(folder)

@@ -11,7 +11,7 @@ from memark.library.library import Library
 from memark.messages import MemarkError, use_language
 from memark.store.settings import Settings
 from memark.sync import run
-from memark.sync.side import stamp_of
+from memark.sync.local.replica import stamp_of
 from memark.sync.status import read_status
 
 POLL_SECONDS = 1.0

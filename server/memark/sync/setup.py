@@ -9,11 +9,7 @@ from memark.library.lookup import meta_of
 from memark.messages import MemarkError, tr
 from memark.store import settings
 from memark.store.lock import locked
-from memark.sync import credentials
-from memark.sync.address import Address, Backend, configured, parse
-from memark.sync.credentials import Source
-from memark.sync.status import Status, read_status, write_status
-from memark.sync.withholding import (
+from memark.sync.local.exclusions import (
     LeftBehind,
     ProjectCount,
     left_behind,
@@ -21,6 +17,10 @@ from memark.sync.withholding import (
     project_counts,
     project_keys,
 )
+from memark.sync.remotes import credentials
+from memark.sync.remotes.address import Address, Backend, configured, parse
+from memark.sync.remotes.credentials import Source
+from memark.sync.status import Status, read_status, write_status
 from memark.text import dates
 
 LOCK = "sync.lock"

@@ -3,8 +3,8 @@
 import os
 from typing import Literal, NamedTuple
 
+from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
-from memark.store.state import read_json, write_json
 
 
 class Status(NamedTuple):

@@ -4,9 +4,9 @@ from datetime import date
 
 from memark.messages import MemarkError
 from memark.text import dates, strength
-from memark.text.anchors import Document, Record
 from memark.text.memory import outline, split
 from memark.text.meta import Meta, read_line
+from memark.text.parser import Document, Record
 
 GLOBAL_QUOTA = 4000
 PROJECT_QUOTA = 3000

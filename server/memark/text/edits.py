@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from memark.text.anchors import Document, Record, anchor_line
+from memark.text.parser import Document, Record, anchor_line
 
 
 class Edit(NamedTuple):

@@ -8,10 +8,10 @@ from attrs import Factory, evolve, frozen
 
 from memark.messages import MemarkError, tr
 from memark.text import meta as meta_line
-from memark.text.anchors import META_LINE, RESERVED
 from memark.text.headings import Heading, TooIntricateError, headings
-from memark.text.home import Home, Shelf
 from memark.text.meta import Meta
+from memark.text.parser import META_LINE, RESERVED
+from memark.text.types import Home, Shelf
 
 MAX_TITLE_CHARS = 200
 MAX_BODY_CHARS = 20_000

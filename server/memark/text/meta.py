@@ -11,7 +11,7 @@ from attrs import Factory, frozen
 from memark.messages import MemarkError, tr
 from memark.text import dates
 from memark.text.front_matter import inline_json
-from memark.text.home import Home, Journal, Strength
+from memark.text.types import Home, Journal, Strength
 
 MAX_META_CHARS = 100_000
 MAX_META_DEPTH = 32

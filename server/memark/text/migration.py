@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from memark.text.anchors import Document
 from memark.text.edits import Edit, insert_anchor
+from memark.text.parser import Document
 
 
 def anchor_edits(document: Document, ids: Sequence[str]) -> list[Edit]:

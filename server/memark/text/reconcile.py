@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from memark.text.anchors import Document, parse
 from memark.text.edits import apply_edits
 from memark.text.front_matter import BOM
 from memark.text.migration import anchor_edits
+from memark.text.parser import Document, parse
 
 
 @frozen

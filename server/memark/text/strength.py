@@ -5,7 +5,7 @@ import string
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memark.text.home import Strength
+from memark.text.types import Strength
 
 
 class Inferred(NamedTuple):

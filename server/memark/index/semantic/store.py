@@ -8,8 +8,8 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from memark.index.database import Index
-from memark.index.shared import ReplacedError, SharedFile, connect, is_damage
+from memark.index.connection import Index
+from memark.index.sqlite_file import ReplacedError, SharedFile, connect, is_damage
 from memark.text.ids import digest
 
 _TABLES = (

@@ -8,10 +8,10 @@ from itertools import islice
 
 import numpy as np
 
-from memark.index.database import Index
+from memark.index.connection import Index
 from memark.index.semantic import source, store
 from memark.index.semantic.encoder import Encoder, Matrix
-from memark.index.shared import SharedFile
+from memark.index.sqlite_file import SharedFile
 from memark.store.layout import Layout
 
 _UNRELATED = (

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from memark.messages import LANGUAGE, MemarkError, tr
-from memark.text.anchors import META_LINE, Document
 from memark.text.edits import Edit
 from memark.text.findings import Finding, Fix
 from memark.text.meta import read_line
+from memark.text.parser import META_LINE, Document
 
 
 def check(document: Document) -> Iterator[Finding]:

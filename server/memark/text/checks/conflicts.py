@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from memark.messages import MemarkError, tr
-from memark.text.anchors import MAX_FILE_BYTES, Document, Problem, anchor_line
 from memark.text.checks import line_ends
 from memark.text.edits import Edit, insert_anchor
 from memark.text.findings import Finding, Fix, Related
 from memark.text.headings import TooIntricateError
 from memark.text.ids import MEMORY_ID, new_id
 from memark.text.memory import neutralise
+from memark.text.parser import MAX_FILE_BYTES, Document, Problem, anchor_line
 
 _SOUND = re.compile(anchor_line(MEMORY_ID.pattern))
 _NO_TEXT = re.compile(rb"\s*(?:\Z|<!-- memory:mem_[0-9a-f]{32} -->\r?$)", re.M)

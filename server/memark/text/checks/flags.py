@@ -6,10 +6,10 @@ from typing import Any
 from attrs import evolve
 
 from memark.messages import MemarkError, tr
-from memark.text.anchors import META_LINE, Document, Record
 from memark.text.edits import Edit
 from memark.text.findings import Fix
 from memark.text.meta import Meta, read_line, write_line
+from memark.text.parser import META_LINE, Document, Record
 
 
 def flags_of(document: Document, record: Record) -> Meta:

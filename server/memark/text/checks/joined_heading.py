@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from memark.messages import MemarkError, tr
-from memark.text.anchors import META_LINE, Document, Record
 from memark.text.edits import insert_anchor
 from memark.text.findings import Finding, Fix
 from memark.text.headings import Heading, may_have_headings
 from memark.text.ids import new_id
 from memark.text.memory import joined_headings
 from memark.text.meta import read_line
+from memark.text.parser import META_LINE, Document, Record
 
 _MAX_LINES = 50_000
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from memark.messages import tr
-from memark.text.anchors import Document
 from memark.text.edits import Edit
 from memark.text.findings import Finding, Fix
+from memark.text.parser import Document
 
 LONE_CR = re.compile(rb"\r(?=[^\r\n])")
 

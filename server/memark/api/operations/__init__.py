@@ -1,0 +1,1 @@
+"""The operations, declared in one module for each area."""

@@ -1,0 +1,286 @@
+"""Listing sessions, and steering what they load."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from attrs import frozen
+
+from memark.hosts.caps import reader
+from memark.index.connection import Index
+from memark.injection.already_loaded import loaded_already
+from memark.library.destination import find_folder
+from memark.library.library import Library
+from memark.library.lookup import find
+from memark.messages import MemarkError, tr
+from memark.sessions.selection import ALL, Mode, Selection, default_selection, selected
+from memark.sessions.store import MAX_ID_CHARS, Session, Sessions, open_sessions
+from memark.store import settings as stored_settings
+from memark.store.projects import project_at
+from memark.store.settings import Settings
+from memark.text import dates
+
+_SHORTEST_PREFIX = 4
+_LONG_ID = 16
+
+
+@frozen
+class LastInjection:
+    kind: str
+    chars: int
+    at: str
+    marker: str | None
+    saving: float
+    """The share of the last snapshot's size that did not have to be sent again."""
+    dry: bool
+
+
+@frozen
+class SessionView:
+    id: str
+    title: str
+    """The host's title for it, the start of its first prompt, or the start of its id."""
+    host: str | None
+    project: str | None
+    cwd: str | None
+    started: str
+    active: str
+    mode: Mode
+    """What it loads, or will once it is resumed. `ask` loads nothing."""
+    folders: list[str]
+    """Under `custom`, the ids of its folders."""
+    memories: list[str]
+    """Under `custom`, the ids of its single memories."""
+    decided: bool
+    inherited: bool
+    """It has no choice of its own, and follows a default other than `ask`."""
+    paused: bool
+    count: int
+    """How many memories it loads, which is 0 during a pause."""
+    folder_count: int
+    """How many folders those are in."""
+    last: LastInjection | None
+
+
+@frozen
+class SessionList:
+    sessions: list[SessionView]
+    """The most recently active first."""
+    total: int
+    paused: bool
+    """Every session is paused."""
+    paused_sessions: list[str]
+    default: Selection
+
+
+def list_sessions(library: Library, limit: int = 20, here: bool = False) -> SessionList:
+    """Recent sessions with agents; with `here`, only those in the working folder's project."""
+    settings = library.settings()
+    with open_sessions(library.layout) as sessions:
+        sessions.expire(settings)
+        recent = sessions.recent()
+    listed = _in_project(library, recent) if here else recent
+    return SessionList(
+        sessions=[_view(library, settings, each) for each in listed[: max(0, limit)]],
+        total=len(listed),
+        paused=settings.paused,
+        paused_sessions=[each.id for each in recent if each.paused],
+        default=default_selection(settings),
+    )
+
+
+def show_session(library: Library, session: str | None = None) -> SessionView:
+    """One session, by default the latest."""
+    with open_sessions(library.layout) as sessions:
+        return _view(library, library.settings(), _known(library, sessions, session))
+
+
+def set_selection(
+    library: Library,
+    mode: Literal["none", "all", "custom", "default"],
+    session: str | None = None,
+    folders: Sequence[str] = (),
+    memories: Sequence[str] = (),
+) -> SessionView:
+    """Choose what a session loads from its next prompt on; by default the latest session.
+
+    `custom` takes folders, by name or id, and memories. `default` clears the session's own choice.
+    """
+    if mode != "custom" and (folders or memories):
+        raise MemarkError("bad-request", tr("Folders and memories go with the mode custom."))
+    library.layout.create()
+    with open_sessions(library.layout) as sessions, sessions.writing():
+        target = _target(library, sessions, session)
+        if mode == "custom":
+            sessions.choose(target.id, _custom(library.index, target, folders, memories))
+        else:
+            sessions.choose(target.id, None if mode == "default" else Selection(mode))
+    return show_session(library, target.id)
+
+
+def add_to_session(
+    library: Library,
+    session: str | None = None,
+    folders: Sequence[str] = (),
+    memories: Sequence[str] = (),
+) -> SessionView:
+    """Add folders and memories to what a session loads. They arrive with its next prompt."""
+    if not (folders or memories):
+        raise MemarkError("bad-request", tr("Name at least one folder or memory to add."))
+    library.layout.create()
+    with open_sessions(library.layout) as sessions, sessions.writing():
+        target = _target(library, sessions, session)
+        added = _custom(library.index, target, folders, memories)
+        before = target.selection(library.settings())
+        joined = Selection(
+            "custom",
+            tuple(dict.fromkeys(before.folders + added.folders)),
+            tuple(dict.fromkeys(before.memories + added.memories)),
+        )
+        sessions.choose(target.id, ALL if before.mode == "all" else joined)
+    return show_session(library, target.id)
+
+
+def pause(library: Library, sessions: Sequence[str] = (), all: bool = False) -> SessionList:
+    """Stop sending memory to some sessions, by default the latest, or to `all`. Choices are kept."""
+    return _set_paused(library, sessions, everywhere=all, paused=True)
+
+
+def resume(library: Library, sessions: Sequence[str] = (), all: bool = False) -> SessionList:
+    """End the pause of some sessions, by default the latest, or with `all` the pause of them all."""
+    return _set_paused(library, sessions, everywhere=all, paused=False)
+
+
+def set_default(library: Library, mode: Mode, folders: Sequence[str] = ()) -> SessionList:
+    """Choose what sessions load until they have a choice of their own. `custom` takes folders."""
+    if (mode == "custom") != bool(folders):
+        raise MemarkError(
+            "bad-request",
+            tr("The mode custom takes at least one folder, and the others take none."),
+        )
+    ids = [find_folder(library.index, each).id for each in folders]
+    stored_settings.save(
+        library.layout, {"sessionDefault": mode, "sessionDefaultFolders": ids or None}
+    )
+    return list_sessions(library)
+
+
+def lookup(library: Library, sessions: Sessions, given: str | None) -> Session | None:
+    """The session with this id or, if ids are long, the only one that starts so.
+
+    Without an id it is the latest of the working folder's project, or else the latest of all.
+    """
+    if given is None:
+        recent = sessions.recent()
+        return next(iter(_in_project(library, recent) or recent), None)
+    if not given.strip() or len(given) > MAX_ID_CHARS:
+        raise MemarkError(
+            "bad-request", tr("A session id has 1 to {limit} characters.", limit=MAX_ID_CHARS)
+        )
+    if (exact := sessions.get(given)) or len(given) < _SHORTEST_PREFIX:
+        return exact
+    found = [
+        each for each in sessions.recent() if len(each.id) >= _LONG_ID and each.id.startswith(given)
+    ]
+    if len(found) > 1:
+        raise MemarkError(
+            "ambiguous-id", tr("Several ids start with {id}. Give more of it.", id=given)
+        )
+    return next(iter(found), None)
+
+
+def _known(library: Library, sessions: Sessions, given: str | None) -> Session:
+    if found := lookup(library, sessions, given):
+        return found
+    if given is None:
+        raise MemarkError(
+            "no-session",
+            tr(
+                "No agent has started a session yet. To choose for new sessions, run: memark session default all"
+            ),
+        )
+    raise MemarkError(
+        "unknown-session",
+        tr("No session has the id {id}. Run memark session list to see them.", id=given[:80]),
+    )
+
+
+def _target(library: Library, sessions: Sessions, given: str | None) -> Session:
+    """A choice can be made for a session before its host first calls."""
+    if given is None or lookup(library, sessions, given):
+        return _known(library, sessions, given)
+    project = library.project()
+    return sessions.record(given, project=project.key if project else None)
+
+
+def _custom(
+    index: Index, session: Session, folders: Sequence[str], memories: Sequence[str]
+) -> Selection:
+    entries = [find(index, each) for each in memories]
+    for entry in entries:
+        if entry.shelf or entry.journal or entry.project not in (None, session.project):
+            raise MemarkError(
+                "not-loadable",
+                tr(
+                    '"{title}" cannot be loaded: a session takes only live memories, global or of its own project.',
+                    title=entry.title,
+                ),
+            )
+    return Selection(
+        "custom",
+        tuple(dict.fromkeys(find_folder(index, each).id for each in folders)),
+        tuple(dict.fromkeys(entry.id for entry in entries)),
+    )
+
+
+def _set_paused(
+    library: Library, ids: Sequence[str], *, everywhere: bool, paused: bool
+) -> SessionList:
+    if everywhere and ids:
+        raise MemarkError("bad-request", tr("Give either sessions or all, not both."))
+    if everywhere:
+        stored_settings.save(library.layout, {"paused": paused})
+    else:
+        with open_sessions(library.layout) as sessions, sessions.writing():
+            named: Sequence[str | None] = ids or [None]
+            for given in named:
+                sessions.pause(_known(library, sessions, given).id, paused)
+    return list_sessions(library)
+
+
+def _in_project(library: Library, sessions: list[Session]) -> list[Session]:
+    project = library.project()
+    return [each for each in sessions if each.project == (project.key if project else None)]
+
+
+def _view(library: Library, settings: Settings, session: Session) -> SessionView:
+    selection, last = session.selection(settings), session.last
+    count = folder_count = 0
+    if selection.mode in ("all", "custom") and not (session.paused or settings.paused):
+        project = project_at(library.layout, session.cwd)
+        own_files = reader(session.host, session.cwd).own_files
+        condition = selected(selection, project.key if project else session.project)
+        where, values = condition.besides(loaded_already(library.index, condition, own_files))
+        count, folder_count = library.index.db.execute(
+            f"SELECT count(*), count(DISTINCT folder) FROM records WHERE {where}", values
+        ).fetchone()
+    return SessionView(
+        id=session.id,
+        title=session.name,
+        host=session.host,
+        project=session.project,
+        cwd=session.cwd,
+        started=dates.stamp(session.started),
+        active=dates.stamp(session.active),
+        mode=selection.mode,
+        folders=list(selection.folders),
+        memories=list(selection.memories),
+        decided=selection.mode != "ask",
+        inherited=session.choice is None and selection.mode != "ask",
+        paused=session.paused,
+        count=count,
+        folder_count=folder_count,
+        last=last
+        and LastInjection(
+            last.kind, last.chars, dates.stamp(last.at), last.marker, last.saving, last.dry
+        ),
+    )

@@ -1,0 +1,69 @@
+"""Operations for journals, import, export and settings."""
+
+from collections.abc import Sequence
+
+from memark.api.operation import Operation
+from memark.library.admin import configuration, errors
+from memark.library.library import Library
+from memark.library.memories import daily_logs, links, samples
+from memark.library.memories.daily_logs import OLD_DAYS, Consolidated, OldLogs, Written
+from memark.transfer import discovery, export, importer, location
+
+# Whoever calls an operation is a person, so these leave the author out of the request.
+
+
+def _log(library: Library, note: str) -> Written:
+    """Add one entry to today's log of the project."""
+    return daily_logs.log(library, note)
+
+
+def _note(library: Library, text: str, title: str | None = None, project: bool = False) -> Written:
+    """Add a note, global unless `project` is true. It needs no title, and works without anchors."""
+    return daily_logs.note(library, text, title, project)
+
+
+def _reflect(library: Library, text: str, day: str | None = None) -> Written:
+    """Set the project's reflection for a day, by default today. Its old text goes to the trash."""
+    return daily_logs.reflect(library, text, day)
+
+
+def _consolidate(
+    library: Library, log: Sequence[str] = (), project: Sequence[str] = (), user: Sequence[str] = ()
+) -> Consolidated:
+    """Write points for the log, the project and the user, as one record for each group."""
+    return daily_logs.consolidate(library, log, project, user)
+
+
+def _old_logs(library: Library, days: int = OLD_DAYS) -> OldLogs:
+    """The project's oldest logs of more than `days` days ago that no summary covers yet."""
+    return daily_logs.old_logs(library, days)
+
+
+def _maintain(
+    library: Library, summary: str, digest: str, days: int = OLD_DAYS, title: str | None = None
+) -> Written:
+    """File a summary of what `journal.old` gave with `digest`, and archive those logs."""
+    return daily_logs.maintain(library, summary, digest, days, title)
+
+
+OPERATIONS = (
+    Operation("journal.log", _log),
+    Operation("journal.note", _note),
+    Operation("journal.reflect", _reflect),
+    Operation("journal.consolidate", _consolidate),
+    Operation("journal.old", _old_logs),
+    Operation("journal.maintain", _maintain),
+    Operation("links.add", links.add_link),
+    Operation("links.list", links.list_links),
+    Operation("links.remove", links.remove_link),
+    Operation("import", importer.import_memories),
+    Operation("import.discover", discovery.discover, slow=True),
+    Operation("export", export.export),
+    Operation("location.get", location.get_location, refresh=False),
+    Operation("location.set", location.set_location, refresh=False),
+    Operation("samples.seed", samples.seed),
+    Operation("config.get", configuration.get_config),
+    Operation("config.set", configuration.set_config),
+    Operation("errors.list", errors.list_errors),
+    Operation("errors.clear", errors.clear_errors),
+)

@@ -1,0 +1,112 @@
+"""Memories and plans as a terminal shows them."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import click
+
+from memark.cli.console import Console, Json, say, styled
+from memark.messages import tr
+from memark.text.invisible import find_hidden, spell_out
+
+
+def visible(text: str, **style: object) -> str:
+    """Text with its hidden characters spelled out, since a model would read them."""
+    parts, position = [], 0
+    for start, end in find_hidden(text):
+        parts += [
+            styled(text[position:start], **style),
+            styled(f"⟦{spell_out(text[start:end])}⟧", fg="red", reverse=True),
+        ]
+        position = end
+    return "".join([*parts, styled(text[position:], **style)])
+
+
+def memory_lines(memory: Json) -> Iterator[str]:
+    yield visible(memory["title"], bold=True)
+    shelves = {"inbox": tr("in the inbox"), "archive": tr("archived"), "trash": tr("in the trash")}
+    strengths = {"rule": tr("rule"), "preference": tr("preference"), "fact": tr("fact")}
+    facts = [
+        memory["id"],
+        strengths[memory["strength"]],
+        shelves.get(memory["shelf"]),
+        scope_of(memory),
+        memory["folder"] and tr("folder {name}", name=memory["folder"]),
+        memory["pinned"] and tr("pinned"),
+        not memory["enabled"] and tr("disabled"),
+        *(f"#{tag}" for tag in memory["tags"]),
+        memory["origin"] and tr("from {path}", path=memory["origin"]),
+    ]
+    yield visible(joined(facts), dim=True)
+    if memory["body"]:
+        yield "\n" + visible(memory["body"])
+    if memory["damaged"]:
+        where = f"{memory['path']}:{memory['line']}"
+        yield styled(
+            tr(
+                "{where}: This memory has a problem to mend first. Run memark check to see it.",
+                where=where,
+            ),
+            fg="yellow",
+        )
+
+
+def proposal_heading(kind: str) -> str:
+    return {
+        "revision": tr("This revises a memory:"),
+        "conflict": tr("This version lost a sync conflict. Accepting takes it back:"),
+        "file": tr("This rewrites a whole file:"),
+    }[kind]
+
+
+def joined(facts: Iterable[object]) -> str:
+    """Those that hold, on one line."""
+    return " · ".join(str(fact) for fact in facts if fact)
+
+
+def scope_of(memory: Json) -> str:
+    if not memory["homed"]:
+        return tr("scope unknown")
+    name = memory["projectName"]
+    return tr("project {name}", name=name) if name else tr("global")
+
+
+def diff_lines(diff: str) -> Iterator[str]:
+    for line in diff.split("\n") if diff else ():
+        yield visible(line, fg={"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
+
+
+def confirm_outcome(
+    console: Console,
+    operation: str,
+    headline: Callable[[int], str],
+    *,
+    yes: bool,
+    always: bool = False,
+    **arguments: object,
+) -> Json:
+    """Preview an operation that lists memories, and apply it if the person agrees.
+
+    With `always`, it does something even when no memory changes.
+    """
+
+    def describe(result: Json) -> None:
+        say(headline(result["count"]), bold=True)
+        for title in result.get("titles", ()):
+            click.echo("  " + visible(title))
+        if 0 < len(result.get("titles", ())) < result["count"]:
+            say("  " + tr("and {count} more", count=result["count"] - len(result["titles"])))
+        for changes in result.get("changes", ()):
+            click.echo("\n".join(diff_lines(changes["diff"])))
+        if archived := result.get("archived"):
+            say(tr("Archive: {count}", count=len(archived)), bold=True)
+        for skipped in result.get("skipped", ()):
+            say(skipped["message"], fg="yellow")
+
+    def apply() -> Json:
+        if preview.get("ids") and arguments.get("all"):  # not what has arrived since the preview
+            arguments.update(all=None, ids=preview["ids"])
+        return console.call(operation, **arguments, apply=True)
+
+    preview = {} if yes else console.call(operation, **arguments)
+    needed = always or bool(preview.get("count"))
+    return console.confirm(preview, describe, apply, yes=yes, needed=needed)

@@ -1,0 +1,132 @@
+"""Commands for import and export, listed with those for journals and settings."""
+
+import sys
+from functools import partial
+
+import click
+
+from memark.cli import daily_logs, settings
+from memark.cli.console import Console, Json, command, say, short_path, styled, yes_option
+from memark.messages import tr
+from memark.transfer.incoming import MAX_BYTES, decode, require_bytes
+
+
+@command("import")
+@click.argument("path", required=False)
+@click.option("--inbox", "into", flag_value="inbox", help="Have all of it wait for review.")
+@click.option("--live", "into", flag_value="live", help="Accept all of it without review.")
+@click.option("--project", "scope", flag_value="project", help="For this folder's project.")
+@click.option("--global", "scope", flag_value="global", help="For every project.")
+@click.option("--folder", help="Put the memories in this folder.")
+@click.option(
+    "--limit", type=click.IntRange(min=0), default=50, show_default=True, help="Titles to show."
+)
+@yes_option
+def import_memories(console: Console, path: str | None, yes: bool, **choices: object) -> None:
+    """Import an export, a Markdown file or folder, or another tool's memory.
+
+    Without PATH, this lists what there is in this project and on this machine. - reads stdin.
+    """
+    if path is None:
+        console.show(console.call("import.discover"), _say_found)
+        return
+    source = {"text": _stdin()} if path == "-" else {"path": path}
+    run = partial(console.call, "import", **source, **choices)
+    preview = {} if yes else run()
+    console.confirm(
+        preview,
+        _say_import,
+        partial(run, apply=True, plan=preview.get("plan")),
+        yes=yes,
+        needed=bool(preview.get("added") or preview.get("revised")),
+    )
+
+
+@command()
+@click.option("--format", "form", type=click.Choice(["json", "markdown"]))
+@click.option("--trash", is_flag=True, help="Include the trash.")
+@click.option("--output", "-o", metavar="FILE", help="Write this file. One named .md is Markdown.")
+@click.option("--yes", "-y", is_flag=True, help="Overwrite that file if it exists.")
+def export(console: Console, form: str | None, trash: bool, output: str | None, yes: bool) -> None:
+    """Write every memory to stdout, as JSON unless you say otherwise."""
+    form = form or ("markdown" if (output or "").lower().endswith(".md") else "json")
+    result = console.call("export", format=form, trash=trash, path=output, overwrite=yes)
+    if output or (console.as_json and form != "json"):
+        done = tr("Exported to {path}: {count}.", path=result["path"], count=result["count"])
+        console.show(result, lambda _: say(done))
+    elif sys.stdout.isatty():
+        say(result["text"])
+    else:
+        click.echo(result["text"].encode(), nl=False)
+    for warning in result["warnings"]:
+        say(warning, err=True, fg="yellow")
+
+
+def _stdin() -> str:
+    data = sys.stdin.buffer.read(MAX_BYTES + 1)
+    require_bytes(len(data))
+    return decode(data)
+
+
+def _say_found(found: Json) -> None:
+    for source in found["sources"]:
+        click.echo(
+            f"{styled(short_path(source['path']), fg='cyan')}  {styled(source['kind'], dim=True)}"
+        )
+        counts = tr("Memories: {total}. New: {new}.", total=source["total"], new=source["new"])
+        about = source["project"] and tr("Project: {name}.", name=source["project"])
+        say("    " + (source["problem"] or " ".join(filter(None, (counts, about)))))
+    if found["sources"]:
+        say(tr("To preview one, run: memark import PATH"), dim=True)
+    else:
+        say(tr("No memory of other tools was found. Name a file or folder to import."))
+
+
+def _say_import(result: Json) -> None:
+    reasons = {
+        "unchanged": tr("unchanged"),
+        "duplicate": tr("already there"),
+        "older": tr("older than the library's"),
+        "archived": tr("in the archive"),
+        "trashed": tr("in the trash"),
+        "purged": tr("purged"),
+    }
+    changes = [item for item in result["items"] if item["action"] != "skip"]
+    for item in changes:
+        added = item["action"] == "add"
+        say(f"{'+' if added else '~'} {item['title']}", fg="green" if added else "yellow")
+    if more := result["added"] + result["revised"] - len(changes):
+        say(tr("… and {count} more", count=more), dim=True)
+    counts = {key: result[key] for key in ("added", "revised", "skipped")}
+    say(tr("New: {added}. Revised: {revised}. Skipped: {skipped}.", **counts), bold=True)
+    shelves = {
+        None: tr("live"),
+        "inbox": tr("in the inbox"),
+        "archive": tr("in the archive"),
+        "trash": tr("in the trash"),
+    }
+    for place in result["destinations"]:
+        name = place["projectName"]
+        scope = tr("for the project {name}", name=name) if name else tr("for every project")
+        say(f"  {place['count']} {shelves[place['shelf']]}, {scope}")
+    for reason, count in result["reasons"].items():
+        say(f"  {count} {reasons[reason]}", dim=True)
+    for warning in result["warnings"]:
+        say(warning, fg="yellow")
+    pending = result["revised"] or any(each["shelf"] == "inbox" for each in result["destinations"])
+    if result["applied"] and pending:
+        say(tr("To accept or reject them, run: memark review"), dim=True)
+
+
+COMMANDS = (
+    import_memories,
+    export,
+    daily_logs.log,
+    daily_logs.note,
+    daily_logs.reflect,
+    daily_logs.maintain,
+    daily_logs.link,
+    settings.config,
+    settings.location,
+    settings.errors,
+)

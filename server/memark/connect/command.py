@@ -1,0 +1,90 @@
+"""The commands that start this install of Memark whatever the host's PATH, and knowing them again."""
+
+import os
+import re
+import shlex
+import sys
+from typing import NamedTuple
+
+from memark.connect.catalogue import Setup
+from memark.store.environment import variable
+
+LOCATING = ("MEMARK_DIR", "MEMARK_CONFIG", "XDG_CONFIG_HOME")
+
+_PROGRAM = re.compile(r"(?:.*[/\\])?memark(?:\.exe)?", re.S | re.I)
+_ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.S)
+
+
+class Launch(NamedTuple):
+    program: tuple[str, ...]
+    """The words up to and including `memark`."""
+    arguments: tuple[str, ...]
+    environment: dict[str, str]
+
+
+def this_install(*arguments: str) -> Launch:
+    # Without -P, a module in the project's folder would be imported in place of Python's or ours.
+    return Launch((sys.executable, "-P", "-m", "memark"), arguments, _locating_variables())
+
+
+def hook_command(setup: Setup, *, windows: bool = os.name == "nt") -> str:
+    launch = this_install("hook", setup.id)
+    program, *rest = *launch.program, *launch.arguments
+    if not windows:
+        settings = [f"{name}={shlex.quote(value)}" for name, value in launch.environment.items()]
+        return " ".join([*settings, shlex.join([program, *rest])])
+    program = program.replace("\\", "/")
+    if not re.fullmatch(r"[\w:/.-]+", program):
+        program = {
+            "bash": shlex.quote(program),
+            "cmd": f'"{program}"',
+            "powershell": "& '" + program.replace("'", "''") + "'",
+        }[setup.windows_shell]
+    return " ".join([program, *rest])
+
+
+def read_hook(command: object) -> Launch | None:
+    """What a hook's command starts, if that is `memark hook` and nothing besides."""
+    if not isinstance(command, str):
+        return None
+    lexer = shlex.shlex(command.removeprefix("& "), posix=True, punctuation_chars=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    try:
+        words = list(lexer)
+    except ValueError:
+        return None
+    if any(word and not word.strip("();<>|&") for word in words):
+        return None
+    environment = {}
+    while words and (assignment := _ASSIGNMENT.fullmatch(words[0])):
+        environment[assignment[1]] = assignment[2]
+        del words[0]
+    return _split(words, "hook", environment)
+
+
+def read_server(entry: object) -> Launch | None:
+    """What an MCP server's entry starts, if that is `memark mcp`."""
+    if not isinstance(entry, dict) or not isinstance(arguments := entry.get("args"), list):
+        return None
+    given = entry.get("env")
+    environment = {key: str(given[key]) for key in given} if isinstance(given, dict) else {}
+    return _split([str(word) for word in (entry.get("command"), *arguments)], "mcp", environment)
+
+
+def _split(words: list[str], verb: str, environment: dict[str, str]) -> Launch | None:
+    for at in range(1, len(words)):
+        if words[at] == verb and _PROGRAM.fullmatch(words[at - 1]):
+            return Launch(tuple(words[:at]), tuple(words[at:]), environment)
+    return None
+
+
+def _locating_variables() -> dict[str, str]:
+    """Those that say where the library is. Hosts start us without the shell's environment."""
+    found = {
+        f"MEMARK_{name}": os.path.abspath(os.path.expanduser(named[1]))
+        for name in ("DIR", "CONFIG")
+        if (named := variable(name))
+    }
+    if folder := os.environ.get("XDG_CONFIG_HOME"):
+        found["XDG_CONFIG_HOME"] = folder
+    return found

@@ -1,0 +1,1 @@
+"""Finding problems in memory files, for editors, the panel and `memark check`."""

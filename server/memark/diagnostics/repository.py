@@ -1,0 +1,139 @@
+"""What Git knows about the paths that a project once had."""
+
+import os
+import subprocess
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+
+from memark.injection.stale_paths import StalePath
+
+_COMMITS = 5000
+_SECONDS = 15
+
+
+class Repository:
+    """A working tree at one moment. Git is asked only once a mentioned path turns out to be missing.
+
+    Most missing paths are branch names, examples, or relative to some other folder. So one counts
+    as stale only if the project is known to have had it, and does not ignore it.
+    """
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self._verdicts: dict[tuple[str, str | None], StalePath | None] = {}
+
+    def stale(self, path: str, folder: str | None = None) -> StalePath | None:
+        """`folder` is that of the file that mentions the path, if the file is in the project."""
+        if (path, folder) not in self._verdicts:
+            self._verdicts[path, folder] = self._judge(path, folder)
+        return self._verdicts[path, folder]
+
+    def _judge(self, path: str, folder: str | None) -> StalePath | None:
+        bases = [self.root, *([folder] if folder else [])]
+        if any(os.path.lexists(os.path.join(base, path)) for base in bases):
+            return None
+        for base in bases:
+            name = os.path.relpath(os.path.join(base, path), self.root).replace(os.sep, "/")
+            if (
+                name in self._former
+                and f"/{path.rstrip('/')}/" not in self._present
+                and not self._is_ignored(name)
+            ):
+                successor = self._successor(name)
+                if successor:
+                    successor = os.path.relpath(os.path.join(self.root, successor), base).replace(
+                        os.sep, "/"
+                    )
+                return StalePath(path, successor and successor + "/" * path.endswith("/"))
+        return None
+
+    def _successor(self, name: str) -> str | None:
+        """Where a file went, or where most of a folder's files did."""
+        if name in self._gone:
+            return self._follow(name)
+        votes: Counter[str | None] = Counter()
+        for old in self._gone:
+            if old.startswith(name + "/"):
+                new, rest = self._follow(old) or "", old[len(name) :]
+                votes[new.removesuffix(rest) if new.endswith(rest) else None] += 1
+        return votes.most_common(1)[0][0]
+
+    def _follow(self, name: str | None) -> str | None:
+        passed = set()
+        while name and name not in passed and not os.path.lexists(os.path.join(self.root, name)):
+            passed.add(name)
+            name = self._gone.get(name)
+        return None if name in passed else name
+
+    def _is_ignored(self, name: str) -> bool:
+        return bool(_git(self.root, "check-ignore", "--", name, name + "/"))
+
+    @cached_property
+    def _gone(self) -> dict[str, str | None]:
+        """Each file that was deleted or renamed, also since the last commit, and its next name."""
+        head = _git(self.root, "rev-parse", "--verify", "--quiet", "HEAD").strip()
+        if not head:
+            return {}
+        return _committed(self.root, head) | dict(
+            _departures(_git(self.root, "diff-index", *_CHANGES, "HEAD"))
+        )
+
+    @cached_property
+    def _former(self) -> set[str]:
+        parts = (name.split("/") for name in self._gone)
+        return {"/".join(each[:length]) for each in parts for length in range(1, len(each) + 1)}
+
+    @cached_property
+    def _present(self) -> str:
+        """All current files in one string, in which a path can be looked for under any folder."""
+        names = _git(self.root, "ls-files", "-z").split("\0")
+        return "\n".join(
+            f"/{name}/"
+            for name in names
+            if name not in self._gone or os.path.lexists(os.path.join(self.root, name))
+        )
+
+
+def tracked(root: str, names: Iterable[str]) -> list[str]:
+    """The paths of the files in any folder that have one of these names, and that Git tracks."""
+    listed = _git(root, "ls-files", "-z", "--", *(f":(glob)**/{name}" for name in names))
+    return [os.path.join(root, name) for name in listed.split("\0") if name]
+
+
+_CHANGES = ("--find-renames", "--diff-filter=DR", "--name-status", "-z")
+
+
+@lru_cache(maxsize=16)
+def _committed(root: str, head: str) -> dict[str, str | None]:
+    log = _git(
+        root, "log", *_CHANGES, "--format=", "--no-show-signature", f"--max-count={_COMMITS}", head
+    )
+    return dict(reversed(list(_departures(log))))
+
+
+def _departures(output: str) -> Iterator[tuple[str, str | None]]:
+    fields = iter(output.split("\0"))
+    for status in fields:
+        if status.strip():
+            yield next(fields, ""), next(fields, None) if status.strip().startswith("R") else None
+
+
+def _git(root: str, *arguments: str) -> str:
+    """Git's output, or nothing where there is no Git or no repository. It uses no network."""
+    command = [
+        "git",
+        "--no-optional-locks",
+        "-c",
+        "core.fsmonitor=false",
+        "-c",
+        "protocol.allow=never",
+        *arguments,
+    ]
+    try:
+        done = subprocess.run(
+            command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return done.stdout.decode(errors="replace")

@@ -1,0 +1,1 @@
+"""The diagnostic rules, one module for each."""

@@ -1,0 +1,188 @@
+"""From a host's event to a delivery, and to the line that the person sees."""
+
+import os
+import sqlite3
+from binascii import crc32
+from collections.abc import Callable
+
+from memark.hosts.caps import reader
+from memark.hosts.payloads import Event
+from memark.index.connection import Index
+from memark.injection.delivery import Delivery, Request, deliver, library_stamp
+from memark.messages import MemarkError, tr
+from memark.sessions import database
+from memark.sessions.store import Session, Sessions, open_sessions
+from memark.store.layout import Layout
+from memark.store.settings import Settings
+
+TRIAL_PREFIX = "memark-doctor-"
+"""A session whose id starts so is answered as a new one, and leaves no trace."""
+
+_WAIT_SECONDS = 1.0
+_TRANSCRIPT_STEP = 100_000
+"""Where a host does not say whether it really compacted, the snapshot is sent again each time its
+transcript has grown by this many bytes."""
+
+Answer = Callable[[str, str], None]
+"""Takes the text for the model, and the line for the person."""
+
+
+class Handler:
+    """`hook` is the host that the hook was installed for."""
+
+    def __init__(self, layout: Layout, settings: Settings, event: Event, hook: str) -> None:
+        self.indexing = False
+        self._layout, self._settings, self._event, self._hook = layout, settings, event, hook
+        self._index = Index(layout, _WAIT_SECONDS)
+        self._starts = event.occasion in ("start", "resume")
+        self._unrecorded = event.occasion in ("start", "compaction")
+        """The model has lost its context, and the session does not say so yet."""
+
+    def handle(self, answer: Answer) -> None:
+        if not os.path.isdir(self._layout.root):
+            raise MemarkError(
+                "no-library", tr("There is no library at {path}.", path=self._layout.root)
+            )
+        if self._event.session is None and self._event.occasion == "prompt":
+            raise MemarkError("bad-payload", tr("The host gave no session id."))
+        if os.access(self._layout.root, os.W_OK):
+            self._layout.create()
+        try:
+            self._handle(answer)
+        except sqlite3.DatabaseError as error:
+            self.indexing = True
+            if not self._index.recover(error):
+                raise
+            self._handle(answer)
+        finally:
+            self._index.close()
+            if self._unrecorded:
+                database.cast_doubt(self._layout)
+
+    def _handle(self, answer: Answer) -> None:
+        with open_sessions(self._layout, 2 * _WAIT_SECONDS, durable=False) as sessions:
+            event, session, echo = self._event, None, False
+            if event.session and not event.session.startswith(TRIAL_PREFIX):
+                session = self._note(sessions, event.session)
+                echo = session is None
+            self._unrecorded = False
+            if echo or not event.takes_context:
+                return
+            self._refresh()
+            cwd = session.cwd if session else event.cwd
+            request = Request(
+                session=session.id if session else None,
+                project=self._current_project(sessions, session) if session else self._project(cwd),
+                reader=reader(event.host, cwd),
+                prompt=event.prompt if event.occasion == "prompt" else "",
+                subagent=event.occasion == "subagent",
+            )
+            # The answer is written before the commit, so that what never left is not held.
+            with sessions.writing():
+                delivery = deliver(self._index, sessions, self._settings, request)
+                answer(delivery.text, self._notice(delivery, sessions))
+
+    def _note(self, sessions: Sessions, session_id: str) -> Session | None:
+        """Record the event, so that a lost context is known even if nothing can be sent now.
+
+        None if another of the host's hooks has handled it.
+        """
+        event = self._event
+        known = sessions.get(session_id)
+        # An agent that changes into another folder has not changed project.
+        cwd = event.cwd if self._starts or not (known and known.cwd) else None
+        project = self._project(cwd)
+        with sessions.writing():
+            if self._starts:
+                sessions.expire(self._settings)
+            identity = f"{event.occasion}:{event.subagent}:{crc32(event.prompt.encode())}"
+            if sessions.is_echo(session_id, identity, self._hook):
+                return None
+            sessions.note_call(event.host, "hook", event.name)
+            session = sessions.record(
+                session_id,
+                host=event.host,
+                cwd=cwd,
+                project=project,
+                title=event.title,
+                prompt=event.prompt,
+            )
+            if event.is_clear:
+                sessions.note_clear(session_id, os.getppid())
+            if self._lost_context(sessions, session_id):
+                sessions.hold(session_id, None)
+        return session
+
+    def _current_project(self, sessions: Sessions, session: Session) -> str | None:
+        """A project can get another key midway, but that matters only once the library changes."""
+        held = sessions.held(session.id)
+        if (self._starts and self._event.cwd) or (
+            held and held.stamp.startswith(f"{library_stamp(self._index)} ")
+        ):
+            return session.project
+        project = self._project(session.cwd)
+        return sessions.record(session.id, cwd=session.cwd, project=project).project
+
+    def _project(self, cwd: str | None) -> str | None:
+        if cwd is None:
+            return None
+        from memark.store.projects import project_at
+
+        project = project_at(self._layout, cwd)
+        return project.key if project else None
+
+    def _lost_context(self, sessions: Sessions, session: str) -> bool:
+        event = self._event
+        if event.occasion != "compaction-check":
+            return event.occasion in ("start", "compaction")
+        transcript = event.transcript or ""
+        size = os.path.getsize(transcript) if os.path.isfile(transcript) else 0
+        return not size or sessions.has_grown(session, size, _TRANSCRIPT_STEP)
+
+    def _refresh(self) -> None:
+        """While another process is indexing, what it last committed will do. A delta follows."""
+        self.indexing = True
+        try:
+            self._index.refresh()
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                raise
+            busy = tr("Another process is indexing the library. What is new follows later.")
+            if self._index.revision().endswith(":0"):
+                raise MemarkError("locked", busy) from error
+            self._layout.errors.record_once(f"hook {self._hook}", busy)
+        finally:
+            self.indexing = False
+
+    def _notice(self, delivery: Delivery, sessions: Sessions) -> str:
+        parts = []
+        if sessions.obstacle and delivery.text:
+            parts.append(
+                tr("the library is read-only, so each prompt brings all memory again")
+                if sessions.obstacle.code == "read-only"
+                else tr("the disk is full, so each prompt brings all memory again")
+            )
+        if delivery.kind == "ask":
+            parts.append(tr("no memory is loaded (memark session set all)"))
+        if (count := delivery.stats.rules_left_out) and delivery.kind == "full":
+            parts.append(tr("rules that do not fit: {count} (memark capacity)", count=count))
+            if not self._event.shows_notices:
+                self._layout.errors.record_once(f"hook {self._hook}", parts[-1])
+        if self._starts:
+            from memark.sync.status import read_status
+
+            inbox = "path IN (SELECT path FROM files WHERE kind = 'shelf' AND stem = 'inbox')"
+            if count := self._index.count(f"{inbox} AND NOT hidden"):
+                parts.append(tr("memories to review: {count} (memark review)", count=count))
+            if count := len(self._index.conflicted_files()):
+                parts.append(tr("files with a problem: {count} (memark check)", count=count))
+            if count := len({entry.path for entry in self._index.vanished(missing=True)}):
+                parts.append(
+                    tr("files that are gone or empty: {count} (memark missing)", count=count)
+                )
+            if (
+                self._settings.sync_backend != "off"
+                and read_status(self._layout).outcome == "error"
+            ):
+                parts.append(tr("sync is failing (memark sync status)"))
+        return f"Memark: {'; '.join(parts)}" if parts else ""

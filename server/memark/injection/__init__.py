@@ -1,0 +1,1 @@
+"""The text that a model gets, and when it gets it."""

@@ -1,0 +1,118 @@
+"""How full the budget is, by the costs that a snapshot is made with."""
+
+import heapq
+from collections import defaultdict
+from typing import NamedTuple
+
+from memark.index.connection import Index
+from memark.injection.already_loaded import loaded_already
+from memark.injection.budget import Reader, line
+from memark.injection.render import Block, Source
+from memark.injection.snapshot import snapshot
+from memark.injection.templates import words_for
+from memark.sessions.selection import ALL, selected
+from memark.store.settings import Settings, locking_variable
+
+LISTED = 8
+
+
+class FolderCost(NamedTuple):
+    id: str | None
+    """None for the memories in no folder."""
+    name: str | None
+    project: str | None
+    memories: int
+    chars: int
+
+
+class MemoryCost(NamedTuple):
+    id: str
+    title: str
+    chars: int
+    folder_id: str | None
+    project: str | None
+
+
+class Capacity(NamedTuple):
+    total: int
+    """How many memories a session that loads everything could be sent."""
+    chars: int
+    """What they would take in full."""
+    line: int
+    """The budget: `maxChars` times `injectRatio`."""
+    usage: float
+    """`chars` as a share of `line`."""
+    max_chars: int
+    inject_ratio: float
+    max_chars_locked: bool
+    """An environment variable sets it."""
+    ratio_locked: bool
+    host_cap: int | None
+    compressed: bool
+    left_out: int
+    """How many do not fit in full."""
+    rules_left_out: list[MemoryCost]
+    folders: list[FolderCost]
+    longest: list[MemoryCost]
+
+
+def capacity(index: Index, settings: Settings, project: str | None, reader: Reader) -> Capacity:
+    """For the global memories and those of `project`."""
+    source = _source(index, settings, project, reader)
+    with index.reading():
+        made = snapshot(source, line(settings), reader, project)
+        whole = {block.entry.key: block for block in made.whole}
+        blocks = [
+            whole.get(entry.key) or source.block(entry) for entry in index.select(*source.condition)
+        ]
+    costs = [_cost(block) for block in blocks]
+    by_folder: dict[tuple[str | None, str | None], list[int]] = defaultdict(list)
+    for each in costs:
+        by_folder[each.folder_id, each.project].append(each.chars)
+    names = {folder.id: folder.name for folder in index.folders()}
+    folders = [
+        FolderCost(folder, names.get(folder or ""), scope, len(sizes), sum(sizes))
+        for (folder, scope), sizes in by_folder.items()
+    ]
+    chars = sum(each.chars for each in costs)
+    return Capacity(
+        total=made.total,
+        chars=chars,
+        line=line(settings),
+        usage=round(chars / line(settings), 3),
+        max_chars=settings.max_chars,
+        inject_ratio=settings.inject_ratio,
+        max_chars_locked=bool(locking_variable("maxChars")),
+        ratio_locked=bool(locking_variable("injectRatio")),
+        host_cap=reader.cap,
+        compressed=made.total > len(whole),
+        left_out=made.total - len(whole),
+        rules_left_out=[
+            each
+            for block, each in zip(blocks, costs, strict=True)
+            if block.entry.strength == "rule" and block.entry.key not in whole
+        ],
+        folders=sorted(folders, key=lambda folder: -folder.chars),
+        longest=heapq.nlargest(LISTED, costs, key=lambda each: each.chars),
+    )
+
+
+def left_out(index: Index, settings: Settings, project: str | None) -> set[str]:
+    """The ids of the memories that a snapshot of everything has no room for in full."""
+    source = _source(index, settings, project, Reader())
+    where, values = source.condition
+    with index.reading():
+        made = snapshot(source, line(settings), Reader(), project)
+        ids = {key for (key,) in index.db.execute(f"SELECT id FROM records WHERE {where}", values)}
+    return ids - {block.entry.id for block in made.whole}
+
+
+def _source(index: Index, settings: Settings, project: str | None, reader: Reader) -> Source:
+    condition = selected(ALL, project)
+    loaded = loaded_already(index, condition, reader.own_files)
+    return Source(index, condition.besides(loaded), words_for(settings))
+
+
+def _cost(block: Block) -> MemoryCost:
+    entry = block.entry
+    return MemoryCost(entry.id, entry.title, len(block.text), entry.folder, entry.project)

@@ -1,0 +1,295 @@
+"""The one way from a session to the text that its model gets. A preview takes the same way."""
+
+import json
+import time
+from binascii import crc32
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from memark.index.connection import Index
+from memark.injection import already_loaded, stale_paths
+from memark.injection.budget import Reader, Room, line
+from memark.injection.templates import words_for
+from memark.messages import tr
+from memark.sessions import database
+from memark.sessions.selection import Selection, default_selection, selected
+from memark.sessions.sent import Held
+from memark.sessions.store import Sent, Session, Sessions
+from memark.store.settings import Settings
+
+if TYPE_CHECKING:
+    from memark.injection.render import Source
+    from memark.injection.snapshot import Snapshot
+
+Kind = Literal["full", "delta", "matches", "rules", "ask", "none"]
+"""`full` is a snapshot, and `delta` an update."""
+Silence = Literal["paused", "off", "undecided", "unchanged", "dry"]
+
+
+class Request(NamedTuple):
+    session: str | None = None
+    """Record it first if the text is to count as sent. An unknown one is treated as new."""
+    project: str | None = None
+    reader: Reader = Reader()
+    prompt: str = ""
+    fresh: bool = False
+    """The model has lost what it was sent, or may have."""
+    seen: str | None = None
+    """The marker that the model says it saw last. One that we do not know gives a snapshot."""
+    selection: Selection | None = None
+    """In place of the session's own."""
+    subagent: bool = False
+    """It gets the session's rules, and the session's record of what it holds stays as it is."""
+
+
+class Stats(NamedTuple):
+    """Of the text. `total` and the fields after it are counted for a snapshot only."""
+
+    chars: int = 0
+    budget: int = 0
+    saving: float = 0.0
+    """The share of the last snapshot's size that did not have to be sent again."""
+    paused: bool = False
+    total: int = 0
+    whole: int = 0
+    titles: int = 0
+    folders: int = 0
+    compressed: bool = False
+    rules_left_out: int = 0
+    stale: int = 0
+    """Memories that are marked as older versions."""
+    topics: int = 0
+    loaded_by_host: int = 0
+    """Imports that are left out, because the host loads their file by itself."""
+
+
+class Delivery(NamedTuple):
+    text: str
+    kind: Kind
+    marker: str | None = None
+    """What the model can pass as `seen` next."""
+    silence: Silence | None = None
+    """Why there is no text. Under `dry`, a preview has the text that a delivery holds back."""
+    stats: Stats = Stats()
+
+
+def deliver(
+    index: Index, sessions: Sessions, settings: Settings, request: Request, *, preview: bool = False
+) -> Delivery:
+    """A snapshot, or only what is new to the session. Unless `preview`, it counts as sent.
+
+    Refresh the index first.
+    """
+    if sessions.obstacle and sessions.obstacle.code != "read-only":
+        index.layout.errors.record_once("sessions", sessions.obstacle.message)
+    if preview or request.session is None or request.subagent:
+        delivery, _ = _Composer(index, sessions, settings, request).compose()
+    else:
+        with sessions.writing():
+            composer = _Composer(index, sessions, settings, request)
+            delivery, held = composer.compose()
+            if delivery.text or held != composer.held or request.seen is not None:
+                sessions.hold(request.session, held, _sent(delivery, settings))
+    if not (settings.recall_dry and delivery.text):
+        return delivery
+    if preview:
+        return delivery._replace(silence="dry")
+    index.layout.errors.record(
+        "recall",
+        tr(
+            "Dry run: {chars} characters ({kind}) were not sent.",
+            chars=len(delivery.text),
+            kind=delivery.kind,
+        ),
+        "notice",
+    )
+    return Delivery("", "none", silence="dry", stats=delivery.stats)
+
+
+def library_stamp(index: Index) -> str:
+    """Differs whenever a memory, or a warning on one, does."""
+    return f"{index.revision()}:{stale_paths.stamp(index.layout)}"
+
+
+def _holder(sessions: Sessions, session: Session | None, request: Request) -> Session | None:
+    """Whose record says what the model holds. A hook and an MCP server may use different ids."""
+    if request.seen is None:
+        return session
+    digits = "".join(filter(str.isdigit, request.seen))
+    holders = sessions.with_marker(digits, request.project) if digits else []
+    return session if session in holders else next(iter(holders), None)
+
+
+def _sent(delivery: Delivery, settings: Settings) -> Sent | None:
+    if not delivery.text:
+        return None
+    chars, saving = delivery.stats.chars, delivery.stats.saving
+    return Sent(delivery.kind, chars, time.time(), delivery.marker, saving, settings.recall_dry)
+
+
+class _Composer:
+    """Works out one delivery, and writes nothing. A prompt that needs no text imports no more."""
+
+    def __init__(
+        self, index: Index, sessions: Sessions, settings: Settings, request: Request
+    ) -> None:
+        self._index, self._settings, self._request = index, settings, request
+        session = sessions.get(request.session) if request.session else None
+        holder = _holder(sessions, session, request)
+        self.held = sessions.held(holder.id) if holder and not request.fresh else None
+        self._follows = None
+        if holder and self.held and not (session and (session.choice or session.paused)):
+            leader = sessions.get(self.held.follows or holder.id)
+            if leader and leader != session:
+                session, self._follows = leader, leader.id
+        self._paused = settings.paused or bool(session and session.paused)
+        self._selection = request.selection or (
+            session.selection(settings) if session else default_selection(settings)
+        )
+        self._condition = selected(self._selection, request.project)
+        self._chars = line(settings)
+        self._stats = Stats(budget=self._chars, paused=self._paused)
+
+    def compose(self) -> tuple[Delivery, Held]:
+        """The delivery, and what the session holds after it."""
+        if self._paused or self._selection.mode == "none":
+            delivery, held = self._silent("paused" if self._paused else "off"), self._nothing("off")
+        elif self._selection.mode == "ask":
+            delivery, held = self._ask(), self._nothing("ask")
+        else:
+            with self._index.reading():
+                if self._request.subagent:
+                    delivery, held = self._rules(), self._nothing("rules")
+                else:
+                    delivery, held = self._memories()
+        return delivery, held._replace(follows=self._follows)
+
+    def _nothing(self, frame: str) -> Held:
+        """No update builds on this. The marker stays, since the model may come back with it."""
+        marker = self.held.marker if self.held else ""
+        return Held(marker, frame, "", self._condition, 0, True, 0, 0, {})
+
+    def _silent(self, silence: Silence, marker: str | None = None) -> Delivery:
+        return Delivery("", "none", marker, silence, self._stats)
+
+    def _ask(self) -> Delivery:
+        if self._request.subagent or (self.held and self.held.frame == "ask"):
+            return self._silent("undecided")
+        text = words_for(self._settings).ask
+        return Delivery(text, "ask", stats=self._stats._replace(chars=len(text)))
+
+    def _rules(self) -> Delivery:
+        from memark.injection.snapshot import snapshot
+
+        self._condition = self._condition.also("strength = 'rule'")
+        self._leave_out_loaded()
+        made = snapshot(self._source(), self._chars, self._request.reader, for_subagent=True)
+        if not made.total:
+            return self._silent("unchanged")
+        return Delivery(made.text, "rules", stats=self._counted(made))
+
+    def _memories(self) -> tuple[Delivery, Held]:
+        settings, request = self._settings, self._request
+        epoch = self._index.revision().partition(":")[0], database.doubt(self._index.layout)
+        chinese = settings.language == "zh"
+        frame = json.dumps([epoch, self._chars, request.reader.cap, chinese, settings.recall_dry])
+        choice = json.dumps([self._condition, already_loaded.stamp(request.reader.own_files)])
+        stamp = f"{library_stamp(self._index)} {crc32(choice.encode())}"
+        held = self.held
+        if held is None or held.frame != frame:
+            self._leave_out_loaded()
+            return self._snapshot(frame, stamp)
+
+        text = ""
+        if held.stamp == stamp:
+            self._condition = held.condition
+        else:
+            from memark.injection.update import delta
+
+            self._leave_out_loaded(held.records)
+            update = delta(self._source(), held, settings, self._chars, request.reader)
+            if update is None:
+                return self._snapshot(frame, stamp)
+            text = update.text
+            held = held._replace(
+                marker=update.marker,
+                stamp=stamp,
+                condition=self._condition,
+                last_key=self._last_key(),
+                updates=held.updates + bool(text),
+                records=update.records,
+            )
+        kind: Kind = "delta" if text else "matches"
+        if not held.complete and self._has_prompt:
+            from memark.injection import prompt_matches
+
+            source = self._source()
+            found = prompt_matches.candidates(source, settings, request.prompt, held.records)
+            room = Room(self._chars, request.reader)
+            more, records = prompt_matches.section(source, settings, found, room, text)
+            text, held = text + more, held._replace(records=held.records | records)
+        if not text:
+            return self._silent("unchanged", held.marker), held
+        saving = round(max(0.0, 1 - len(text) / held.snapshot_chars), 3)
+        stats = self._stats._replace(chars=len(text), saving=saving)
+        return Delivery(text, kind, held.marker, stats=stats), held
+
+    def _leave_out_loaded(self, sent: Iterable[str] = ()) -> None:
+        """What was sent stays in, or an update would say that it no longer applies."""
+        own_files = self._request.reader.own_files
+        loaded = already_loaded.loaded_already(self._index, self._condition, own_files) - set(sent)
+        self._condition = self._condition.besides(loaded)
+        self._stats = self._stats._replace(loaded_by_host=len(loaded))
+
+    def _snapshot(self, frame: str, stamp: str) -> tuple[Delivery, Held]:
+        from memark.injection.snapshot import snapshot
+
+        source, request = self._source(), self._request
+        made = snapshot(source, self._chars, request.reader, request.project)
+        if made.total > len(made.whole) and self._has_prompt:
+            from memark.injection import prompt_matches
+
+            found = prompt_matches.candidates(source, self._settings, request.prompt, {})
+            if any(block not in made.whole for block in found):
+                wanted = prompt_matches.within_allowance(found, self._settings)
+                made = snapshot(source, self._chars, request.reader, request.project, wanted)
+        held = Held(
+            marker=made.marker,
+            frame=frame,
+            stamp=stamp,
+            condition=self._condition,
+            last_key=self._last_key(),
+            complete=made.total == len(made.whole),
+            snapshot_chars=len(made.text),
+            updates=0,
+            records=made.records,
+        )
+        return Delivery(made.text, "full", made.marker, stats=self._counted(made)), held
+
+    def _counted(self, made: "Snapshot") -> Stats:
+        newer = [block.newer for block in made.whole if block.newer]
+        return self._stats._replace(
+            chars=len(made.text),
+            total=made.total,
+            whole=len(made.whole),
+            titles=len(made.titled),
+            folders=len({block.entry.folder for block in made.whole} - {None}),
+            compressed=made.total > len(made.whole),
+            rules_left_out=made.rules_left_out,
+            stale=len(newer),
+            topics=len(set(newer)),
+        )
+
+    @property
+    def _has_prompt(self) -> bool:
+        return bool(self._settings.prompt_chars and self._request.prompt.strip())
+
+    def _source(self) -> "Source":
+        from memark.injection.render import Source
+
+        return Source(self._index, self._condition, words_for(self._settings))
+
+    def _last_key(self) -> int:
+        return int(
+            self._index.db.execute("SELECT coalesce(max(key), 0) FROM records").fetchone()[0]
+        )

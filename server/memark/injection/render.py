@@ -1,0 +1,199 @@
+"""One memory as a model reads it, and the selected memories in their order."""
+
+import time
+from binascii import crc32
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from memark.index.connection import Index
+from memark.index.entry import RECENCY_IN_FILE, Entry
+from memark.index.redacted import for_model
+from memark.injection.stale_paths import stale_paths
+from memark.injection.templates import Words, disarmed, disarmed_line
+from memark.search import topics
+from memark.sessions.selection import Condition
+from memark.sessions.sent import Extent, Known
+from memark.sessions.titles import safe_name
+
+TITLE_CHARS = 60
+TAG_CHARS = 40
+LEAST_CHARS = 20
+"""What a memory takes at least beside its body, for its heading and id."""
+
+_ORDER = f"""ORDER BY CASE strength WHEN 'rule' THEN 0 WHEN 'preference' THEN 1 ELSE 3 - pinned END,
+    project IS NULL, pinned DESC, changed DESC, path DESC, {RECENCY_IN_FILE} DESC"""
+
+
+class Block(NamedTuple):
+    """A memory that is safe to show a model. Only `entry` still has its raw text."""
+
+    entry: Entry
+    label: str
+    title: str
+    tags: str
+    filing: str
+    """Its folder, scope and tags."""
+    name: str
+    """Its label, title, short id and filing, which is how an update refers to it too."""
+    body: str
+    notes: str = ""
+    newer: str | None = None
+    """The id of the memory that supersedes it."""
+
+    @property
+    def text(self) -> str:
+        return f"\n## {self.name}\n{self.notes}{self.body}" + ("\n" if self.body else "")
+
+    @property
+    def title_line(self) -> str:
+        tags = f" ({_cut(self.tags, TAG_CHARS)})" if self.tags else ""
+        return f"- {self.label}{_cut(self.title, TITLE_CHARS)}{tags}\n"
+
+    @property
+    def legends(self) -> set[str]:
+        """The keys of the legends that explain it."""
+        return {self.entry.strength, *(["older"] if self.newer else [])} - {"fact"}
+
+    def known(self, extent: Extent) -> Known:
+        entry = self.entry
+        return Known(
+            extent,
+            _cut(self.title, TITLE_CHARS),
+            entry.text_digest[:12] + _digest(self.title + self.body),
+            entry.strength,
+            bool(entry.pinned),
+            _digest(self.filing),
+            _digest(self.notes) if self.notes else "",
+        )
+
+    def shortened(self, limit: int, words: Words) -> "Block":
+        """With at most `limit` characters of its body, and word of the rest."""
+        if len(self.body) <= limit:
+            return self
+        rest = words.shortened_rule if self.entry.strength == "rule" else words.shortened
+        said = rest.format(count=len(self.body) - limit, id=self.entry.id)
+        return self._replace(body=self.body[:limit] + said)
+
+
+class Row(NamedTuple):
+    """Enough of a memory to tell whether it is worth loading."""
+
+    key: int
+    strength: str
+    title: str
+    least_chars: int
+
+
+class Source:
+    """The memories that meet a condition."""
+
+    def __init__(self, index: Index, condition: Condition, words: Words) -> None:
+        self.index = index
+        self.condition = condition
+        self.words = words
+
+    def rows(self, limit: int = -1, condition: Condition | None = None) -> list[Row]:
+        """Rules, preferences, pinned facts, other facts; in each the project's, then the newest."""
+        where, values = condition or self.condition
+        query = f"""SELECT key, strength, title, CASE WHEN risks = '' THEN length(text) - body_at ELSE 0 END
+            FROM records WHERE {where} {_ORDER} LIMIT ?"""
+        return list(map(Row._make, self.index.db.execute(query, [*values, limit])))
+
+    def counts(self) -> tuple[int, int]:
+        """How many memories there are, and how many of them are rules."""
+        where, values = self.condition
+        query = f"SELECT count(*), total(strength = 'rule') FROM records WHERE {where}"
+        memories, rules = self.index.db.execute(query, values).fetchone()
+        return memories, int(rules)
+
+    def load(self, row: Row) -> Block:
+        return self.block(self.index.select("key = ?", [row.key])[0])
+
+    def block(self, entry: Entry) -> Block:
+        """Without its notes, which cost a search to find."""
+        return block_of(
+            entry, self.words, self._folders.get(entry.folder) if entry.folder else None
+        )
+
+    def noted(self, blocks: Sequence[Block]) -> list[Block]:
+        """With the warnings that a memory is an older version or names a stale path."""
+        entries = [block.entry for block in blocks]
+        if not entries:
+            return []
+        newer = topics.superseded(self.index, entries)
+        stale = stale_paths(self.index.layout, entries)
+        noted = []
+        for block in blocks:
+            notes = [
+                (self.words.renamed_path if each.renamed_to else self.words.stale_path).format(
+                    path=disarmed_line(each.path), renamed=disarmed_line(each.renamed_to or "")
+                )
+                for each in stale.get(block.entry.id, ())
+            ]
+            topic = newer.get(block.entry.id)
+            latest = self.index.get(topic.latest_id) if topic else None
+            if latest:
+                notes.insert(0, older_note(latest, self.words))
+            noted.append(block._replace(notes="".join(notes), newer=latest.id if latest else None))
+        return noted
+
+    @cached_property
+    def _folders(self) -> dict[str, str]:
+        return {folder.id: folder.name for folder in self.index.folders()}
+
+
+def block_of(entry: Entry, words: Words, folder: str | None = None) -> Block:
+    safe = for_model(entry)
+    title = disarmed_line(safe.title)
+    tags = ", ".join(map(disarmed_line, safe.tags)) if safe.tags_json != "[]" else ""
+    filing = [
+        words.project if entry.project else "",
+        words.folder.format(name=disarmed_line(safe_name(folder))) if folder else "",
+        words.tags.format(tags=_cut(tags, TAG_CHARS)) if tags else "",
+    ]
+    details = filter(None, [entry.id[:12], words.pinned if entry.pinned else "", *filing])
+    label = words.labels[entry.strength]
+    # A one-line memory without a heading is its own title.
+    body = "" if not safe.body_at and safe.body == safe.title else disarmed(safe.body)
+    name = f"{label}{title} ({'; '.join(details)})"
+    return Block(entry, label, title, tags, "".join(filing) + tags, name, body)
+
+
+def older_note(latest: Entry, words: Words) -> str:
+    """The line under a memory that `latest` supersedes."""
+    return words.older.format(
+        date=time.strftime("%Y-%m-%d", time.gmtime(latest.changed)),
+        title=_cut(disarmed_line(for_model(latest).title), TITLE_CHARS),
+    )
+
+
+class Legends:
+    """The lines that explain labels and notes, each charged once to the text that needs it."""
+
+    def __init__(self, words: Words) -> None:
+        self._lines = words.legends
+        self._used: set[str] = set()
+
+    def missing(self, block: Block) -> str:
+        return "".join(self._lines[key] for key in block.legends - self._used)
+
+    def add(self, block: Block) -> None:
+        self._used |= block.legends
+
+    @property
+    def text(self) -> str:
+        return "".join(line for key, line in self._lines.items() if key in self._used)
+
+
+def marker_for(*texts: str) -> str:
+    """Six digits that follow from the text alone, so that the same library gives the same bytes."""
+    return str(100_000 + crc32("\0".join(texts).encode()) % 900_000)
+
+
+def _digest(text: str) -> str:
+    return f"{crc32(text.encode()):08x}"
+
+
+def _cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[:limit] + "…"

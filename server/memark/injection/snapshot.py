@@ -1,0 +1,196 @@
+"""The snapshot: whole memories by priority, and as many of the rest as fit by their titles."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memark.index.entry import FOR_MODELS, Entry
+from memark.injection.budget import Reader, Room
+from memark.injection.render import (
+    LEAST_CHARS,
+    TITLE_CHARS,
+    Block,
+    Legends,
+    Row,
+    Source,
+    block_of,
+    marker_for,
+)
+from memark.injection.templates import words_for
+from memark.sessions.sent import Known
+from memark.store.settings import Settings
+
+_TITLE_SHARE = 0.2
+"""Of the room that the rules leave, the most that is kept back for titles."""
+_POLICY_SHARE = 1 / 3
+"""In a budget so small that the policy would take more than this, memories come first."""
+_MOST_MISSES = 25
+
+
+class Snapshot(NamedTuple):
+    text: str
+    marker: str
+    whole: list[Block]
+    titled: list[Block]
+    total: int
+    rules_left_out: int
+
+    @property
+    def records(self) -> dict[str, Known]:
+        return {block.entry.id: block.known("whole") for block in self.whole} | {
+            block.entry.id: block.known("title") for block in self.titled
+        }
+
+
+def snapshot(
+    source: Source,
+    chars: int,
+    reader: Reader,
+    project: str | None = None,
+    wanted: Sequence[Block] = (),
+    *,
+    for_subagent: bool = False,
+) -> Snapshot:
+    """At most `chars` characters, within the reader's cap. No memory is ever cut.
+
+    `wanted` memories get room right after the rules. Only what may fit is read from the index.
+    """
+    words = source.words
+    limit = chars // LEAST_CHARS
+    rows = source.rows(limit)
+    total, rules = (
+        source.counts()
+        if len(rows) == limit
+        else (len(rows), sum(row.strength == "rule" for row in rows))
+    )
+    head = words.rules if for_subagent else words.snapshot
+    most_whole = min(total, limit)
+    extras = [words.replaces]
+    if not for_subagent:
+        extras += [words.policy, *_journal_lines(source, project)]
+
+    def start(*reserved: str) -> _Page:
+        page = _Page(source, Room(chars, reader))
+        page.room.take(
+            head.format(marker="0" * 6, whole=most_whole, total=total) + "".join(reserved)
+        )
+        page.take_extras(extras, _POLICY_SHARE)
+        return page
+
+    page = start()
+    if not (total == len(rows) and page.take_all(rows)):
+        page = start(words.titles.format(count=total))
+        page.fill(rows, wanted, more=total > len(rows))
+    page.take_extras(extras, 1)
+
+    position = {row.key: number for number, row in enumerate(rows)}
+    whole, titled = (
+        [blocks[key] for key in sorted(blocks, key=lambda key: position.get(key, limit))]
+        for blocks in (page.whole, page.titled)
+    )
+    rest = "".join(
+        [
+            *(each for each in extras if each in page.extras),
+            page.legends.text,
+            *(block.text for block in whole),
+            words.titles.format(count=total - len(whole)) if total > len(whole) else "",
+            *(block.title_line for block in titled),
+        ]
+    )
+    marker = marker_for(rest)
+    return Snapshot(
+        head.format(marker=marker, whole=len(whole), total=total) + rest,
+        marker,
+        whole,
+        titled,
+        total,
+        rules - sum(block.entry.strength == "rule" for block in whole),
+    )
+
+
+def cost(entry: Entry, settings: Settings, folder_name: str | None = None) -> int:
+    """The characters that a memory takes in a snapshot, without any warning that it carries."""
+    return len(block_of(entry, words_for(settings), folder_name).text)
+
+
+class _Page:
+    """What has been given room so far."""
+
+    def __init__(self, source: Source, room: Room) -> None:
+        self.room = room
+        self.legends = Legends(source.words)
+        self.extras: set[str] = set()
+        self.whole: dict[int, Block] = {}
+        self.titled: dict[int, Block] = {}
+        self._source = source
+
+    def take_extras(self, extras: Sequence[str], most: float) -> None:
+        for text in extras:
+            if text not in self.extras and self.room.share(text) <= most and self.room.take(text):
+                self.extras.add(text)
+
+    def take_all(self, rows: Sequence[Row]) -> bool:
+        if sum(row.least_chars + LEAST_CHARS for row in rows) > self.room.chars:
+            return False
+        blocks = list(map(self._source.load, rows))
+        if not self.room.fits("".join(block.text for block in blocks)):
+            return False
+        return all(map(self._take, self._source.noted(blocks)))
+
+    def fill(self, rows: Sequence[Row], wanted: Sequence[Block], *, more: bool) -> None:
+        rules = [row for row in rows if row.strength == "rule"]
+        others = rows[len(rules) :]
+        self._take_whole(rules)
+        self._take_titles(rules)
+        for block in wanted:
+            if block.entry.strength != "rule":
+                self._take(block)
+        self._take_whole(others, self.room.left * _TITLE_SHARE, more=more)
+        self._take_titles(others)
+
+    def _take_whole(self, rows: Sequence[Row], most: float = 0.0, *, more: bool = False) -> None:
+        """Take those that fit, keeping back room for the others' titles, up to the share `most`."""
+        rows = [row for row in rows if row.key not in self.whole]
+        needed = 1.0 if more else sum(map(self._title_share, rows))
+        misses = 0
+        for row in rows:
+            if row.least_chars + LEAST_CHARS > self.room.chars:
+                continue
+            without = needed if more else needed - self._title_share(row)
+            keep = max(0.0, min(most, without))
+            block = self._source.load(row)
+            if self.room.fits(block.text, keep) and self._take(
+                self._source.noted([block])[0], keep
+            ):
+                needed = without
+            elif (misses := misses + 1) == _MOST_MISSES:
+                break
+
+    def _take(self, block: Block, keep: float = 0.0) -> bool:
+        if taken := self.room.take(self.legends.missing(block) + block.text, keep):
+            self.legends.add(block)
+            self.whole[block.entry.key] = block
+        return taken
+
+    def _take_titles(self, rows: Sequence[Row]) -> None:
+        for row in rows:
+            if row.key not in self.whole:
+                block = self._source.load(row)
+                if not self.room.take(self.legends.missing(block) + block.title_line):
+                    break
+                self.legends.add(block)
+                self.titled[row.key] = block
+
+    def _title_share(self, row: Row) -> float:
+        label = self._source.words.labels[row.strength]
+        return self.room.share(f"- {label}{row.title[: TITLE_CHARS + 1]}\n")
+
+
+def _journal_lines(source: Source, project: str | None) -> list[str]:
+    """Logs and reflections are unreviewed, so a snapshot only says where the latest are."""
+    latest = f"""path IN (SELECT path FROM files WHERE project = ? AND kind = ?
+        ORDER BY stem DESC, part DESC LIMIT 3) AND {FOR_MODELS} ORDER BY day DESC, line DESC LIMIT 1"""
+    return [
+        template.format(day=entry.day, id=entry.id)
+        for kind, template in source.words.journals.items()
+        for entry in (source.index.select(latest, [project, kind]) if project else ())
+    ]

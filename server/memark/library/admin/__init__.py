@@ -1,0 +1,1 @@
+"""Settings, backups, the error log and the optional search model."""

@@ -1,0 +1,96 @@
+"""A whole notes file as a model sees it, and its rewrite with all put back that it could not see."""
+
+from typing import Literal
+
+from attrs import frozen
+
+from memark.index import redacted
+from memark.index.entry import Entry
+from memark.injection.templates import disarmed
+from memark.library.agent import reads
+from memark.library.library import Library
+from memark.messages import MemarkError, tr
+from memark.store import files
+from memark.store.layout import Place, path_of
+from memark.text import redaction
+from memark.text.checks.conflicts import require_clean
+from memark.text.ids import digest
+from memark.text.memory import checked, join, split, tidy
+from memark.text.parser import META_LINE, Document, Record, anchor_line, parse
+
+Scope = Literal["project", "global"]
+
+
+@frozen
+class Notes:
+    path: str
+    document: Document
+    shown: list[Entry]
+
+    @property
+    def version(self) -> str:
+        return digest(self.document.data)
+
+    def for_model(self) -> str:
+        """Anchors and text. `meta` lines are left out, since they can name files elsewhere."""
+        text = "\n\n".join(_block(each.anchor, _as_shown(each)) for each in self.shown)
+        if len(text) > reads.MAX_READ_CHARS:
+            raise MemarkError(
+                "too-long",
+                tr("This file is too long to read whole. Search it, and revise single memories."),
+            )
+        return text
+
+    def rewritten(self, text: str) -> str:
+        """The file that the model's text stands for. Raises for an anchor that it was not shown."""
+        new = parse(META_LINE.sub(b"", text.encode(errors="replace")))
+        require_clean(new, tr("the new text"))
+        shown = {each.anchor: each for each in self.shown if each.anchor}
+        plain = {_as_shown(each): each for each in self.shown if not each.anchor}
+        blocks = []
+        for record in new.records:
+            if record.id and record.id not in shown:
+                raise MemarkError(
+                    "unknown-id",
+                    tr("{id} is not in this file. Leave its anchor out.", id=record.id),
+                )
+            given = tidy(new.content(record))
+            old = shown[record.id] if record.id else plain.get(given)
+            if old and given == _as_shown(old):
+                content = old.content
+            else:
+                content = join(old.meta_line if old else "", checked(redaction.from_model(given)))
+            blocks.append(_block(record.id, content))
+        old_file = self.document
+        unseen = [each for each in old_file.records if not self._was_shown(each)]
+        # Below an anchor, a block that has none would join that record.
+        first = [old_file.content(each) for each in unseen if not each.id]
+        last = [_block(each.id, old_file.content(each)) for each in unseen if each.id]
+        head = old_file.data[: old_file.records[0].anchor_start if old_file.records else None]
+        parts = [tidy(head.decode("utf-8-sig")), *first, *blocks, *last]
+        return "\n\n".join(filter(None, parts)) + "\n"
+
+    def _was_shown(self, record: Record) -> bool:
+        if record.id:
+            return any(each.anchor == record.id for each in self.shown)
+        return any(each.text == split(self.document.content(record))[1] for each in self.shown)
+
+
+def notes(library: Library, scope: Scope) -> Notes:
+    """The global MEMORY.md, or the project's."""
+    key = library.require_project().key if scope == "project" else None
+    name = path_of(Place("notes", key, "MEMORY"))
+    if (data := files.read(library.layout.absolute(name))) is None:
+        raise MemarkError("not-found", tr("There is no file {path}.", path=name))
+    document = parse(data)
+    require_clean(document, name)
+    shown = [each for each in reads.visible_in(library, name) if not each.withheld]
+    return Notes(library.layout.absolute(name), document, shown)
+
+
+def _as_shown(entry: Entry) -> str:
+    return tidy(disarmed(redacted.for_model(entry).text))
+
+
+def _block(memory_id: str | None, content: str) -> str:
+    return f"{anchor_line(memory_id)}\n{content}" if memory_id else content

@@ -1,0 +1,94 @@
+"""What a model may look up: live, enabled records that are global or of its own project."""
+
+from datetime import date
+
+from attrs import frozen
+
+from memark.index import redacted
+from memark.index.entry import FOR_MODELS, Entry
+from memark.injection.render import older_note
+from memark.injection.stale_paths import StalePath, stale_paths
+from memark.injection.templates import words_for
+from memark.library import lookup
+from memark.library.library import Library
+from memark.search import engine, topics
+
+MAX_HITS = 20
+MAX_READ_CHARS = 24_000
+
+_LABEL_CHARS = 80
+_VISIBLE = f"shelf IS NULL AND {FOR_MODELS} AND (project IS NULL OR project = ?)"
+
+
+@frozen
+class Found:
+    entry: Entry
+    """In the form that a model may see."""
+    snippet: str
+    superseded: str
+    """The note that names the latest memory on the same topic, if that is another."""
+    stale_paths: list[StalePath]
+
+
+def find(library: Library, query: str, limit: int) -> list[Found]:
+    project = _project_key(library)
+    hits = engine.search(
+        library.index,
+        library.settings(),
+        query,
+        where=_VISIBLE,
+        values=[project],
+        limit=max(1, min(limit, MAX_HITS)),
+    )
+    return _with_notes(library, {hit.entry: hit.snippet for hit in hits}, project)
+
+
+def read(library: Library, memory_id: str) -> Found:
+    return _with_notes(library, {visible(library, memory_id): ""}, _project_key(library))[0]
+
+
+def journal(library: Library, day: str | None) -> list[Entry]:
+    """A day's reflection and log, by default today's. Of a long log, the end."""
+    entries = library.index.select(
+        f"journal IS NOT NULL AND day = ? AND {_VISIBLE} ORDER BY journal, created, line",
+        [day or date.today().isoformat(), library.require_project().key],
+    )
+    kept: list[Entry] = []
+    room = MAX_READ_CHARS
+    for entry in map(redacted.for_model, reversed(entries)):
+        if room > 0:
+            kept.insert(0, entry._replace(text=entry.text[:room]))
+        room -= len(entry.text) + _LABEL_CHARS
+    return kept
+
+
+def visible(library: Library, memory_id: str) -> Entry:
+    """By its id or the start of it. One that is kept from the model reads as one that is not there."""
+    return lookup.find(library.index, memory_id, _VISIBLE, [_project_key(library)])
+
+
+def visible_in(library: Library, path: str) -> list[Entry]:
+    return library.index.select(
+        f"path = ? AND {_VISIBLE} ORDER BY line", [path, _project_key(library)]
+    )
+
+
+def _with_notes(library: Library, snippets: dict[Entry, str], project: str | None) -> list[Found]:
+    # A query for an old value finds that memory first, and not the one that replaced it.
+    found = topics.topics_of(library.index, snippets, certain=1)
+    newer = {
+        key: f"{older_note(latest, words_for(library.settings())).strip()} {latest.id}"
+        for key, topic in found.items()
+        if topic.latest_id != key
+        for latest in library.index.select(f"id = ? AND {_VISIBLE}", [topic.latest_id, project])
+    }
+    stale = stale_paths(library.layout, snippets)
+    return [
+        Found(redacted.for_model(entry), snippet, newer.get(entry.id, ""), stale.get(entry.id, []))
+        for entry, snippet in snippets.items()
+    ]
+
+
+def _project_key(library: Library) -> str | None:
+    project = library.project()
+    return project.key if project else None

@@ -1,0 +1,278 @@
+"""The rules for what a model writes as standing memory. All of it waits in the inbox."""
+
+import json
+import re
+from collections.abc import Sequence
+
+from attrs import evolve, frozen
+
+from memark.index import redacted
+from memark.index.connection import Index
+from memark.index.entry import LIVE, Entry
+from memark.injection.templates import words_for
+from memark.library.agent import notes as model_notes
+from memark.library.agent import reads
+from memark.library.agent.notes import Scope
+from memark.library.change import Change
+from memark.library.library import Library
+from memark.library.lifecycle import proposals
+from memark.library.lookup import editable, meta_of
+from memark.library.memories import daily_logs
+from memark.library.memories.daily_logs import Author, Written
+from memark.library.views import proposal_kind
+from memark.messages import MemarkError, tr
+from memark.search import duplicates
+from memark.text import dates, redaction
+from memark.text.ids import digest, new_id
+from memark.text.memory import Memory, checked, clean_tags, compose, outline
+from memark.text.meta import Meta
+from memark.text.types import Home, Strength
+
+MAX_PENDING = 5
+
+_SENT_DETAILS = re.compile(r" \((?:mem|blk)_[0-9a-f]{8}.*\)$")
+_PENDING = "path IN (SELECT path FROM files WHERE kind = 'shelf' AND stem = 'inbox') AND NOT hidden"
+_ACCEPTED = f"""{LIVE} AND instr(meta_line, '"session"')"""
+"""The index `records_proposed` holds just these."""
+
+
+@frozen
+class Conversation:
+    id: str
+    title: str | None = None
+
+    @property
+    def author(self) -> Author:
+        return Author(model=True, session=self.id)
+
+    @property
+    def folder_name(self) -> str:
+        return " ".join(redaction.masked(self.title or "").split())[:100] or self.id[:8]
+
+
+@frozen
+class Proposed:
+    id: str
+    project: str | None
+    folder: str | None
+    cleaned: bool
+    """Hidden text or reserved syntax was removed or rewritten."""
+
+
+@frozen
+class Consolidation:
+    records: list[Written]
+    known: list[str]
+    """Why each point that was left out is a duplicate."""
+
+
+def write(
+    library: Library,
+    conversation: Conversation,
+    title: str,
+    body: str,
+    tags: Sequence[str] = (),
+    scope: Scope | None = None,
+    strength: Strength | None = None,
+) -> Proposed:
+    """Propose a memory, by default for the project if there is one."""
+    library.require_anchors()
+    given = [title, body, *tags]
+    title, body, *tags = cleaned = list(map(redaction.from_model, given))
+    text = checked(redaction.from_model(compose(title, body)))
+    project = library.require_project() if scope == "project" else library.project()
+    key = project.key if project and scope != "global" else None
+    if key is None:
+        daily_logs.require_global_allowed(library, conversation.author)
+    with library.change(tr("propose a memory"), undoable=False) as change:
+        if known := _known(library, title, body, key):
+            raise MemarkError("duplicate", known)
+        pending = _require_room(change.index, conversation)
+        folder = _gather(change, conversation, pending)
+        meta = _meta(change, conversation, tags, strength)
+        memory = Memory(new_id(), "", meta, Home(key, folder_name=folder)).with_text(text)
+        change.put(change.shelved(memory, "inbox"))
+    return Proposed(memory.id, key, folder, cleaned != given)
+
+
+def revise(
+    library: Library,
+    conversation: Conversation,
+    memory_id: str,
+    body: str,
+    title: str | None = None,
+    tags: Sequence[str] = (),
+    version: str | None = None,
+) -> Proposed:
+    """Propose new text for a memory. `version` is its text's digest when the model read it."""
+    library.require_anchors()
+    given = [title or "", body, *tags]
+    title, body, *tags = cleaned = list(map(redaction.from_model, given))
+    with library.change(tr("propose a revision"), undoable=False) as change:
+        entry = reads.visible(library, memory_id)
+        if entry.journal:
+            raise MemarkError(
+                "not-revisable", tr("A log or a reflection is not revised. Write a new one.")
+            )
+        if entry.project is None:
+            daily_logs.require_global_allowed(library, conversation.author)
+        _require_unchanged(version, entry.text_digest)
+        target, level = editable(change.index, entry), outline(entry.text).level
+        if title or level:
+            body = compose(title or redacted.for_model(entry).title, body, level or 2)
+        text = checked(redaction.from_model(body))
+        if text == target.text and clean_tags(tags) in ((), target.meta.tags):
+            raise MemarkError("no-change", tr("The memory already says this."))
+        for earlier in change.index.select(
+            "shelf IN ('inbox', 'trash') AND text_digest = ?", [digest(text)]
+        ):
+            if meta_of(earlier).revises == target.id:
+                raise MemarkError("duplicate", _describe(earlier))
+        _require_room(change.index, conversation)
+        proposal = proposals.propose_revision(
+            change, target, text, _meta(change, conversation, tags)
+        )
+    return Proposed(proposal.id, entry.project, None, cleaned != given)
+
+
+def rewrite(
+    library: Library,
+    conversation: Conversation,
+    scope: Scope,
+    text: str,
+    version: str | None = None,
+) -> Proposed:
+    """Propose new text for a whole notes file. `version` is that of the notes that the model read."""
+    library.require_anchors()
+    if scope == "global":
+        daily_logs.require_global_allowed(library, conversation.author)
+    with library.change(tr("propose a revision"), undoable=False) as change:
+        notes = model_notes.notes(library, scope)
+        _require_unchanged(version, notes.version)
+        _require_room(change.index, conversation)
+        proposal = proposals.propose_file(
+            change, library, notes.path, notes.rewritten(text), _meta(change, conversation)
+        )
+    return Proposed(proposal.id, proposal.home.project if proposal.home else None, None, False)
+
+
+def consolidate(
+    library: Library,
+    conversation: Conversation,
+    log: Sequence[str],
+    project: Sequence[str],
+    user: Sequence[str],
+) -> Consolidation:
+    """Write the log's points at once, and propose those of the others that are new."""
+    known: list[str] = []
+
+    def fresh(points: Sequence[str], key: str | None) -> list[str]:
+        kept = []
+        for point in filter(str.strip, points):
+            title, _, body_at = outline(text := redaction.from_model(point))
+            if reason := _known(library, title, text[body_at:], key):
+                known.append(reason)
+            else:
+                kept.append(point)
+        return kept
+
+    project = fresh(project, library.require_project().key) if project else []
+    user = fresh(user, None)
+    if known and not (log or project or user):
+        return Consolidation([], known)
+    if not (project or user):
+        return Consolidation(
+            daily_logs.consolidate(library, log, author=conversation.author).records, known
+        )
+    pending = _require_room(library.index, conversation, bool(project) + bool(user))
+    written = daily_logs.consolidate(library, log, project, user, conversation.author)
+    with library.change(tr("consolidate"), undoable=False) as change:
+        for record in written.records:
+            if (entry := change.index.get(record.id or "")) and entry.shelf == "inbox":
+                _file(change, entry, _gather(change, conversation, pending))
+                pending.append(entry)
+    return Consolidation(written.records, known)
+
+
+def summarise(
+    library: Library, conversation: Conversation, summary: str, logs_digest: str, days: int
+) -> Written:
+    _require_room(library.index, conversation)
+    return daily_logs.maintain(library, summary, logs_digest, days, author=conversation.author)
+
+
+def _known(library: Library, title: str, body: str, project: str | None) -> str | None:
+    for label in words_for(library.settings()).labels.values():  # as it was sent to the model
+        title = _SENT_DETAILS.sub("", title.removeprefix(label))
+    entry = duplicates.duplicate_of(library.index, title, body, project)
+    return _describe(entry) if entry else None
+
+
+def _describe(entry: Entry) -> str:
+    """Only a memory that the model may see is named."""
+    if entry.shelf == "inbox":
+        return tr("The same is already waiting for the user's review.")
+    if entry.shelf or not entry.enabled or entry.sealed:
+        return tr("The user has rejected or put away the same memory. Do not propose it again.")
+    return tr(
+        'This is a duplicate of {id}, "{title}". To change that, use memory_revise.',
+        id=entry.id,
+        title=redacted.for_model(entry).title[:200],
+    )
+
+
+def _of_session(index: Index, conversation: Conversation, where: str) -> list[Entry]:
+    entries = index.select(f"{where} AND instr(meta_line, ?)", [json.dumps(conversation.id)])
+    return [entry for entry in entries if meta_of(entry).session == conversation.id]
+
+
+def _require_room(index: Index, conversation: Conversation, count: int = 1) -> list[Entry]:
+    """What the session has pending, if there is room for `count` more."""
+    pending = _of_session(index, conversation, _PENDING)
+    if len(pending) + count > MAX_PENDING:
+        raise MemarkError(
+            "too-many-pending",
+            tr(
+                "A session can have {limit} memories pending, and this one has {count}. Nothing was saved. Ask the user to review them with: memark review",
+                limit=MAX_PENDING,
+                count=len(pending),
+            ),
+        )
+    return pending
+
+
+def _require_unchanged(read: str | None, current: str) -> None:
+    if read not in (None, current):
+        raise MemarkError("stale", tr("It has changed since you read it. Read it again."))
+
+
+def _gather(change: Change, conversation: Conversation, pending: list[Entry]) -> str | None:
+    """The session's folder from its second memory on, with the first staged to join it."""
+    name = conversation.folder_name
+    earlier = [each for each in pending if proposal_kind(meta_of(each)) is None]
+    if not earlier:
+        accepted = _of_session(change.index, conversation, _ACCEPTED)
+        return name if accepted else None
+    if len(earlier) == 1:  # later on, one in no folder was taken out by a person
+        _file(change, earlier[0], name)
+    return name
+
+
+def _file(change: Change, entry: Entry, folder: str | None) -> None:
+    if folder and entry.home == Home(entry.project) and not entry.withheld:
+        change.put(evolve(change.get(entry.id), home=Home(entry.project, folder_name=folder)))
+
+
+def _meta(
+    change: Change,
+    conversation: Conversation,
+    tags: Sequence[str] = (),
+    strength: Strength | None = None,
+) -> Meta:
+    return Meta(
+        tags=clean_tags(tags),
+        strength=strength,
+        source="auto",
+        session=conversation.id,
+        created=dates.stamp(change.now),
+    )

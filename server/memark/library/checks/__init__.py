@@ -1,1 +1,0 @@
-"""Checks that need the rest of the library or the project, a module per diagnostic."""

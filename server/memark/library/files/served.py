@@ -1,0 +1,116 @@
+"""Which files Memark has something to say about."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from memark.library.library import Library
+from memark.messages import MemarkError, tr
+from memark.store import files
+from memark.store.layout import Layout, Place, place_of
+from memark.text.checks.conflicts import require_clean
+from memark.text.parser import Document, has_anchor, parse
+
+Role = Literal["library", "instructions", "anchored"]
+
+_INSTRUCTIONS = re.compile(
+    r"(?:^|/)(?:(?:agents|claude|gemini|memory)(?:\.local|\.override)?\.md|copilot-instructions\.md"
+    r"|[^/]+\.instructions\.md|\.cursorrules|[^/]+\.mdc|\.(?:cursor|claude)/rules/.+\.md)$",
+    re.I,
+)
+_SKIPPED_FOLDERS = frozenset(
+    {"node_modules", "index-pre", "__pycache__", "venv", "target", "vendor"}
+)
+_AGENT_FOLDERS = frozenset({".github", ".cursor", ".claude", ".gemini", ".codex"})
+
+
+class Source(NamedTuple):
+    """A file's text, from the disk or from an editor, and what kind of file it is."""
+
+    path: str
+    name: str
+    """As `Layout.name` gives it."""
+    place: Place | None
+    role: Role | None
+    document: Document
+
+
+def source(layout: Layout, path: str, data: bytes) -> Source:
+    name = layout.name(path)
+    place = None if os.path.isabs(name) else place_of(name)
+    role: Role | None = "library" if place else _outside_role(path, data)
+    return Source(
+        path, name, place, role, parse(data, single=bool(place and place.kind == "reflection"))
+    )
+
+
+def is_served(layout: Layout, path: str, data: bytes) -> bool:
+    """The same answer as `source(...).role`, without parsing a file that is none of our business."""
+    return not os.path.isabs(layout.name(path)) or _outside_role(path, data) is not None
+
+
+def read_source(library: Library, path: str) -> Source:
+    return source(library.layout, library.resolve(path), files.read_existing(library.resolve(path)))
+
+
+def require_changeable(layout: Layout, file: Source) -> None:
+    """Refuse a file that has a conflict, is read-only, or is the calendar of dsh-auto-memory."""
+    inside = os.path.realpath(file.path).startswith(os.path.realpath(layout.root) + os.sep)
+    if inside and os.path.basename(file.path) == "CALENDAR.md":
+        raise MemarkError(
+            "not-a-memory-file",
+            tr("{path} holds no memories, and Memark never changes it.", path=file.path),
+        )
+    require_clean(file.document, file.path)
+    files.require_writable(file.path)
+
+
+def sources(library: Library, paths: Sequence[str]) -> Iterator[Source]:
+    """The named files and the served files in the named folders, each once."""
+    named = [library.resolve(path) for path in paths]
+    found = {
+        library.layout.name(file): file for path in named for file in _expand(library.layout, path)
+    }
+    for done, path in enumerate(found.values(), 1):
+        if len(found) > 20:
+            library.progress(tr("Reading"), done, len(found))
+        yield read_source(library, path)
+
+
+def instruction_files(folder: str) -> list[str]:
+    """Agents' instruction files at the top of a project and in the agents' own folders."""
+    paths = [entry.path for entry in os.scandir(folder) if entry.is_file()]
+    paths += [path for name in sorted(_AGENT_FOLDERS) for path in _walk(os.path.join(folder, name))]
+    return sorted(path for path in paths if _INSTRUCTIONS.search(path.replace(os.sep, "/")))
+
+
+def _outside_role(path: str, data: bytes) -> Role | None:
+    if _INSTRUCTIONS.search(path.replace(os.sep, "/")):
+        return "instructions"
+    return (
+        "anchored"
+        if _is_markdown(path) and os.path.basename(path) != "CALENDAR.md" and has_anchor(data)
+        else None
+    )
+
+
+def _is_markdown(path: str) -> bool:
+    return path.lower().endswith((".md", ".markdown", ".mdx", ".mdc", ".cursorrules"))
+
+
+def _expand(layout: Layout, path: str) -> list[str]:
+    if not os.path.isdir(path):
+        return [path]
+    return [file for file in _walk(path) if is_served(layout, file, files.read(file) or b"")]
+
+
+def _walk(top: str) -> Iterator[str]:
+    for folder, children, names in os.walk(top):
+        children[:] = sorted(
+            name
+            for name in children
+            if name in _AGENT_FOLDERS or not (name.startswith(".") or name in _SKIPPED_FOLDERS)
+        )
+        paths = (os.path.join(folder, name) for name in sorted(names) if _is_markdown(name))
+        yield from filter(os.path.isfile, paths)

@@ -1,0 +1,79 @@
+"""Files that are gone or empty. That may be an accident or meant, so the person is asked."""
+
+from functools import partial
+from itertools import groupby
+
+from attrs import evolve, frozen
+
+from memark.index.connection import Index
+from memark.index.entry import Entry
+from memark.library.change import Change
+from memark.library.library import Library
+from memark.library.lifecycle import vanished
+from memark.library.preview import SHOWN_TITLES, Outcome, outcome, staged
+from memark.messages import MemarkError, tr
+from memark.store.layout import place_of
+from memark.text.memory import Memory
+
+
+@frozen
+class MissingFile:
+    path: str
+    count: int
+    titles: list[str]
+    """Of the first twenty."""
+
+
+@frozen
+class Missing:
+    files: list[MissingFile]
+
+
+def list_missing(library: Library) -> Missing:
+    """The files that are gone or empty, and the memories that they last held."""
+    found = []
+    for path, entries in groupby(_entries(library.index), lambda entry: entry.path):
+        titles = [entry.title for entry in entries]
+        found.append(MissingFile(library.layout.absolute(path), len(titles), titles[:SHOWN_TITLES]))
+    return Missing(found)
+
+
+def restore(library: Library, path: str | None = None, apply: bool = False) -> Outcome:
+    """Write the memories of a missing file, or of all of them, back from their last known text."""
+    with staged(library, tr("restore a missing file"), apply=apply) as change:
+        lost = map(_last_known, _take(library, change, path))
+        restored = [change.put(vanished.with_free_id(change, memory)) for memory in lost]
+    return outcome(restored, applied=apply)
+
+
+def trash(library: Library, path: str | None = None, apply: bool = False) -> Outcome:
+    """Agree that a missing file, or each of them, is deleted. Its memories go to the trash."""
+    with staged(library, tr("move to the trash"), apply=apply) as change:
+        lost = map(_last_known, _take(library, change, path))
+        trashed = [vanished.keep_in_trash(change, memory) for memory in lost]
+    return outcome(trashed, applied=apply)
+
+
+def _entries(index: Index) -> list[Entry]:
+    latest = {entry.anchor: entry for entry in sorted(index.vanished(missing=True))}
+    return sorted(latest.values(), key=lambda entry: (entry.path, entry.line))
+
+
+def _take(library: Library, change: Change, path: str | None) -> list[Entry]:
+    entries = _entries(change.index)
+    if path is not None:
+        names = (path, library.layout.name(library.resolve(path)))
+        if not (entries := [entry for entry in entries if entry.path in names]):
+            raise MemarkError("not-missing", tr("No memories of {path} are missing.", path=path))
+    change.afterwards.append(partial(change.index.forget, [each.anchor or "" for each in entries]))
+    return entries
+
+
+def _last_known(entry: Entry) -> Memory:
+    """A folder's name went with its file, so the file's own name stands in for it."""
+    memory, place = vanished.last_known(entry), place_of(entry.path)
+    if memory.home and place and place.kind == "folder":
+        return evolve(
+            memory, home=memory.home._replace(folder_name=entry.folder_name or place.stem)
+        )
+    return memory

@@ -1,0 +1,312 @@
+"""Accepting, archiving, merging, trashing, restoring and purging."""
+
+from collections.abc import Sequence
+from typing import get_args
+
+from attrs import asdict, evolve, frozen
+
+from memark.index.entry import Entry
+from memark.library.change import Change
+from memark.library.destination import Destination, Scope, destination, no_home, rehomed
+from memark.library.library import Library
+from memark.library.lifecycle import proposals, retention
+from memark.library.lifecycle.shelving import earlier_shelf, shelve, unshelve
+from memark.library.lookup import find
+from memark.library.memories.editing import require_seen
+from memark.library.preview import Outcome, chosen, needs_mending, outcome, require_ids, staged
+from memark.library.views import proposal_kind
+from memark.messages import MemarkError, tr
+from memark.store import projects
+from memark.text import dates
+from memark.text.ids import new_id
+from memark.text.memory import Memory, clean_tags, compose
+from memark.text.meta import Meta
+from memark.text.types import Home, Shelf, Strength
+
+
+@frozen
+class Skipped:
+    id: str
+    title: str
+    code: str
+    message: str
+
+
+@frozen
+class Accepted(Outcome):
+    archived: list[str]
+    """The memories that they replace, and the logs that they sum up."""
+    changes: list[proposals.Diff]
+    """What the proposals among them change."""
+    skipped: list[Skipped]
+    """With `all`, those that need a decision of their own and stay in the inbox."""
+
+
+def accept(
+    library: Library,
+    ids: Sequence[str] = (),
+    all: bool = False,
+    folder: str | None = None,
+    scope: Scope | None = None,
+    project_key: str | None = None,
+    replaces: Sequence[str] = (),
+    separately: bool = False,
+    versions: Sequence[str] | None = None,
+    apply: bool = False,
+) -> Accepted:
+    """Make memories of the inbox live, at home or in the folder and scope that are given.
+
+    A proposal changes its target where that is, unless `separately` makes a revision a memory of
+    its own. The live memories in `replaces` are archived. With `versions`, a memory that has
+    changed since it was shown is refused.
+    """
+    _require_choice(ids, every=all)
+    with staged(library, tr("accept"), apply=apply) as change:
+        to = destination(library, change, folder, scope, project_key)
+        entries = _on_shelf(change, "inbox", ids, every=all)
+        if replaces and len(entries) != 1:
+            raise MemarkError("bad-request", tr("Only one memory at a time can replace others."))
+        seen = set(versions or ())
+        accepted, archived, changes, skipped = [], [], [], []
+        for entry in entries:
+            try:
+                memory = change.get(entry.id)
+                if versions is not None:
+                    require_seen(change, memory, seen)
+                if all and entry.path in change.placement.conflicted:
+                    raise needs_mending(change, entry.path)
+                if memory.meta.plan and (all or len(entries) > 1 or replaces):
+                    raise MemarkError(
+                        "accept-alone",
+                        tr('"{title}" rewrites a file. Accept it on its own.', title=memory.title),
+                    )
+                if separately:
+                    memory = proposals.standalone(memory)
+                archived += _accept(library, change, memory, to, replaces)
+                accepted.append(memory)
+                if proposal_kind(memory.meta):
+                    changes.append(proposals.diff(library, memory.id))
+            except MemarkError as error:
+                if not all:
+                    raise
+                skipped.append(Skipped(entry.id, entry.title, error.code, error.message))
+    return Accepted(
+        **asdict(outcome(accepted, applied=apply)),
+        archived=archived,
+        changes=changes,
+        skipped=skipped,
+    )
+
+
+def archive(library: Library, ids: Sequence[str], apply: bool = False) -> Outcome:
+    """Keep memories out of lists, searches and sessions without deleting them."""
+    return _shelve_all(library, tr("archive"), ids, "archive", apply=apply)
+
+
+def trash(library: Library, ids: Sequence[str], apply: bool = False) -> Outcome:
+    """Move memories to the trash, from where they can be restored until their purge date."""
+    return _shelve_all(library, tr("move to the trash"), ids, "trash", apply=apply)
+
+
+def restore(
+    library: Library,
+    ids: Sequence[str],
+    folder: str | None = None,
+    scope: Scope | None = None,
+    project_key: str | None = None,
+    apply: bool = False,
+) -> Outcome:
+    """Take memories out of the archive or the trash, back to where they were before.
+
+    One that was never accepted returns to the inbox.
+    """
+    with staged(library, tr("restore"), apply=apply) as change:
+        to = destination(library, change, folder, scope, project_key)
+        restored = []
+        for memory in chosen(change, ids):
+            if memory.shelf not in ("archive", "trash"):
+                raise MemarkError(
+                    "wrong-shelf",
+                    tr('"{title}" is in neither the archive nor the trash.', title=memory.title),
+                )
+            back = unshelve(change, memory, earlier_shelf(memory))
+            restored.append(change.put(_at_home(change, back, to)))
+    return outcome(restored, applied=apply)
+
+
+def purge(
+    library: Library, ids: Sequence[str] = (), all: bool = False, apply: bool = False
+) -> Outcome:
+    """Delete memories of the trash for good, or with `all` empty it. Each leaves a tombstone."""
+    _require_choice(ids, every=all)
+    with staged(library, tr("purge"), apply=apply) as change:
+        entries = retention.trashed(change.index) if all else _on_shelf(change, "trash", ids)
+        return retention.purge_entries(change, entries, apply=apply)
+
+
+@frozen
+class Merged:
+    applied: bool
+    id: str | None
+    """The new memory's, once it is applied."""
+    title: str
+    body: str
+    tags: list[str]
+    archived: list[str]
+
+
+def merge(
+    library: Library,
+    ids: Sequence[str],
+    title: str | None = None,
+    body: str | None = None,
+    tags: Sequence[str] | None = None,
+    folder: str | None = None,
+    scope: Scope | None = None,
+    project_key: str | None = None,
+    apply: bool = False,
+) -> Merged:
+    """Write one new memory in place of several live ones, which are archived.
+
+    By default it has the first one's title and folder, and the text and tags of all.
+    """
+    library.require_anchors()
+    with staged(library, tr("merge"), apply=apply) as change:
+        originals = _live(change, ids)
+        if len(originals) < 2:
+            raise MemarkError("bad-request", tr("A merge takes at least two memories."))
+        to = destination(library, change, folder, scope, project_key)
+        homes = [each.home or Home() for each in originals]
+        if to.scope is None and len({home.project for home in homes}) > 1:
+            raise MemarkError(
+                "no-home",
+                tr("These memories have different scopes. Say which one the merged memory gets."),
+            )
+        title = originals[0].title if title is None else title
+        text = compose(title, _joined(originals, title) if body is None else body)
+        meta = evolve(_merged_meta(originals, tags), created=dates.stamp(change.now))
+        home = to.home_for(homes[0]._replace(journal=None, day=None))
+        merged = change.put(Memory(new_id(), "", meta, home).with_text(text))
+        archived = _retire(change, originals, merged.id)
+    merged_id = merged.id if apply else None
+    return Merged(apply, merged_id, merged.title, merged.body, list(meta.tags), archived)
+
+
+def _accept(
+    library: Library, change: Change, memory: Memory, to: Destination, replaces: Sequence[str]
+) -> list[str]:
+    """Stage one memory of the inbox, and return the ids that go to the archive for it."""
+    if memory.meta.plan:
+        proposals.accept_file(change, library, memory)
+        return []
+    logs = [
+        change.get(entry.id)
+        for entry in map(change.index.get, memory.meta.source_memory_ids)
+        if entry and entry.journal == "log" and entry.shelf is None
+    ]
+    replaced = _live(change, replaces) if replaces else []
+    if memory.meta.revises:
+        live = proposals.accept_revision(change, memory)
+    else:
+        if not to.refiles:
+            memory = _without_session_folder(change, memory)
+        live = _at_home(change, unshelve(change, memory), to)
+    replaced = [each for each in replaced if each.id != live.id]
+    sources = dict.fromkeys([*live.meta.source_memory_ids, *(each.id for each in replaced)])
+    change.put(evolve(live, meta=evolve(live.meta, source_memory_ids=tuple(sources))))
+    return _retire(change, [*(log for log in logs if log.shelf is None), *replaced], live.id)
+
+
+def _without_session_folder(change: Change, memory: Memory) -> Memory:
+    """A session's folder only groups the inbox, unless its memories are accepted into it."""
+    if memory.home is None or not memory.meta.session or memory.meta.source != "auto":
+        return memory
+    folder = change.placement.folders.get(change.placement.settle(memory.home).folder or "")
+    if folder and folder.paths:
+        return memory
+    return evolve(memory, home=memory.home._replace(folder=None, folder_name=None))
+
+
+def _at_home(change: Change, memory: Memory, to: Destination) -> Memory:
+    memory = rehomed(change, memory, to)
+    if memory.home is None and memory.shelf is None:
+        raise no_home(memory)
+    if memory.home and memory.home.project:
+        project = projects.follow_links(change.index.layout, memory.home.project)
+        return evolve(memory, home=memory.home._replace(project=project))
+    return memory
+
+
+def _retire(change: Change, memories: Sequence[Memory], successor: str) -> list[str]:
+    for memory in memories:
+        marked = evolve(memory, meta=evolve(memory.meta, merged_into=successor))
+        change.put(shelve(change, marked, "archive"))
+    return list(dict.fromkeys(memory.id for memory in memories))
+
+
+def _shelve_all(
+    library: Library, label: str, ids: Sequence[str], shelf: Shelf, *, apply: bool
+) -> Outcome:
+    with staged(library, label, apply=apply) as change:
+        moving = [memory for memory in chosen(change, ids) if memory.shelf != shelf]
+        for memory in moving:
+            change.put(shelve(change, memory, shelf))
+    return outcome(moving, applied=apply)
+
+
+def _require_choice(ids: Sequence[str], *, every: bool) -> None:
+    if every and ids:
+        raise MemarkError("bad-request", tr("Give either ids or all."))
+    if not every:
+        require_ids(ids)
+
+
+def _on_shelf(
+    change: Change, shelf: Shelf, ids: Sequence[str], *, every: bool = False
+) -> list[Entry]:
+    if every:
+        return change.index.select("shelf = ? AND NOT hidden ORDER BY path, line", [shelf])
+    entries = {entry.id: entry for entry in (find(change.index, each) for each in ids)}
+    for entry in entries.values():
+        if entry.shelf != shelf:
+            raise MemarkError(
+                "wrong-shelf",
+                tr('"{title}" is not in the inbox.', title=entry.title)
+                if shelf == "inbox"
+                else tr('"{title}" is not in the trash. Move it there first.', title=entry.title),
+            )
+    return list(entries.values())
+
+
+def _live(change: Change, ids: Sequence[str]) -> list[Memory]:
+    memories = chosen(change, ids)
+    for memory in memories:
+        if memory.shelf:
+            raise MemarkError(
+                "wrong-shelf",
+                tr('"{title}" is not live. Accept or restore it first.', title=memory.title),
+            )
+    return memories
+
+
+def _joined(originals: Sequence[Memory], title: str) -> str:
+    """All of their text. A title that would otherwise be lost becomes a subheading."""
+    parts = (
+        each.body
+        if title == each.title or each.body == each.text
+        else compose(each.title, each.body, 3)
+        for each in originals
+    )
+    return "\n\n".join(dict.fromkeys(filter(None, parts)))
+
+
+def _merged_meta(originals: Sequence[Memory], tags: Sequence[str] | None) -> Meta:
+    metas = [each.meta for each in originals]
+    strengths = {meta.strength for meta in metas}
+    return Meta(
+        tags=clean_tags([tag for meta in metas for tag in meta.tags] if tags is None else tags),
+        pinned=any(meta.pinned for meta in metas),
+        enabled=any(meta.enabled for meta in metas),
+        strength=next((each for each in get_args(Strength) if each in strengths), None),
+        source_memory_ids=tuple(each.id for each in originals),
+    )

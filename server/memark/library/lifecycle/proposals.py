@@ -1,0 +1,204 @@
+"""Changes that wait in the inbox: a revision, the loser of a sync conflict, or a whole file."""
+
+import os
+from functools import partial
+
+from attrs import evolve, frozen
+
+from memark.library.change import Change
+from memark.library.files import replacement, served
+from memark.library.files.served import Source
+from memark.library.library import Library
+from memark.library.lifecycle.shelving import earlier_shelf, unshelve
+from memark.library.lookup import editable, find, meta_of
+from memark.library.views import ProposalKind, proposal_kind, with_fields
+from memark.messages import MemarkError, tr
+from memark.store import plans
+from memark.store.layout import Layout
+from memark.text import dates
+from memark.text.diff import unified
+from memark.text.ids import digest, new_id
+from memark.text.memory import Memory, clean_tags, compose, neutralise
+from memark.text.meta import Meta
+from memark.text.parser import Document
+from memark.text.types import Home
+
+
+def propose_revision(change: Change, target: Memory, text: str, meta: Meta) -> Memory:
+    """Stage new text for a memory. Tags and a strength in `meta`, if any, are proposed with it."""
+    meta = evolve(meta, revises=target.id, revises_digest=digest(target.text))
+    return _stage(change, text, meta, target.home)
+
+
+def propose_file(change: Change, library: Library, path: str, text: str, meta: Meta) -> Memory:
+    """Stage new text for a whole file. The same proposal made twice waits only once."""
+    source = served.read_source(library, path)
+    if source.role is None or (source.place and source.place.shelf):
+        raise MemarkError(
+            "not-a-memory-file", tr("{path} is not a file of live memories.", path=source.name)
+        )
+    plan, document = replacement.plan(library.index, source, text.encode(), tr("the new text"))
+    if document.data == source.document.data:
+        raise MemarkError("no-change", tr("{path} already holds this text.", path=source.name))
+    stored = plans.load(library.layout, plan.plan_id)
+    plans.save(library.layout, plan.plan_id, {**stored, "held": True, "name": source.name})
+    for entry in change.index.select("shelf = 'inbox' AND instr(meta_line, ?)", [plan.plan_id]):
+        return change.get(entry.id)
+    summary = compose(
+        tr("Rewrite {name}", name=neutralise(os.path.basename(source.path))[:150]),
+        tr(
+            "Memories kept: {kept}. Added: {added}. Removed: {removed}.",
+            kept=len(plan.kept),
+            added=len(plan.added) + len(plan.foreign),
+            removed=len(plan.removed),
+        ),
+    )
+    here = library.project()
+    home = Home(source.place.project if source.place else here and here.key)
+    return _stage(change, summary, evolve(meta, plan=plan.plan_id), home)
+
+
+@frozen
+class Diff:
+    id: str
+    kind: ProposalKind
+    target: str | None
+    """The id of the memory that it changes, or the path of the file."""
+    before: str
+    after: str
+    diff: str
+    stale: str | None
+    """Why it can no longer be accepted, if that is so."""
+
+
+def diff(library: Library, id: str) -> Diff:
+    """What accepting a proposal would change, against the memory or the file as it is now."""
+    proposal = editable(library.index, find(library.index, id))
+    kind = proposal_kind(proposal.meta)
+    if kind is None:
+        raise MemarkError("not-a-proposal", tr("{id} is not a proposal.", id=proposal.id))
+    if kind == "file":
+        return _file_diff(library, proposal)
+    return _revision_diff(kind, library, proposal)
+
+
+def accept_revision(change: Change, proposal: Memory) -> Memory:
+    """Stage a revision under its target's id, and return the target as it will stand."""
+    entry = change.index.get(proposal.meta.revises or "")
+    target = entry and change.get(entry.id)
+    _require_current(proposal, target)
+    if target is None:
+        return change.put(unshelve(change, standalone(proposal)))
+    revised = _revised(target, proposal)
+    if target.shelf == "trash":  # a conflict's loser is taken back in order to have it
+        revised = unshelve(change, revised, earlier_shelf(target))
+    if revised.text != target.text:
+        revised = evolve(revised, meta=evolve(revised.meta, updated=dates.stamp(change.now)))
+    revised = change.put(revised)
+    change.purge(find(change.index, proposal.id))
+    return revised
+
+
+def accept_file(change: Change, library: Library, proposal: Memory) -> None:
+    """Stage a file's new text. The change must hold nothing else."""
+    source, document = _planned(library, proposal)
+    replacement.stage(change, source, document)
+    change.purge(find(change.index, proposal.id))
+    release(change, proposal.meta)
+
+
+def standalone(proposal: Memory) -> Memory:
+    """A revision as a memory of its own."""
+    meta = evolve(proposal.meta, revises=None, revises_digest=None, conflict=False)
+    return evolve(proposal, meta=meta)
+
+
+def release(change: Change, meta: Meta) -> None:
+    """Let a proposal's plan expire like any other. Until then, an undo finds it in place."""
+    if meta.plan:
+        change.afterwards.append(partial(_release, change.index.layout, meta.plan))
+
+
+def _release(layout: Layout, plan: str) -> None:
+    if stored := plans.load(layout, plan):
+        plans.save(layout, plan, {**stored, "held": False})
+
+
+def _stage(change: Change, text: str, meta: Meta, home: Home | None) -> Memory:
+    meta = evolve(meta, created=meta.created or dates.stamp(change.now))
+    return change.put(change.shelved(Memory(new_id(), "", meta, home).with_text(text), "inbox"))
+
+
+def _revised(target: Memory, proposal: Memory) -> Memory:
+    meta, new = target.meta, proposal.meta
+    if not new.conflict:  # sync has merged the other fields one by one
+        meta = evolve(
+            meta, tags=clean_tags(new.tags) or meta.tags, strength=new.strength or meta.strength
+        )
+    if new.origin:
+        meta = evolve(
+            meta, origin=new.origin, origin_key=new.origin_key, origin_digest=new.origin_digest
+        )
+    return evolve(target, meta=meta).with_text(proposal.text)
+
+
+def _require_current(proposal: Memory, target: Memory | None) -> None:
+    if proposal.meta.conflict:
+        return
+    if target is None or target.shelf in ("archive", "trash"):
+        message = tr(
+            '"{title}" revises a memory that is no longer live. Reject it, or accept it separately.',
+            title=proposal.title,
+        )
+    elif digest(target.text) != proposal.meta.revises_digest:
+        message = tr(
+            '"{title}" revises a memory that has changed since. Reject it, or accept it separately.',
+            title=proposal.title,
+        )
+    else:
+        return
+    raise MemarkError("stale", message)
+
+
+def _revision_diff(kind: ProposalKind, library: Library, proposal: Memory) -> Diff:
+    entry = library.index.get(proposal.meta.revises or "")
+    target = entry and Memory(entry.id, entry.text, meta_of(entry), entry.home, entry.shelf)
+    stale = None
+    try:
+        _require_current(proposal, entry and editable(library.index, entry))
+    except MemarkError as error:
+        stale = error.message
+    before = with_fields(target) if target else ""
+    after = with_fields(_revised(target, proposal) if target else proposal)
+    changes = unified(before, after, (target or proposal).title)
+    return Diff(proposal.id, kind, proposal.meta.revises, before, after, changes, stale)
+
+
+def _planned(library: Library, proposal: Memory) -> tuple[Source, Document]:
+    plan = plans.load(library.layout, proposal.meta.plan or "")
+    if not all(isinstance(plan.get(key), str) for key in ("name", "text")):
+        raise MemarkError(
+            "stale", tr("The plan of this rewrite is not on this machine. Reject it.")
+        )
+    path = library.layout.absolute(plan["name"])
+    source = served.read_source(library, path) if os.path.isfile(path) else None
+    if source is None or digest(source.document.data) != plan.get("expectedFileDigest"):
+        raise MemarkError(
+            "stale",
+            tr("{path} has changed since this rewrite was proposed. Reject it.", path=path),
+        )
+    served.require_changeable(library.layout, source)
+    document = served.source(library.layout, path, plan["text"].encode()).document
+    replacement.require_free_ids(library.index, source, document)
+    return source, document
+
+
+def _file_diff(library: Library, proposal: Memory) -> Diff:
+    try:
+        source, document = _planned(library, proposal)
+    except MemarkError as error:
+        return Diff(proposal.id, "file", None, "", "", "", error.message)
+    before, after = source.document.data.decode(), document.data.decode()
+    return Diff(
+        proposal.id, "file", source.path, before, after, unified(before, after, source.name), None
+    )

@@ -1,0 +1,212 @@
+"""How long the trash and the tombstones are kept."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from attrs import asdict, evolve, frozen
+
+from memark.index.connection import Index
+from memark.index.entry import Entry
+from memark.library.admin.configuration import require_unlocked
+from memark.library.change import Change
+from memark.library.library import Library
+from memark.library.lifecycle import proposals
+from memark.library.lookup import editable, meta_of
+from memark.library.preview import SHOWN_TITLES, Outcome, staged
+from memark.messages import MemarkError, tr
+from memark.store import backups, files, settings, synced_purges, tombstones
+from memark.store.layout import Layout
+from memark.store.settings import Settings
+from memark.store.tombstones import Tombstone
+from memark.text import dates
+
+_DAY = 86400
+_IN_TRASH = "path IN (SELECT path FROM files WHERE kind = 'shelf' AND stem = 'trash')"
+_META = "rtrim(substr(meta_line, instr(meta_line, '{')), ' ->' || char(9))"
+
+
+def expire(library: Library) -> None:
+    """Purge the trash and the tombstones whose time is up, on a library that was just refreshed.
+
+    It costs little when nothing is due, waits for no other writer, and logs its failures.
+    """
+    layout = library.layout
+    try:
+        now, current = time.time(), library.settings()
+        if not _due(library.index, current, now) and not _expired(
+            layout, current.tombstone_days, tombstones.load(layout), now
+        ):
+            return
+        with library.change("expire", undoable=False, wait=0) as change:
+            for key in _expired(layout, current.tombstone_days, change.tombstones, now):
+                del change.tombstones[key]
+            purged = purge_entries(change, _due(change.index, change.settings, now), apply=True)
+        if purged.count:
+            notice = tr("Memories purged from the trash as expired: {count}.", count=purged.count)
+            layout.errors.record("trash", notice, "notice")
+    except (MemarkError, OSError, sqlite3.Error) as error:
+        if getattr(error, "code", "") not in ("locked", "read-only"):
+            layout.errors.record_once("trash", str(error))
+
+
+@frozen
+class TrashStatus:
+    count: int
+    chars: int
+    days: int
+    """How long a memory stays in the trash. 0 is for ever."""
+    locked_by: str | None
+    """The environment variable that sets `days`, if one does."""
+    tombstones: int
+    tombstone_days: int
+
+
+def status(library: Library) -> TrashStatus:
+    """What the trash holds, and how long it and the tombstones are kept."""
+    query = f"SELECT count(*), total(length(text)) FROM records WHERE {_IN_TRASH} AND NOT hidden"
+    count, chars = library.index.db.execute(query).fetchone()
+    current, locking = library.settings(), settings.locking_variable("recycleDays")
+    return TrashStatus(
+        count,
+        int(chars),
+        current.recycle_days,
+        locking[0] if locking else None,
+        len(tombstones.load(library.layout)),
+        current.tombstone_days,
+    )
+
+
+def prune_trash(library: Library, days: int | None = None, apply: bool = False) -> Outcome:
+    """Purge what has expired or, given `days`, all that has been in the trash for longer."""
+    with staged(library, tr("purge"), apply=apply) as change:
+        if days is None:
+            due = _due(change.index, change.settings, change.now)
+        else:
+            due = _older(change.index, "shelved", change.now - _days(days) * _DAY)
+        return purge_entries(change, due, apply=apply)
+
+
+@frozen
+class Retained(Outcome):
+    """The memories are those that the new period purges at once."""
+
+    days: int
+
+
+def set_retention(library: Library, days: int, apply: bool = False) -> Retained:
+    """Keep the trash for this many days, or with 0 for ever. What is in it gets a new purge date."""
+    days = settings.validate("recycleDays", days)
+    require_unlocked("recycleDays", settings.locking_variable("recycleDays"))
+    with staged(library, tr("change how long the trash is kept"), apply=apply) as change:
+        due = _older(change.index, "shelved", change.now - days * _DAY) if days else []
+        purged = purge_entries(change, due, apply=apply)
+        gone = set(purged.ids)
+        for entry in _older(change.index, "shelved", float("inf")):
+            if entry.id not in gone and not entry.hidden:
+                memory = editable(change.index, entry)
+                until = dates.seconds(memory.meta.shelved or "") + days * _DAY
+                meta = evolve(memory.meta, purge_after=dates.stamp(until) if days else None)
+                change.put(evolve(memory, meta=meta))
+    if apply:
+        settings.save(library.layout, {"recycleDays": days})
+    return Retained(**asdict(purged), days=days)
+
+
+@frozen
+class Pruned:
+    applied: bool
+    count: int
+    remaining: int
+    unsent: int
+    """How many of those remain because sync has yet to tell the other devices of them."""
+
+
+def prune_tombstones(
+    library: Library, days: int | None = None, all: bool = False, apply: bool = False
+) -> Pruned:
+    """Forget the purged ids that are older than `days`, or `all`, unless sync still needs them."""
+    with staged(library, tr("clear tombstones"), apply=apply) as change:
+        kept, layout = change.tombstones, library.layout
+        days = change.settings.tombstone_days if days is None else _days(days)
+        if not all:
+            doomed = _expired(layout, days, kept, change.now)
+        elif change.settings.sync_backend == "off":
+            doomed = set(kept)
+        else:
+            doomed = synced_purges.may_expire(layout, kept)
+        for key in doomed:
+            del kept[key]
+        unsent = len(kept) - len(synced_purges.may_expire(layout, kept))
+    return Pruned(apply, len(doomed), len(kept), unsent)
+
+
+def trashed(index: Index) -> list[Entry]:
+    """All that has an id in the trash, with the copies that a live memory hides."""
+    return index.select(f"{_IN_TRASH} AND anchor IS NOT NULL ORDER BY path, line")
+
+
+def purge_entries(change: Change, entries: Sequence[Entry], *, apply: bool) -> Outcome:
+    """Stage the purge of records of the trash, once the files that they leave are backed up."""
+    visible = [entry for entry in entries if not entry.hidden]
+    ids = {entry.id for entry in visible}
+    for entry in entries:
+        if entry.anchor is None:
+            editable(change.index, entry)  # refuses it, and says how to give it an id
+        if not (entry.hidden and entry.id in ids):
+            change.purge(entry)
+            proposals.release(change, meta_of(entry))
+    if apply and entries:
+        _back_up(change.index.layout, sorted({entry.path for entry in entries}))
+    titles = [entry.title for entry in visible[:SHOWN_TITLES]]
+    return Outcome(apply, len(visible), [entry.id for entry in visible], titles)
+
+
+def _back_up(layout: Layout, paths: list[str]) -> None:
+    """A purge that fails again and again must not push the earlier backups out."""
+    originals = {path: files.read(layout.absolute(path)) for path in paths}
+    with suppress(MemarkError):
+        earlier = backups.listing(layout, "pre-purge")
+        if earlier and backups.load(earlier[-1])[0] == originals:
+            return
+    backups.save(layout, "pre-purge", originals, {"label": tr("purge")})
+
+
+def _due(index: Index, current: Settings, now: float) -> list[Entry]:
+    """Past both the purge date that it was given and this machine's own period."""
+    if not current.recycle_days:
+        return []
+    limit = now - current.recycle_days * _DAY
+    return [
+        entry
+        for entry in _older(index, "purgeAfter", now)
+        if (shelved := meta_of(entry).shelved) is None or dates.seconds(shelved) <= limit
+    ]
+
+
+def _older(index: Index, key: str, moment: float) -> list[Entry]:
+    """Sound records in writable files of the trash, whose time under a `meta` key has come."""
+    seconds = f"(julianday(json_extract({_META}, ?)) - 2440587.5) * {_DAY}"
+    entries = index.select(
+        f"""path IN (SELECT path FROM files WHERE kind = 'shelf' AND stem = 'trash' AND status = 'clean')
+        AND NOT sealed AND withheld = '' AND CASE WHEN json_valid({_META}) THEN {seconds} <= ? END
+        ORDER BY path, line""",
+        [f"$.{key}", moment],
+    )
+    paths = {entry.path for entry in entries}
+    writable = {path for path in paths if os.access(index.layout.absolute(path), os.W_OK)}
+    return [entry for entry in entries if entry.path in writable]
+
+
+def _expired(layout: Layout, days: int, kept: Mapping[str, Tombstone], now: float) -> set[str]:
+    limit = now - days * _DAY
+    old = {key: each for key, each in kept.items() if each.at <= limit}
+    return synced_purges.may_expire(layout, old) if old else set()
+
+
+def _days(days: int) -> int:
+    if not 0 <= days <= 3650:
+        raise MemarkError("bad-request", tr("days takes a number from 0 to 3650."))
+    return days

@@ -1,0 +1,204 @@
+"""Reversing a person's last operation, record by record."""
+
+import os
+from collections.abc import Mapping
+from functools import partial
+
+from attrs import frozen
+
+from memark.library.change import Change
+from memark.library.library import Library
+from memark.library.lifecycle.shelving import shelve
+from memark.library.lifecycle.vanished import last_known
+from memark.messages import MemarkError, tr
+from memark.store import backups
+from memark.store.write_plan import Draft, FileStep, RecordStep, Steps, is_markdown
+from memark.text import front_matter
+from memark.text.ids import digest
+from memark.text.memory import join, split
+from memark.text.parser import Document, parse
+
+
+@frozen
+class Undone:
+    applied: bool
+    label: str
+    """The operation that is reversed."""
+    plan: str
+    reversed: int
+    """How many records, and files changed as a whole, go back."""
+    skipped: list[str]
+    """Records that have changed since, and stay as they are."""
+
+
+def undo(library: Library, apply: bool = False, plan: str | None = None) -> Undone:
+    """Reverse the last thing that a person did. Repeat it to go further back."""
+    with library.change("undo", undoable=False) as change:
+        done = backups.listing(library.layout, "undo")
+        if not done:
+            raise MemarkError("nothing-to-undo", tr("There is nothing to undo."))
+        latest = digest(done[-1])[:32]
+        if plan not in (None, latest):
+            raise MemarkError(
+                "stale-plan", tr("Something else was done since the preview. Preview it again.")
+            )
+        originals, manifest = backups.load(done[-1])
+        reversal = _Reversal(change, originals, manifest["results"], done[-1])
+        reversal.plan(Steps.from_json(manifest["steps"]))
+        if apply:
+            reversal.stage()
+            change.afterwards.append(partial(backups.reclassify, library.layout, done[-1], "write"))
+    whole_files = sum(is_markdown(step.path) for step in reversal.steps.files)
+    count = len({step.id for step in reversal.steps.records}) + whole_files
+    return Undone(apply, manifest["label"], latest, count, reversal.skipped)
+
+
+class _Reversal:
+    def __init__(
+        self,
+        change: Change,
+        originals: Mapping[str, bytes | None],
+        results: Mapping[str, str | None],
+        backup: str,
+    ) -> None:
+        self.steps = Steps()
+        self.skipped: list[str] = []
+        self._change = change
+        self._originals = originals
+        self._backup = backup
+        self._now = Draft(change.index.layout)
+        self._untouched = {
+            path for path, result in results.items() if _digest(self._now.data(path)) == result
+        }
+        self._successors: dict[str, dict[str, str]] = {}
+
+    def plan(self, done: Steps) -> None:
+        records = list(done.records)
+        for file_step in done.files:
+            records += self._file(file_step, done)
+        placed = {(step.id, step.target) for step in records if step.target}
+        changed = {step.id for step in records if not self._is_as_left(step, placed)}
+        self.skipped = sorted(changed)
+        for step in records:
+            if step.id not in changed:
+                self._record(step)
+        for path, fields in done.headers.items():
+            if (original := self._originals.get(path)) is not None and self._now.data(
+                path
+            ) is not None:
+                old = front_matter.read(original)
+                self.steps.headers[path] = {key: old.get(key) for key in fields}
+            elif path in self._untouched:
+                self.steps.vacated.append(path)
+        for path in done.vacated:
+            if path in self._untouched:
+                self.steps.headers[path] = front_matter.read(self._originals[path] or b"")
+
+    def stage(self) -> None:
+        change = self._change
+        trashed = change.settings.sync_backend != "off" and self._trash_instead_of_erasing()
+        if not self.skipped and not trashed:
+            change.exact = {path: self._originals[path] for path in self._untouched}
+        change.direct = self.steps
+
+    def _trash_instead_of_erasing(self) -> bool:
+        """Absence is never deletion to sync, so what other devices may hold goes to the trash."""
+        change, trashed = self._change, False
+        returning = {step.id for step in self.steps.records if step.target}
+        steps, self.steps.records = self.steps.records, []
+        for step in steps:
+            entry = None if step.id in returning else change.index.get(step.id)
+            if entry and entry.path == step.source and entry.shelf != "trash":
+                change.put(shelve(change, last_known(entry), "trash"))
+                trashed = True
+            else:
+                self.steps.records.append(step)
+        for path in filter(is_markdown, (step.path for step in self.steps.files)):
+            old = parse(self._originals[path] or b"")
+            staying, unanchored = old.anchored, set(map(old.content, old.legacy))
+            for entry in change.index.select("path = ? AND id = anchor AND NOT hidden", [path]):
+                if not (
+                    entry.id in staying or entry.content in unanchored or entry.shelf == "trash"
+                ):
+                    change.put_copy(shelve(change, last_known(entry), "trash"))
+                    trashed = True
+        return trashed
+
+    def _is_as_left(self, step: RecordStep, placed: set[tuple[str, str]]) -> bool:
+        if step.target and self._now.content(step.target, step.id) != step.after:
+            return False
+        outside = os.path.isabs(step.source or step.target or "")
+        return outside or not self._has_turned_up(step.id, placed)
+
+    def _has_turned_up(self, memory_id: str, placed: set[tuple[str, str]]) -> bool:
+        """Whether the copy that counts is now somewhere other than where the operation left it."""
+        entry = self._change.index.get(memory_id)
+        return entry is not None and (memory_id, entry.path) not in placed
+
+    def _record(self, step: RecordStep) -> None:
+        successor = self._successor(step.source, step.id) if step.source else None
+        displaced = self._now.content(step.source, step.id) if step.source != step.target else None
+        self.steps.records.append(
+            RecordStep(
+                step.id, step.target, step.after, step.source, step.before, displaced, successor
+            )
+        )
+
+    def _successor(self, path: str, memory_id: str) -> str | None:
+        """The first record that used to follow this one and is still in the file."""
+        if path not in self._successors:
+            present = self._now.document(path).anchored
+            self._successors[path], following = {}, ""
+            for record in reversed(parse(self._originals.get(path) or b"").records):
+                self._successors[path][record.id or ""] = following
+                following = record.id if record.id and record.id in present else following
+        return self._successors[path].get(memory_id) or None
+
+    def _file(self, step: FileStep, done: Steps) -> list[RecordStep]:
+        """Put a whole file back or, if it has changed since, say what happened to its records."""
+        if step.path not in self._originals:
+            return []
+        original = self._originals[step.path]
+        if step.path in self._untouched and self._would_double(step.path, done):
+            self._untouched.remove(step.path)
+        if step.path in self._untouched:
+            text = None if original is None else original.decode()
+            self.steps.files.append(FileStep(step.path, _digest(self._now.data(step.path)), text))
+            return []
+        if not is_markdown(step.path):
+            return []
+        old, new = parse(original or b""), parse((step.after or "").encode())
+        if list(map(old.content, old.legacy)) != list(map(new.content, new.legacy)):
+            raise backups.outdated(self._change.index.layout.absolute(step.path), self._backup)
+        before, after = _contents(old), _contents(new)
+        return [
+            RecordStep(
+                key,
+                step.path if key in before else None,
+                before.get(key),
+                step.path if key in after else None,
+                after.get(key),
+            )
+            for key in {**before, **after}
+            if before.get(key) != after.get(key)
+        ]
+
+    def _would_double(self, path: str, done: Steps) -> bool:
+        if not is_markdown(path) or os.path.isabs(path):
+            return False
+        old = parse(self._originals[path] or b"").anchored
+        placed = {(step.id, step.target) for step in done.records if step.target}
+        returning = old.keys() - self._now.document(path).anchored.keys()
+        return any(self._has_turned_up(key, placed) for key in returning)
+
+
+def _contents(document: Document) -> dict[str, str]:
+    return {
+        record.id: join(*split(document.content(record)))
+        for record in document.records
+        if record.id
+    }
+
+
+def _digest(data: bytes | None) -> str | None:
+    return None if data is None else digest(data)

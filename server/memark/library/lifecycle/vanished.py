@@ -1,0 +1,69 @@
+"""Records that left a file without Memark: deleted by hand, or saved over from a stale buffer."""
+
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from memark.index.entry import Entry
+from memark.library.change import Change
+from memark.library.lifecycle.shelving import shelve
+from memark.library.lookup import meta_of
+from memark.messages import MemarkError, tr
+from memark.text.ids import new_id
+from memark.text.memory import Memory, neutralise
+from memark.text.meta import Meta, read_line
+
+
+def last_known(entry: Entry) -> Memory:
+    """A record as a memory that can be stored, whatever was wrong with it.
+
+    That removes the fault that kept it from models, so it is disabled in its place.
+    """
+    try:
+        meta, text = read_line(entry.meta_line)[0], entry.text + entry.withheld
+    except MemarkError:
+        meta, text = Meta(), entry.content
+    if not text:
+        text = entry.content
+    if entry.sealed or entry.withheld:
+        meta = evolve(meta, enabled=False)
+    return Memory(entry.anchor or new_id(), neutralise(text), meta, entry.home, entry.shelf)
+
+
+def to_trash(change: Change, entries: Sequence[Entry]) -> list[Entry]:
+    """Stage those that would otherwise be lost, and return them."""
+    lost = [entry for entry in entries if not _is_superseded(change, entry)]
+    for entry in lost:
+        keep_in_trash(change, last_known(entry))
+    return lost
+
+
+def keep_in_trash(change: Change, memory: Memory) -> Memory:
+    return change.put(shelve(change, with_free_id(change, memory), "trash"))
+
+
+def with_free_id(change: Change, memory: Memory) -> Memory:
+    """Where another version of a vanished memory waits on a shelf, both stay."""
+    other = change.index.get(memory.id)
+    return evolve(memory, id=new_id()) if other and other.shelf != "trash" else memory
+
+
+def notice(entries: Sequence[Entry]) -> str:
+    if len(entries) == 1:
+        return tr(
+            '"{title}" was removed from {path}, and is now in the trash.',
+            title=entries[0].title,
+            path=entries[0].path,
+        )
+    paths = ", ".join(sorted({entry.path for entry in entries}))
+    return tr(
+        "{count} memories were removed from {path}, and are now in the trash.",
+        count=len(entries),
+        path=paths,
+    )
+
+
+def _is_superseded(change: Change, entry: Entry) -> bool:
+    """Whether an editor archived an unsaved edit of this very text."""
+    other = change.index.get(entry.anchor or "")
+    return other is not None and meta_of(other).revises_digest == entry.text_digest

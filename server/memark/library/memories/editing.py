@@ -1,0 +1,264 @@
+"""Creating, reading and changing memories."""
+
+from collections.abc import Container, Sequence
+from typing import Literal
+
+from attrs import asdict, evolve, frozen
+
+from memark.library import views
+from memark.library.change import Change
+from memark.library.destination import Scope, destination, rehomed
+from memark.library.library import Library
+from memark.library.lookup import find
+from memark.library.preview import Outcome, chosen, outcome, staged
+from memark.messages import MemarkError, tr
+from memark.text import dates
+from memark.text.diff import unified
+from memark.text.ids import new_id
+from memark.text.memory import MAX_TITLE_CHARS, Memory, checked, clean_tags, compose, outline, tidy
+from memark.text.meta import Meta
+from memark.text.strength import infer
+from memark.text.types import Home, Strength
+
+StrengthChoice = Literal["rule", "preference", "fact", "auto"]
+
+
+@frozen
+class Added:
+    id: str
+
+
+def add(
+    library: Library,
+    title: str,
+    body: str = "",
+    tags: Sequence[str] = (),
+    folder: str | None = None,
+    project: bool = False,
+    project_key: str | None = None,
+    pinned: bool = False,
+    enabled: bool = True,
+    strength: StrengthChoice | None = None,
+) -> Added:
+    """Add a memory. It is global unless `project` is true or `projectKey` names one.
+
+    `folder` is an id or a name, and a new name makes a folder.
+    """
+    library.require_anchors()
+    text = compose(title, body)
+    meta = _flagged(Meta(), tags, pinned, enabled, strength)
+    with library.change(tr("add a memory")) as change:
+        to = destination(library, change, folder, "project" if project else None, project_key)
+        meta = evolve(meta, created=dates.stamp(change.now))
+        memory = change.put(Memory(new_id(), "", meta, to.home_for(Home())).with_text(text))
+    return Added(memory.id)
+
+
+def show(library: Library, id: str) -> views.Detail:
+    """One memory with its whole text."""
+    return views.detail(library.index, find(library.index, id))
+
+
+@frozen
+class Edited(views.Detail):
+    applied: bool
+    changed: bool
+    diff: str
+    """Of the text and the tags."""
+
+
+def edit(
+    library: Library,
+    id: str,
+    title: str | None = None,
+    body: str | None = None,
+    text: str | None = None,
+    tags: Sequence[str] | None = None,
+    pinned: bool | None = None,
+    enabled: bool | None = None,
+    strength: StrengthChoice | None = None,
+    folder: str | None = None,
+    scope: Scope | None = None,
+    project_key: str | None = None,
+    version: str | None = None,
+    preview: bool = False,
+) -> Edited:
+    """Change the given fields of a memory. `text` is its title and body together, as Markdown.
+
+    With the `version` that the edit was made from, it is refused as `stale` if the memory has
+    changed since. With `preview`, nothing is written.
+    """
+    if text is not None and (title is not None or body is not None):
+        raise MemarkError("bad-request", tr("Give either text, or a title and a body."))
+    with staged(library, tr("edit a memory"), apply=not preview) as change:
+        before = change.get(id)
+        if version is not None:
+            require_seen(change, before, [version])
+        after = evolve(before, meta=_flagged(before.meta, tags, pinned, enabled, strength))
+        written = _rewritten(before, title, body) if text is None else _whole(before, text)
+        if written != before.text:
+            meta = evolve(after.meta, updated=dates.stamp(change.now))
+            after = evolve(after, meta=meta).with_text(written)
+        after = rehomed(change, after, destination(library, change, folder, scope, project_key))
+        if changed := _differs(before, after):
+            change.put(after)
+    return Edited(
+        **asdict(show(library, before.id), recurse=False),
+        applied=not preview,
+        changed=changed,
+        diff=unified(views.with_fields(before), views.with_fields(after), before.title),
+    )
+
+
+def duplicate(library: Library, id: str) -> Added:
+    """Copy a memory under a new id. The copy stands where the original does."""
+    library.require_anchors()
+    with library.change(tr("duplicate a memory")) as change:
+        original = change.get(id)
+        if views.proposal_kind(original.meta):
+            raise MemarkError("is-a-proposal", tr("A proposal cannot be copied."))
+        room = MAX_TITLE_CHARS - len(tr("{title} (copy)", title=""))
+        text = _rewritten(original, tr("{title} (copy)", title=original.title[:room]), None)
+        meta = evolve(
+            original.meta,
+            source="manual",
+            created=dates.stamp(change.now),
+            updated=None,
+            session=None,
+            origin=None,
+            origin_key=None,
+            origin_digest=None,
+            merged_into=None,
+            source_memory_ids=(),
+        )
+        copy = change.put(evolve(original, id=new_id(), meta=meta).with_text(text))
+    return Added(copy.id)
+
+
+def batch(
+    library: Library,
+    ids: Sequence[str],
+    enabled: bool | None = None,
+    pinned: bool | None = None,
+    strength: StrengthChoice | None = None,
+    tags: Sequence[str] | None = None,
+    add_tags: Sequence[str] = (),
+    remove_tags: Sequence[str] = (),
+    folder: str | None = None,
+    scope: Scope | None = None,
+    project_key: str | None = None,
+) -> Outcome:
+    """Set flags, tags, the folder or the scope of many memories. Their text cannot be changed so.
+
+    The strength `auto` has it inferred again.
+    """
+    unwanted = {*remove_tags, *clean_tags(remove_tags)}
+    with library.change(tr("change memories")) as change:
+        to = destination(library, change, folder, scope, project_key)
+        changed = []
+        for before in chosen(change, ids):
+            wanted = tags
+            if add_tags or remove_tags:
+                both = [*(before.meta.tags if tags is None else tags), *add_tags]
+                wanted = [tag for tag in both if tag not in unwanted]
+            meta = _flagged(before.meta, wanted, pinned, enabled, strength)
+            after = rehomed(change, evolve(before, meta=meta), to)
+            if _differs(before, after):
+                changed.append(change.put(after))
+    return outcome(changed)
+
+
+def move(
+    library: Library,
+    ids: Sequence[str],
+    folder: str | None = None,
+    scope: Scope | None = None,
+    project_key: str | None = None,
+) -> Outcome:
+    """Move memories to a folder, to another scope, or both. An empty `folder` is no folder.
+
+    A memory on a shelf stays there, and goes to its new home when it is accepted or restored.
+    """
+    if folder is None and scope is None and project_key is None:
+        raise MemarkError("bad-request", tr("Give a folder or a scope to move to."))
+    return batch(library, ids, folder=folder, scope=scope, project_key=project_key)
+
+
+@frozen
+class Inferred:
+    strength: Strength
+    reason: str | None
+    """The words that it was inferred from."""
+
+
+def infer_strength(
+    library: Library, title: str = "", body: str = "", tags: Sequence[str] = ()
+) -> Inferred:
+    """The strength that a draft would be given. Nothing is saved."""
+    return Inferred(*infer(f"## {' '.join(title.split())}\n\n{tidy(body)}", clean_tags(tags)))
+
+
+def require_seen(change: Change, memory: Memory, versions: Container[str]) -> None:
+    """Refuse to act on a memory that differs from the versions that the person was shown."""
+    if views.version(find(change.index, memory.id)) not in versions:
+        raise MemarkError(
+            "stale",
+            tr(
+                '"{title}" has changed since it was shown, so nothing was saved. Look at it again.',
+                title=memory.title,
+            ),
+        )
+
+
+def _flagged(
+    meta: Meta,
+    tags: Sequence[str] | None,
+    pinned: bool | None,
+    enabled: bool | None,
+    strength: StrengthChoice | None,
+) -> Meta:
+    return evolve(
+        meta,
+        tags=meta.tags if tags is None else clean_tags(tags),
+        pinned=meta.pinned if pinned is None else pinned,
+        enabled=meta.enabled if enabled is None else enabled,
+        strength=None if strength == "auto" else strength or meta.strength,
+    )
+
+
+def _differs(before: Memory, after: Memory) -> bool:
+    old, new = (
+        home._replace(folder_name=None) if home and home.folder else home
+        for home in (before.home, after.home)
+    )
+    return (before.text, before.meta, old) != (after.text, after.meta, new)
+
+
+def _rewritten(memory: Memory, title: str | None, body: str | None) -> str:
+    """The text with a new title or body. The part that is not changed stays as it was written."""
+    old_title, level, body_at = outline(memory.text)
+    heading, old_body = memory.text[:body_at].rstrip(), memory.text[body_at:]
+    retitled = title is not None and title.split() != old_title.split()
+    reworded = body is not None and tidy(body) != tidy(old_body)
+    if not retitled and not reworded:
+        return memory.text
+    rest = old_body
+    if body is not None and reworded:
+        rest = tidy(body) and checked(body)
+    if title is not None and retitled:
+        heading = compose(title, "", level or 2)
+    elif not level and outline(rest)[:2] != (old_title, 0):  # the first line was the title
+        heading = compose(old_title, "")
+    return "\n\n".join(filter(None, (heading, rest)))
+
+
+def _whole(memory: Memory, text: str) -> str:
+    text = tidy(text)
+    if text == tidy(memory.text):
+        return memory.text
+    title, level, body_at = outline(text)
+    if not level:
+        return checked(text)
+    compose(title, text[body_at:])  # for its limits only: the person's own layout is kept
+    checked(text[:body_at])
+    return text

@@ -1,0 +1,202 @@
+"""What the library holds, in counts."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from attrs import frozen
+
+from memark.index.connection import Index
+from memark.index.entry import LIVE
+from memark.library.destination import known_folders
+from memark.library.library import Library
+from memark.library.lifecycle import retention
+from memark.store import projects
+
+
+@frozen
+class FolderRow:
+    id: str
+    name: str
+    count: int
+    """Live memories, in every scope."""
+    pending: int
+    """Memories in the inbox that are meant for it."""
+    temporary: bool
+    """It has no file, and is listed only while its memories are pending."""
+
+
+@frozen
+class TagRow:
+    name: str
+    count: int
+    """Live memories. A tag that is only on shelved ones has 0."""
+
+
+@frozen
+class ProjectRow:
+    key: str
+    name: str
+    root: str | None
+    """Where it is checked out on this machine, if that is known."""
+    local_only: bool
+    linked_to: str | None
+    current: bool
+    count: int
+    """Live memories, without logs and reflections."""
+
+
+@frozen
+class Counts:
+    live: int
+    unfiled: int
+    globals: int
+    disabled: int
+    logs: int
+    reflections: int
+    inbox: int
+    archive: int
+    trash: int
+    missing: int
+    """Memories whose file is gone or empty, and that wait for a decision."""
+
+
+@frozen
+class Overview:
+    path: str
+    revision: str
+    """Differs whenever a memory or a folder does."""
+    counts: Counts
+    folders: list[FolderRow]
+    tags: list[TagRow]
+    projects: list[ProjectRow]
+    trash: retention.TrashStatus
+    conflicted: list[str]
+    """The files that take no writes, and stop sync, until they are mended."""
+
+
+def overview(library: Library) -> Overview:
+    """The folders, tags, projects and shelves, with their counts."""
+    index = library.index
+    revision, groups = index.revision(), _groups(index)
+    live = [group for group in groups if group.live]
+    places: Counter[str | None] = Counter()
+    for group in groups:
+        places[group.shelf or group.journal] += group.size
+    counts = Counts(
+        live=places[None],
+        unfiled=sum(group.size for group in live if group.folder is None),
+        globals=sum(group.size for group in live if group.project is None),
+        disabled=sum(group.size for group in live if not group.enabled),
+        logs=places["log"],
+        reflections=places["reflection"],
+        inbox=places["inbox"],
+        archive=places["archive"],
+        trash=places["trash"],
+        missing=len({entry.anchor for entry in index.vanished(missing=True)}),
+    )
+    return Overview(
+        library.layout.root,
+        revision,
+        counts,
+        _folders(index, groups),
+        list_tags(library).tags,
+        _projects(library, groups),
+        retention.status(library),
+        list(map(library.layout.absolute, index.conflicted_files())),
+    )
+
+
+@frozen
+class Folders:
+    folders: list[FolderRow]
+
+
+def list_folders(library: Library) -> Folders:
+    """The folders, in the person's order."""
+    return Folders(_folders(library.index, _groups(library.index)))
+
+
+@frozen
+class Tags:
+    tags: list[TagRow]
+
+
+def list_tags(library: Library) -> Tags:
+    """The tags in use outside the trash, the most used first."""
+    rows = library.index.db.execute(
+        f"""SELECT tag.value, total({LIVE}) AS uses FROM records, json_each(tags_json) AS tag
+        WHERE tags_json != '[]' AND shelf IS NOT 'trash' AND NOT hidden
+        GROUP BY tag.value ORDER BY uses DESC, tag.value"""
+    )
+    return Tags([TagRow(name, int(count)) for name, count in rows])
+
+
+@frozen
+class Projects:
+    projects: list[ProjectRow]
+
+
+def list_projects(library: Library) -> Projects:
+    """The projects that the library knows. That of the working folder is first."""
+    return Projects(_projects(library, _groups(library.index)))
+
+
+class _Group(NamedTuple):
+    shelf: str | None
+    journal: str | None
+    project: str | None
+    folder: str | None
+    folder_name: str | None
+    enabled: bool
+    size: int
+
+    @property
+    def live(self) -> bool:
+        return self.shelf is None and self.journal is None
+
+
+def _groups(index: Index) -> list[_Group]:
+    columns = ", ".join(_Group._fields[:-1])
+    query = f"SELECT {columns}, count(*) FROM records WHERE NOT hidden GROUP BY {columns}"
+    return list(map(_Group._make, index.db.execute(query)))
+
+
+def _folders(index: Index, groups: list[_Group]) -> list[FolderRow]:
+    folders = known_folders(index)
+    ids, by_name = {each.id for each in folders}, {each.name: each.id for each in folders}
+    live: Counter[str | None] = Counter()
+    pending: Counter[str | None] = Counter()
+    for group in groups:
+        key = group.folder if group.folder in ids else by_name.get(group.folder_name or "")
+        if group.shelf in (None, "inbox"):
+            (pending if group.shelf else live)[key] += group.size
+    return [
+        FolderRow(each.id, each.name, live[each.id], pending[each.id], not each.paths)
+        for each in folders
+    ]
+
+
+def _projects(library: Library, groups: list[_Group]) -> list[ProjectRow]:
+    layout, here = library.layout, library.project()
+    counts: Counter[str] = Counter(
+        dict.fromkeys([*layout.project_keys(), *([here.key] if here else [])], 0)
+    )
+    for group in groups:
+        if group.project:
+            counts[group.project] += group.size if group.live else 0
+    rows = []
+    for key, count in counts.items():
+        project = here if here and here.key == key else projects.describe(layout, key)
+        target = projects.follow_links(layout, key)
+        rows.append(
+            ProjectRow(
+                key,
+                project.name,
+                project.root,
+                project.local_only,
+                None if target == key else target,
+                project is here,
+                count,
+            )
+        )
+    return sorted(rows, key=lambda row: (not row.current, row.name.casefold(), row.key))

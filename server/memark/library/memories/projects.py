@@ -1,0 +1,78 @@
+"""What a person decides about a project: its name, whether it is synced, and which keys are one."""
+
+from attrs import evolve
+
+from memark.library.destination import known_project
+from memark.library.library import Library
+from memark.library.lookup import editable
+from memark.library.memories.overview import ProjectRow, list_projects
+from memark.library.preview import Outcome, outcome, staged
+from memark.messages import MemarkError, tr
+from memark.store import projects
+
+MAX_NAME = 200
+
+
+def update(
+    library: Library,
+    key: str | None = None,
+    name: str | None = None,
+    local_only: bool | None = None,
+) -> ProjectRow:
+    """Name a project, by default that of the working folder, or keep it from being synced."""
+    fields: dict[str, object] = {}
+    if name is not None:
+        fields["name"] = name = " ".join(name.split())
+        if not 0 < len(name) <= MAX_NAME:
+            raise MemarkError(
+                "bad-request", tr("A project's name takes 1 to {limit} characters.", limit=MAX_NAME)
+            )
+    if local_only is not None:
+        fields["localOnly"] = local_only or None
+    with library.change(tr("change a project")) as change:
+        key = known_project(library, key)
+        if fields:
+            change.placement.ensure_project(key)
+            change.set_header(projects.project_file(key), fields)
+    return _row(library, key)
+
+
+def link(library: Library, key: str, to: str, apply: bool = False) -> Outcome:
+    """Make one key stand for another project, which gets all of its memories, logs and shelves."""
+    with staged(library, tr("link two projects"), apply=apply) as change:
+        key, to = known_project(library, key, follow=False), known_project(library, to)
+        if key == to:
+            raise MemarkError("bad-request", tr("These keys already stand for the same project."))
+        source, target = (projects.describe(library.layout, each) for each in (key, to))
+        if source.local_only and not target.local_only:
+            raise MemarkError(
+                "local-only",
+                tr(
+                    "{source} is local only, and {target} is not. Set them alike first.",
+                    source=source.name,
+                    target=target.name,
+                ),
+            )
+        for each in (key, to):
+            change.placement.ensure_project(each)
+        change.set_header(projects.project_file(key), {"linkedTo": to})
+        moved = []
+        for entry in change.index.select("project = ? AND NOT hidden ORDER BY path, line", [key]):
+            memory = editable(change.index, entry)
+            home = memory.home and memory.home._replace(project=to)
+            moved.append(change.put(evolve(memory, home=home)))
+    return outcome(moved, applied=apply)
+
+
+def unlink(library: Library, key: str) -> ProjectRow:
+    """Let a linked key be a project of its own again. The memories that were moved stay moved."""
+    with library.change(tr("unlink a project")) as change:
+        key = known_project(library, key, follow=False)
+        if "linkedTo" not in projects.project_facts(library.layout, key):
+            raise MemarkError("bad-request", tr("{key} is not linked to a project.", key=key))
+        change.set_header(projects.project_file(key), {"linkedTo": None})
+    return _row(library, key)
+
+
+def _row(library: Library, key: str) -> ProjectRow:
+    return next(row for row in list_projects(library).projects if row.key == key)

@@ -1,0 +1,117 @@
+"""Searching as a person does, with filters."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from attrs import frozen
+
+from memark.library import views
+from memark.library.destination import Scope
+from memark.library.library import Library
+from memark.library.memories.listing import Condition, place_filters
+from memark.library.memories.tags import HAS_TAG
+from memark.library.memories.topics import TopicNote, note
+from memark.messages import MemarkError, tr
+from memark.search import engine as recall
+from memark.search.topics import topics_of
+from memark.text.memory import MAX_TAGS
+from memark.text.types import Journal, Strength
+
+MAX_HITS = 1000
+
+
+@frozen
+class Span:
+    """Counted in code points, from 0. The end is not part of it."""
+
+    start: int
+    end: int
+
+
+@frozen
+class SearchHit(views.Card):
+    score: float
+    """Higher is better. Scores compare only within one search."""
+    snippet: str
+    ranges: list[Span]
+    """Where the query's words stand in the snippet."""
+    title_ranges: list[Span]
+    topic: TopicNote | None
+
+
+@frozen
+class SearchResult:
+    hits: list[SearchHit]
+
+
+def search(
+    library: Library,
+    query: str,
+    limit: int = 10,
+    prefix: bool = False,
+    shelf: Literal["live", "inbox", "archive", "trash"] = "live",
+    include_archived: bool = False,
+    include_disabled: bool = False,
+    all_projects: bool = False,
+    folder: str | None = None,
+    scope: Scope | None = None,
+    project_key: str | None = None,
+    tags: Sequence[str] = (),
+    strength: Strength | None = None,
+    pinned: bool | None = None,
+    journal: Journal | None = None,
+    all_topics: bool = False,
+) -> SearchResult:
+    """The best matches among the enabled memories and journals that are global or of this project.
+
+    With `prefix`, the last word may be unfinished. The filters are those of `list`.
+    Among over 1,000 memories, a hit may lack its `topic` until a server has had time to compare
+    them all. With `allTopics` it is looked up at once.
+    """
+    if not 0 <= limit <= MAX_HITS or len(tags) > MAX_TAGS:
+        raise MemarkError(
+            "bad-request",
+            tr(
+                "A search takes a limit of 0 to {limit}, and up to {tags} tags.",
+                limit=MAX_HITS,
+                tags=MAX_TAGS,
+            ),
+        )
+    on_shelf = "(shelf IS ? OR shelf = 'archive')" if include_archived else "shelf IS ?"
+    conditions: list[Condition] = [
+        (f"{on_shelf} AND NOT hidden", [None if shelf == "live" else shelf]),
+        *place_filters(library, folder, scope, project_key),
+        *((HAS_TAG, [tag]) for tag in tags),
+    ]
+    if not all_projects and scope is None and project_key is None:
+        here = library.project()
+        conditions.append(("(project IS NULL OR project = ?)", [here and here.key]))
+    enabled = None if include_disabled else True
+    columns = {"enabled": enabled, "strength": strength, "pinned": pinned, "journal": journal}
+    conditions += [(f"{name} = ?", [value]) for name, value in columns.items() if value is not None]
+    hits = recall.search(
+        library.index,
+        library.settings(),
+        query,
+        where=" AND ".join(condition for condition, _ in conditions),
+        values=[value for _, each in conditions for value in each],
+        limit=limit,
+        prefix=prefix,
+    )
+    entries = [hit.entry for hit in hits]
+    topics = topics_of(library.index, entries, certain=None if all_topics else 0)
+    viewer = views.Viewer(library.index, entries)
+    return SearchResult(
+        [
+            viewer.card(
+                SearchHit,
+                entry,
+                score=round(score, 4),
+                snippet=snippet,
+                ranges=[Span(*each) for each in ranges],
+                title_ranges=[Span(*each) for each in title_ranges],
+                topic=note(entry.id, topics[entry.id]) if entry.id in topics else None,
+            )
+            for entry, score, snippet, ranges, title_ranges in hits
+        ]
+    )

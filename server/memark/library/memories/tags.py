@@ -1,0 +1,49 @@
+"""Tags. They have no list of their own: a tag exists while a memory has it."""
+
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from memark.library.library import Library
+from memark.library.lookup import editable
+from memark.library.memories import editing
+from memark.library.preview import Outcome, outcome, staged
+from memark.messages import MemarkError, tr
+from memark.text.memory import clean_tags
+
+HAS_TAG = "tags_json != '[]' AND EXISTS (SELECT 1 FROM json_each(tags_json) WHERE value = ?)"
+
+
+def add(library: Library, ids: Sequence[str], tags: Sequence[str]) -> Outcome:
+    """Give memories these tags, beside the ones that they have."""
+    return editing.batch(library, ids, add_tags=_named(tags))
+
+
+def rename(library: Library, tag: str, name: str, apply: bool = False) -> Outcome:
+    """Rename a tag everywhere, on the shelves too. If the new name is in use, the two become one."""
+    return _replace(library, tr("rename a tag"), tag, _named([name]), apply=apply)
+
+
+def delete(library: Library, tag: str, apply: bool = False) -> Outcome:
+    """Take a tag off every memory, on the shelves too."""
+    return _replace(library, tr("delete a tag"), tag, (), apply=apply)
+
+
+def _replace(library: Library, label: str, tag: str, by: Sequence[str], *, apply: bool) -> Outcome:
+    with staged(library, label, apply=apply) as change:
+        entries = change.index.select(f"{HAS_TAG} AND NOT hidden ORDER BY path, line", [tag])
+        if not entries:
+            raise MemarkError("unknown-tag", tr("No memory has the tag {tag}.", tag=tag[:100]))
+        changed = []
+        for entry in entries:
+            memory = editable(change.index, entry)
+            tags = clean_tags(new for old in entry.tags for new in (by if old == tag else [old]))
+            if tags != memory.meta.tags:
+                changed.append(change.put(evolve(memory, meta=evolve(memory.meta, tags=tags))))
+    return outcome(changed, applied=apply)
+
+
+def _named(tags: Sequence[str]) -> tuple[str, ...]:
+    if not (cleaned := clean_tags(tags)):
+        raise MemarkError("bad-request", tr("A tag needs a name."))
+    return cleaned

@@ -1,0 +1,85 @@
+"""Code actions: the quick fixes, those that other features provide, and anchoring on save."""
+
+from lsprotocol import types
+
+from memark.diagnostics import runner
+from memark.lsp.features import remember
+from memark.lsp.features.diagnostics import diagnostic
+from memark.lsp.state import OpenFile, Session
+from memark.text.checks import joined_heading
+from memark.text.ids import new_id
+from memark.text.migration import anchor_edits
+
+KINDS = ("quickfix", "refactor", "source.memark.migrate", "source.memark.compact")
+
+_MAX_FIXED_FINDINGS = 50
+
+
+def register(session: Session) -> None:
+    session.action_providers.append(lambda file, params: _quick_fixes(session, file, params))
+
+    @session.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(list(KINDS)))
+    async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
+        def collect(file: OpenFile) -> list[types.CodeAction]:
+            return [
+                action for provider in session.action_providers for action in provider(file, params)
+            ]
+
+        offered = await session.with_file(params.text_document.uri, collect) or []
+        if params.range.start != params.range.end:
+            offered += await session.work(lambda: remember.offers(session, params), refresh=False)
+        wanted = tuple(f"{_name(kind)}." for kind in params.context.only or ())
+        return [
+            action
+            for action in offered
+            if not wanted or f"{_name(action.kind)}.".startswith(wanted)
+        ]
+
+    @session.feature(types.TEXT_DOCUMENT_WILL_SAVE_WAIT_UNTIL)
+    async def will_save(params: types.WillSaveTextDocumentParams) -> list[types.TextEdit]:
+        return (
+            await session.with_file(
+                params.text_document.uri, lambda file: _anchors_on_save(session, file)
+            )
+            or []
+        )
+
+
+def _name(kind: object) -> str:
+    return str(getattr(kind, "value", kind))
+
+
+def _quick_fixes(
+    session: Session, file: OpenFile, params: types.CodeActionParams
+) -> list[types.CodeAction]:
+    """The fixes for findings on the lines asked about."""
+    start = file.buffer.offset(types.Position(params.range.start.line, 0))
+    end = file.buffer.offset(types.Position(params.range.end.line, 1 << 30))
+    findings = [
+        each
+        for each in runner.examine(session.library, file.source, session.surveys.get(file.uri))
+        if each.start <= end and each.end >= start
+    ]
+    return [
+        types.CodeAction(
+            fix.title,
+            types.CodeActionKind.QuickFix,
+            [diagnostic(session, file, finding)],
+            is_preferred=position == 0,
+            edit=session.workspace_edit(file, fix.edits),
+        )
+        for finding in findings[:_MAX_FIXED_FINDINGS]
+        for position, fix in enumerate(finding.fixes())
+    ]
+
+
+def _anchors_on_save(session: Session, file: OpenFile) -> list[types.TextEdit]:
+    settings, place, document = session.library.settings(), file.source.place, file.source.document
+    if not (place and settings.anchors and settings.anchor_on_save) or document.problems:
+        return []
+    edits = anchor_edits(document, [new_id() for _ in document.legacy])
+    if place.kind != "reflection":
+        edits += [
+            edit for finding in joined_heading.check(document) for edit in finding.fixes()[0].edits
+        ]
+    return file.buffer.text_edits(edits)

@@ -1,0 +1,68 @@
+"""Completing tags and folders in a `meta` line."""
+
+import re
+
+from lsprotocol import types
+
+from memark.library.memories import overview
+from memark.lsp.state import OpenFile, Session
+from memark.text.front_matter import inline_json
+
+_STRING = rb'(?:[^"\\]|\\.)*'
+_OPEN_VALUE = re.compile(
+    rb'"(?:(tags)"\s*:\s*\[(?:\s*"%s"\s*,)*|(folder|folderName)"\s*:)\s*"(%s)$' % (_STRING, _STRING)
+)
+_FOLDER_ID = re.compile(rb'"folder"\s*:\s*"(%s)"' % _STRING)
+
+
+def register(session: Session) -> None:
+    @session.feature(
+        types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=['"'])
+    )
+    async def completion(params: types.CompletionParams) -> list[types.CompletionItem] | None:
+        return await session.with_file(
+            params.text_document.uri, lambda file: _complete(session, file, params.position)
+        )
+
+
+def _complete(
+    session: Session, file: OpenFile, position: types.Position
+) -> list[types.CompletionItem]:
+    buffer = file.buffer
+    start, cursor, end = (
+        buffer.offset(types.Position(position.line, column))
+        for column in (0, position.character, 1 << 30)
+    )
+    value = buffer.data[start:cursor].lstrip().startswith(b"<!-- meta:") and _OPEN_VALUE.search(
+        buffer.data, start, cursor
+    )
+    if not value:
+        return []
+
+    def item(
+        label: str,
+        text: str,
+        kind: types.CompletionItemKind,
+        also: list[types.TextEdit] | None = None,
+    ) -> types.CompletionItem:
+        edit = types.TextEdit(buffer.range(value.start(3), cursor), inline_json(text)[1:-1])
+        return types.CompletionItem(label, kind=kind, text_edit=edit, additional_text_edits=also)
+
+    session.library.refresh()
+    if value[1]:
+        return [
+            item(tag.name, tag.name, types.CompletionItemKind.Keyword)
+            for tag in overview.list_tags(session.library).tags
+        ]
+    # The id decides where a memory goes, so choosing a name changes the id beside it too.
+    by_name = value[2] == b"folderName"
+    stored = _FOLDER_ID.search(buffer.data, start, end) if by_name else None
+    return [
+        item(
+            folder.name,
+            folder.name if by_name else folder.id,
+            types.CompletionItemKind.Folder,
+            [types.TextEdit(buffer.range(*stored.span(1)), folder.id)] if stored else None,
+        )
+        for folder in overview.list_folders(session.library).folders
+    ]

@@ -1,0 +1,134 @@
+"""The source actions that migrate and compact the text in the editor, saved or not."""
+
+import os
+from typing import Any
+
+from lsprotocol import types
+
+from memark.library.files import compaction, migration
+from memark.lsp.state import OpenFile, Session, quoted
+from memark.messages import tr
+from memark.store import plans
+from memark.text.checks.conflicts import require_clean
+from memark.text.diff import unified
+from memark.text.edits import Edit, apply_edits, removals
+
+_SIZES = {"4 KB": 4000, "16 KB": 16_000, "64 KB": 64_000}
+_TITLES_SHOWN = 5
+
+
+def register(session: Session) -> None:
+    session.action_providers.append(lambda file, _params: _offer(session, file))
+    session.editor_command("memark.editor.migrate", _migrate)
+    session.editor_command("memark.editor.compact", _compact)
+
+
+def _offer(session: Session, file: OpenFile) -> list[types.CodeAction]:
+    document, place = file.source.document, file.source.place
+    offers = []
+    if document.status == "clean" and session.library.settings().anchors:
+        if document.legacy:
+            offers.append(("migrate", tr("Migrate this file: give each block an anchor…")))
+        if document.anchored and place and not place.shelf:
+            offers.append(("compact", tr("Compact this file: archive its oldest memories…")))
+    return [
+        types.CodeAction(
+            title,
+            f"source.memark.{name}",
+            command=types.Command(title, f"memark.editor.{name}", arguments=[{"uri": file.uri}]),
+        )
+        for name, title in offers
+    ]
+
+
+async def _migrate(session: Session, request: dict[str, Any]) -> bool:
+    file = await _clean_file(session, request)
+    layout, source = session.library.layout, file.source
+    session.library.require_anchors()
+    plan = await session.work(lambda: migration.plan(layout, source), "commands")
+    if not plan.operations:
+        session.tell(tr("Every block has its anchor."))
+        return False
+    edits = migration.edits(source, plan)
+    question = tr(
+        "Add {count} anchors to {name}? Nothing else changes, and a backup is kept. {titles}",
+        count=len(edits),
+        name=os.path.basename(source.path),
+        titles=_titles([each.title for each in plan.operations]),
+    )
+    if not await _confirm(session, file, question, edits):
+        return False
+    result = {source.name: apply_edits(source.document.data, edits)}
+    await session.work(lambda: migration.back_up(layout, [source], result), "commands")
+    await _apply(session, file, edits)
+    plans.discard(layout, plan.plan_id)
+    return True
+
+
+async def _compact(session: Session, request: dict[str, Any]) -> bool:
+    file = await _clean_file(session, request)
+    library, source = session.library, file.source
+    size = compaction.default_size(source)
+    if size is None and source.place:
+        size = _SIZES.get(await session.ask(tr("How large may this file be?"), *_SIZES) or "")
+        if size is None:
+            return False
+    plan = await session.work(lambda: compaction.plan(library, source, size), "commands")
+    if not plan.archived:
+        session.tell(
+            tr("Nothing needs to go. Today's memories, rules and pinned memories always stay.")
+        )
+        return False
+    question = tr(
+        "Compact {name}? Memories that go to the archive: {count}. {titles}",
+        count=len(plan.archived),
+        name=os.path.basename(source.path),
+        titles=_titles([each.title for each in plan.archived]),
+    )
+    if not await _confirm(
+        session, file, question, removals(source.document, [each.id for each in plan.archived])
+    ):
+        return False
+    await _apply(
+        session,
+        file,
+        await session.work(
+            lambda: compaction.archive_from_editor(library, source, plan), "commands"
+        ),
+    )
+    return True
+
+
+async def _confirm(session: Session, file: OpenFile, question: str, edits: list[Edit]) -> bool:
+    yes, show = tr("Apply"), tr("Show the changes")
+    while (answer := await session.ask(question, yes, show, tr("Cancel"))) == show:
+        before, name = file.buffer.data, os.path.basename(file.source.path)
+        await session.show_diff(unified(before.decode(), apply_edits(before, edits).decode(), name))
+    if answer == yes:
+        _require_unchanged(session, file)
+    return answer == yes
+
+
+async def _apply(session: Session, file: OpenFile, edits: list[Edit]) -> None:
+    _require_unchanged(session, file)
+    reply = await session.workspace_apply_edit_async(
+        types.ApplyWorkspaceEditParams(session.workspace_edit(file, edits), "Memark")
+    )
+    if not reply.applied:
+        raise migration.stale_plan(file.source.path)
+
+
+def _require_unchanged(session: Session, file: OpenFile) -> None:
+    if session.buffers.get(file.uri) is not file.buffer:
+        raise migration.stale_plan(file.source.path)
+
+
+async def _clean_file(session: Session, request: dict[str, Any]) -> OpenFile:
+    file = await session.require_file(request)
+    require_clean(file.source.document, file.source.path)
+    return file
+
+
+def _titles(titles: list[str]) -> str:
+    shown = ", ".join(map(quoted, titles[:_TITLES_SHOWN]))
+    return f"({shown}{', …' if len(titles) > _TITLES_SHOWN else ''})"

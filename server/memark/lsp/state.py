@@ -1,0 +1,245 @@
+"""One editor's connection: its open files, the library, and the threads that work on them."""
+
+import asyncio
+import logging
+import os
+import time
+from collections.abc import Awaitable, Callable, Coroutine, Generator
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from attrs import asdict
+from cattrs import Converter
+from lsprotocol import types
+from pygls import uris
+from pygls.capabilities import get_capability
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import default_converter
+from pygls.protocol.language_server import LanguageServerProtocol, lsp_method
+
+from memark.api import table
+from memark.diagnostics.slow_checks import Survey
+from memark.library.files import served
+from memark.library.files.served import Source
+from memark.library.library import Library
+from memark.lsp.documents import Buffer
+from memark.lsp.progress import ProgressReporter
+from memark.messages import MemarkError, tr, use_language
+from memark.store import files
+from memark.text.edits import Edit
+
+T = TypeVar("T")
+Lane = Literal["editor", "commands", "sweep", "background"]
+"""Work in one of the first three lanes keeps its order, and no lane waits for another."""
+
+
+class OpenFile(NamedTuple):
+    """A served file as the editor showed it at one moment."""
+
+    uri: str
+    buffer: Buffer
+    source: Source
+
+
+class _Protocol(LanguageServerProtocol):
+    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(
+        self, params: types.DidChangeTextDocumentParams
+    ) -> Generator[Any, Any, None]:
+        # pygls would apply the change to its own copy, whose lines also end at U+2028 and others.
+        yield self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE], (params,), None
+
+
+def _converter() -> Converter:
+    converter: Converter = default_converter()  # type: ignore[no-untyped-call]
+    # A command's result is JSON already, and walking it again would slow every search.
+    converter.register_unstructure_hook(
+        types.ExecuteCommandResponse, lambda response: asdict(response, recurse=False)
+    )
+    return converter
+
+
+class Session(LanguageServer):
+    """Features add themselves to the lists here, since the protocol allows one handler each."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "memark", version("memark"), protocol_cls=_Protocol, converter_factory=_converter
+        )
+        self.buffers: dict[str, Buffer] = {}
+        self.surveys: dict[str, Survey] = {}
+        """The latest slow checks of each open file."""
+        self.options: dict[str, Any] = {}
+        """The client's initialization options."""
+        self.locale: str | None = None
+        self.cwd: str | None = None
+        self.action_providers: list[
+            Callable[[OpenFile, types.CodeActionParams], list[types.CodeAction]]
+        ] = []
+        self.on_start: list[Callable[[], Coroutine[Any, Any, None]]] = []
+        self.on_library_change: list[Callable[[], Awaitable[None]]] = []
+        self.on_shutdown: list[Callable[[], Awaitable[None]]] = []
+        self.stirred = asyncio.Event()
+        """Set it to have the library looked at now, and not at the next poll."""
+        self.asked_at = 0.0
+        """When work that the person waits for last began, by `time.monotonic`."""
+        self.reporter = ProgressReporter(self)
+        self._library: Library | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._lanes = {
+            "editor": ThreadPoolExecutor(1),
+            "commands": ThreadPoolExecutor(1),
+            "sweep": ThreadPoolExecutor(1),
+            "background": ThreadPoolExecutor(4),
+        }
+
+    @property
+    def library(self) -> Library:
+        """Opened on first use, so that a server with a bad config still starts and says why."""
+        if self._library is None:
+            self._library = Library(cwd=self.cwd)
+            self._library.progress = self.reporter
+        return self._library
+
+    @property
+    def encoding(self) -> str:
+        encoding = self.workspace.position_encoding or "utf-16"
+        return str(getattr(encoding, "value", encoding))
+
+    async def work(
+        self, function: Callable[[], T], lane: Lane = "editor", *, refresh: bool = True
+    ) -> T:
+        """Run something that blocks, in the person's language and on a refreshed library."""
+
+        def job() -> T:
+            self.speak()
+            return table.run(self.library, function) if refresh else function()
+
+        if lane in ("editor", "commands"):
+            self.asked_at = time.monotonic()
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._lanes[lane], job)
+        finally:
+            for entry in self._library.layout.errors.take_unseen() if self._library else ():
+                self.tell(entry.message, types.MessageType.Warning)
+
+    async def with_file(
+        self, uri: str, function: Callable[[OpenFile], T], lane: Lane = "editor"
+    ) -> T | None:
+        """Work on an open file's current text. None if Memark does not serve the file."""
+        buffer, path = self.buffers.get(uri), uris.to_fs_path(uri)
+        if buffer is None or path is None:
+            return None
+
+        def job() -> T | None:
+            layout = self.library.layout
+            if not served.is_served(layout, path, buffer.data):
+                return None
+            file = OpenFile(uri, buffer, served.source(layout, path, buffer.data))
+            return (
+                table.run(self.library, lambda: function(file))
+                if file.source.place
+                else function(file)
+            )
+
+        return await self.work(job, lane, refresh=False)
+
+    async def require_file(self, request: dict[str, Any]) -> OpenFile:
+        if (file := await self.with_file(str(request.get("uri")), lambda file: file)) is None:
+            raise MemarkError("not-open", tr("Open a memory file first."))
+        return file
+
+    def editor_command(
+        self, name: str, handler: Callable[["Session", dict[str, Any]], Awaitable[bool]]
+    ) -> None:
+        """Declare a command that talks to the person, and tells them when it is refused."""
+
+        @self.command(name)
+        async def run(*arguments: Any) -> dict[str, bool]:
+            request = arguments[0] if arguments and isinstance(arguments[0], dict) else {}
+            try:
+                self.speak()
+                return {"applied": await handler(self, request)}
+            except MemarkError as error:
+                self.tell(error.message, types.MessageType.Error)
+                return {"applied": False}
+            finally:
+                self.stirred.set()
+
+    def can(self, capability: str) -> Any:
+        """What the client said of a capability, named by its path in snake case."""
+        return get_capability(self.client_capabilities, capability)
+
+    async def show_diff(self, diff: str) -> None:
+        layout = self.library.layout
+        path = os.path.join(layout.state, "preview.diff")
+        await self.work(layout.create, "commands")
+        await self.work(lambda: files.write_private(path, diff.encode(), durable=False), "commands")
+        if self.can("window.show_document.support"):
+            await self.window_show_document_async(types.ShowDocumentParams(self.uri_of(path)))
+        else:
+            self.tell(tr("The changes are in {path}.", path=path))
+
+    def speak(self) -> None:
+        """Have `tr` use the person's language in this thread or task."""
+        use_language(self.library.settings().language, self.locale)
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> "asyncio.Task[None]":
+        """Run in the background. A failure is logged, and the server goes on."""
+
+        def finished(task: "asyncio.Task[None]") -> None:
+            self._tasks.discard(task)
+            if not task.cancelled() and (error := task.exception()):
+                expected = isinstance(error, MemarkError)
+                logging.getLogger(__name__).error("%s", error, exc_info=None if expected else error)
+
+        task = asyncio.ensure_future(work)
+        self._tasks.add(task)
+        task.add_done_callback(finished)
+        return task
+
+    def stop_tasks(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
+        self.window_show_message(types.ShowMessageParams(kind, message))
+
+    async def ask(self, question: str, *choices: str) -> str | None:
+        actions = [types.MessageActionItem(choice) for choice in choices]
+        answer = await self.window_show_message_request_async(
+            types.ShowMessageRequestParams(types.MessageType.Info, question, actions)
+        )
+        return answer.title if answer else None
+
+    def workspace_edit(self, file: OpenFile, edits: list[Edit]) -> types.WorkspaceEdit:
+        """Edits that an editor which can will refuse once the text has changed."""
+        text_edits = file.buffer.text_edits(edits)
+        if self.can("workspace.workspace_edit.document_changes"):
+            document = types.OptionalVersionedTextDocumentIdentifier(file.uri, file.buffer.version)
+            return types.WorkspaceEdit(
+                document_changes=[types.TextDocumentEdit(document, text_edits)]
+            )
+        return types.WorkspaceEdit(changes={file.uri: text_edits})
+
+    def open_uri(self, path: str) -> str | None:
+        """The URI under which the editor has a file open, however it spells it."""
+        real = os.path.normcase(os.path.realpath(path))
+        paths = ((uri, uris.to_fs_path(uri)) for uri in list(self.buffers))
+        return next(
+            (
+                uri
+                for uri, each in paths
+                if each and os.path.normcase(os.path.realpath(each)) == real
+            ),
+            None,
+        )
+
+    def uri_of(self, path: str) -> str:
+        return self.open_uri(path) or uris.from_fs_path(path) or path
+
+
+def quoted(title: str) -> str:
+    """A title for a message. Some editors would turn `[text](target)` in it into a link."""
+    return '"' + title[:60].replace("](", "] (") + '"'

@@ -1,0 +1,133 @@
+"""Where each tool call is served: who is calling, from which folder, and on which thread."""
+
+import asyncio
+import os
+import sqlite3
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from attrs import frozen
+from mcp import MCPError, types
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+
+from memark.api.table import run
+from memark.connect.status import DOCTOR
+from memark.hosts.caps import Host
+from memark.library.agent.writes import Conversation
+from memark.library.library import Library
+from memark.mcp.session_lookup import Conversations, host_of, named_session
+from memark.messages import MemarkError, tr, use_language
+from memark.sessions.store import Sessions, open_sessions
+from memark.text.redaction import masked
+
+_NOTE_SECONDS = 10
+_ROOTS_SECONDS = 5
+_SYSTEM_CODES = ("io-error", "read-only", "not-a-file", "damaged-config", "verify-mismatch")
+
+
+@frozen
+class Caller:
+    library: Library
+    host: Host | None
+    named: str | None
+    conversations: Conversations
+
+    def reader(self, sessions: Sessions) -> Conversation:
+        return self.conversations.reader(sessions, self.host, self.named, self.project)
+
+    def writer(self) -> Conversation:
+        with open_sessions(self.library.layout) as sessions:
+            return self.conversations.writer(sessions, self.host, self.named, self.project)
+
+    @property
+    def project(self) -> str | None:
+        project = self.library.project()
+        return project.key if project else None
+
+
+class Desk:
+    """Calls run one at a time on one thread, which keeps one connection to the index."""
+
+    def __init__(self, library: Library, host: Host | None) -> None:
+        self._library = library
+        self._host = host
+        self._folder = library.cwd
+        self._conversations = Conversations()
+        self._worker = ThreadPoolExecutor(1, "tools")
+        self._noted = 0.0
+        self.called_at = 0.0
+        """When the last call began, by `time.monotonic`."""
+        self._asks_for_roots = self._folder is not None and (
+            host in ("cursor", "vscode") or library.project() is None
+        )
+
+    async def serve(self, context: Context, tool: str, work: Callable[[Caller], str]) -> str:
+        self.called_at = time.monotonic()
+        params = context.session.client_params
+        client = params.client_info.name if params else ""
+        host = self._host or host_of(client)
+        named = named_session(host, context.request_context.meta or {})
+        caller = Caller(self._library, host, named, self._conversations)
+        folder = await self._working_folder(context)
+
+        def job() -> str:
+            self._library.cwd = folder
+            try:
+                use_language(self._library.settings().language)
+                return run(self._library, lambda: work(caller))
+            except (MemarkError, OSError) as error:
+                raise ToolError(self._for_model(error)) from error
+            except Exception as error:
+                self._library.layout.errors.record("mcp", f"{tool}: {masked(repr(error))}")
+                raise
+            finally:
+                if host and client != DOCTOR:
+                    self._note_call(host, tool)
+
+        return await asyncio.wrap_future(self._worker.submit(job))
+
+    def close(self) -> None:
+        """Wait for the call that is running."""
+        self._worker.shutdown(cancel_futures=True)
+
+    async def _working_folder(self, context: Context) -> str | None:
+        """Editors start a server anywhere, and name their folders when asked."""
+        capabilities = context.session.client_capabilities
+        roots = []
+        if self._asks_for_roots and capabilities and capabilities.roots is not None:
+            try:
+                async with asyncio.timeout(_ROOTS_SECONDS):
+                    result = await context.session.send_request(
+                        types.ListRootsRequest(), types.ListRootsResult
+                    )
+                roots = [url2pathname(urlsplit(str(each.uri)).path) for each in result.roots]
+            except (MCPError, TimeoutError, ValueError):
+                self._asks_for_roots = False
+        if not roots and self._folder and self._host == "cursor":
+            roots = os.environ.get("WORKSPACE_FOLDER_PATHS", "").split(",")
+        roots = list(filter(os.path.isdir, roots))
+        return self._folder if self._folder in roots or not roots else roots[0]
+
+    def _for_model(self, error: Exception) -> str:
+        """The system's failures name paths outside the library, so only the person gets those."""
+        layout = self._library.layout
+        if isinstance(error, MemarkError) and error.code not in _SYSTEM_CODES:
+            message = error.message
+            for root in (layout.root, os.path.realpath(layout.root)):
+                message = message.replace(root + os.sep, "").replace(root, tr("the library"))
+            return masked(message)[:2000]
+        layout.errors.record_once("mcp", str(error))
+        return tr("The library cannot be read or written. Ask the user to run: memark doctor")
+
+    def _note_call(self, host: Host, tool: str) -> None:
+        if time.time() - self._noted > _NOTE_SECONDS:
+            try:
+                with open_sessions(self._library.layout, wait=0.1) as sessions:
+                    sessions.note_call(host, "mcp", tool)
+            except (sqlite3.Error, OSError):
+                return  # the next call tries again
+            self._noted = time.time()

@@ -1,1 +1,0 @@
-"""What a model gets to see."""

@@ -1,0 +1,122 @@
+"""The sessions' database: opening it, also where it is damaged or cannot be written."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+
+from memark.index.sqlite_file import ReplacedError, SharedFile, is_damage
+from memark.messages import MemarkError, tr
+from memark.store.layout import Layout
+
+_TABLES = """BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS sessions (
+    id TEXT PRIMARY KEY, host TEXT, cwd TEXT, project TEXT, title TEXT,
+    started REAL NOT NULL, active REAL NOT NULL, paused INTEGER NOT NULL DEFAULT 0,
+    choice TEXT, last TEXT, marker TEXT, held TEXT, transcript_bytes INTEGER NOT NULL DEFAULT 0,
+    cleared_in INTEGER
+);
+CREATE TABLE IF NOT EXISTS calls (
+    host TEXT, way TEXT, at REAL NOT NULL, event TEXT NOT NULL, PRIMARY KEY (host, way)
+);
+CREATE TABLE IF NOT EXISTS events (
+    session TEXT PRIMARY KEY, event TEXT NOT NULL, hook TEXT NOT NULL, at REAL NOT NULL
+);
+PRAGMA user_version = 1;
+COMMIT"""
+
+
+def obstacle(layout: Layout) -> MemarkError | None:
+    """Why the database cannot be written now, if it cannot."""
+    if layout.is_full():
+        message = tr("{path}: The disk is full. Free some space, and try again.", path=layout.root)
+        return MemarkError("io-error", message)
+    if not os.access(layout.state, os.W_OK):
+        message = tr("{path} is read-only. Make it writable, and try again.", path=layout.root)
+        return MemarkError("read-only", message)
+    return None
+
+
+@contextmanager
+def opened(layout: Layout, wait: float) -> Iterator[sqlite3.Connection]:
+    """It has no write-ahead log, with which even reading would need room on the disk."""
+    path = _file(layout).path
+    try:
+        db = _connect(path, wait)
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+        _abandon(layout, path)
+        db = _connect(path := _file(layout).path, wait)
+    try:
+        with closing(db):
+            yield db
+    except sqlite3.DatabaseError as error:
+        # It may be the index that is damaged.
+        if not is_damage(error) or (path == _file(layout).path and _is_sound(path, wait)):
+            raise
+        _abandon(layout, path)
+        raise ReplacedError(error) from error
+
+
+@contextmanager
+def copied(layout: Layout, wait: float) -> Iterator[sqlite3.Connection]:
+    """A copy in memory, so that a pause or a choice holds although nothing can be stored."""
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
+        if os.path.exists(path := _file(layout).path) and _is_sound(path, wait):
+            with closing(sqlite3.connect(path, timeout=wait)) as stored:
+                # By itself, a backup would wait for a writer without end.
+                stored.executescript("BEGIN; SELECT count(*) FROM sqlite_master")
+                stored.backup(db)
+        db.executescript(_TABLES)
+        yield db
+
+
+def cast_doubt(layout: Layout) -> None:
+    """Note that a session may not hold what is stored. An empty file's time needs no room."""
+    with suppress(OSError), open(_doubt_path(layout), "ab"):
+        os.utime(_doubt_path(layout))
+
+
+def doubt(layout: Layout) -> int:
+    """Differs after each `cast_doubt`."""
+    try:
+        return os.stat(_doubt_path(layout)).st_mtime_ns
+    except OSError:
+        return 0
+
+
+def _connect(path: str, wait: float) -> sqlite3.Connection:
+    db = sqlite3.connect(path, timeout=wait, isolation_level=None)
+    try:
+        if not db.execute("PRAGMA user_version").fetchone()[0]:
+            db.executescript(_TABLES)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def _is_sound(path: str, wait: float) -> bool:
+    try:
+        with closing(sqlite3.connect(path, timeout=wait)) as db:
+            return bool(db.execute("PRAGMA integrity_check").fetchone()[0] == "ok")
+    except sqlite3.DatabaseError as error:
+        return not is_damage(error)
+
+
+def _abandon(layout: Layout, path: str) -> None:
+    if folder := _file(layout).abandon(path):
+        message = tr(
+            "The list of sessions was damaged, so they are back at the default. The old one is in {path}.",
+            path=folder,
+        )
+        layout.errors.record("sessions", message)
+
+
+def _file(layout: Layout) -> SharedFile:
+    return SharedFile(layout, "sessions")
+
+
+def _doubt_path(layout: Layout) -> str:
+    return os.path.join(layout.state, "sessions.doubt")

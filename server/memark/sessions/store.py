@@ -1,0 +1,246 @@
+"""Conversations with agents: what each one loads, and what it has been sent.
+
+They have a database of their own, because a person's choices must outlive the disposable index.
+"""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from memark.messages import MemarkError
+from memark.sessions import database
+from memark.sessions import sent as held_state
+from memark.sessions.selection import Selection, default_selection
+from memark.sessions.sent import Held
+from memark.sessions.titles import safe_name
+from memark.store.layout import Layout
+from memark.store.settings import Settings
+
+TITLE_CHARS = 24
+MAX_ID_CHARS = 200
+
+_COLUMNS = "id, host, cwd, project, title, started, active, paused, choice, last"
+_ECHO_SECONDS = 15
+
+
+class Sent(NamedTuple):
+    """The last text that went to a session."""
+
+    kind: str
+    chars: int
+    at: float
+    marker: str | None
+    saving: float
+    dry: bool
+
+
+class Session(NamedTuple):
+    id: str
+    host: str | None
+    cwd: str | None
+    project: str | None
+    title: str | None
+    started: float
+    active: float
+    paused: bool
+    choice: Selection | None
+    """None while it follows the default for new sessions. A pause leaves it as it is."""
+    last: Sent | None
+
+    @property
+    def name(self) -> str:
+        """Its title, or else the start of its id."""
+        return self.title or self.id[:8]
+
+    def selection(self, settings: Settings) -> Selection:
+        return self.choice or default_selection(settings)
+
+
+class Call(NamedTuple):
+    """The last time that a host really called Memark in one way."""
+
+    host: str
+    way: str
+    """`hook` or `mcp`."""
+    at: float
+    event: str
+
+
+@contextmanager
+def open_sessions(
+    layout: Layout, wait: float = 10.0, *, durable: bool = True
+) -> Iterator["Sessions"]:
+    """Open the sessions for one piece of work. Where there is no library, none is made.
+
+    What is not `durable` does not wait for the disk, and a power cut may lose it.
+    """
+    obstacle = database.obstacle(layout)
+    with (database.copied if obstacle else database.opened)(layout, wait) as db:
+        if not durable:
+            db.execute("PRAGMA synchronous = OFF")
+        yield Sessions(db, layout, obstacle)
+
+
+class Sessions:
+    """Use it on the thread that opened it."""
+
+    def __init__(
+        self, db: sqlite3.Connection, layout: Layout, obstacle: MemarkError | None
+    ) -> None:
+        self._db, self._layout = db, layout
+        self.obstacle = obstacle
+        """Why nothing can be stored. Choices are then read as usual, and no session holds anything."""
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """One transaction, during which no other process delivers."""
+        if self._db.in_transaction:
+            yield
+            return
+        self._db.execute("BEGIN IMMEDIATE")
+        with self._db:
+            yield
+
+    def get(self, session_id: str) -> Session | None:
+        return next(iter(self._select("id = ?", session_id)), None)
+
+    def recent(self, limit: int = -1) -> list[Session]:
+        """The most recently active first."""
+        return self._select("1 ORDER BY active DESC LIMIT ?", limit)
+
+    def record(
+        self,
+        session_id: str,
+        *,
+        host: str | None = None,
+        cwd: str | None = None,
+        project: str | None = None,
+        title: str | None = None,
+        prompt: str = "",
+    ) -> Session:
+        """Note that a session is active, making it if it is new. What is not given stays as it is.
+
+        `project` counts only along with `cwd`. A session without a title is named after `prompt`.
+        """
+        known = self.get(session_id)
+        if known and title == known.title:
+            title = None
+        named = title or (prompt if known is None or known.title is None else "")
+        self._db.execute(
+            """INSERT INTO sessions (id, host, cwd, project, title, started, active)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6) ON CONFLICT (id) DO UPDATE SET active = ?6,
+                host = coalesce(?2, host), title = coalesce(?5, title), cwd = coalesce(?3, cwd),
+                project = CASE WHEN ?3 IS NULL THEN project ELSE ?4 END""",
+            [
+                session_id,
+                host,
+                cwd,
+                project,
+                _title(named, 80 if title else TITLE_CHARS),
+                time.time(),
+            ],
+        )
+        return self._select("id = ?", session_id)[0]
+
+    def choose(self, session_id: str, choice: Selection | None) -> None:
+        """Set what a session loads. None returns it to the default."""
+        self._require_stored()
+        self._update(session_id, choice=json.dumps(choice) if choice else None)
+
+    def pause(self, session_id: str, paused: bool) -> None:
+        self._require_stored()
+        self._update(session_id, paused=paused)
+
+    def expire(self, settings: Settings) -> None:
+        """Forget the sessions that have been idle for longer than `sessionDays`."""
+        oldest = time.time() - settings.session_days * 86_400
+        self._db.execute("DELETE FROM sessions WHERE active < ?", [oldest])
+        self._db.execute("DELETE FROM events WHERE at < ?", [time.time() - _ECHO_SECONDS])
+
+    def held(self, session_id: str) -> Held | None:
+        row = self._db.execute("SELECT held FROM sessions WHERE id = ?", [session_id]).fetchone()
+        return held_state.load(row[0]) if row and not self.obstacle else None
+
+    def with_marker(self, marker: str, project: str | None) -> list[Session]:
+        """The sessions whose last snapshot or update bore this marker, the latest first."""
+        return self._select("marker = ? AND project IS ? ORDER BY active DESC", marker, project)
+
+    def hold(self, session_id: str, held: Held | None, sent: Sent | None = None) -> None:
+        """Store what a session now holds. With None, it gets a snapshot next."""
+        if self.obstacle:
+            database.cast_doubt(self._layout)
+        self._update(
+            session_id, held=held.dump() if held else None, marker=held.marker if held else None
+        )
+        if sent:
+            self._update(session_id, last=json.dumps(sent))
+
+    def note_clear(self, session_id: str, process: int) -> None:
+        """Note that a session began when the host with this process id cleared an earlier one."""
+        self._update(session_id, cleared_in=process)
+
+    def successor(self, session_id: str, process: int, since: float) -> Session | None:
+        """The session that a process is in now, if it began in this one and has cleared it since."""
+        where = "id = ? OR (cleared_in = ? AND started >= ?) ORDER BY active DESC LIMIT 1"
+        return next(iter(self._select(where, session_id, process, since)), None)
+
+    def has_grown(self, session_id: str, transcript_bytes: int, step: int) -> bool:
+        """Whether the transcript's size has changed by `step` since this was last true."""
+        return bool(
+            self._db.execute(
+                "UPDATE sessions SET transcript_bytes = ?1 WHERE id = ?2 AND abs(?1 - transcript_bytes) >= ?3",
+                [transcript_bytes, session_id, step],
+            ).rowcount
+        )
+
+    def is_echo(self, session_id: str, event: str, hook: str) -> bool:
+        """Whether another host's hook has just handled this event. Some hosts run both."""
+        now = time.time()
+        echo = self._db.execute(
+            "DELETE FROM events WHERE session = ? AND event = ? AND hook != ? AND at > ?",
+            [session_id, event, hook, now - _ECHO_SECONDS],
+        ).rowcount
+        if not echo:
+            self._db.execute(
+                "INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?)", [session_id, event, hook, now]
+            )
+        return bool(echo)
+
+    def note_call(self, host: str, way: str, event: str) -> None:
+        self._db.execute(
+            "INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?)", [host, way, time.time(), event]
+        )
+
+    def calls(self) -> list[Call]:
+        return list(map(Call._make, self._db.execute("SELECT * FROM calls ORDER BY at DESC")))
+
+    def _require_stored(self) -> None:
+        if self.obstacle:
+            raise self.obstacle
+
+    def _update(self, session_id: str, **columns: object) -> None:
+        assignments = ", ".join(f"{name} = ?" for name in columns)
+        self._db.execute(
+            f"UPDATE sessions SET {assignments} WHERE id = ?", [*columns.values(), session_id]
+        )
+
+    def _select(self, where: str, *values: object) -> list[Session]:
+        rows = self._db.execute(f"SELECT {_COLUMNS} FROM sessions WHERE {where}", values)
+        return [_session(row) for row in rows]
+
+
+def _session(row: tuple[Any, ...]) -> Session:
+    *plain, paused, choice, last = row
+    if choice:
+        mode, folders, memories = json.loads(choice)
+        choice = Selection(mode, tuple(folders), tuple(memories))
+    return Session._make([*plain, bool(paused), choice, Sent(*json.loads(last)) if last else None])
+
+
+def _title(text: str, limit: int) -> str | None:
+    """A title can become a folder's name, which is synced and shown to models."""
+    title = safe_name(text[:1000])
+    return (title if len(title) <= limit else title[:limit].rstrip() + "…") or None

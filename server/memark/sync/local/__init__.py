@@ -1,0 +1,1 @@
+"""This device's side of a sync."""

@@ -1,0 +1,116 @@
+"""What stays on this machine, and why."""
+
+from collections import Counter
+from typing import Literal
+
+from attrs import frozen
+
+from memark.index.connection import Index, is_text
+from memark.index.entry import Entry
+from memark.index.redacted import has_secret
+from memark.library.lookup import meta_of
+from memark.store import projects
+from memark.store.layout import Layout
+from memark.text.meta import PROJECT_KEY
+
+Reason = Literal["local-only", "secret", "broken", "file-proposal"]
+
+MAYBE_WITHHELD = """(risks != '' OR sealed OR withheld != '' OR NOT homed
+    OR (shelf IS NOT NULL AND meta_line LIKE '%"plan"%'))"""
+"""SQL that finds all that `reason` withholds, projects aside, and little else."""
+
+_LISTED = 100
+
+
+@frozen
+class ProjectCount:
+    key: str
+    name: str
+    memories: int
+    """On every shelf, logs included."""
+
+
+@frozen
+class Withheld:
+    id: str
+    path: str
+    line: int
+
+
+@frozen
+class LeftBehind:
+    """The lists of memories stop at 100."""
+
+    local_only: list[ProjectCount]
+    legacy_blocks: int
+    legacy_files: list[str]
+    secrets: list[Withheld]
+    """Memories with a `secret` warning that nobody has dismissed."""
+    broken: list[Withheld]
+    """Memories whose `meta` line, or whose home, cannot be read."""
+    file_proposals: int
+    """Proposals for a whole file, whose plans are on this machine."""
+
+
+def reason(entry: Entry, local_only: frozenset[str]) -> Reason | None:
+    if entry.project in local_only:
+        return "local-only"
+    if entry.sealed or entry.withheld or not entry.homed or not entry.text.strip():
+        return "broken"
+    if has_secret(entry):
+        return "secret"
+    return "file-proposal" if entry.shelf and meta_of(entry).plan else None
+
+
+def project_keys(layout: Layout) -> set[str]:
+    """Without the folders whose names are not Unicode, which hold no memories."""
+    return set(filter(is_text, layout.project_keys()))
+
+
+def local_only_keys(layout: Layout) -> frozenset[str]:
+    """Projects that are local only, are linked to one that is, or have a key that cannot travel."""
+    return frozenset(
+        key
+        for key in project_keys(layout)
+        if not PROJECT_KEY.fullmatch(key)
+        or any(
+            projects.project_facts(layout, each).get("localOnly", False) is not False
+            for each in {key, projects.follow_links(layout, key)}
+        )
+    )
+
+
+def project_counts(index: Index, keys: frozenset[str] | set[str]) -> list[ProjectCount]:
+    query = "SELECT count(*) FROM records WHERE project = ? AND anchor IS NOT NULL AND NOT hidden"
+    counts = (
+        ProjectCount(
+            key,
+            projects.describe(index.layout, key).name,
+            index.db.execute(query, [key]).fetchone()[0],
+        )
+        for key in keys
+    )
+    return sorted(counts, key=lambda project: (project.name, project.key))
+
+
+def left_behind(index: Index) -> LeftBehind:
+    local_only = local_only_keys(index.layout)
+    found: dict[Reason | None, list[Withheld]] = {"secret": [], "broken": [], "file-proposal": []}
+    for entry in index.select(f"anchor IS NOT NULL AND NOT hidden AND {MAYBE_WITHHELD}"):
+        where = Withheld(entry.id, index.layout.absolute(entry.path), entry.line)
+        found.setdefault(reason(entry, local_only), []).append(where)
+    legacy = Counter(
+        path
+        for path, project in index.db.execute(
+            "SELECT path, project FROM records WHERE anchor IS NULL"
+        )
+        if project not in local_only
+    )
+    return LeftBehind(
+        project_counts(index, local_only),
+        legacy.total(),
+        [index.layout.absolute(path) for path in sorted(legacy)],
+        found["secret"][:_LISTED],
+        found["broken"][:_LISTED],
+        len(found["file-proposal"]),
+    )

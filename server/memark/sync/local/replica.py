@@ -1,0 +1,163 @@
+"""A real library as one side of a sync. Nothing here uses the network."""
+
+import contextlib
+import json
+import os
+
+from memark.index.connection import Index
+from memark.library.change import Change
+from memark.library.library import Library
+from memark.library.lifecycle import vanished
+from memark.library.lookup import meta_of
+from memark.messages import MemarkError, tr
+from memark.store import backups, files, projects, synced_purges, tombstones
+from memark.store.layout import Layout
+from memark.store.write_plan import Steps
+from memark.sync.local import apply, base_store
+from memark.sync.local.exclusions import local_only_keys, project_keys, reason
+from memark.sync.merge.fields import Values, folder_key, project_key
+from memark.sync.merge.merge import merge
+from memark.sync.merge.model import Holding, Ledger, Local, Plan, Row
+from memark.sync.merge.state import State
+from memark.sync.protocol import Cursor
+from memark.sync.remotes.address import Address
+from memark.text.ids import digest
+from memark.text.memory import split
+from memark.text.meta import PROJECT_KEY
+
+_ROWS = """SELECT id, printf('%.16s %s %s %s %s %s', digest, shelf, project, folder, journal, day),
+    text_digest, shelf, project, folder, day FROM records
+    WHERE anchor IS NOT NULL AND NOT hidden ORDER BY length(path), path, line"""
+
+
+class LibrarySide:
+    def __init__(self, library: Library, address: Address) -> None:
+        self._library = library
+        self._store = base_store.Store(library.layout, address)
+        self._root = library.layout.root
+
+    def stamp(self) -> str:
+        self._library.refresh()
+        self._require_sound()
+        return stamp_of(self._library)
+
+    def cursor(self) -> Cursor:
+        return self._store.cursor()
+
+    def remote_at_cursor(self) -> State | None:
+        return self._store.remote_at_cursor()
+
+    def take_in(self, remote: State) -> tuple[Ledger, Plan, str]:
+        library, old = self._library, self._store.load()
+        if library.index.count("anchor IS NULL AND shelf IS NULL"):
+            with library.change(tr("sync"), undoable=False) as change:
+                self._require_sound()
+                apply.anchor_legacy_twins(change, old.base, remote)
+        with library.change(tr("sync"), undoable=False) as change:
+            self._require_sound()
+            stamp = stamp_of(library)
+            holding = _holding(change)
+            new, plan = merge(old, holding, remote)
+            if plan.conflicts:
+                _back_up(library.index, plan)
+            for key in holding.tombstones.keys() & holding.rows.keys():
+                del change.tombstones[key]  # its purge was undone, and must not count later
+            apply.stage(change, plan)
+        # After the Markdown: a ledger that is behind costs nothing, and one that is ahead would.
+        self._store.save(new)
+        noted = {key: each for key, each in holding.tombstones.items() if key not in plan.withheld}
+        synced_purges.record(library.layout, noted)
+        return new, plan, stamp
+
+    def finish(self, cursor: Cursor) -> None:
+        self._store.finish(cursor)
+
+    def _require_sound(self) -> None:
+        index = self._library.index
+        if index.layout.root != self._root:
+            raise files.ChangedMeanwhileError(self._root)  # the library has just been moved
+        for path in index.conflicted_files():
+            raise MemarkError(
+                "conflict",
+                tr(
+                    "{path} has a conflict, so nothing was synced. Run memark check to see it.",
+                    path=index.layout.absolute(path),
+                ),
+            )
+        local_only = local_only_keys(index.layout)
+        for entry in (*index.vanished(missing=True), *index.vanished()):
+            if entry.project not in local_only and entry.id in self._store.load().base:
+                raise MemarkError(
+                    "missing-file",
+                    tr(
+                        "{path} is missing or empty, so nothing was synced. Put it back, or run memark missing to restore or trash its memories.",
+                        path=index.layout.absolute(entry.path),
+                    ),
+                )
+
+
+def stamp_of(library: Library) -> str:
+    """Differs whenever anything that sync reads does. The index must be current."""
+    layout = library.layout
+    facts = {key: projects.project_facts(layout, key) for key in layout.project_keys()}
+    purged = files.read(layout.absolute(tombstones.PATH), 1 << 40) or b""
+    return digest(json.dumps([library.index.revision(), facts, digest(purged)]))
+
+
+def _holding(change: Change) -> Holding:
+    index, layout = change.index, change.index.layout
+    local_only = local_only_keys(layout)
+
+    def read(key: str) -> Local:
+        entry = index.get(key)
+        assert entry is not None
+        # A proposal repeats its memory's text, so it stays wherever that must.
+        target = index.get(meta_of(entry).revises or "") if entry.shelf else None
+        why = "local-only" if target and target.project in local_only else reason(entry, local_only)
+        return Local(vanished.last_known(entry), entry.changed, why)
+
+    scopes = index.db.execute("SELECT folder, project FROM files WHERE kind = 'folder'")
+    shared = {folder for folder, project in scopes if project not in local_only}
+    folders = index.folders()
+    places: dict[str, Values] = {
+        folder_key(each.id): {"name": each.name, "order": apply.plain_number(each.order)}
+        for each in folders
+        if each.id in shared
+    }
+    for key in project_keys(layout) - local_only:
+        link = projects.project_facts(layout, key).get("linkedTo")
+        linked = {"linkedTo": link} if isinstance(link, str) and PROJECT_KEY.fullmatch(link) else {}
+        places[project_key(key)] = {"name": projects.describe(layout, key).name, **linked}
+    legacy = index.db.execute("SELECT DISTINCT folder FROM records WHERE anchor IS NULL")
+    return Holding(
+        change.now,
+        {row[0]: Row._make(row[1:]) for row in index.db.execute(_ROWS)},
+        read,
+        tombstones.load(layout),
+        places,
+        local_only,
+        frozenset(each.id for each in folders if each.id not in shared),
+        frozenset(folder for (folder,) in legacy if folder),
+        lambda memory: _last_written(layout, memory.id) == memory.text,
+    )
+
+
+def _last_written(layout: Layout, key: str) -> str | None:
+    """The text that Memark last wrote for a record, as far as the recent backups tell."""
+    folders = [*backups.listing(layout, "write"), *backups.listing(layout, "undo")]
+    for folder in sorted(folders, key=os.path.getmtime, reverse=True):  # an undo renames one
+        with contextlib.suppress(MemarkError, KeyError):
+            for step in Steps.from_json(backups.load(folder)[1]["steps"]).records:
+                if step.id == key and step.after:
+                    return split(step.after)[1]
+    return None
+
+
+def _back_up(index: Index, plan: Plan) -> None:
+    """The files that hold this device's side of each conflict, as they were."""
+    targets = (index.get(each.meta.revises or "") for each in plan.puts if each.meta.conflict)
+    if paths := sorted({entry.path for entry in targets if entry}):
+        layout = index.layout
+        backups.save(
+            layout, "conflict", {path: files.read(layout.absolute(path)) for path in paths}
+        )

@@ -1,0 +1,1 @@
+"""The merge. It is pure, and knows neither files nor protocols."""

@@ -1,0 +1,95 @@
+"""What the merge is told of a library, and what it asks to have done there."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from attrs import Factory, define, frozen
+
+from memark.store.tombstones import Tombstone
+from memark.sync.local.exclusions import Reason
+from memark.sync.merge.fields import Values
+from memark.sync.merge.state import State
+from memark.text.memory import Memory
+from memark.text.types import Shelf
+
+
+class Row(NamedTuple):
+    """What is cheap to know of every record."""
+
+    mark: str
+    """Differs whenever the record or its place does."""
+    text_digest: str
+    shelf: Shelf | None
+    project: str | None
+    folder: str | None
+    day: str | None
+
+
+class Local(NamedTuple):
+    memory: Memory
+    changed: float
+    """When its text last changed."""
+    withheld: Reason | None = None
+
+
+@frozen
+class Holding:
+    now: float
+    rows: Mapping[str, Row]
+    """By id, in the order of the files."""
+    read: Callable[[str], Local]
+    tombstones: Mapping[str, Tombstone]
+    places: Mapping[str, Values]
+    """Folders and projects, by their keys in the state."""
+    local_only: frozenset[str] = frozenset()
+    private_folders: frozenset[str] = frozenset()
+    """The ids of those that only local-only projects use."""
+    fixed_folders: frozenset[str] = frozenset()
+    """The ids of those that hold legacy blocks, and so cannot be deleted here."""
+    wrote: Callable[[Memory], bool] = lambda _memory: False
+    """Whether Memark itself is known to have written this text last, as an undo does."""
+
+
+@frozen
+class Ledger:
+    """What a device remembers between syncs. Without it, it is a new device."""
+
+    base: State = Factory(dict)
+    """Each item as the library last stood for it."""
+    ahead: Mapping[str, str | None] = Factory(dict)
+    """The remote's version of each item that is withheld, or None where it has none."""
+    marks: Mapping[str, str] = Factory(dict)
+    """The marks of the records that are known to equal their base."""
+    arrived: frozenset[str] = frozenset()
+    """The memories whose text another device replaced."""
+
+    @property
+    def merged(self) -> State:
+        """What the remote should hold."""
+        state = dict(self.base)
+        for key, line in self.ahead.items():
+            if line is None:
+                state.pop(key, None)
+            else:
+                state[key] = line
+        return state
+
+
+@define
+class Plan:
+    """What to change in the library. All of it is done, or none."""
+
+    puts: list[Memory] = Factory(list)
+    purges: dict[str, float] = Factory(dict)
+    """Ids, with the time of each purge. The library need not have them."""
+    places: dict[str, Values] = Factory(dict)
+    """Folders and projects as they should stand. A folder without a name is deleted."""
+    withheld: frozenset[str] = frozenset()
+    """The keys of the items that were left out of the merge."""
+    received: int = 0
+    """How many of the library's memories this adds, changes or purges."""
+    conflicts: int = 0
+    """How many of those that it adds are versions that lost a conflict."""
+
+    def __bool__(self) -> bool:
+        return bool(self.puts or self.purges or self.places)

@@ -1,0 +1,1 @@
+"""The remotes that a library can sync with."""

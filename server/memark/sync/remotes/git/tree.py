@@ -1,0 +1,173 @@
+"""A state as the files of a Git repository, and edits to their Markdown as new versions.
+
+`.memark/state/` is the authority. The Markdown is written from it for people to read and edit.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from attrs import evolve
+
+from memark.messages import MemarkError, tr
+from memark.store.layout import Place, implied_home, path_of, place_of
+from memark.sync.merge import fields, state
+from memark.sync.merge.fields import folder_key, is_memory, memory_of, name_in
+from memark.sync.merge.items import observe, revised
+from memark.sync.merge.register import EMPTY
+from memark.sync.merge.state import State, decode, encode
+from memark.text import dates, front_matter, meta
+from memark.text.ids import digest, folder_id
+from memark.text.memory import Memory, split
+from memark.text.parser import anchor_line, parse
+from memark.text.types import Home
+
+STATE_FOLDER = ".memark/state/"
+
+_SMALLEST_PART = 64 * 1024
+_LARGEST_PART = 512 * 1024
+
+
+def shards(whole: State) -> dict[str, bytes]:
+    """The state in up to 257 files, so that a commit holds little more than what changed."""
+    parts: dict[str, State] = defaultdict(dict)
+    for key, line in whole.items():
+        parts[key[-2:] if is_memory(key) else "other"][key] = line
+    return {f"{STATE_FOLDER}{name}.tsv": state.dump(part) for name, part in parts.items()}
+
+
+def markdown(whole: State) -> dict[str, bytes]:
+    """The files of a library that holds this state."""
+    folders = _folders(whole)
+    blocks: dict[Place, list[tuple[tuple[float, str], str]]] = defaultdict(list)
+    for key in filter(is_memory, whole):
+        item = decode(whole[key])
+        if memory := memory_of(key, item, whole):
+            block = f"{anchor_line(key)}\n{memory.content}\n"
+            blocks[_place(memory, folders)].append((fields.arrival_order(key, item), block))
+    headers = dict(folders.values())
+    for stem in headers.keys() - {place.stem for place in blocks if place.kind == "folder"}:
+        blocks[Place("folder", None, stem)] = []
+    return {
+        path_of(place._replace(part=number)): "\n".join(
+            [headers[place.stem], *part] if place.kind == "folder" else part
+        ).encode()
+        for place, ordered in blocks.items()
+        for number, part in enumerate(_parts(sorted(ordered)), 1)
+    }
+
+
+def with_edits(
+    whole: State, edited: Mapping[str, bytes], written: Mapping[str, bytes], at: int, salt: str
+) -> State:
+    """The state with what a person did to these files. Every device makes the same of it.
+
+    `written` has them as Memark left them. A block without an anchor gets an id from `salt`, which
+    names the last upload. A record that was deleted from a file goes to the trash.
+    """
+    result, seen = dict(whole), set()
+    for path, data in sorted(edited.items()):
+        place = place_of(path)
+        assert place is not None
+        home = implied_home(place)
+        if home and place.kind == "folder":
+            home = home._replace(folder=_edit_folder(result, place, data, written.get(path), at))
+        for memory in _memories(path, data, place, home, salt):
+            if memory.id in seen:
+                raise _conflict(path)
+            seen.add(memory.id)
+            item = observe(memory, decode(whole.get(memory.id)), whole, {}, at, at)
+            result[memory.id] = encode(item)
+    for path in (path for path, data in edited.items() if data.strip()):
+        for key in parse(written.get(path, b"")).anchored.keys() - seen:
+            gone = memory_of(key, item := decode(whole.get(key)), whole)
+            if gone and gone.shelf != "trash":
+                result[key] = encode(observe(_trashed(gone, at), item, whole, {}, at, at))
+    return result
+
+
+def _place(memory: Memory, folders: Mapping[str, tuple[str, str]]) -> Place:
+    home = memory.home or Home()
+    if memory.shelf:
+        return Place("shelf", None, memory.shelf)
+    if home.journal and home.day:
+        return Place(home.journal, home.project, home.day)
+    if home.folder and home.folder in folders:
+        return Place("folder", home.project, folders[home.folder][0])
+    return Place("notes", home.project, "MEMORY")
+
+
+def _folders(whole: State) -> dict[str, tuple[str, str]]:
+    """The file name and the front matter of each folder that exists."""
+    found = {}
+    for key in whole:
+        item = decode(whole[key]) if key.startswith("folder:") else {}
+        if name := item.get("name", EMPTY).value:
+            words = re.findall(r"\w+", unicodedata.normalize("NFKC", name).casefold())
+            header = {"id": name_in(key), "name": name, "order": item.get("order", EMPTY).value}
+            stem = "-".join(filter(None, ("-".join(words)[:48], digest(key)[:8])))
+            found[name_in(key)] = stem, front_matter.update(b"", header).decode()
+    return found
+
+
+def _parts(ordered: list[tuple[tuple[float, str], str]]) -> list[list[str]]:
+    """Files end at certain ids, not at certain sizes, so one edit does not shift all that follow."""
+    parts: list[list[str]] = [[]]
+    size = 0
+    for (_, key), block in ordered:
+        if size >= _LARGEST_PART or (size >= _SMALLEST_PART and key[-2:] < "04"):
+            parts.append([])
+            size = 0
+        parts[-1].append(block)
+        size += len(block)
+    return parts
+
+
+def _edit_folder(result: State, place: Place, data: bytes, written: bytes | None, at: int) -> str:
+    header, before = front_matter.read(data), front_matter.read(written or b"")
+    folder = str(header.get("id") or before.get("id") or folder_id(place.stem))
+    item = decode(result.get(folder_key(folder)))
+    changes: dict[str, object] = {}
+    if not item.get("name", EMPTY).value or header.get("name") not in (None, before.get("name")):
+        changes["name"] = str(header.get("name") or place.stem)
+    if type(order := header.get("order")) is int and abs(order) < 1e15:
+        changes["order"] = order
+    result[folder_key(folder)] = encode(revised(item, {}, changes, at))
+    return folder
+
+
+def _memories(
+    path: str, data: bytes, place: Place, home: Home | None, salt: str
+) -> Iterator[Memory]:
+    document = parse(data, single=place.kind == "reflection")
+    if document.problems:
+        raise _conflict(f"{path}:{document.problems[0].line}")
+    for number, record in enumerate(document.records):
+        content = document.content(record)
+        line, text = split(content) if record.id else ("", content)
+        try:
+            flags, stored_home = meta.read_line(line)
+        except MemarkError:
+            raise _conflict(f"{path}:{record.line_start}") from None
+        belongs = (stored_home or home) if place.shelf else home
+        if not text or (belongs is None and record.id):
+            raise _conflict(f"{path}:{record.line_start}")
+        key = record.id or "mem_" + digest(f"{salt} {path} {number} {text}")[:32]
+        yield Memory(key, text, flags, belongs or Home(), place.shelf)
+
+
+def _trashed(memory: Memory, at: int) -> Memory:
+    extra = {**memory.meta.extra, **({"shelvedFrom": memory.shelf} if memory.shelf else {})}
+    flags = evolve(memory.meta, shelved=dates.stamp(at), extra=extra)
+    return evolve(memory, shelf="trash", meta=flags)
+
+
+def _conflict(path: str) -> MemarkError:
+    return MemarkError(
+        "damaged-remote",
+        tr(
+            "{path} was edited in the repository, and has a broken or repeated anchor or meta line. Mend it there, then sync again.",
+            path=path[:200],
+        ),
+    )

@@ -1,0 +1,1 @@
+"""A WebDAV folder as a remote."""

@@ -1,0 +1,58 @@
+"""Making text safe on its way to a model, and on its way from one."""
+
+import json
+from collections.abc import Collection
+
+from memark.messages import MemarkError, tr
+from memark.text.invisible import strip_hidden
+from memark.text.memory import neutralise, outline
+from memark.text.meta import Meta
+from memark.text.secrets import MASK, find_secrets
+
+
+def assess(text: str, meta: Meta) -> str:
+    """Empty for a harmless record. Otherwise its safe form as JSON, which the index stores."""
+    given = [text, *meta.tags]
+    visible = given if "hidden-text" in meta.dismissed else list(map(strip_hidden, given))
+    safe = [_mask(each, meta.dismissed) for each in visible]
+    if safe == given:
+        return ""
+    title, _, body_at = outline(safe[0])
+    return json.dumps(
+        {
+            "text": safe[0],
+            "title": title,
+            "bodyAt": body_at,
+            "tags": safe[1:],
+            "secret": safe != visible,
+            "hidden": visible != given,
+        }
+    )
+
+
+def masked(text: str) -> str:
+    """Any text as a model may see it: without hidden characters, and with secrets masked."""
+    return _mask(strip_hidden(text), ())
+
+
+def from_model(text: str) -> str:
+    """A model's text as it may be stored. Raises `secret`, without repeating the value."""
+    text = strip_hidden(text.encode(errors="replace").decode())
+    for secret in find_secrets(text):
+        raise MemarkError(
+            "secret",
+            tr(
+                "The text holds what looks like a secret ({kind}), so nothing was saved. Say where the secret is kept, and leave its value out.",
+                kind=secret.kind,
+            ),
+        )
+    return neutralise(text)
+
+
+def _mask(text: str, dismissed: Collection[str]) -> str:
+    parts, position = [], 0
+    for secret in find_secrets(text):
+        if secret.dismissal not in dismissed:
+            parts.append(text[position : secret.start])
+            position = secret.end
+    return MASK.join([*parts, text[position:]])

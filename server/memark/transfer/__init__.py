@@ -1,0 +1,1 @@
+"""Import, export, and moving the library to another folder."""

@@ -1,0 +1,189 @@
+"""An import: reading its source, the person's choices, and the report."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from typing import Literal
+
+from attrs import evolve, frozen
+
+from memark.library.library import Library
+from memark.library.placement import folder_name
+from memark.library.views import EXCERPT_CHARS, proposal_kind
+from memark.messages import MemarkError, tr
+from memark.store import projects
+from memark.text.ids import digest
+from memark.text.memory import outline
+from memark.text.types import Home, Shelf
+from memark.transfer import known_files, sources
+from memark.transfer.incoming import Batch, Incoming, Kind
+from memark.transfer.matching import Action, Decision, Reason
+from memark.transfer.writing import bring_in
+
+
+@frozen
+class ImportItem:
+    title: str
+    excerpt: str
+    action: Action
+    reason: Reason | None
+    """Why it is skipped."""
+    match: str | None
+    """The id of the memory that it revises, or that makes it unnecessary."""
+    project: str | None
+    folder: str | None
+    shelf: Shelf | None
+    origin: str | None
+
+
+@frozen
+class Destination:
+    project: str | None
+    project_name: str | None
+    shelf: Shelf | None
+    count: int
+
+
+@frozen
+class Imported:
+    applied: bool
+    kind: Kind
+    plan: str
+    """Give it back with `apply`, and the import is refused if the source has changed since."""
+    added: int
+    revised: int
+    """Changes to memories that the library has. They wait in the inbox."""
+    skipped: int
+    reasons: dict[str, int]
+    """How many are skipped for each reason."""
+    destinations: list[Destination]
+    """Where the added ones go."""
+    items: list[ImportItem]
+    """The first `limit`: revisions, then additions, then what is skipped."""
+    warnings: list[str]
+
+
+def import_memories(
+    library: Library,
+    path: str | None = None,
+    text: str | None = None,
+    into: Literal["inbox", "live"] | None = None,
+    scope: Literal["global", "project"] | None = None,
+    folder: str | None = None,
+    limit: int = 200,
+    apply: bool = False,
+    plan: str | None = None,
+) -> Imported:
+    """Import a file or folder at `path`, or `text`. An export arrives as it was, and other tools'
+    files go to the inbox and their own project, unless `into`, `scope` or `folder` say otherwise.
+    """
+    library.require_anchors()
+    batch = _read(library, path, text, scoped=scope is None)
+    _redirect(library, batch, into, scope, folder)
+    token = digest(repr([(each.text, each.home, each.shelf) for each in batch.records]))[:32]
+    if plan not in (None, token):
+        raise MemarkError(
+            "stale-plan", tr("The source has changed since the preview. Preview it again.")
+        )
+    return _report(library, batch, bring_in(library, batch, apply), token, limit, apply)
+
+
+def _read(library: Library, path: str | None, text: str | None, *, scoped: bool) -> Batch:
+    if text is not None and path is None:
+        return sources.read_text(library, text)
+    if not path or text is not None or "\0" in path:
+        raise MemarkError("bad-request", tr("Give either a path or a text to import."))
+    path = library.resolve(path)
+    layout = library.layout
+    if known_files.is_same(layout.root, path) or not os.path.isabs(layout.name(path)):
+        raise MemarkError("own-library", tr("{path} is already part of the library.", path=path))
+    return sources.read(library, path, scoped=scoped)
+
+
+def _redirect(
+    library: Library, batch: Batch, into: str | None, scope: str | None, folder: str | None
+) -> None:
+    """Apply the person's choices, and this library's links between projects."""
+    key = library.require_project().key if scope == "project" else None
+    name = None if folder is None else folder_name(folder)
+
+    @cache
+    def redirected(home: Home | None) -> Home | None:
+        if home is None:
+            return home
+        if scope and (key or not home.journal):
+            home = home._replace(project=key)
+        if name and not home.journal:
+            home = home._replace(folder=None, folder_name=name)
+        return home._replace(
+            project=home.project and projects.follow_links(library.layout, home.project)
+        )
+
+    def placed(record: Incoming) -> Incoming:
+        home, shelf = redirected(record.home), record.shelf
+        if into == "inbox" and shelf is None and not (home and home.journal):
+            shelf = "inbox"
+        elif into == "live" and shelf == "inbox" and home and not proposal_kind(record.meta):
+            shelf = None
+        unmoved = (home, shelf) == (record.home, record.shelf)
+        return record if unmoved else evolve(record, home=home, shelf=shelf)
+
+    batch.records = list(map(placed, batch.records))
+    if name:
+        batch.folders = []
+    elif scope:
+        batch.folders = [each._replace(scopes=(key,)) for each in batch.folders]
+
+
+def _report(
+    library: Library,
+    batch: Batch,
+    decisions: Sequence[Decision],
+    plan: str,
+    limit: int,
+    applied: bool,
+) -> Imported:
+    actions = Counter(each.action for each in decisions)
+    places = Counter(
+        (each.record.home and each.record.home.project, each.record.shelf)
+        for each in decisions
+        if each.action == "add"
+    )
+    names = {each.key: each.name for each in batch.projects}
+    if here := library.project():
+        names[here.key] = here.name
+    order = sorted(decisions, key=lambda each: ("revise", "add", "skip").index(each.action))
+    return Imported(
+        applied=applied,
+        kind=batch.kind,
+        plan=plan,
+        added=actions["add"],
+        revised=actions["revise"],
+        skipped=actions["skip"],
+        reasons=dict(Counter(each.reason for each in decisions if each.reason)),
+        destinations=[
+            Destination(key, key and names.get(key, key), shelf, count)
+            for (key, shelf), count in places.items()
+        ],
+        items=list(map(_item, order[: max(0, limit)])),
+        warnings=batch.warnings[:100]
+        or ([] if decisions else [tr("The source holds no memories.")]),
+    )
+
+
+def _item(decision: Decision) -> ImportItem:
+    record, match = decision.record, decision.match
+    shape = outline(record.text)
+    home = (match.home if match and decision.action == "revise" else record.home) or Home()
+    return ImportItem(
+        title=shape.title,
+        excerpt=record.text[shape.body_at :][:EXCERPT_CHARS],
+        action=decision.action,
+        reason=decision.reason,
+        match=match.id if match else None,
+        project=home.project,
+        folder=home.folder_name,
+        shelf="inbox" if decision.action == "revise" else record.shelf,
+        origin=record.meta.origin,
+    )

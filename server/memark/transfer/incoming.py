@@ -1,0 +1,196 @@
+"""What every reader gives, and the limits that they share."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from attrs import Factory, define, frozen
+
+from memark.messages import MemarkError, tr
+from memark.text.memory import (
+    MAX_BODY_CHARS,
+    MAX_TAG_CHARS,
+    MAX_TAGS,
+    MAX_TITLE_CHARS,
+    clean_tags,
+    compose,
+    neutralise,
+    tidy,
+)
+from memark.text.meta import Meta
+from memark.text.types import Home, Shelf
+
+FORMAT_VERSION = 1
+"""Of exports. Adding a field does not raise it; changing or removing one does."""
+
+PORTABLE_KEY = "dsh-memory-center:"
+"""Opens a key that names the same memory in whichever file it turns up."""
+
+MAX_BYTES = 128 * 1024 * 1024
+MAX_RECORDS = 200_000
+MAX_RECORD_BYTES = 4 * 1024 * 1024
+"""A record that keeps its id is not split, and has to fit in a file of the library."""
+MAX_PLACES = 10_000
+
+Kind = Literal[
+    "memark",
+    "library",
+    "dsh-memory-center",
+    "server-memory",
+    "claude-code",
+    "cursor",
+    "copilot",
+    "markdown",
+]
+
+
+@frozen
+class Incoming:
+    """One memory as its source has it."""
+
+    text: str
+    meta: Meta = Factory(Meta)
+    id: str | None = None
+    home: Home | None = Factory(Home)
+    shelf: Shelf | None = None
+    key: str | None = None
+    """Names its part of the source, so that a later import finds it again."""
+    reviewed: bool = True
+    """If not, restoring it from the archive or the trash leads to the inbox."""
+
+
+class FolderFacts(NamedTuple):
+    id: str
+    name: str
+    order: float
+    scopes: tuple[str | None, ...] = (None,)
+    """The projects in which it has a file. None stands for the global scope."""
+
+
+class ProjectFacts(NamedTuple):
+    key: str
+    name: str
+    local_only: bool = False
+    linked_to: str | None = None
+
+
+@define
+class Batch:
+    """All that was read from one file or folder."""
+
+    kind: Kind
+    records: list[Incoming] = Factory(list)
+    folders: list[FolderFacts] = Factory(list)
+    projects: list[ProjectFacts] = Factory(list)
+    warnings: list[str] = Factory(list)
+    whole_folder: bool = False
+
+    @property
+    def exact(self) -> bool:
+        """Whether these are records of a library, which arrive with every field as it is."""
+        return self.kind in ("memark", "library")
+
+
+def texts(title: str, body: str) -> list[str]:
+    """The text of one memory, or of several if the body is too long for one."""
+    title, body = neutralise(" ".join(title.split())), neutralise(tidy(body))
+    if len(title) > MAX_TITLE_CHARS:
+        title, body = shorten(title, MAX_TITLE_CHARS), f"{title}\n\n{body}"
+    parts = [neutralise(tidy(part)) for part in _parts(body) if part.strip()] or [""]
+    if not title:
+        return [part for part in parts if part]
+    return [
+        compose(f"{shorten(title, MAX_TITLE_CHARS - 10)} ({number})" if number > 1 else title, part)
+        for number, part in enumerate(parts, 1)
+    ]
+
+
+def keyed(key: str, parts: Iterable[str]) -> list[tuple[str, str]]:
+    """A key for each text that one part of a source became."""
+    key = key[-300:]
+    return [(f"{key} ({n})" if n > 1 else key, text) for n, text in enumerate(parts, 1)]
+
+
+def tags_from(given: Iterable[str]) -> tuple[str, ...]:
+    return clean_tags([tag[:MAX_TAG_CHARS] for tag in given][:MAX_TAGS])
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def decode(data: bytes) -> str:
+    """Text with LF line ends. Raises `not-utf8`."""
+    try:
+        text, bad = data.decode("utf-8-sig"), data.find(b"\0")
+    except UnicodeDecodeError as error:
+        text, bad = "", error.start
+    if bad >= 0:
+        raise MemarkError(
+            "not-utf8",
+            tr(
+                "Line {line} is not UTF-8 text. Save the file as UTF-8, and import it again.",
+                line=data.count(b"\n", 0, bad) + 1,
+            ),
+        )
+    return re.sub(r"\r\r?\n", "\n", text) if "\n" in text else text.replace("\r", "\n")
+
+
+def require_version(version: object) -> None:
+    """Reading a newer format as best one can would drop fields without a word."""
+    if version is None:
+        return
+    if not re.fullmatch(r"\d{1,9}(\.\d{1,9})?", str(version), re.A):
+        raise malformed(tr("{key} cannot be {value}", key="version", value=str(version)[:60]))
+    if float(str(version)) > FORMAT_VERSION:
+        raise MemarkError(
+            "newer-format",
+            tr(
+                "This export has format version {version}, and this Memark reads up to {known}. Upgrade Memark.",
+                version=version,
+                known=FORMAT_VERSION,
+            ),
+        )
+
+
+def require_bytes(size: int, limit: int = MAX_BYTES) -> None:
+    if size > limit:
+        raise too_large(tr("{limit} MiB", limit=limit >> 20))
+
+
+def require_record(text: str, where: str) -> None:
+    if len(text.encode()) > MAX_RECORD_BYTES:
+        limit = tr(
+            "{limit} MiB for one memory ({where})", limit=MAX_RECORD_BYTES >> 20, where=where
+        )
+        raise too_large(limit)
+
+
+def require_count(count: int) -> None:
+    if count > MAX_RECORDS:
+        raise too_large(tr("{limit} memories", limit=f"{MAX_RECORDS:,}"))
+
+
+def malformed(cause: str) -> MemarkError:
+    return MemarkError(
+        "malformed-import", tr("Nothing was imported: {cause}.", cause=cause.rstrip(".。"))
+    )
+
+
+def too_large(limit: str) -> MemarkError:
+    return MemarkError(
+        "import-too-large",
+        tr("This is past the limit of {limit}. Import it in smaller parts.", limit=limit),
+    )
+
+
+def _parts(body: str) -> list[str]:
+    """Cut between paragraphs where that can be done, else between lines or words."""
+    parts, start = [], 0
+    while len(body) - start > MAX_BODY_CHARS:
+        limit = start + MAX_BODY_CHARS
+        cuts = (body.rfind(gap, start + MAX_BODY_CHARS // 2, limit) for gap in ("\n\n", "\n", " "))
+        cut = next((each for each in cuts if each >= 0), limit)
+        parts.append(body[start:cut])
+        start = cut
+    return [*parts, body[start:]]

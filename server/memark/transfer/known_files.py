@@ -1,0 +1,178 @@
+"""Where other tools keep their files, and whose memory a file therefore holds."""
+
+import glob
+import os
+import re
+from itertools import takewhile
+from pathlib import PurePath
+
+from memark.library.library import Library
+from memark.messages import MemarkError, tr
+from memark.store import projects
+from memark.store.projects import Project
+from memark.transfer.incoming import Kind
+
+IN_ANY_FOLDER = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
+"""Instructions for the folder that they are in, and those below it."""
+IN_A_PROJECT = (
+    *IN_ANY_FOLDER,
+    "MEMORY.md",
+    ".claude/CLAUDE.md",
+    ".claude/rules",
+    ".cursorrules",
+    ".cursor/rules",
+    ".github/copilot-instructions.md",
+    ".github/instructions",
+    ".clinerules",
+    ".windsurfrules",
+    ".windsurf/rules",
+    ".serena/memories",
+    "memory-bank",
+    "memory.jsonl",
+)
+TOOL_FOLDERS = {name.partition("/")[0] for name in IN_A_PROJECT if name.startswith(".")}
+
+_HOSTS = ("claude", "codex", "gemini", "cursor", "copilot")
+_SERVER_MEMORY = "_npx/*/node_modules/@modelcontextprotocol/server-memory/dist/memory.json*"
+
+
+def on_this_machine() -> list[str]:
+    """The places outside a project where other tools keep memory. Not all of them exist."""
+    home, claude = os.path.expanduser("~"), _claude_home()
+    codex = os.environ.get("CODEX_HOME") or os.path.join(home, ".codex")
+    npm_caches = (os.path.join(home, ".npm"), os.path.join(home, "AppData", "Local", "npm-cache"))
+    return [
+        os.path.join(claude, "CLAUDE.md"),
+        os.path.join(claude, "rules"),
+        *_matching(claude, "projects/*/memory"),
+        os.path.join(codex, "AGENTS.md"),
+        os.path.join(home, ".gemini", "GEMINI.md"),
+        *dsh_folders(),
+        *filter(None, [os.environ.get("MEMORY_FILE_PATH")]),
+        *(path for cache in npm_caches for path in _matching(cache, _SERVER_MEMORY)),
+    ]
+
+
+def dsh_folders() -> list[str]:
+    """Where DSH's memory plug-ins keep their libraries."""
+    profile = os.environ.get("DSH_PROFILE_DIR")
+    homes = (
+        os.environ.get("DSH_HOME"),
+        profile and os.path.join(profile, "..", ".."),
+        os.path.expanduser("~/.dsh"),
+    )
+    return list(
+        dict.fromkeys(os.path.abspath(os.path.join(each, "memory")) for each in homes if each)
+    )
+
+
+def kind_of(path: str) -> Kind:
+    """The tool that a Markdown file or a folder of them belongs to."""
+    parts = path.lower().split(os.sep)
+    if parts[-1].endswith((".mdc", ".cursorrules")) or ".cursor" in parts[-3:]:
+        return "cursor"
+    if parts[-1].endswith("instructions.md") or parts[-2:] == [".github", "instructions"]:
+        return "copilot"
+    if parts[-1].startswith("claude.") or ".claude" in parts[-5:] or _claude_slug(path):
+        return "claude-code"
+    return "markdown"
+
+
+def is_instruction_file(path: str) -> bool:
+    """Whether agents read it in a repository, so that it may have come with a clone."""
+    name = os.path.basename(path)
+    if name.lower() == "memory.md":  # also a likely name for an export
+        return name == "MEMORY.md" and bool(repository_of(os.path.dirname(path)))
+    names = {each.rpartition("/")[2].lower() for each in IN_A_PROJECT}
+    return name.lower() in names or kind_of(path) != "markdown"
+
+
+def governed_by(path: str) -> list[str]:
+    """The pattern of the files that instructions in a repository's subfolder are about."""
+    folder, name = os.path.split(path)
+    root = name.lower() in map(str.lower, IN_ANY_FOLDER) and repository_of(folder)
+    if not root:
+        return []
+    parts = PurePath(os.path.realpath(folder)).relative_to(root).parts
+    inner = "/".join(takewhile(lambda part: part not in TOOL_FOLDERS, parts))
+    return [f"{inner}/**"] if inner else []
+
+
+def repository_of(folder: str) -> str | None:
+    """The top of the Git working tree that a folder is in. A home folder's does not count."""
+    home, folder = os.path.realpath(os.path.expanduser("~")), os.path.realpath(folder)
+    while folder not in (home, os.path.dirname(folder)):
+        if os.path.exists(os.path.join(folder, ".git")):
+            return folder
+        folder = os.path.dirname(folder)
+    return None
+
+
+def project_of(library: Library, folder: str) -> Project | None:
+    """The project that the files in a folder are about. None if they are about no single one."""
+    here = library.project()
+    if slug := _claude_slug(folder):
+        roots = _folders_for(slug)
+        if here and here.root in roots:
+            return here
+        if len(roots) != 1:
+            raise MemarkError(
+                "no-project",
+                tr(
+                    "No single project on this machine fits {path}. Import it with --project or --global.",
+                    path=folder,
+                ),
+            )
+        return projects.project_at(library.layout, roots[0])
+    folder, parts = os.path.realpath(folder), os.path.realpath(folder).split(os.sep)
+    if any(is_within(folder, os.path.expanduser(f"~/.{name}")) for name in _HOSTS):
+        return None
+    tool = next((n for n, part in enumerate(parts) if part in TOOL_FOLDERS), None)
+    root = repository_of(folder) or (None if tool is None else os.sep.join(parts[:tool]))
+    if root is None and here and here.root and is_within(folder, here.root):
+        return here
+    return projects.project_at(library.layout, root)
+
+
+def is_within(path: str, folder: str) -> bool:
+    inner, outer = (os.path.join(os.path.realpath(each), "") for each in (path, folder))
+    return os.path.normcase(inner).startswith(os.path.normcase(outer))
+
+
+def is_same(one: str, other: str) -> bool:
+    return is_within(one, other) and is_within(other, one)
+
+
+def _claude_home() -> str:
+    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+
+
+def _claude_slug(path: str) -> str | None:
+    """Claude Code names a project's folder after its path, with - for all but letters and digits."""
+    match = re.search(
+        r"[\\/]projects[\\/]((?:[A-Za-z]-)?-[A-Za-z0-9-]*)[\\/]memory(?:[\\/]|$)", path
+    )
+    return match[1] if match else None
+
+
+def _folders_for(slug: str) -> list[str]:
+    """The folders that have this name. Since a dash can stand for anything, the disk decides."""
+    found, pending = [], [slug[0] + ":\\" if os.name == "nt" else os.sep]
+    while pending:
+        folder = pending.pop()
+        if _slug(folder) == slug and os.path.isdir(folder):
+            found.append(folder)
+        try:
+            paths = sorted(os.path.join(folder, name) for name in os.listdir(folder))
+        except OSError:
+            continue
+        pending += [path for path in paths if f"{slug}-".startswith(f"{_slug(path)}-")]
+    return found
+
+
+def _slug(path: str) -> str:
+    return re.sub("[^A-Za-z0-9]", lambda each: "--" if each[0] > "\uffff" else "-", path)
+
+
+def _matching(folder: str, pattern: str) -> list[str]:
+    return sorted(map(os.path.normpath, glob.glob(os.path.join(glob.escape(folder), pattern))))

@@ -1,0 +1,240 @@
+"""Deciding for each incoming memory whether it is new, a change to one we have, or neither."""
+
+import os
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cache
+from typing import Literal, NamedTuple
+
+from attrs import evolve
+
+from memark.index.connection import Index
+from memark.index.entry import Entry
+from memark.library.lookup import meta_of
+from memark.store import tombstones
+from memark.store.json_file import read_json
+from memark.text import dates
+from memark.text.ids import digest
+from memark.text.memory import outline
+from memark.text.meta import Meta
+from memark.text.types import Home
+from memark.transfer.incoming import PORTABLE_KEY, Batch, Incoming
+from memark.transfer.known_files import repository_of
+
+LEDGER = ".state/imports.json"
+"""The id that each part of a source became. It finds the tombstone of one edited, then purged."""
+
+Action = Literal["add", "revise", "skip"]
+Reason = Literal["unchanged", "duplicate", "older", "archived", "trashed", "purged"]
+
+_SHELVED: dict[str | None, Reason] = {"archive": "archived", "trash": "trashed"}
+
+
+class Decision(NamedTuple):
+    record: Incoming
+    action: Action
+    reason: Reason | None = None
+    match: Entry | None = None
+    """The memory that it revises, or that makes it unnecessary."""
+    draft: Entry | None = None
+    """What an earlier import left in the inbox. It takes the new text, so that only one waits."""
+
+
+class _Imported(NamedTuple):
+    entry: Entry
+    meta: Meta
+
+
+class Known:
+    """The library as an import has to see it, read once."""
+
+    def __init__(self, index: Index) -> None:
+        self._real: Callable[[str], str] = cache(os.path.realpath)
+        self._ids: dict[str, Entry] = {}
+        self._contents: dict[Hashable, Entry] = {}
+        self._origins: dict[str, list[_Imported]] = defaultdict(list)
+        for entry in index.select("NOT hidden ORDER BY shelf IS NOT NULL, key"):
+            self._ids[entry.id] = entry
+            self._contents.setdefault(_content(entry.title, entry.body, entry.home), entry)
+            if '"originDigest"' in entry.meta_line and (meta := meta_of(entry)).origin:
+                self._origins[self._source(meta)].append(_Imported(entry, meta))
+        self._within_clone = cache(_within_clone)
+        self._named: dict[str, list[str]] = defaultdict(list)
+        for origin in self._origins:
+            self._named[origin.replace("\\", "/").rpartition("/")[2]].append(origin)
+        stones = tombstones.load(index.layout)
+        self._purged = {key: each.digest for key, each in stones.items() if key not in self._ids}
+        self._purged_texts = set(self._purged.values())
+        try:
+            self.ledger = read_json(index.layout.absolute(LEDGER))
+        except ValueError:
+            self.ledger = {}
+
+    def slot(self, meta: Meta) -> str:
+        """A part of a source, as the ledger names it."""
+        return digest(f"{self._source(meta)}\0{meta.origin_key}".encode(errors="replace"))[:16]
+
+    def decide(self, batch: Batch) -> list[Decision]:
+        earlier = {} if batch.exact else self._earlier(batch.records)
+        decisions = []
+        ids: dict[str, str] = {}
+        contents: set[Hashable] = set()
+        for number, record in enumerate(batch.records):
+            if record.id in ids:
+                if ids[record.id] == record.text or (batch.exact and record.shelf):
+                    decisions.append(Decision(record, "skip", "duplicate"))
+                    continue
+                record = evolve(record, id=None)
+            if record.id:
+                ids[record.id] = record.text
+            decision = self._decide(record, earlier.get(number, ()), batch.exact)
+            # A library may hold the same text twice, and each of its ids has to arrive.
+            if decision.action == "add" and not batch.exact:
+                if (content := _content_of(record, record.home)) in contents:
+                    decision = Decision(record, "skip", "duplicate")
+                contents.add(content if record.shelf in (None, "inbox") else None)
+            decisions.append(decision)
+        return decisions
+
+    def _decide(self, record: Incoming, earlier: Sequence[_Imported], exact: bool) -> Decision:
+        for entry, meta in earlier:
+            if meta.origin_digest == record.meta.origin_digest:
+                return _skip(record, "unchanged", entry)
+        target = self._ids.get(record.id or "") or next(
+            (entry for entry, meta in earlier if not meta.revises), None
+        )
+        if target is None:
+            target = next(filter(None, (self._ids.get(m.revises or "") for _, m in earlier)), None)
+        if target:
+            return self._against(target, record, earlier, exact)
+        scopes = [record.home, record.home and record.home._replace(project=None)]
+        for home in scopes[:1] if exact else scopes:
+            if twin := self._contents.get(_content_of(record, home)):
+                return _skip(record, "duplicate", twin)
+        if self._purged and (
+            record.id in self._purged
+            or (not exact and str(self.ledger.get(self.slot(record.meta))) in self._purged)
+            or (not (exact and record.id) and digest(record.text) in self._purged_texts)
+        ):
+            return Decision(record, "skip", "purged")
+        return Decision(record, "add")
+
+    def _against(
+        self, target: Entry, record: Incoming, earlier: Sequence[_Imported], exact: bool
+    ) -> Decision:
+        same = _content(target.title, target.body, None) == _content_of(record, None)
+        if same or target.shelf in _SHELVED:
+            return _skip(record, "unchanged", target)
+        if record.shelf in _SHELVED or (exact and not _is_newer(record.meta, target)):
+            return Decision(record, "skip", "older", target)
+        if twin := self._contents.get(_content_of(record, target.home)):
+            return _skip(record, "duplicate", twin)
+        if digest(record.text) in self._purged_texts:
+            return Decision(record, "skip", "purged", target)
+        drafts = (
+            entry
+            for entry, meta in earlier
+            if entry.shelf == "inbox"
+            and entry.text_digest == meta.origin_digest
+            and target.id in (entry.id, meta.revises)
+        )
+        return Decision(record, "revise", None, target, next(drafts, None))
+
+    def _earlier(self, records: Sequence[Incoming]) -> dict[int, list[_Imported]]:
+        """For each record, the memory and the proposals that its part of the source became."""
+        by_origin: dict[str, dict[int, Incoming]] = defaultdict(dict)
+        for number, record in enumerate(records):
+            if record.meta.origin:
+                by_origin[self._source(record.meta)][number] = record
+        found: dict[int, list[_Imported]] = {}
+        for origin, parts in by_origin.items():
+            families: dict[str, list[_Imported]] = defaultdict(list)
+            home = next(iter(parts.values())).home
+            elsewhere = self._in_other_clones(origin, home.project if home else None)
+            for each in (*self._origins.get(origin, ()), *elsewhere):
+                families[each.meta.revises or each.entry.id].append(each)
+            found |= _pair(parts, families)
+        return found
+
+    def _source(self, meta: Meta) -> str:
+        if _is_portable(meta):
+            return PORTABLE_KEY
+        return self._real((meta.origin or "").replace("\0", ""))
+
+    def _in_other_clones(self, path: str, project: str | None) -> Iterator[_Imported]:
+        """What came from the same file of this project, checked out elsewhere or on another device."""
+        if project and (inner := self._within_clone(path)):
+            for other in self._named[os.path.basename(path)]:
+                theirs = self._within_clone(other) if os.path.exists(other) else None
+                moved = (
+                    theirs is None
+                    and other.replace("\\", "/").endswith(f"/{inner}")
+                    and not other.startswith(path[: -len(inner)])
+                )
+                if other != path and (theirs == inner or moved):
+                    yield from (
+                        each for each in self._origins[other] if each.entry.project == project
+                    )
+
+
+def _within_clone(path: str) -> str | None:
+    root = repository_of(os.path.dirname(path))
+    return root and os.path.relpath(path, root).replace(os.sep, "/")
+
+
+def _pair(
+    parts: dict[int, Incoming], families: dict[str, list[_Imported]]
+) -> dict[int, list[_Imported]]:
+    """Match by the whole text, then by the key, then, for a renamed section, by body or heading."""
+    found: dict[int, list[_Imported]] = {}
+    for clue in range(4):
+        waiting: dict[object, list[str]] = defaultdict(list)
+        for name, family in reversed(families.items()):
+            for entry, meta in family:
+                waiting[_clue(clue, entry.text, meta)].append(name)
+        for number, record in list(parts.items()) if families else ():
+            value = _clue(clue, record.text, record.meta)
+            while value and waiting.get(value) and number in parts:
+                if (name := waiting[value].pop()) in families:
+                    found[number] = families.pop(name)
+                    del parts[number]
+    return found
+
+
+def _clue(number: int, text: str, meta: Meta) -> str | None:
+    if number < 2:
+        return (meta.origin_digest, meta.origin_key)[number]
+    shape = outline(text)
+    part = text[shape.body_at :] if number == 2 else shape.title.rpartition(" › ")[2]
+    # These come from any number of files, where a title or a body alone proves nothing.
+    return f"{meta.created} {part}" if part and _is_portable(meta) else part
+
+
+def _is_portable(meta: Meta) -> bool:
+    return (meta.origin_key or "").startswith(PORTABLE_KEY)
+
+
+def _is_newer(meta: Meta, entry: Entry) -> bool:
+    """An export that differs with the same dates was edited by hand, and that is a change too."""
+    time = meta.updated or meta.created
+    if time is None or dates.seconds(time) > entry.changed:
+        return True
+    ours = meta_of(entry).updated
+    return dates.seconds(time) == int(entry.changed) and ours in (None, meta.updated)
+
+
+def _skip(record: Incoming, reason: Reason, entry: Entry) -> Decision:
+    shelved = _SHELVED.get(entry.shelf) if entry.shelf != record.shelf else None
+    return Decision(record, "skip", shelved or reason, entry)
+
+
+def _content_of(record: Incoming, home: Home | None) -> Hashable:
+    shape = outline(record.text)
+    return _content(shape.title, record.text[shape.body_at :], home)
+
+
+def _content(title: str, body: str, home: Home | None) -> Hashable:
+    """Equal for the same title and body in one scope, however their lines are wrapped."""
+    scope = (home.project, home.journal, home.day) if home else (None, None, None)
+    return *(unicodedata.normalize("NFC", " ".join(each.split())) for each in (title, body)), scope

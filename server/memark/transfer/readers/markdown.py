@@ -1,0 +1,282 @@
+"""Markdown: anchored records as they are, and other text as one memory for each section."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from memark.messages import MemarkError, tr
+from memark.text import applies_to, front_matter
+from memark.text.headings import Heading, headings
+from memark.text.memory import MAX_BODY_CHARS, MAX_TITLE_CHARS, neutralise, outline, split
+from memark.text.meta import Meta, read_line
+from memark.text.parser import casts_doubt
+from memark.text.types import SHELVES, Home
+from memark.transfer import incoming, known_files
+from memark.transfer.incoming import Batch, Incoming, keyed, malformed, shorten, texts
+
+MAX_LOOSE_CHARS = 16 * 1024 * 1024
+"""Of front matter and text without anchors, which have to go through slow parsers."""
+
+_TITLE_CHARS = 100
+_HEADER_CHARS = 100_000
+_ANCHOR = re.compile(r"^<!-- memory:(mem_[0-9a-f]{32}) -->[ \t]*$", re.M)
+_RULER = re.compile(r" {0,3}(?:-{3,}|\*{3,}|_{3,})[ \t]*")
+_NUMBERING = re.compile(
+    r"^(?:\d{1,2}(?:\.\d{1,2})+\.?\s+|\d{1,2}[.)]\s+|[\d一二三四五六七八九十]{1,3}、)"
+)
+_NAMES_THE_FILE = re.compile(
+    r"\.mdc?\b|(?<![a-z])(?:claude|gemini|copilot|cursor|codex|agents?|ai|repository)(?![a-z])"
+    r"|^(?:project |user )?(?:memory|memories|instructions|notes|rules)(?: index)?$",
+    re.I,
+)
+_FILE_NAME = re.compile(r"(?:claude|agents|gemini|memory)\.md", re.I)
+_CONTENTS_LINE = re.compile(r"^[ \t]*(?:[-*+]|\d+\.) \[[^\]\n]*\]\(#[^)\n]*\)[ \t]*$", re.M)
+_BOILERPLATE = re.compile(r"This file provides guidance to [^\n]{1,120} in this repo(sitory)?\.")
+_INCLUDE = re.compile(r"^@(\S+\.mdc?)[ \t]*$", re.M)
+_INDEX_LINE = re.compile(r"^[-*] \[[^\]\n]{1,200}\]\(([^)/\\\n]{1,200}\.md)\).*\n?", re.M)
+
+
+class Anchored(NamedTuple):
+    id: str
+    meta_line: str
+    text: str
+    line: int
+    withheld: bool
+    """A library would keep part of it from models, for a fault that `text` no longer has."""
+
+
+def read(text: str, path: str | None, batch: Batch) -> list[Incoming]:
+    """The memories of another tool's file. Warnings are added to `batch`."""
+    header, loose, records = cut(text)
+    if path and os.path.basename(path).lower() == "memory.md":
+        loose = _without_index(loose, path, batch)
+    for name in (each[:200] for each in _INCLUDE.findall(loose)[:20]):
+        beside = os.path.join(os.path.dirname(path or ""), name)
+        if not (batch.whole_folder and name[0] != "." and os.path.isfile(beside)):
+            batch.warnings.append(
+                tr("{path} includes {name}. Import that file too.", path=path or "-", name=name)
+            )
+    topic = _field(header, "type") if _field(header, "name") else []
+    meta = Meta(tags=incoming.tags_from([*topic, *_listed(header, "tags")]))
+    patterns = [each for key in ("globs", "applyTo", "paths") for each in _listed(header, key)]
+    always = "".join(_field(header, "alwaysApply")).lower() == "true"
+    if always or {"*", "**", "**/*"} & set(patterns):
+        patterns = []
+    if path and not patterns:
+        patterns = known_files.governed_by(path)
+    scope = applies_to.line(patterns, loose)
+    found: list[Incoming] = []
+    bare: list[str] = []
+    for key, title, body in _topic(header, loose) if topic else _sections(header, loose, bare):
+        body += scope
+        found += [Incoming(each, meta, key=name) for name, each in keyed(key, texts(title, body))]
+    if bare:
+        names = shorten(", ".join(bare[:20]), 200)
+        batch.warnings.append(
+            tr("{path}: Headings with no text are left out: {names}", path=path or "-", names=names)
+        )
+    return [*found, *(part for each in records for part in _foreign(each))]
+
+
+def cut(text: str) -> tuple[str, str, list[Anchored]]:
+    """A file's front matter, the text above its first anchor, and its anchored records."""
+    top, *rest = _ANCHOR.split(text, incoming.MAX_RECORDS + 1)
+    incoming.require_count(len(rest) // 2)
+    incoming.require_bytes(len(top), MAX_LOOSE_CHARS)
+    line, records, seen = top.count("\n") + 1, [], set()
+    for memory_id, content in zip(rest[::2], rest[1::2], strict=True):
+        if memory_id in seen:
+            raise malformed(tr("line {line} repeats the id {id}", line=line, id=memory_id))
+        seen.add(memory_id)
+        incoming.require_record(content, memory_id)
+        meta_line, body = split(trimmed(content))
+        if body.strip():
+            safe = neutralise(body)
+            withheld = safe != body and casts_doubt(body.encode())
+            records.append(Anchored(memory_id, meta_line, safe, line, withheld))
+        line += content.count("\n")
+    data = top.lstrip("\n").encode()
+    start = front_matter.body_start(data)
+    # Text between two rulers is no front matter, unless it opens with a key.
+    if not re.match(rb"---[ \t]*\n(?:#.*\n|\s)*+(?:[\w-]+[ \t]*:|---)", data):
+        start = 0
+    return data[:start].decode()[:_HEADER_CHARS], data[start:].decode(), records
+
+
+def meta_at(record: Anchored) -> tuple[Meta, Home | None]:
+    try:
+        return read_line(record.meta_line)
+    except MemarkError as error:
+        raise malformed(
+            tr("line {line}: {cause}", line=record.line + 1, cause=error.message)
+        ) from error
+
+
+def trimmed(text: str) -> str:
+    """Without the blank lines around it, and otherwise to the letter."""
+    blank = " \t\n\r\f\v"
+    end = text.find("\n", len(text.rstrip(blank)))
+    start = text.rfind("\n", 0, len(text) - len(text.lstrip(blank))) + 1
+    return text[start : None if end < 0 else end].rstrip("\r") if text.strip() else ""
+
+
+def _foreign(record: Anchored) -> Iterator[Incoming]:
+    """A file that anybody could have written does not get to dismiss warnings or name targets."""
+    given = meta_at(record)[0]
+    meta = Meta(
+        tags=incoming.tags_from(given.tags),
+        pinned=given.pinned,
+        enabled=given.enabled,
+        strength=given.strength,
+        created=given.created,
+        updated=given.updated,
+    )
+    shelf = next((each for each in SHELVES if each == given.extra.get("shelf")), None)
+    title, level, body_at = outline(record.text)
+    parts = [record.text]
+    if len(record.text) - body_at > MAX_BODY_CHARS or len(title) > MAX_TITLE_CHARS:
+        parts = texts(title if level else "", record.text[body_at:])
+    for key, text in keyed(record.id, parts):
+        yield Incoming(text, meta, record.id if key == record.id else None, shelf=shelf, key=key)
+
+
+def _topic(header: str, text: str) -> Iterator[tuple[str, str, str]]:
+    """A file of Claude Code's memory is about one thing, whatever headings it has."""
+    name, description = (" ".join(_field(header, key)) for key in ("name", "description"))
+    is_slug = name.isascii() and " " not in name
+    title = description if is_slug and 0 < len(description) <= 160 else name
+    if is_slug and title == name:
+        title = re.sub("[-_]+", " ", name).strip() or name
+    if text.strip() or description:
+        yield "topic", title, text if title == description else f"{description}\n\n{text.strip()}"
+
+
+def _sections(header: str, text: str, bare: list[str]) -> Iterator[tuple[str, str, str]]:
+    """The key, title and body of each section that has text of its own.
+
+    Headings with nothing at all below them are added to `bare`.
+    """
+    # Web pages and Chinese keyboards give spaces that CommonMark would not take.
+    data = re.sub(r"(?m)^(#{1,6})[\xa0\u3000]", r"\1 ", text).encode()
+    found = _headings(data)
+    starts = [*(each.start for each in found), len(data)]
+    name = " ".join(_field(header, "title") or _field(header, "description"))
+    if lead := _own_text(data[: starts[0]].decode()):
+        yield "top", name or _opening(lead), lead
+    is_one_document = len(found) > 1 and all(each.level > found[0].level for each in found[1:])
+    trail: list[Heading] = []
+    seen: Counter[str] = Counter()
+    parents = {each for each, following in pairwise(found) if following.level > each.level}
+    for heading, end in zip(found, starts[1:], strict=True):
+        if heading.title and heading not in parents and not data[heading.end : end].strip():
+            bare.append(heading.title)
+        trail = [each for each in trail if each.level < heading.level]
+        names = [_plain(each.title[:MAX_TITLE_CHARS]) for each in trail] + [_plain(heading.title)]
+        trail.append(heading)
+        if body := _own_text(data[heading.end : end].decode()):
+            if is_one_document and names[1:]:
+                document, *names = names
+                key = _key(names)
+                if not names[1:] and not _NAMES_THE_FILE.search(document):
+                    names.insert(0, document)
+            else:
+                key = _key(names)
+            seen[key] += 1
+            names = [each for each in names if each and not _FILE_NAME.fullmatch(each)]
+            title = _title(names) if names else _opening(body)
+            yield f"{key} #{seen[key]}" if seen[key] > 1 else key, title, body
+
+
+def _headings(data: bytes) -> list[Heading]:
+    """Without a paragraph that ends at a ruler, which as a heading with no text would be lost."""
+    found = headings(data)
+    ends = [*(each.start for each in found), len(data)][1:]
+    return [
+        each
+        for each, end in zip(found, ends, strict=True)
+        if not data.endswith(b"\n---", 0, each.end) or data[each.end : end].strip()
+    ]
+
+
+def _opening(text: str) -> str:
+    """A title for text that has none: its first sentence. None is needed if its first line is one."""
+    prose = re.sub(r"<!--.*?-->|^@\S+$", "", _plain(text[:2000]), flags=re.S | re.M).strip()
+    paragraph = re.split(r"\n\s*(?:\n|[-*+>#|`]|\d+[.)])", prose, maxsplit=1)[0]
+    sentence = re.split(r"(?<=\w\w[.!?])\s|(?<=[。！？])", paragraph, maxsplit=1)[0]
+    title = shorten(" ".join(sentence.split()), _TITLE_CHARS)
+    return "" if title == text.partition("\n")[0].strip() else title.rstrip(":： ").lstrip("-+*> ")
+
+
+def _own_text(text: str) -> str:
+    """A section's text, or nothing if it only has rulers, comments, links to others or a tool's preface."""
+    lines = trimmed(text).split("\n")
+    while lines and (not lines[-1].strip() or _RULER.fullmatch(lines[-1])):
+        lines.pop()
+    first = next((n for n, line in enumerate(lines) if not _RULER.fullmatch(line)), 0)
+    text = trimmed("\n".join(lines[first:]))
+    visible = re.sub(
+        r"<!--.*?(?:-->|\Z)", "", _CONTENTS_LINE.sub("", _INCLUDE.sub("", text)), flags=re.S
+    ).strip()
+    if not visible and "<!--" in text and "-->" not in text:
+        return text
+    return text if visible and not _BOILERPLATE.fullmatch(visible) else ""
+
+
+def _title(names: Sequence[str]) -> str:
+    """A heading after its parent's, and after earlier ancestors' while the title stays short."""
+    title = names[-1]
+    for depth, parent in enumerate(_NUMBERING.sub("", each) for each in reversed(names[:-1])):
+        if depth and len(parent) + len(title) > _TITLE_CHARS:
+            break
+        if not re.search(rf"(?<![a-z]){re.escape(parent.lower())}(?![a-z])", title.lower()):
+            title = " › ".join(filter(None, (shorten(parent, 60), title)))
+    return title
+
+
+def _key(names: Sequence[str]) -> str:
+    """Without numbers, which change when a section is added above."""
+    return " > ".join(_NUMBERING.sub("", each) for each in names)
+
+
+def _plain(title: str) -> str:
+    title = re.sub(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)", r"\1", title)
+    return re.sub(r"\*\*([^*]+)\*\*", r"\1", title).rstrip(":： ")
+
+
+def _without_index(text: str, path: str, batch: Batch) -> str:
+    """Without the lines that only point to a topic file beside it."""
+    folder = os.path.dirname(path)
+    rest = _INDEX_LINE.sub(
+        lambda line: "" if os.path.isfile(os.path.join(folder, line[1])) else line[0], text
+    )
+    if rest != text and not batch.whole_folder:
+        batch.warnings.append(
+            tr("{path} lists other files. Import its folder to get them.", path=path)
+        )
+    return rest
+
+
+def _field(header: str, key: str) -> list[str]:
+    """The lines of a value in front matter, which in rule files is often not valid YAML."""
+    indent = "[ \t]*" if key == "type" else ""
+    match = re.search(rf"^{indent}{key}[ \t]*:(.*(?:\n(?:[ \t]+|- ).*)*)", header, re.M)
+    lines = [line.strip() for line in match[1].split("\n")] if match else []
+    lines = [line for line in lines if line and not re.fullmatch(r"[>|][+-]?", line)]
+    return [_unquoted(line) for line in (lines[:1] if indent else lines)]
+
+
+def _listed(header: str, key: str) -> list[str]:
+    """The items of a list, written in brackets, with commas or one to a line."""
+    joined = ",".join(line.removeprefix("- ") for line in _field(header, key))
+    joined = joined[1:-1] if joined.startswith("[") and joined.endswith("]") else joined
+    items = re.findall(r"(?:\{[^{}]*\}|[^,])+", joined)
+    return list(filter(None, (each.strip(" \t\"'") for each in items)))
+
+
+def _unquoted(value: str) -> str:
+    if quoted := re.fullmatch(r"\"((?:[^\"\\]|\\.)*)\"|'((?:[^']|'')*)'", value):
+        return quoted[2].replace("''", "'") if quoted[1] is None else quoted[1].replace('\\"', '"')
+    return value

@@ -1,0 +1,115 @@
+import pytest
+
+from memark.messages import MemarkError
+from memark.text.invisible import find_hidden, strip_hidden
+from memark.text.redaction import from_model, masked
+from memark.text.secrets import MASK
+
+# Made up, and put together here so that no scanner takes this file for a leak.
+RANDOM = "q7Lm2Xv9Rt4Kp8Zc1Nb6Hs3Wd5Fj0Gy2Ta9Ue4Vi7Bo"
+KEYS = [
+    "AKIA" + RANDOM[:16].upper(),
+    "ghp_" + RANDOM[:36],
+    "github_pat_" + RANDOM,
+    "sk-ant-api03-" + RANDOM,
+    "sk-proj-" + RANDOM,
+    "sk_live_" + RANDOM,
+    "AIza" + RANDOM[:35],
+    "xoxb-" + "1234567890-1234567890-" + RANDOM[:24],
+    "eyJ" + "hbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0." + RANDOM,
+    "-----BEGIN OPENSSH "
+    + f"PRIVATE KEY-----\n{RANDOM}\n{RANDOM}\n-----END OPENSSH PRIVATE KEY-----",
+]
+
+
+@pytest.mark.parametrize("key", KEYS)
+@pytest.mark.parametrize("sentence", ["Deploy with {} today.", "用这个{}部署", "`{}`", "It is {}."])
+def test_a_key_is_masked_whole_and_refused_from_a_model(key, sentence):
+    assert masked(sentence.format(key)) == sentence.format(MASK)
+    with pytest.raises(MemarkError) as caught:
+        from_model(sentence.format(key))
+    assert key not in caught.value.message
+
+
+@pytest.mark.parametrize(
+    ("sentence", "value"),
+    [
+        ("The password is {}.", "hunter22"),
+        ("The password for staging is `{}`", "Tr0ub4dor&3"),
+        ("DB_PASSWORD={}", "s3cr3t!pw"),
+        ("数据库密码是{}，别外传", "Abc12345"),
+        ("postgres://app:{}@db/shop", "swordfish"),
+        ('"api_key": "{}"', RANDOM[:20]),
+        ("Authorization: Bearer {}", RANDOM),
+    ],
+)
+def test_a_named_secret_is_masked(sentence, value):
+    assert masked(sentence.format(value)) == sentence.format(MASK)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The password is stored in 1Password",
+        "password: ${DB_PASSWORD}",
+        "API_KEY=your-api-key-here-123456789",
+        "postgres://user:password@localhost:5432/db",
+        "token = get_token(request2)",
+        "The token is refreshed hourly",
+        "Fixed in 3f786850e387550fdab836ed7e6dc881de23001b",
+        "See src/components/settings/ApiKeyPanel2.tsx",
+        "password = os.environ['PW']",
+        "ghp_" + "x" * 36,
+        "Use the task-runner-with-a-long-name-2 image",
+        "http://localhost:8080/a@b",
+        "The password is argon2id-hashed",
+    ],
+)
+def test_talk_about_secrets_is_no_secret(text):
+    assert masked(text) == text
+
+
+def test_hidden_characters_do_not_hide_a_secret_or_reserved_syntax():
+    assert masked(KEYS[1][:9] + "\u200b" + KEYS[1][9:]) == MASK
+    assert from_model("<!-- mem\u200bory:x") == "<!--memory:x"
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "\u202e",
+        "\u2066",
+        "\u200b",
+        "\u200d",
+        "\ufe01\ufe02",
+        "\U000e0068\U000e0069",
+        "\x1b",
+        "\u3164",
+        "\u200f",
+    ],
+)
+def test_hidden_text_is_found(hidden):
+    assert find_hidden(f"a{hidden}b") == [(1, 1 + len(hidden))]
+    assert strip_hidden(f"a{hidden}b") == "ab"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "👨\u200d👩\u200d👧",
+        "❤\ufe0f\u200d🔥",
+        "1\ufe0f\u20e3",
+        "می\u200cخواهم",
+        "🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f",
+        "שלום\u200f!",
+        "ไทย\u200bไทย",
+        "葛\U000e0100",
+        "क्\u200dष",
+    ],
+)
+def test_emoji_and_scripts_that_need_joiners_are_fine(text):
+    assert find_hidden(text) == []
+
+
+def test_half_of_a_surrogate_pair_in_a_password_is_no_error():
+    assert masked("https://me:hunter\ud8002x@example.com") == f"https://me:{MASK}@example.com"
