@@ -5,7 +5,7 @@ import sqlite3
 from binascii import crc32
 from collections.abc import Callable
 
-from memark.hosts.caps import reader
+from memark.hosts.caps import host_limits
 from memark.hosts.payloads import Event
 from memark.index.connection import Index
 from memark.injection.delivery import Delivery, Request, deliver, library_stamp
@@ -73,7 +73,7 @@ class Handler:
             request = Request(
                 session=session.id if session else None,
                 project=self._current_project(sessions, session) if session else self._project(cwd),
-                reader=reader(event.host, cwd),
+                limits=host_limits(event.host, cwd),
                 prompt=event.prompt if event.occasion == "prompt" else "",
                 subagent=event.occasion == "subagent",
             )

@@ -2,24 +2,24 @@
 
 from typing import Literal, get_args
 
+from memark.hosts.base import HostLimits
 from memark.hosts.instructions import own_files
-from memark.injection.budget import Reader
 
 Host = Literal["claude-code", "codex", "gemini", "cursor", "vscode"]
 
 HOSTS: tuple[Host, ...] = get_args(Host)
 
 _CAPS = {
-    "claude-code": Reader("claude-code", 10_000, "utf-16"),
-    "codex": Reader("codex", 10_000, "utf-8"),
+    "claude-code": HostLimits("claude-code", 10_000, "utf-16"),
+    "codex": HostLimits("codex", 10_000, "utf-8"),
 }
 
 
-def reader(host: str | None, cwd: str | None = None, root: str | None = None) -> Reader:
+def host_limits(host: str | None, cwd: str | None = None, root: str | None = None) -> HostLimits:
     """A host that works in `cwd`, below `root` or else the nearest `.git`. Others have no cap."""
     if host not in HOSTS:
-        return Reader()
-    return _CAPS.get(host, Reader(host))._replace(own_files=own_files(host, cwd, root))
+        return HostLimits()
+    return _CAPS.get(host, HostLimits(host))._replace(own_files=own_files(host, cwd, root))
 
 
 def hears_updates(host: str | None) -> bool:

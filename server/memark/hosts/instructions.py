@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from memark.injection.already_loaded import read
+from memark.hosts.base import read_start
 
 _MOST_HOPS = 4
 _MOST_FILES = 100
@@ -47,7 +47,7 @@ def _of_claude_code(folders: list[str]) -> list[str]:
     home = _home("CLAUDE_CONFIG_DIR", ".claude")
     own = [home, *(os.path.join(each, ".claude") for each in folders)]
     files = _existing(own, "settings.json", "settings.local.json")
-    settings = b"".join(read(path, 1 << 20) for path in files)
+    settings = b"".join(read_start(path, 1 << 20) for path in files)
     found = []
     if b"claudeMdExcludes" not in settings:
         project = _existing(folders, "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
@@ -60,7 +60,9 @@ def _of_claude_code(folders: list[str]) -> list[str]:
     if folders and not is_steered and b"autoMemory" not in settings:
         slug = "".join(each if each.isascii() and each.isalnum() else "-" for each in folders[-1])
         for path in _existing([home], f"projects/{slug}/memory/MEMORY.md"):
-            if len(data := read(path)) <= 25_000 and data.count(b"\n") < 200:  # it loads no more
+            if (
+                len(data := read_start(path)) <= 25_000 and data.count(b"\n") < 200
+            ):  # it loads no more
                 found.append(path)
     return found
 
@@ -77,7 +79,7 @@ def _with_includes(files: list[str], within: str | None) -> list[str]:
 
 
 def _includes(file: str) -> list[str]:
-    text = read(file).decode("utf-8-sig", "replace")
+    text = read_start(file).decode("utf-8-sig", "replace")
     if "@" not in text or "\0" in text:
         return []
     folder = os.path.dirname(os.path.realpath(file))
@@ -93,7 +95,7 @@ def _rules(folder: str, ending: str) -> Iterator[tuple[str, dict[str, object]]]:
         from memark.text import front_matter
 
         if os.path.isfile(path):
-            yield path, front_matter.read(read(path))
+            yield path, front_matter.read(read_start(path))
 
 
 def _existing(folders: list[str], *names: str) -> list[str]:

@@ -4,9 +4,9 @@ import json
 import os
 from typing import Any, Literal, NamedTuple
 
+from memark.hosts.base import MAX_ID_CHARS
 from memark.hosts.caps import hears_updates
 from memark.messages import MemarkError, tr
-from memark.sessions.store import MAX_ID_CHARS
 
 MAX_INPUT_BYTES = 32 << 20
 MAX_PROMPT_CHARS = 4000

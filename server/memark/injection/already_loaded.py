@@ -4,13 +4,11 @@ import json
 import os
 import re
 
+from memark.hosts.base import read_start
 from memark.index.connection import Index
 from memark.index.entry import IMPORTED, Entry
 from memark.sessions.selection import Condition
 from memark.text import applies_to
-
-_LOADED_BYTES = 32 * 1024
-"""Codex reads no more of its instruction files than this."""
 
 _IMPORTED = f"key IN (SELECT key FROM records WHERE {IMPORTED})"
 """As a query of its own, so that the index of imports serves it."""
@@ -33,7 +31,9 @@ def loaded_already(index: Index, condition: Condition, own_files: tuple[str, ...
     wanted = f"{_IMPORTED} AND ({_IMPORTED_HERE} OR {_IMPORTED_ELSEWHERE})"
     imports = index.select(*condition.also(wanted, names))
     texts = {
-        path: _words(read(path).decode("utf-8-sig", "replace")) for path in own_files if imports
+        path: _words(read_start(path).decode("utf-8-sig", "replace"))
+        for path in own_files
+        if imports
     }
     return {entry.id for entry in imports if _is_in(entry, texts)}
 
@@ -48,15 +48,6 @@ def stamp(own_files: tuple[str, ...]) -> list[tuple[str, int, int]]:
             continue
         stamps.append((path, info.st_size, info.st_mtime_ns))
     return stamps
-
-
-def read(path: str, limit: int = _LOADED_BYTES) -> bytes:
-    """By default, as much of a file as every host loads. Nothing if it cannot be read."""
-    try:
-        with open(path, "rb") as file:
-            return file.read(limit)
-    except OSError:
-        return b""
 
 
 def _is_in(entry: Entry, texts: dict[str, str]) -> bool:

@@ -1,19 +1,7 @@
 """How much text may be sent: the person's line, and the host's own cap in the host's unit."""
 
-from typing import Literal, NamedTuple
-
+from memark.hosts.base import HostLimits
 from memark.store.settings import Settings
-
-
-class Reader(NamedTuple):
-    """What matters about the host that a text is for. `hosts.caps.reader` makes one."""
-
-    host: str | None = None
-    cap: int | None = None
-    unit: Literal["utf-16", "utf-8"] = "utf-16"
-    """What `cap` counts: characters as JavaScript counts them, or bytes."""
-    own_files: tuple[str, ...] = ()
-    """Files that the host loads by itself."""
 
 
 def line(settings: Settings) -> int:
@@ -24,10 +12,10 @@ def line(settings: Settings) -> int:
 class Room:
     """What is left of a budget while a text is put together."""
 
-    def __init__(self, chars: int, reader: Reader) -> None:
+    def __init__(self, chars: int, limits: HostLimits) -> None:
         self.chars = self._all_chars = chars
-        self._units = self._all_units = reader.cap or 1 << 40
-        self._in_bytes = reader.unit == "utf-8"
+        self._units = self._all_units = limits.cap or 1 << 40
+        self._in_bytes = limits.unit == "utf-8"
 
     @property
     def left(self) -> float:

@@ -4,9 +4,10 @@ import heapq
 from collections import defaultdict
 from typing import NamedTuple
 
+from memark.hosts.base import HostLimits
 from memark.index.connection import Index
 from memark.injection.already_loaded import loaded_already
-from memark.injection.budget import Reader, line
+from memark.injection.budget import line
 from memark.injection.render import Block, Source
 from memark.injection.snapshot import snapshot
 from memark.injection.templates import words_for
@@ -56,11 +57,11 @@ class Capacity(NamedTuple):
     longest: list[MemoryCost]
 
 
-def capacity(index: Index, settings: Settings, project: str | None, reader: Reader) -> Capacity:
+def capacity(index: Index, settings: Settings, project: str | None, limits: HostLimits) -> Capacity:
     """For the global memories and those of `project`."""
-    source = _source(index, settings, project, reader)
+    source = _source(index, settings, project, limits)
     with index.reading():
-        made = snapshot(source, line(settings), reader, project)
+        made = snapshot(source, line(settings), limits, project)
         whole = {block.entry.key: block for block in made.whole}
         blocks = [
             whole.get(entry.key) or source.block(entry) for entry in index.select(*source.condition)
@@ -84,7 +85,7 @@ def capacity(index: Index, settings: Settings, project: str | None, reader: Read
         inject_ratio=settings.inject_ratio,
         max_chars_locked=bool(locking_variable("maxChars")),
         ratio_locked=bool(locking_variable("injectRatio")),
-        host_cap=reader.cap,
+        host_cap=limits.cap,
         compressed=made.total > len(whole),
         left_out=made.total - len(whole),
         rules_left_out=[
@@ -99,17 +100,17 @@ def capacity(index: Index, settings: Settings, project: str | None, reader: Read
 
 def left_out(index: Index, settings: Settings, project: str | None) -> set[str]:
     """The ids of the memories that a snapshot of everything has no room for in full."""
-    source = _source(index, settings, project, Reader())
+    source = _source(index, settings, project, HostLimits())
     where, values = source.condition
     with index.reading():
-        made = snapshot(source, line(settings), Reader(), project)
+        made = snapshot(source, line(settings), HostLimits(), project)
         ids = {key for (key,) in index.db.execute(f"SELECT id FROM records WHERE {where}", values)}
     return ids - {block.entry.id for block in made.whole}
 
 
-def _source(index: Index, settings: Settings, project: str | None, reader: Reader) -> Source:
+def _source(index: Index, settings: Settings, project: str | None, limits: HostLimits) -> Source:
     condition = selected(ALL, project)
-    loaded = loaded_already(index, condition, reader.own_files)
+    loaded = loaded_already(index, condition, limits.own_files)
     return Source(index, condition.besides(loaded), words_for(settings))
 
 

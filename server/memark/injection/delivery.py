@@ -6,9 +6,10 @@ from binascii import crc32
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from memark.hosts.base import HostLimits
 from memark.index.connection import Index
 from memark.injection import already_loaded, stale_paths
-from memark.injection.budget import Reader, Room, line
+from memark.injection.budget import Room, line
 from memark.injection.templates import words_for
 from memark.messages import tr
 from memark.sessions import database
@@ -30,7 +31,7 @@ class Request(NamedTuple):
     session: str | None = None
     """Record it first if the text is to count as sent. An unknown one is treated as new."""
     project: str | None = None
-    reader: Reader = Reader()
+    limits: HostLimits = HostLimits()
     prompt: str = ""
     fresh: bool = False
     """The model has lost what it was sent, or may have."""
@@ -183,7 +184,7 @@ class _Composer:
 
         self._condition = self._condition.also("strength = 'rule'")
         self._leave_out_loaded()
-        made = snapshot(self._source(), self._chars, self._request.reader, for_subagent=True)
+        made = snapshot(self._source(), self._chars, self._request.limits, for_subagent=True)
         if not made.total:
             return self._silent("unchanged")
         return Delivery(made.text, "rules", stats=self._counted(made))
@@ -192,8 +193,8 @@ class _Composer:
         settings, request = self._settings, self._request
         epoch = self._index.revision().partition(":")[0], database.doubt(self._index.layout)
         chinese = settings.language == "zh"
-        frame = json.dumps([epoch, self._chars, request.reader.cap, chinese, settings.recall_dry])
-        choice = json.dumps([self._condition, already_loaded.stamp(request.reader.own_files)])
+        frame = json.dumps([epoch, self._chars, request.limits.cap, chinese, settings.recall_dry])
+        choice = json.dumps([self._condition, already_loaded.stamp(request.limits.own_files)])
         stamp = f"{library_stamp(self._index)} {crc32(choice.encode())}"
         held = self.held
         if held is None or held.frame != frame:
@@ -207,7 +208,7 @@ class _Composer:
             from memark.injection.update import delta
 
             self._leave_out_loaded(held.records)
-            update = delta(self._source(), held, settings, self._chars, request.reader)
+            update = delta(self._source(), held, settings, self._chars, request.limits)
             if update is None:
                 return self._snapshot(frame, stamp)
             text = update.text
@@ -225,7 +226,7 @@ class _Composer:
 
             source = self._source()
             found = prompt_matches.candidates(source, settings, request.prompt, held.records)
-            room = Room(self._chars, request.reader)
+            room = Room(self._chars, request.limits)
             more, records = prompt_matches.section(source, settings, found, room, text)
             text, held = text + more, held._replace(records=held.records | records)
         if not text:
@@ -236,7 +237,7 @@ class _Composer:
 
     def _leave_out_loaded(self, sent: Iterable[str] = ()) -> None:
         """What was sent stays in, or an update would say that it no longer applies."""
-        own_files = self._request.reader.own_files
+        own_files = self._request.limits.own_files
         loaded = already_loaded.loaded_already(self._index, self._condition, own_files) - set(sent)
         self._condition = self._condition.besides(loaded)
         self._stats = self._stats._replace(loaded_by_host=len(loaded))
@@ -245,14 +246,14 @@ class _Composer:
         from memark.injection.snapshot import snapshot
 
         source, request = self._source(), self._request
-        made = snapshot(source, self._chars, request.reader, request.project)
+        made = snapshot(source, self._chars, request.limits, request.project)
         if made.total > len(made.whole) and self._has_prompt:
             from memark.injection import prompt_matches
 
             found = prompt_matches.candidates(source, self._settings, request.prompt, {})
             if any(block not in made.whole for block in found):
                 wanted = prompt_matches.within_allowance(found, self._settings)
-                made = snapshot(source, self._chars, request.reader, request.project, wanted)
+                made = snapshot(source, self._chars, request.limits, request.project, wanted)
         held = Held(
             marker=made.marker,
             frame=frame,

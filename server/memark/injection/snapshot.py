@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from memark.hosts.base import HostLimits
 from memark.index.entry import FOR_MODELS, Entry
-from memark.injection.budget import Reader, Room
+from memark.injection.budget import Room
 from memark.injection.render import (
     LEAST_CHARS,
     TITLE_CHARS,
@@ -44,13 +45,13 @@ class Snapshot(NamedTuple):
 def snapshot(
     source: Source,
     chars: int,
-    reader: Reader,
+    limits: HostLimits,
     project: str | None = None,
     wanted: Sequence[Block] = (),
     *,
     for_subagent: bool = False,
 ) -> Snapshot:
-    """At most `chars` characters, within the reader's cap. No memory is ever cut.
+    """At most `chars` characters, within the host's cap. No memory is ever cut.
 
     `wanted` memories get room right after the rules. Only what may fit is read from the index.
     """
@@ -69,7 +70,7 @@ def snapshot(
         extras += [words.policy, *_journal_lines(source, project)]
 
     def start(*reserved: str) -> _Page:
-        page = _Page(source, Room(chars, reader))
+        page = _Page(source, Room(chars, limits))
         page.room.take(
             head.format(marker="0" * 6, whole=most_whole, total=total) + "".join(reserved)
         )

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memark.injection.budget import Reader, Room
+from memark.hosts.base import HostLimits
+from memark.injection.budget import Room
 from memark.injection.render import LEAST_CHARS, Block, Legends, Source, marker_for
 from memark.injection.templates import Words
 from memark.sessions.sent import Held, Known
@@ -23,7 +24,7 @@ class Delta(NamedTuple):
 
 
 def delta(
-    source: Source, held: Held, settings: Settings, chars: int, reader: Reader
+    source: Source, held: Held, settings: Settings, chars: int, limits: HostLimits
 ) -> Delta | None:
     """Every addition, change and removal since `held`, or None if a snapshot should be sent."""
     words = source.words
@@ -71,7 +72,7 @@ def delta(
     worthwhile = len(text) <= max(_ALWAYS_SMALL, held.snapshot_chars * _SHARE_OF_SNAPSHOT) or any(
         block.entry.strength == "rule" for block in spelt_out
     )
-    if worthwhile and held.updates < MOST_UPDATES and Room(chars, reader).fits(text):
+    if worthwhile and held.updates < MOST_UPDATES and Room(chars, limits).fits(text):
         return Delta(text, marker, records)
     return None
 

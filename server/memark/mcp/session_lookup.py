@@ -4,9 +4,10 @@ import os
 import time
 from collections.abc import Mapping
 
+from memark.hosts.base import MAX_ID_CHARS
 from memark.hosts.caps import Host
 from memark.library.agent.writes import Conversation
-from memark.sessions.store import MAX_ID_CHARS, Sessions
+from memark.sessions.store import Sessions
 
 _CLIENT_NAMES: dict[str, Host] = {
     "claude-code": "claude-code",

@@ -71,9 +71,9 @@ class _Tools:
                 session = sessions.record(
                     caller.reader(sessions).id, host=caller.host, cwd=library.cwd, project=key
                 )
-                reader = caps.reader(caller.host, library.cwd, root)
+                limits = caps.host_limits(caller.host, library.cwd, root)
                 marker = str(seen) if seen else None
-                request = Request(session.id, key, reader, fresh=not marker, seen=marker)
+                request = Request(session.id, key, limits, fresh=not marker, seen=marker)
                 # The caller may be a subagent, which must not use up what the hook owes its parent.
                 hooked = bool(session.title) and caps.hears_updates(caller.host)
                 return replies.context(

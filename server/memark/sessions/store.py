@@ -20,7 +20,6 @@ from memark.store.layout import Layout
 from memark.store.settings import Settings
 
 TITLE_CHARS = 24
-MAX_ID_CHARS = 200
 
 _COLUMNS = "id, host, cwd, project, title, started, active, paused, choice, last"
 _ECHO_SECONDS = 15

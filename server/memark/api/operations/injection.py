@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from memark.api.operation import Operation
 from memark.api.operations import sessions as steering
-from memark.hosts.caps import Host, reader
+from memark.hosts.caps import Host, host_limits
 from memark.injection import capacity as capacities
 from memark.injection import delivery
 from memark.library.destination import find_folder
@@ -57,7 +57,7 @@ def inject(
         request = delivery.Request(
             session=session,
             project=key,
-            reader=reader(host or (known.host if known else None), cwd),
+            limits=host_limits(host or (known.host if known else None), cwd),
             prompt=prompt,
             fresh=fresh,
             selection=selection,
@@ -72,7 +72,7 @@ def capacity(library: Library, host: Host | None = None) -> capacities.Capacity:
         library.index,
         library.settings(),
         project.key if project else None,
-        reader(host, library.cwd),
+        host_limits(host, library.cwd),
     )
 
 

@@ -5,7 +5,8 @@ from typing import Literal
 
 from attrs import frozen
 
-from memark.hosts.caps import reader
+from memark.hosts.base import MAX_ID_CHARS
+from memark.hosts.caps import host_limits
 from memark.index.connection import Index
 from memark.injection.already_loaded import loaded_already
 from memark.library.destination import find_folder
@@ -13,7 +14,7 @@ from memark.library.library import Library
 from memark.library.lookup import find
 from memark.messages import MemarkError, tr
 from memark.sessions.selection import ALL, Mode, Selection, default_selection, selected
-from memark.sessions.store import MAX_ID_CHARS, Session, Sessions, open_sessions
+from memark.sessions.store import Session, Sessions, open_sessions
 from memark.store import settings as stored_settings
 from memark.store.projects import project_at
 from memark.store.settings import Settings
@@ -257,7 +258,7 @@ def _view(library: Library, settings: Settings, session: Session) -> SessionView
     count = folder_count = 0
     if selection.mode in ("all", "custom") and not (session.paused or settings.paused):
         project = project_at(library.layout, session.cwd)
-        own_files = reader(session.host, session.cwd).own_files
+        own_files = host_limits(session.host, session.cwd).own_files
         condition = selected(selection, project.key if project else session.project)
         where, values = condition.besides(loaded_already(library.index, condition, own_files))
         count, folder_count = library.index.db.execute(
