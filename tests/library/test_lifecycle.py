@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memark.library.lifecycle import proposals, retention
+from memark.library.lifecycle import inbox, retention
 from memark.store import synced_purges, tombstones
 from memark.store.lock import locked
 from memark.text import dates
@@ -116,7 +116,7 @@ def test_a_merge_loses_no_text_and_does_not_guess_a_scope(world):
 
 def propose(world, text="# One\nnew", **meta):
     with world.library.change("propose") as change:
-        return proposals.propose_revision(change, change.get(mem(1)), text, Meta(**meta)).id
+        return inbox.propose_revision(change, change.get(mem(1)), text, Meta(**meta)).id
 
 
 def test_a_revision_changes_its_target_under_the_same_id(world):
@@ -161,9 +161,7 @@ def test_of_two_revisions_accepted_together_the_second_is_stale(world):
 
 def propose_file(world, text, path="MEMORY.md"):
     with world.library.change("propose") as change:
-        return proposals.propose_file(
-            change, world.library, str(world.root / path), text, Meta()
-        ).id
+        return inbox.propose_file(change, world.library, str(world.root / path), text, Meta()).id
 
 
 def test_a_rewrite_shows_every_removal_and_trashes_what_it_drops(world):

@@ -9,7 +9,7 @@ import pytest
 from memark.index import connection
 from memark.library.files import compaction, served
 from memark.library.library import Library
-from memark.library.lifecycle import proposals
+from memark.library.lifecycle import inbox
 from memark.messages import MemarkError
 from memark.store import files, projects, settings
 from memark.store.environment import pointer_file
@@ -76,7 +76,7 @@ def test_with_sync_on_undoing_a_migration_trashes_nothing(world):
 def test_a_revision_follows_its_memory_to_another_scope(world, library):
     world.write("MEMORY.md", record(1, "## One"))
     with library.change("propose") as change:
-        revision = proposals.propose_revision(change, change.get(mem(1)), "## Secret plan", Meta())
+        revision = inbox.propose_revision(change, change.get(mem(1)), "## Secret plan", Meta())
     key = world.op("projects.set", localOnly=True)["key"]
     world.op("move", ids=[mem(1)], scope="project")
     assert library.index.get(revision.id).project == key

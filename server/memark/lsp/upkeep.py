@@ -6,7 +6,7 @@ import time
 from functools import partial
 
 from memark.diagnostics import stale_paths
-from memark.library.lifecycle import missing, retention
+from memark.library.lifecycle import missing_files, retention
 from memark.lsp.state import Session, quoted
 from memark.messages import MemarkError, tr
 from memark.search import topics
@@ -30,7 +30,9 @@ def register(session: Session) -> None:
             with contextlib.suppress(MemarkError):  # the watcher tells of an unreadable library
                 await session.work(partial(_chores, session), "background")
                 gone = (
-                    await session.work(lambda: missing.list_missing(session.library), "background")
+                    await session.work(
+                        lambda: missing_files.list_missing(session.library), "background"
+                    )
                 ).files
                 for file in gone:
                     if file.path not in asked:
@@ -63,9 +65,12 @@ def _chores(session: Session) -> None:
     stale_paths.refresh(session.library)
 
 
-async def _ask(session: Session, file: missing.MissingFile) -> None:
+async def _ask(session: Session, file: missing_files.MissingFile) -> None:
     session.speak()
-    answers = {tr("Restore them"): missing.restore, tr("Move them to the trash"): missing.trash}
+    answers = {
+        tr("Restore them"): missing_files.restore,
+        tr("Move them to the trash"): missing_files.trash,
+    }
     question = tr(
         "{path} is missing or empty. Memories that it held: {count}, such as {title}.",
         path=file.path,

@@ -8,8 +8,8 @@ from attrs import evolve
 
 from memark.library.change import Change
 from memark.library.library import Library
-from memark.library.lifecycle.proposals import propose_revision
-from memark.library.lifecycle.shelving import shelve
+from memark.library.lifecycle.inbox import propose_revision
+from memark.library.lifecycle.shelf_state import shelve
 from memark.library.placement import folder_name
 from memark.messages import tr
 from memark.store import files, projects

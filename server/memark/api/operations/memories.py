@@ -2,7 +2,7 @@
 
 from memark.api.operation import Operation
 from memark.library.admin import backups
-from memark.library.lifecycle import missing, moves, proposals, retention, review
+from memark.library.lifecycle import inbox, missing_files, moves, retention
 from memark.library.memories import editing, folders, listing, overview, projects, tags
 
 OPERATIONS = (
@@ -15,14 +15,14 @@ OPERATIONS = (
     Operation("batch", editing.batch),
     Operation("move", editing.move),
     Operation("strength.infer", editing.infer_strength),
-    Operation("review", review.review),
+    Operation("review", inbox.review),
     Operation("accept", moves.accept),
     Operation("archive", moves.archive),
     Operation("merge", moves.merge),
     Operation("trash", moves.trash),
     Operation("restore", moves.restore),
     Operation("purge", moves.purge),
-    Operation("proposals.diff", proposals.diff),
+    Operation("proposals.diff", inbox.diff),
     Operation("folders.list", overview.list_folders),
     Operation("folders.create", folders.create),
     Operation("folders.rename", folders.rename),
@@ -37,9 +37,9 @@ OPERATIONS = (
     Operation("projects.set", projects.update),
     Operation("projects.link", projects.link),
     Operation("projects.unlink", projects.unlink),
-    Operation("missing.list", missing.list_missing),
-    Operation("missing.restore", missing.restore),
-    Operation("missing.trash", missing.trash),
+    Operation("missing.list", missing_files.list_missing),
+    Operation("missing.restore", missing_files.restore),
+    Operation("missing.trash", missing_files.trash),
     Operation("trash.status", retention.status),
     Operation("trash.prune", retention.prune_trash),
     Operation("trash.retention", retention.set_retention),

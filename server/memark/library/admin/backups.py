@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from attrs import evolve, frozen
 
 from memark.library.library import Library
-from memark.library.lifecycle.shelving import shelve
+from memark.library.lifecycle.shelf_state import shelve
 from memark.library.preview import Outcome, outcome, staged
 from memark.messages import MemarkError, tr
 from memark.store import backups

@@ -15,7 +15,7 @@ from memark.library.agent import reads
 from memark.library.agent.notes import Scope
 from memark.library.change import Change
 from memark.library.library import Library
-from memark.library.lifecycle import proposals
+from memark.library.lifecycle import inbox
 from memark.library.lookup import editable, meta_of
 from memark.library.memories import daily_logs
 from memark.library.memories.daily_logs import Author, Written
@@ -129,9 +129,7 @@ def revise(
             if meta_of(earlier).revises == target.id:
                 raise MemarkError("duplicate", _describe(earlier))
         _require_room(change.index, conversation)
-        proposal = proposals.propose_revision(
-            change, target, text, _meta(change, conversation, tags)
-        )
+        proposal = inbox.propose_revision(change, target, text, _meta(change, conversation, tags))
     return Proposed(proposal.id, entry.project, None, cleaned != given)
 
 
@@ -150,7 +148,7 @@ def rewrite(
         notes = model_notes.notes(library, scope)
         _require_unchanged(version, notes.version)
         _require_room(change.index, conversation)
-        proposal = proposals.propose_file(
+        proposal = inbox.propose_file(
             change, library, notes.path, notes.rewritten(text), _meta(change, conversation)
         )
     return Proposed(proposal.id, proposal.home.project if proposal.home else None, None, False)

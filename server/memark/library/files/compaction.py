@@ -8,7 +8,7 @@ from memark.library.files import served
 from memark.library.files.migration import stale_plan
 from memark.library.files.served import Source
 from memark.library.library import Library
-from memark.library.lifecycle.shelving import shelve
+from memark.library.lifecycle.shelf_state import shelve
 from memark.messages import MemarkError, tr
 from memark.store import backups, plans
 from memark.store.layout import implied_home

@@ -12,7 +12,7 @@ from memark.library.files.migration import planned_ids, stale_plan
 from memark.library.files.served import Source
 from memark.library.library import Library
 from memark.library.lifecycle import vanished
-from memark.library.lifecycle.shelving import shelve
+from memark.library.lifecycle.shelf_state import shelve
 from memark.messages import MemarkError, tr
 from memark.store import files, plans
 from memark.store.sidecars import canonical

@@ -9,8 +9,8 @@ from memark.index.entry import Entry
 from memark.library.change import Change
 from memark.library.destination import Destination, Scope, destination, no_home, rehomed
 from memark.library.library import Library
-from memark.library.lifecycle import proposals, retention
-from memark.library.lifecycle.shelving import earlier_shelf, shelve, unshelve
+from memark.library.lifecycle import inbox, retention
+from memark.library.lifecycle.shelf_state import earlier_shelf, shelve, unshelve
 from memark.library.lookup import find
 from memark.library.memories.editing import require_seen
 from memark.library.preview import Outcome, chosen, needs_mending, outcome, require_ids, staged
@@ -36,7 +36,7 @@ class Skipped:
 class Accepted(Outcome):
     archived: list[str]
     """The memories that they replace, and the logs that they sum up."""
-    changes: list[proposals.Diff]
+    changes: list[inbox.Diff]
     """What the proposals among them change."""
     skipped: list[Skipped]
     """With `all`, those that need a decision of their own and stay in the inbox."""
@@ -81,11 +81,11 @@ def accept(
                         tr('"{title}" rewrites a file. Accept it on its own.', title=memory.title),
                     )
                 if separately:
-                    memory = proposals.standalone(memory)
+                    memory = inbox.standalone(memory)
                 archived += _accept(library, change, memory, to, replaces)
                 accepted.append(memory)
                 if proposal_kind(memory.meta):
-                    changes.append(proposals.diff(library, memory.id))
+                    changes.append(inbox.diff(library, memory.id))
             except MemarkError as error:
                 if not all:
                     raise
@@ -197,7 +197,7 @@ def _accept(
 ) -> list[str]:
     """Stage one memory of the inbox, and return the ids that go to the archive for it."""
     if memory.meta.plan:
-        proposals.accept_file(change, library, memory)
+        inbox.accept_file(change, library, memory)
         return []
     logs = [
         change.get(entry.id)
@@ -206,7 +206,7 @@ def _accept(
     ]
     replaced = _live(change, replaces) if replaces else []
     if memory.meta.revises:
-        live = proposals.accept_revision(change, memory)
+        live = inbox.accept_revision(change, memory)
     else:
         if not to.refiles:
             memory = _without_session_folder(change, memory)

@@ -13,7 +13,7 @@ from memark.index.entry import Entry
 from memark.library.admin.configuration import require_unlocked
 from memark.library.change import Change
 from memark.library.library import Library
-from memark.library.lifecycle import proposals
+from memark.library.lifecycle import inbox
 from memark.library.lookup import editable, meta_of
 from memark.library.preview import SHOWN_TITLES, Outcome, staged
 from memark.messages import MemarkError, tr
@@ -157,7 +157,7 @@ def purge_entries(change: Change, entries: Sequence[Entry], *, apply: bool) -> O
             editable(change.index, entry)  # refuses it, and says how to give it an id
         if not (entry.hidden and entry.id in ids):
             change.purge(entry)
-            proposals.release(change, meta_of(entry))
+            inbox.release(change, meta_of(entry))
     if apply and entries:
         _back_up(change.index.layout, sorted({entry.path for entry in entries}))
     titles = [entry.title for entry in visible[:SHOWN_TITLES]]

@@ -8,7 +8,7 @@ from attrs import frozen
 
 from memark.library.change import Change
 from memark.library.library import Library
-from memark.library.lifecycle.shelving import shelve
+from memark.library.lifecycle.shelf_state import shelve
 from memark.library.lifecycle.vanished import last_known
 from memark.messages import MemarkError, tr
 from memark.store import backups

@@ -6,7 +6,7 @@ from attrs import evolve
 
 from memark.index.entry import Entry
 from memark.library.change import Change
-from memark.library.lifecycle.shelving import shelve
+from memark.library.lifecycle.shelf_state import shelve
 from memark.library.lookup import meta_of
 from memark.messages import MemarkError, tr
 from memark.text.ids import new_id

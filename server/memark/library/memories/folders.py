@@ -9,7 +9,7 @@ from memark.index.entry import Folder
 from memark.library.change import Change
 from memark.library.destination import find_folder, in_folder
 from memark.library.library import Library
-from memark.library.lifecycle.shelving import shelve
+from memark.library.lifecycle.shelf_state import shelve
 from memark.library.lookup import editable
 from memark.library.memories.overview import FolderRow, Folders, list_folders
 from memark.library.placement import folder_name

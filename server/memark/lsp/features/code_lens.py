@@ -5,7 +5,7 @@ from typing import Any
 
 from lsprotocol import types
 
-from memark.library.lifecycle import moves, proposals
+from memark.library.lifecycle import inbox, moves
 from memark.library.lookup import find, meta_of
 from memark.library.memories import editing, overview
 from memark.lsp.state import OpenFile, Session, quoted
@@ -169,7 +169,7 @@ async def _move(session: Session, key: str) -> bool:
 
 
 async def _show_diff(session: Session, key: str) -> bool:
-    proposal = await session.work(lambda: proposals.diff(session.library, key), "commands")
+    proposal = await session.work(lambda: inbox.diff(session.library, key), "commands")
     await session.show_diff(proposal.diff)
     if proposal.stale:
         session.tell(proposal.stale, types.MessageType.Warning)

@@ -1,18 +1,24 @@
-"""Changes that wait in the inbox: a revision, the loser of a sync conflict, or a whole file."""
+"""Proposing, reviewing and accepting changes that wait in the inbox.
+
+A proposal is a revision of a memory, the losing side of a sync conflict, or a whole file's new text.
+"""
 
 import os
 from functools import partial
 
 from attrs import evolve, frozen
 
+from memark.index.redacted import has_secret
+from memark.library import views
 from memark.library.change import Change
 from memark.library.files import replacement, served
 from memark.library.files.served import Source
 from memark.library.library import Library
-from memark.library.lifecycle.shelving import earlier_shelf, unshelve
+from memark.library.lifecycle.shelf_state import earlier_shelf, unshelve
 from memark.library.lookup import editable, find, meta_of
 from memark.library.views import ProposalKind, proposal_kind, with_fields
 from memark.messages import MemarkError, tr
+from memark.search import topics
 from memark.store import plans
 from memark.store.layout import Layout
 from memark.text import dates
@@ -80,6 +86,38 @@ def diff(library: Library, id: str) -> Diff:
     if kind == "file":
         return _file_diff(library, proposal)
     return _revision_diff(kind, library, proposal)
+
+
+@frozen
+class Review:
+    memory: views.Detail
+    changes: Diff | None
+    """For a proposal, what accepting it would change."""
+    resembles: views.Detail | None
+    """The live memory that it may be meant to replace. `accept` takes its id in `replaces`."""
+    logs: int
+    """How many log entries accepting it archives."""
+    secret: bool
+
+
+def review(library: Library, id: str) -> Review:
+    """A memory of the inbox, with what it would change and the live memory that it resembles."""
+    index = library.index
+    entry = find(index, id)
+    if entry.shelf != "inbox":
+        raise MemarkError("wrong-shelf", tr('"{title}" is not in the inbox.', title=entry.title))
+    memory = views.detail(index, entry)
+    is_proposal = memory.proposal is not None and not memory.damaged
+    alike = [] if is_proposal else topics.resembling(index, entry)
+    old = next((each for each in alike if each.anchor and each.shelf is None), None)
+    sources = filter(None, map(index.get, memory.source_memory_ids))
+    return Review(
+        memory,
+        diff(library, entry.id) if is_proposal else None,
+        views.detail(index, old) if old else None,
+        sum(each.journal == "log" and each.shelf is None for each in sources),
+        has_secret(entry),
+    )
 
 
 def accept_revision(change: Change, proposal: Memory) -> Memory:
