@@ -8,8 +8,8 @@ from memark.diagnostics import runner
 from memark.library.files import served
 from memark.text.dates import date_in
 from memark.text.edits import apply_edits
-from memark.text.redaction import masked
-from memark.text.strength import infer
+from memark.text.language.strength import infer
+from memark.text.safety.redaction import masked
 from tests.support.world import anchor, mem, record
 
 LEGACY = "## One\n\nfirst\n\n## 二\n\nsecond\n"

@@ -193,8 +193,8 @@ def test_a_rewrite_of_a_file_that_has_changed_is_refused(world):
 
 def trashed(number, days_ago, kept_for=30):
     at = time.time() - days_ago * 86400
-    until = {"purgeAfter": dates.stamp(at + kept_for * 86400)} if kept_for else {}
-    return record(number, f"# {number}", home={}, shelved=dates.stamp(at), **until)
+    until = {"purgeAfter": dates.timestamp(at + kept_for * 86400)} if kept_for else {}
+    return record(number, f"# {number}", home={}, shelved=dates.timestamp(at), **until)
 
 
 def expire(world):

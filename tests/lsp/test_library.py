@@ -116,7 +116,9 @@ async def test_merged_memories_are_archived_and_can_be_restored(world, editor):
 
 
 async def test_a_shorter_retention_is_previewed_and_backed_up(world, editor):
-    world.write("trash.md", record(1, "# Old", home={}, shelved=dates.stamp(time.time() - 864000)))
+    world.write(
+        "trash.md", record(1, "# Old", home={}, shelved=dates.timestamp(time.time() - 864000))
+    )
     assert (await editor.op("trash.status"))["chars"] == 5
     for days in (-1, 3651):
         assert await refused(editor, "trash.retention", days=days, apply=True) == "bad-setting"

@@ -164,7 +164,7 @@ class History:
 
     def edit(self, who):
         if memory := self._pick(who, None, "inbox", "archive"):
-            meta = evolve(memory.meta, updated=dates.stamp(self.devices[who].now))
+            meta = evolve(memory.meta, updated=dates.timestamp(self.devices[who].now))
             self.devices[who].put(evolve(memory, text=self._retype(who, memory), meta=meta))
 
     def edit_by_hand(self, who):
@@ -206,7 +206,7 @@ class History:
         if copy and copy.meta.conflict and (target := device.memories().get(copy.meta.revises)):
             self.removed |= set(target.text.split()) - set(copy.text.split())
             self.rescues[target.id].add(self._event(who))
-            meta = evolve(target.meta, updated=dates.stamp(device.now))
+            meta = evolve(target.meta, updated=dates.timestamp(device.now))
             device.put(Memory(target.id, copy.text, meta, Home(target.home.project)))
             self._purge(who, copy.id)
 

@@ -2,14 +2,13 @@
 
 import pytest
 
-from memark.diagnostics.rules import hidden_text, misspelt_meta
+from memark.diagnostics.rules import conflicts, hidden_text, joined_heading, misspelt_meta
 from memark.messages import MemarkError
 from memark.text import headings
-from memark.text.checks import conflicts, joined_heading
 from memark.text.edits import apply_edits
+from memark.text.language.strength import infer
 from memark.text.meta import read_line
 from memark.text.parser import parse
-from memark.text.strength import infer
 from tests.support.world import record
 
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from memark.messages import MemarkError
 from memark.text.dates import date_in
 from memark.text.edits import rewrite
-from memark.text.memory import Memory, compose, neutralise, outline, split, tidy
+from memark.text.language.strength import infer
+from memark.text.memory import Memory, compose, escape_reserved, outline, split, tidy
 from memark.text.meta import Meta, read_line, write_line
 from memark.text.parser import parse
-from memark.text.strength import infer
 from memark.text.types import Home
 from tests.support.world import anchor, mem
 
@@ -20,7 +20,7 @@ hostile = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
 
 @given(hostile, hostile, hostile)
 def test_no_title_tag_or_body_can_forge_structure(title, body, tag):
-    title, body = neutralise(" ".join(title.split())), neutralise(tidy(body))
+    title, body = escape_reserved(" ".join(title.split())), escape_reserved(tidy(body))
     assume(0 < len(title) <= 200)
     memory = Memory(mem(1), compose(title, body), Meta(tags=(tag,)))
     document = parse(rewrite(parse(b""), {memory.id: memory.content}))

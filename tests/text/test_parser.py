@@ -6,10 +6,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from memark.text.edits import apply_edits, rewrite
+from memark.text.edits import anchor_edits, apply_edits, rewrite
 from memark.text.front_matter import body_start
 from memark.text.ids import MEMORY_ID, new_id
-from memark.text.migration import anchor_edits
 from memark.text.parser import MAX_FILE_BYTES, parse
 from tests.support.world import anchor, mem, record
 

@@ -1,9 +1,9 @@
 import pytest
 
 from memark.messages import MemarkError
-from memark.text.invisible import find_hidden, strip_hidden
-from memark.text.redaction import from_model, masked
-from memark.text.secrets import MASK
+from memark.text.safety.invisible import find_invisible, strip_invisible
+from memark.text.safety.redaction import from_model, masked
+from memark.text.safety.secrets import MASK
 
 # Made up, and put together here so that no scanner takes this file for a leak.
 RANDOM = "q7Lm2Xv9Rt4Kp8Zc1Nb6Hs3Wd5Fj0Gy2Ta9Ue4Vi7Bo"
@@ -89,8 +89,8 @@ def test_hidden_characters_do_not_hide_a_secret_or_reserved_syntax():
     ],
 )
 def test_hidden_text_is_found(hidden):
-    assert find_hidden(f"a{hidden}b") == [(1, 1 + len(hidden))]
-    assert strip_hidden(f"a{hidden}b") == "ab"
+    assert find_invisible(f"a{hidden}b") == [(1, 1 + len(hidden))]
+    assert strip_invisible(f"a{hidden}b") == "ab"
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def test_hidden_text_is_found(hidden):
     ],
 )
 def test_emoji_and_scripts_that_need_joiners_are_fine(text):
-    assert find_hidden(text) == []
+    assert find_invisible(text) == []
 
 
 def test_half_of_a_surrogate_pair_in_a_password_is_no_error():

@@ -9,7 +9,7 @@ from memark.api.table import call
 from memark.library.library import Library
 from memark.library.lookup import meta_of
 from memark.store.projects import describe
-from memark.text.memory import neutralise
+from memark.text.memory import escape_reserved
 from tests.support.world import mem, record
 
 FORMATS = ("json", "markdown")
@@ -95,7 +95,7 @@ def test_any_text_survives_the_round_trip(texts):
     with tempfile.TemporaryDirectory() as folder:
         with open(f"{folder}/MEMORY.md", "w", encoding="utf-8", newline="") as file:
             file.writelines(
-                record(n, neutralise(text + "."), **THEN) for n, text in enumerate(texts)
+                record(n, escape_reserved(text + "."), **THEN) for n, text in enumerate(texts)
             )
         library = Library(folder)
         for form in FORMATS:

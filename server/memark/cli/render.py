@@ -6,13 +6,13 @@ import click
 
 from memark.cli.console import Console, Json, say, styled
 from memark.messages import tr
-from memark.text.invisible import find_hidden, spell_out
+from memark.text.safety.invisible import find_invisible, spell_out
 
 
 def visible(text: str, **style: object) -> str:
     """Text with its hidden characters spelled out, since a model would read them."""
     parts, position = [], 0
-    for start, end in find_hidden(text):
+    for start, end in find_invisible(text):
         parts += [
             styled(text[position:start], **style),
             styled(f"⟦{spell_out(text[start:end])}⟧", fg="red", reverse=True),

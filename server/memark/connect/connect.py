@@ -13,7 +13,7 @@ from memark.messages import tr
 from memark.store import files, settings
 from memark.store.lock import locked
 from memark.text.diff import unified
-from memark.text.redaction import masked
+from memark.text.safety.redaction import masked
 
 Load = Literal["all", "none", "ask"]
 

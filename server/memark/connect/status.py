@@ -51,7 +51,7 @@ def status(layout: Layout, setup: Setup) -> HostStatus:
         problem = str(error)
     with open_sessions(layout) as sessions:
         calls = [each for each in sessions.calls() if each.host == setup.id]
-    called = {each.way: dates.stamp(each.at) for each in calls}
+    called = {each.way: dates.timestamp(each.at) for each in calls}
     return HostStatus(
         setup.id,
         setup.name,

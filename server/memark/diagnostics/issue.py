@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from memark.text.findings import Severity
+from memark.diagnostics.model import Severity
 
 
 class Issue(NamedTuple):

@@ -16,8 +16,8 @@ from memark.injection import stale_paths as stored
 from memark.library.library import Library
 from memark.library.lookup import find
 from memark.messages import tr
-from memark.text.invisible import find_hidden, spell_out, strip_hidden
-from memark.text.secrets import find_secrets
+from memark.text.safety.invisible import find_invisible, spell_out, strip_invisible
+from memark.text.safety.secrets import find_secrets
 
 MAX_COMPARED = 2000
 """Comparing a memory with the others takes about a millisecond, so one request does this many."""
@@ -68,7 +68,7 @@ def dismiss(
         dismissals = [
             each.dismissal
             for text in (entry.text, *entry.tags)
-            for each in find_secrets(strip_hidden(text))
+            for each in find_secrets(strip_invisible(text))
         ]
     elif code == "stale-path":
         dismissals = [
@@ -108,7 +108,7 @@ def _own(entry: Entry, stale: list[stored.StalePath]) -> Iterator[Issue]:
         )
     if redacted.has_hidden_text(entry):
         text = "\n".join((entry.text, *entry.tags))
-        spelled = " ".join(spell_out(text[start:end]) for start, end in find_hidden(text))
+        spelled = " ".join(spell_out(text[start:end]) for start, end in find_invisible(text))
         yield Issue(
             "hidden-text", "warning", tr("There is invisible text here: {text}", text=spelled[:200])
         )

@@ -7,9 +7,14 @@ from functools import partial
 from attrs import frozen
 
 from memark.diagnostics import slow_checks
+from memark.diagnostics.model import Finding, Related, Severity
 from memark.diagnostics.rules import (
+    broken_meta,
+    conflicts,
     hidden_text,
+    joined_heading,
     legacy_block,
+    line_ends,
     misspelt_heading,
     misspelt_meta,
     secret,
@@ -19,8 +24,6 @@ from memark.library.files.served import Source
 from memark.library.library import Library
 from memark.messages import tr
 from memark.text import front_matter
-from memark.text.checks import broken_meta, conflicts, joined_heading, line_ends
-from memark.text.findings import Finding, Related, Severity
 from memark.text.ids import digest
 from memark.text.parser import Document, Record, Status, anchor_line
 

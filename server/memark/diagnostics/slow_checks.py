@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from memark.diagnostics import per_memory
 from memark.diagnostics.issue import Issue
+from memark.diagnostics.model import Finding, Related
 from memark.diagnostics.repository import Repository
 from memark.diagnostics.rules import stale_path
 from memark.index.entry import Entry
@@ -15,8 +16,7 @@ from memark.library.files.served import Source
 from memark.library.library import Library
 from memark.messages import tr
 from memark.store import projects
-from memark.text.checks.flags import title_span
-from memark.text.findings import Finding, Related
+from memark.text.records import title_span
 
 _MAX_COMPARED_CHARS = 100_000
 

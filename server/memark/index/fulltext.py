@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from memark.index.entry import Entry
-from memark.text import tokens
+from memark.text.language import tokens
 
 TITLE_WEIGHT, TAG_WEIGHT = 3, 2
 

@@ -13,11 +13,13 @@ from memark.index.fulltext import TermWriter
 from memark.messages import MemarkError, tr
 from memark.store import files
 from memark.store.layout import Place, implied_home, place_of
-from memark.text import dates, front_matter, redaction, strength
+from memark.text import dates, front_matter
 from memark.text.ids import digest, folder_id
+from memark.text.language import strength
 from memark.text.memory import outline, split
 from memark.text.meta import Meta, read_line
 from memark.text.parser import Document, Problem, Record, parse, plain
+from memark.text.safety import redaction
 from memark.text.types import SHELVES, Home
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from memark.index import fulltext
 from memark.index.connection import Index
 from memark.index.entry import FOR_MODELS, LIVE, Entry
-from memark.text import tokens
+from memark.text.language import tokens
 
 TITLE_OVERLAP = 0.5
 BODY_OVERLAP = 0.4

@@ -17,10 +17,10 @@ from memark.store.settings import Settings
 from memark.store.tombstones import Tombstone
 from memark.store.write_plan import FileStep, RecordStep, Steps, is_markdown
 from memark.text import dates, front_matter
-from memark.text.checks.conflicts import describe
+from memark.text.conflicts import describe
 from memark.text.edits import append
 from memark.text.ids import MEMORY_ID, digest
-from memark.text.memory import Memory, neutralise, split
+from memark.text.memory import Memory, escape_reserved, split
 from memark.text.meta import MAX_META_CHARS
 from memark.text.parser import parse
 from memark.text.types import Home, Shelf
@@ -61,11 +61,11 @@ class Change:
     def shelved(self, memory: Memory, shelf: Shelf) -> Memory:
         """The memory as it stands on a shelf, ready to `put`. The trash fixes its purge date now."""
         days = self.settings.recycle_days if shelf == "trash" else 0
-        purge_after = dates.stamp(self.now + days * 86400) if days else None
+        purge_after = dates.timestamp(self.now + days * 86400) if days else None
         return evolve(
             memory,
             shelf=shelf,
-            meta=evolve(memory.meta, shelved=dates.stamp(self.now), purge_after=purge_after),
+            meta=evolve(memory.meta, shelved=dates.timestamp(self.now), purge_after=purge_after),
         )
 
     def live(self, memory: Memory) -> Memory:
@@ -169,7 +169,7 @@ class Change:
     def _checked(self, memory: Memory) -> Memory:
         if not MEMORY_ID.fullmatch(memory.id):
             raise MemarkError("unknown-id", tr("{id} is not a memory id.", id=memory.id[:80]))
-        if not memory.text.strip() or neutralise(memory.text) != memory.text:
+        if not memory.text.strip() or escape_reserved(memory.text) != memory.text:
             raise MemarkError(
                 "reserved-syntax",
                 tr("{id} has no text, or its text holds reserved syntax.", id=memory.id),

@@ -22,7 +22,7 @@ from memark.library.library import Library
 from memark.mcp.session_lookup import Conversations, host_of, named_session
 from memark.messages import MemarkError, tr, use_language
 from memark.sessions.store import Sessions, open_sessions
-from memark.text.redaction import masked
+from memark.text.safety.redaction import masked
 
 _NOTE_SECONDS = 10
 _ROOTS_SECONDS = 5

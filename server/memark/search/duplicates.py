@@ -10,7 +10,7 @@ from functools import lru_cache
 from memark.index import fulltext
 from memark.index.connection import Index
 from memark.index.entry import Entry
-from memark.text import tokens
+from memark.text.language import tokens
 from memark.text.types import SHELVES
 
 _TELLING_WORDS = 8

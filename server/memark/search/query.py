@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from memark.text import tokens
-from memark.text.word_lists import CHATTER, ENDINGS, GLUE, STOP_WORDS, SYNONYMS
+from memark.text.language import tokens
+from memark.text.language.word_lists import CHATTER, ENDINGS, GLUE, STOP_WORDS, SYNONYMS
 
 MAX_QUERY_CHARS = 2000
 """Of a longer query, the start and the end are read."""

@@ -1,7 +1,7 @@
 """Where a query's terms stand in a text, and the passage that shows most of them."""
 
 from memark.search.query import Query
-from memark.text import tokens
+from memark.text.language import tokens
 
 SNIPPET_CHARS = 120
 

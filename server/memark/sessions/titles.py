@@ -9,10 +9,10 @@ def safe_name(name: str) -> str:
     words = name.split()
     if all(word.isascii() and word.isalpha() for word in words) and len(name) < 16:
         return " ".join(words)  # spares the hook the imports below
-    from memark.text.invisible import strip_hidden
-    from memark.text.secrets import MASK, find_secrets
+    from memark.text.safety.invisible import strip_invisible
+    from memark.text.safety.secrets import MASK, find_secrets
 
-    name = strip_hidden(" ".join(words))
+    name = strip_invisible(" ".join(words))
     name = "".join(each for each in name if each >= " " and not "\x7f" <= each <= "\x9f")
     secrets = find_secrets(name)
     return name[: secrets[0].start] + MASK if secrets else name

@@ -15,7 +15,7 @@ from memark.messages import MemarkError, tr
 from memark.store import files
 from memark.store.layout import Layout
 from memark.text import front_matter
-from memark.text.checks.conflicts import require_clean
+from memark.text.conflicts import require_clean
 from memark.text.edits import rewrite
 from memark.text.ids import digest
 from memark.text.memory import join, split

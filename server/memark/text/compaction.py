@@ -3,7 +3,8 @@
 from datetime import date
 
 from memark.messages import MemarkError
-from memark.text import dates, strength
+from memark.text import dates
+from memark.text.language import strength
 from memark.text.memory import outline, split
 from memark.text.meta import Meta, read_line
 from memark.text.parser import Document, Record

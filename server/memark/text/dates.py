@@ -20,7 +20,7 @@ _SPELLINGS = tuple(
 )
 
 
-def stamp(seconds: float | None = None) -> str:
+def timestamp(seconds: float | None = None) -> str:
     """A time, by default the present, as `2026-12-25T09:00:00Z`."""
     moment = datetime.now(UTC) if seconds is None else datetime.fromtimestamp(seconds, UTC)
     return moment.isoformat(timespec="seconds").replace("+00:00", "Z")

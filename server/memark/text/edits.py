@@ -32,6 +32,14 @@ def insert_anchor(document: Document, offset: int, memory_id: str) -> Edit:
     return Edit(offset, offset, anchor_line(memory_id) + newline)
 
 
+def anchor_edits(document: Document, ids: Sequence[str]) -> list[Edit]:
+    """A migration: one inserted anchor line for each legacy block, given one id for each."""
+    return [
+        insert_anchor(document, block.start, memory_id)
+        for block, memory_id in zip(document.legacy, ids, strict=True)
+    ]
+
+
 def removals(document: Document, ids: Iterable[str]) -> list[Edit]:
     """Edits that remove whole records, each with the blank lines that set it off."""
     doomed = set(ids)

@@ -135,7 +135,7 @@ def checked(text: str) -> str:
         raise MemarkError(
             "not-utf8", tr("The text holds a NUL or is not valid Unicode. Remove those characters.")
         )
-    if neutralise(text) != text:
+    if escape_reserved(text) != text:
         raise MemarkError(
             "reserved-syntax",
             tr(
@@ -145,7 +145,7 @@ def checked(text: str) -> str:
     return text
 
 
-def neutralise(text: str) -> str:
+def escape_reserved(text: str) -> str:
     """Rewrite reserved syntax so that it reads the same and means nothing to the parser."""
     if "<!--" not in text:
         return text

@@ -132,7 +132,7 @@ def has_anchor(data: bytes) -> bool:
     return bool(_scan(data)[0])
 
 
-def casts_doubt(data: bytes) -> bool:
+def has_untrusted_tail(data: bytes) -> bool:
     """Whether a record's text holds a malformed anchor or a stray `meta` line."""
     return bool(META_LINE.search(data)) or any(
         problem.code == "malformed-anchor" for problem in _scan(data)[1]

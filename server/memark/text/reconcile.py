@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from memark.text.edits import apply_edits
+from memark.text.edits import anchor_edits, apply_edits
 from memark.text.front_matter import BOM
-from memark.text.migration import anchor_edits
 from memark.text.parser import Document, parse
 
 

@@ -57,7 +57,7 @@ def export(
     header = {
         "format": "memark",
         "version": FORMAT_VERSION,
-        "exportedAt": dates.stamp(),
+        "exportedAt": dates.timestamp(),
         "count": len(memories),
         "folders": [
             {
@@ -96,9 +96,9 @@ def _memory(entry: Entry, folder_names: dict[str, str]) -> Memory:
     memory = last_known(entry)
     meta, home = memory.meta, memory.home
     if not meta.created:
-        meta = evolve(meta, created=dates.stamp(entry.created))
+        meta = evolve(meta, created=dates.timestamp(entry.created))
     if int(entry.changed) != int(dates.seconds(meta.updated or meta.created or "")):
-        meta = evolve(meta, updated=dates.stamp(entry.changed))
+        meta = evolve(meta, updated=dates.timestamp(entry.changed))
     if home and home.folder:
         home = home._replace(folder_name=folder_names.get(home.folder, home.folder_name))
     memory_id = entry.id if entry.id == entry.anchor else new_id()

@@ -14,7 +14,7 @@ from memark.text.memory import (
     MAX_TITLE_CHARS,
     clean_tags,
     compose,
-    neutralise,
+    escape_reserved,
     tidy,
 )
 from memark.text.meta import Meta
@@ -93,10 +93,10 @@ class Batch:
 
 def texts(title: str, body: str) -> list[str]:
     """The text of one memory, or of several if the body is too long for one."""
-    title, body = neutralise(" ".join(title.split())), neutralise(tidy(body))
+    title, body = escape_reserved(" ".join(title.split())), escape_reserved(tidy(body))
     if len(title) > MAX_TITLE_CHARS:
         title, body = shorten(title, MAX_TITLE_CHARS), f"{title}\n\n{body}"
-    parts = [neutralise(tidy(part)) for part in _parts(body) if part.strip()] or [""]
+    parts = [escape_reserved(tidy(part)) for part in _parts(body) if part.strip()] or [""]
     if not title:
         return [part for part in parts if part]
     return [

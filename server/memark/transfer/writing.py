@@ -49,7 +49,7 @@ class _Writer:
         self._change = change
         self._batch = batch
         self._known = known
-        self._now = dates.stamp(change.now)
+        self._now = dates.timestamp(change.now)
         self._folders: dict[tuple[str | None, str | None], str | None] = {}
 
     def write(self, decisions: Sequence[Decision]) -> None:

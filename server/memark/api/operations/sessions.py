@@ -270,8 +270,8 @@ def _view(library: Library, settings: Settings, session: Session) -> SessionView
         host=session.host,
         project=session.project,
         cwd=session.cwd,
-        started=dates.stamp(session.started),
-        active=dates.stamp(session.active),
+        started=dates.timestamp(session.started),
+        active=dates.timestamp(session.active),
         mode=selection.mode,
         folders=list(selection.folders),
         memories=list(selection.memories),
@@ -282,6 +282,6 @@ def _view(library: Library, settings: Settings, session: Session) -> SessionView
         folder_count=folder_count,
         last=last
         and LastInjection(
-            last.kind, last.chars, dates.stamp(last.at), last.marker, last.saving, last.dry
+            last.kind, last.chars, dates.timestamp(last.at), last.marker, last.saving, last.dry
         ),
     )

@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from memark.diagnostics.fixes import false_alarm
 from memark.diagnostics.issue import Issue
+from memark.diagnostics.model import Fix
 from memark.index.entry import Entry
 from memark.library.library import Library
 from memark.library.lookup import meta_of
 from memark.messages import tr
 from memark.search.duplicates import duplicate_of
-from memark.text.checks.flags import false_alarm
 from memark.text.edits import removals
-from memark.text.findings import Fix
 from memark.text.parser import Document, Record
 
 _COMES_FIRST = (

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
+from memark.diagnostics.fixes import byte_offsets, false_alarm
+from memark.diagnostics.model import Finding, Fix
 from memark.messages import tr
-from memark.text.checks.flags import byte_offsets, false_alarm, flags_of
 from memark.text.edits import Edit
-from memark.text.findings import Finding, Fix
-from memark.text.invisible import find_hidden, spell_out, strip_hidden
-from memark.text.memory import neutralise, split
+from memark.text.memory import escape_reserved, split
 from memark.text.parser import Document, Record
+from memark.text.records import record_meta
+from memark.text.safety.invisible import find_invisible, spell_out, strip_invisible
 
 _SHOWN_PER_RECORD = 20
 
@@ -17,7 +18,7 @@ _SHOWN_PER_RECORD = 20
 def check(document: Document) -> Iterator[Finding]:
     for record in document.records:
         runs = _runs(document.data[record.start : record.end])
-        if runs and "hidden-text" not in flags_of(document, record).dismissed:
+        if runs and "hidden-text" not in record_meta(document, record).dismissed:
             for start, end, spelled in runs:
                 message = tr("There is invisible text here: {text}", text=spelled)
                 yield Finding(
@@ -33,7 +34,7 @@ def check(document: Document) -> Iterator[Finding]:
 @lru_cache(maxsize=8192)
 def _runs(content: bytes) -> tuple[tuple[int, int, str], ...]:
     text = content.decode()
-    found = find_hidden(text)[:_SHOWN_PER_RECORD]
+    found = find_invisible(text)[:_SHOWN_PER_RECORD]
     at = byte_offsets(text, found)
     return tuple((at[start], at[end], spell_out(text[start:end][:200])) for start, end in found)
 
@@ -43,8 +44,8 @@ def _fixes(document: Document, record: Record) -> list[Fix]:
     own_meta = split(text)[0] if record.id else None
     # What the invisible text broke up must not join into an anchor or a `meta` line.
     visible = "\n".join(
-        new if old in (new, own_meta) else neutralise(new)
-        for old, new in zip(text.split("\n"), strip_hidden(text).split("\n"), strict=True)
+        new if old in (new, own_meta) else escape_reserved(new)
+        for old, new in zip(text.split("\n"), strip_invisible(text).split("\n"), strict=True)
     )
     start = record.start if visible.encode().strip() else record.anchor_start
     return [

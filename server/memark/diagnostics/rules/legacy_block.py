@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from memark.diagnostics.model import Finding, Fix
 from memark.messages import tr
 from memark.text.edits import insert_anchor
-from memark.text.findings import Finding, Fix
 from memark.text.ids import new_id
 from memark.text.parser import Document, Record
 

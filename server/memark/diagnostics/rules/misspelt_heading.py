@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 from itertools import islice
 
+from memark.diagnostics.model import Finding, Fix
 from memark.messages import tr
 from memark.text.edits import Edit
-from memark.text.findings import Finding, Fix
 from memark.text.headings import TooIntricateError, headings
 from memark.text.parser import ODD_SPACE, Document
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from memark.diagnostics.model import Finding, Fix
 from memark.messages import tr
 from memark.text.edits import Edit
-from memark.text.findings import Finding, Fix
 from memark.text.parser import META_LINE, SPACE, Document
 
 _OPENING = re.compile(rb"%s*<!--%s*meta%s*:(?=%s*\{)" % ((SPACE,) * 4), re.I)

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+from memark.diagnostics.fixes import disable, set_flags
 from memark.diagnostics.issue import Issue
+from memark.diagnostics.model import Fix
 from memark.index.entry import Entry
 from memark.injection.capacity import left_out
 from memark.library.library import Library
 from memark.messages import tr
-from memark.text.checks.flags import disable, flags_of, set_flags
-from memark.text.findings import Fix
 from memark.text.parser import Document, Record
+from memark.text.records import record_meta
 
 
 def issues(library: Library, entries: Sequence[Entry]) -> Iterator[tuple[str, Issue]]:
@@ -34,7 +35,7 @@ def issues(library: Library, entries: Sequence[Entry]) -> Iterator[tuple[str, Is
 def fixes(document: Document, record: Record, _issue: Issue) -> list[Fix]:
     pin = (
         []
-        if flags_of(document, record).pinned
+        if record_meta(document, record).pinned
         else set_flags(document, record, tr("Pin this memory"), pinned=True)
     )
     return [*pin, *disable(document, record)]

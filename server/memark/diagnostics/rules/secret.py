@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
+from memark.diagnostics.fixes import byte_offsets, false_alarm
+from memark.diagnostics.model import Finding, Fix
 from memark.messages import tr
-from memark.text.checks.flags import byte_offsets, false_alarm, flags_of
 from memark.text.edits import Edit
-from memark.text.findings import Finding, Fix
 from memark.text.parser import Document, Record
-from memark.text.secrets import Secret, find_secrets
+from memark.text.records import record_meta
+from memark.text.safety.secrets import Secret, find_secrets
 
 
 def check(document: Document, *, in_library: bool) -> Iterator[Finding]:
     for record in document.records:
         for secret in _secrets(document.data[record.start : record.end]):
-            if secret.dismissal not in flags_of(document, record).dismissed:
+            if secret.dismissal not in record_meta(document, record).dismissed:
                 start, end = record.start + secret.start, record.start + secret.end
                 message = (
                     tr("This looks like a secret ({kind}).", kind=secret.kind)

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Mapping
 from functools import lru_cache, partial
 
+from memark.diagnostics.fixes import byte_offsets, false_alarm
+from memark.diagnostics.model import Finding, Fix
 from memark.diagnostics.repository import Repository
 from memark.injection.stale_paths import StalePath
 from memark.messages import tr
-from memark.text.checks.flags import byte_offsets, false_alarm, flags_of, title_span
 from memark.text.edits import Edit
-from memark.text.findings import Finding, Fix
 from memark.text.parser import Document, Record
 from memark.text.paths import Mention, mentions
+from memark.text.records import record_meta, title_span
 
 
 def survey(document: Document, repository: Repository, folder: str | None) -> dict[str, StalePath]:
@@ -24,7 +25,7 @@ def survey(document: Document, repository: Repository, folder: str | None) -> di
 def check(document: Document, stale: Mapping[str, StalePath]) -> Iterator[Finding]:
     for record in document.records if stale else ():
         for start, end, path in _in_record(document, record):
-            if path in stale and dismissal(path) not in flags_of(document, record).dismissed:
+            if path in stale and dismissal(path) not in record_meta(document, record).dismissed:
                 yield Finding(
                     "stale-path",
                     "warning",

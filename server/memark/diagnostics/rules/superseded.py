@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+from memark.diagnostics.fixes import disable, set_flags
 from memark.diagnostics.issue import Issue
+from memark.diagnostics.model import Fix
 from memark.index.entry import Entry
 from memark.library.library import Library
 from memark.messages import tr
 from memark.search import topics
-from memark.text.checks.flags import disable, flags_of, set_flags
-from memark.text.findings import Fix
 from memark.text.parser import Document, Record
+from memark.text.records import record_meta
 
 
 def issues(library: Library, entries: Sequence[Entry]) -> Iterator[tuple[str, Issue]]:
@@ -22,7 +23,7 @@ def issues(library: Library, entries: Sequence[Entry]) -> Iterator[tuple[str, Is
 
 
 def fixes(document: Document, record: Record, issue: Issue) -> list[Fix]:
-    apart = (*flags_of(document, record).not_same_topic, issue.related)
+    apart = (*record_meta(document, record).not_same_topic, issue.related)
     return [
         *disable(document, record),
         *set_flags(document, record, tr("Not the same topic"), not_same_topic=apart),

@@ -14,7 +14,7 @@ from memark.store import backups
 from memark.store.layout import implied_home, place_of
 from memark.store.lock import locked
 from memark.text import dates, front_matter
-from memark.text.memory import Memory, neutralise, split
+from memark.text.memory import Memory, escape_reserved, split
 from memark.text.meta import Meta, read_line
 from memark.text.parser import parse
 
@@ -109,7 +109,7 @@ def _memories(path: str, data: bytes) -> Iterator[Memory]:
         if record.trusted_end < record.end:
             meta = evolve(meta, enabled=False)
         home = home or implied if place.shelf else implied
-        yield Memory(key, neutralise(text or content), meta, home, place.shelf)
+        yield Memory(key, escape_reserved(text or content), meta, home, place.shelf)
 
 
 def _of_kind(library: Library, kind: Kind) -> list[Backup]:
@@ -121,7 +121,7 @@ def _of_kind(library: Library, kind: Kind) -> list[Backup]:
                 for parent, _, names in os.walk(folder)
                 for name in names
             )
-            found.append(Backup(kind, folder, dates.stamp(os.path.getmtime(folder)), size))
+            found.append(Backup(kind, folder, dates.timestamp(os.path.getmtime(folder)), size))
         except FileNotFoundError:  # another process has just pruned it
             continue
     return found

@@ -30,7 +30,7 @@ def list_errors(library: Library, limit: int = KEEP) -> LoggedErrors:
     log = library.layout.errors
     entries = log.recent()
     items = [
-        LoggedError(dates.stamp(each.at), each.where, each.message, each.level)
+        LoggedError(dates.timestamp(each.at), each.where, each.message, each.level)
         for each in entries[: max(0, limit)]
     ]
     return LoggedErrors(len(entries), items, log.path)

@@ -12,11 +12,11 @@ from memark.library.library import Library
 from memark.messages import MemarkError, tr
 from memark.store import files
 from memark.store.layout import Place, path_of
-from memark.text import redaction
-from memark.text.checks.conflicts import require_clean
+from memark.text.conflicts import require_clean
 from memark.text.ids import digest
 from memark.text.memory import checked, join, split, tidy
 from memark.text.parser import META_LINE, Document, Record, anchor_line, parse
+from memark.text.safety import redaction
 
 Scope = Literal["project", "global"]
 

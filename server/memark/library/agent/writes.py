@@ -22,10 +22,11 @@ from memark.library.memories.daily_logs import Author, Written
 from memark.library.views import proposal_kind
 from memark.messages import MemarkError, tr
 from memark.search import duplicates
-from memark.text import dates, redaction
+from memark.text import dates
 from memark.text.ids import digest, new_id
 from memark.text.memory import Memory, checked, clean_tags, compose, outline
 from memark.text.meta import Meta
+from memark.text.safety import redaction
 from memark.text.types import Home, Strength
 
 MAX_PENDING = 5
@@ -272,5 +273,5 @@ def _meta(
         strength=strength,
         source="auto",
         session=conversation.id,
-        created=dates.stamp(change.now),
+        created=dates.timestamp(change.now),
     )

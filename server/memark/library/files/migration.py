@@ -15,13 +15,13 @@ from memark.store import backups, files, plans
 from memark.store.layout import Layout
 from memark.store.settings import camel
 from memark.store.sidecars import canonical, newline_name
-from memark.text.checks import joined_heading
-from memark.text.checks.conflicts import require_clean
+from memark.text.conflicts import require_clean
 from memark.text.edits import Edit, apply_edits, insert_anchor
 from memark.text.front_matter import BOM
 from memark.text.ids import MEMORY_ID, digest, new_id
 from memark.text.memory import outline
 from memark.text.parser import Record, parse
+from memark.text.records import typed_headings
 
 
 @frozen
@@ -216,7 +216,7 @@ def _joined_blocks(source: Source) -> list[Record]:
     if source.place and source.place.kind == "reflection":
         return []
     data, blocks = source.document.data, []
-    for record, found in groupby(joined_heading.find(source.document), lambda each: each[0]):
+    for record, found in groupby(typed_headings(source.document), lambda each: each[0]):
         line, counted = record.line_start, record.start
         for start, end in pairwise([*(at for _, at, _ in found), record.end]):
             line, counted = line + data.count(b"\n", counted, start), start

@@ -16,12 +16,12 @@ from memark.library.lifecycle.shelf_state import shelve
 from memark.messages import MemarkError, tr
 from memark.store import files, plans
 from memark.store.sidecars import canonical
-from memark.text.checks import broken_meta
-from memark.text.checks.conflicts import require_clean
+from memark.text.conflicts import require_clean
 from memark.text.diff import unified
 from memark.text.ids import digest
 from memark.text.parser import Document
 from memark.text.reconcile import reconcile
+from memark.text.records import broken_meta_lines
 
 
 @frozen
@@ -72,9 +72,8 @@ def plan(
     served.require_changeable(layout, source)
     old, new = source.document, served.source(layout, source.path, data).document
     require_clean(new, origin)
-    for finding in broken_meta.check(new):
-        line = data.count(b"\n", 0, finding.start) + 1
-        raise MemarkError(finding.code, f"{origin}:{line}: {finding.message}")
+    for record, message in broken_meta_lines(new):
+        raise MemarkError("broken-meta", f"{origin}:{record.line_start}: {message}")
     require_free_ids(index, source, new)
     plan_id = plans.plan_id(source.path, digest(old.data), digest(data))
     stored = plans.load(layout, plan_id).get("added")

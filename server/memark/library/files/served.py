@@ -9,7 +9,7 @@ from memark.library.library import Library
 from memark.messages import MemarkError, tr
 from memark.store import files
 from memark.store.layout import Layout, Place, place_of
-from memark.text.checks.conflicts import require_clean
+from memark.text.conflicts import require_clean
 from memark.text.parser import Document, has_anchor, parse
 
 Role = Literal["library", "instructions", "anchored"]

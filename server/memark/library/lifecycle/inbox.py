@@ -24,7 +24,7 @@ from memark.store.layout import Layout
 from memark.text import dates
 from memark.text.diff import unified
 from memark.text.ids import digest, new_id
-from memark.text.memory import Memory, clean_tags, compose, neutralise
+from memark.text.memory import Memory, clean_tags, compose, escape_reserved
 from memark.text.meta import Meta
 from memark.text.parser import Document
 from memark.text.types import Home
@@ -51,7 +51,7 @@ def propose_file(change: Change, library: Library, path: str, text: str, meta: M
     for entry in change.index.select("shelf = 'inbox' AND instr(meta_line, ?)", [plan.plan_id]):
         return change.get(entry.id)
     summary = compose(
-        tr("Rewrite {name}", name=neutralise(os.path.basename(source.path))[:150]),
+        tr("Rewrite {name}", name=escape_reserved(os.path.basename(source.path))[:150]),
         tr(
             "Memories kept: {kept}. Added: {added}. Removed: {removed}.",
             kept=len(plan.kept),
@@ -131,7 +131,7 @@ def accept_revision(change: Change, proposal: Memory) -> Memory:
     if target.shelf == "trash":  # a conflict's loser is taken back in order to have it
         revised = unshelve(change, revised, earlier_shelf(target))
     if revised.text != target.text:
-        revised = evolve(revised, meta=evolve(revised.meta, updated=dates.stamp(change.now)))
+        revised = evolve(revised, meta=evolve(revised.meta, updated=dates.timestamp(change.now)))
     revised = change.put(revised)
     change.purge(find(change.index, proposal.id))
     return revised
@@ -163,7 +163,7 @@ def _release(layout: Layout, plan: str) -> None:
 
 
 def _stage(change: Change, text: str, meta: Meta, home: Home | None) -> Memory:
-    meta = evolve(meta, created=meta.created or dates.stamp(change.now))
+    meta = evolve(meta, created=meta.created or dates.timestamp(change.now))
     return change.put(change.shelved(Memory(new_id(), "", meta, home).with_text(text), "inbox"))
 
 

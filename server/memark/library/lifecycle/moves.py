@@ -184,7 +184,7 @@ def merge(
             )
         title = originals[0].title if title is None else title
         text = compose(title, _joined(originals, title) if body is None else body)
-        meta = evolve(_merged_meta(originals, tags), created=dates.stamp(change.now))
+        meta = evolve(_merged_meta(originals, tags), created=dates.timestamp(change.now))
         home = to.home_for(homes[0]._replace(journal=None, day=None))
         merged = change.put(Memory(new_id(), "", meta, home).with_text(text))
         archived = _retire(change, originals, merged.id)

@@ -108,7 +108,7 @@ def set_retention(library: Library, days: int, apply: bool = False) -> Retained:
             if entry.id not in gone and not entry.hidden:
                 memory = editable(change.index, entry)
                 until = dates.seconds(memory.meta.shelved or "") + days * _DAY
-                meta = evolve(memory.meta, purge_after=dates.stamp(until) if days else None)
+                meta = evolve(memory.meta, purge_after=dates.timestamp(until) if days else None)
                 change.put(evolve(memory, meta=meta))
     if apply:
         settings.save(library.layout, {"recycleDays": days})

@@ -10,7 +10,7 @@ from memark.library.lifecycle.shelf_state import shelve
 from memark.library.lookup import meta_of
 from memark.messages import MemarkError, tr
 from memark.text.ids import new_id
-from memark.text.memory import Memory, neutralise
+from memark.text.memory import Memory, escape_reserved
 from memark.text.meta import Meta, read_line
 
 
@@ -27,7 +27,7 @@ def last_known(entry: Entry) -> Memory:
         text = entry.content
     if entry.sealed or entry.withheld:
         meta = evolve(meta, enabled=False)
-    return Memory(entry.anchor or new_id(), neutralise(text), meta, entry.home, entry.shelf)
+    return Memory(entry.anchor or new_id(), escape_reserved(text), meta, entry.home, entry.shelf)
 
 
 def to_trash(change: Change, entries: Sequence[Entry]) -> list[Entry]:

@@ -19,13 +19,14 @@ from memark.library.library import Library
 from memark.library.lookup import editable, meta_of
 from memark.messages import MemarkError, tr
 from memark.store import files
-from memark.text import dates, redaction
-from memark.text.checks.conflicts import require_clean
+from memark.text import dates
+from memark.text.conflicts import require_clean
 from memark.text.edits import append
 from memark.text.ids import digest, new_id
 from memark.text.memory import Memory, checked, compose, outline, tidy
 from memark.text.meta import Meta
 from memark.text.parser import anchor_line, parse
+from memark.text.safety import redaction
 from memark.text.types import Home, Journal, Shelf
 
 OLD_DAYS = 30
@@ -236,7 +237,7 @@ class _Writer:
                 old.meta,
                 source=self._meta().source,
                 session=self._author.session,
-                updated=dates.stamp(change.now),
+                updated=dates.timestamp(change.now),
             )
             new = evolve(old, meta=meta).with_text(text)
             if old.text != text:
@@ -289,7 +290,7 @@ class _Writer:
         return Meta(
             source="auto" if self._author.model else "manual",
             session=self._author.session,
-            created=dates.stamp(self._change.now),
+            created=dates.timestamp(self._change.now),
         )
 
     def _journal(self, journal: Journal, day: str) -> Home:

@@ -15,9 +15,9 @@ from memark.messages import MemarkError, tr
 from memark.text import dates
 from memark.text.diff import unified
 from memark.text.ids import new_id
+from memark.text.language.strength import infer
 from memark.text.memory import MAX_TITLE_CHARS, Memory, checked, clean_tags, compose, outline, tidy
 from memark.text.meta import Meta
-from memark.text.strength import infer
 from memark.text.types import Home, Strength
 
 StrengthChoice = Literal["rule", "preference", "fact", "auto"]
@@ -49,7 +49,7 @@ def add(
     meta = _flagged(Meta(), tags, pinned, enabled, strength)
     with library.change(tr("add a memory")) as change:
         to = destination(library, change, folder, "project" if project else None, project_key)
-        meta = evolve(meta, created=dates.stamp(change.now))
+        meta = evolve(meta, created=dates.timestamp(change.now))
         memory = change.put(Memory(new_id(), "", meta, to.home_for(Home())).with_text(text))
     return Added(memory.id)
 
@@ -97,7 +97,7 @@ def edit(
         after = evolve(before, meta=_flagged(before.meta, tags, pinned, enabled, strength))
         written = _rewritten(before, title, body) if text is None else _whole(before, text)
         if written != before.text:
-            meta = evolve(after.meta, updated=dates.stamp(change.now))
+            meta = evolve(after.meta, updated=dates.timestamp(change.now))
             after = evolve(after, meta=meta).with_text(written)
         after = rehomed(change, after, destination(library, change, folder, scope, project_key))
         if changed := _differs(before, after):
@@ -122,7 +122,7 @@ def duplicate(library: Library, id: str) -> Added:
         meta = evolve(
             original.meta,
             source="manual",
-            created=dates.stamp(change.now),
+            created=dates.timestamp(change.now),
             updated=None,
             session=None,
             origin=None,

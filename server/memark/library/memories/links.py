@@ -58,7 +58,7 @@ def add_link(
         for link in list_links(library).links:
             if (link.path, link.project) == (path, key):
                 return link
-        meta = Meta(created=dates.stamp(change.now), origin=path, origin_key=LINK)
+        meta = Meta(created=dates.timestamp(change.now), origin=path, origin_key=LINK)
         memory = change.put(Memory(new_id(), "", meta, Home(key)).with_text(text))
     return Link(memory.id, memory.title, path, key, True)
 

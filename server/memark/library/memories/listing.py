@@ -11,7 +11,7 @@ from memark.library.destination import Scope, find_folder, in_folder, known_proj
 from memark.library.library import Library
 from memark.library.memories.tags import HAS_TAG
 from memark.messages import MemarkError, tr
-from memark.text.collation import sort_key
+from memark.text.language.collation import sort_key
 from memark.text.types import Journal, Strength
 
 Sort = Literal["default", "title", "updated", "created"]

@@ -30,7 +30,7 @@ def seed(library: Library) -> Seeded:
         used = change.index.count() or change.index.folders() or tombstones.load(library.layout)
         if not used and not change.settings.seeded:
             change.placement.add_folder(FOLDER, tr("Project conventions"))
-            welcome, convention, reminder = _samples(dates.stamp(change.now))
+            welcome, convention, reminder = _samples(dates.timestamp(change.now))
             samples = (welcome, convention, change.shelved(reminder, "inbox"))
             added = [change.put(each).id for each in samples]
     settings.save(library.layout, {"seeded": True})

@@ -72,7 +72,7 @@ def list_topics(library: Library) -> TopicGroups:
             if topic := found.get(entry.id):
                 older[topic.latest_at, topic.latest_id, topic.latest_title].append(_older(entry))
     groups = [
-        TopicGroup(key, title, dates.stamp(at), older[at, key, title])
+        TopicGroup(key, title, dates.timestamp(at), older[at, key, title])
         for at, key, title in sorted(older, reverse=True)
     ]
     return TopicGroups(groups, sum(map(len, older.values())))
@@ -107,11 +107,11 @@ def separate(library: Library, id: str, others: Sequence[str] = ()) -> Separated
 
 
 def note(memory_id: str, topic: topics.Topic) -> TopicNote:
-    at = dates.stamp(topic.latest_at)
+    at = dates.timestamp(topic.latest_at)
     return TopicNote(
         topic.latest_id == memory_id, topic.latest_id, topic.latest_title, at, topic.total
     )
 
 
 def _older(entry: Entry) -> OlderMemory:
-    return OlderMemory(entry.id, entry.title, dates.stamp(entry.changed))
+    return OlderMemory(entry.id, entry.title, dates.timestamp(entry.changed))

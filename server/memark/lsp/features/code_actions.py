@@ -3,12 +3,12 @@
 from lsprotocol import types
 
 from memark.diagnostics import runner
+from memark.diagnostics.rules import joined_heading
 from memark.lsp.features import remember
 from memark.lsp.features.diagnostics import diagnostic
 from memark.lsp.state import OpenFile, Session
-from memark.text.checks import joined_heading
+from memark.text.edits import anchor_edits
 from memark.text.ids import new_id
-from memark.text.migration import anchor_edits
 
 KINDS = ("quickfix", "refactor", "source.memark.migrate", "source.memark.compact")
 

@@ -12,9 +12,9 @@ from memark.lsp.state import OpenFile, Session, quoted
 from memark.messages import MemarkError, tr
 from memark.search import topics
 from memark.store import files
-from memark.text.checks.flags import flags_of
 from memark.text.edits import Edit, removals, replacement
 from memark.text.parser import Record, parse
+from memark.text.records import record_meta
 
 _COMMAND = "memark.editor.act"
 _MAX_CHOICES = 20
@@ -55,7 +55,7 @@ def _commands(file: OpenFile, record: Record) -> list[types.Command]:
     place = file.source.place
     if place is None or record.id is None:
         return []
-    flags = flags_of(file.source.document, record)
+    flags = record_meta(file.source.document, record)
     if place.shelf == "inbox":
         accept = tr("Take this version back") if flags.conflict else tr("Accept")
         offered = {"accept": accept, "trash": tr("Reject"), "move": tr("Move…")}

@@ -10,6 +10,7 @@ from lsprotocol import types
 from pygls import uris
 
 from memark.diagnostics import runner
+from memark.diagnostics.model import Finding
 from memark.diagnostics.slow_checks import Surveyor
 from memark.library.files import served
 from memark.library.files.sidecars import rebuild_sidecars
@@ -17,7 +18,6 @@ from memark.lsp.documents import Buffer
 from memark.lsp.state import OpenFile, Session
 from memark.messages import MemarkError
 from memark.store import files
-from memark.text.findings import Finding
 
 MAX_PER_FILE = 2000
 

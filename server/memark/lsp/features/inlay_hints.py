@@ -6,8 +6,8 @@ from memark.injection import budget, snapshot
 from memark.library.views import folder_names
 from memark.lsp.state import OpenFile, Session
 from memark.messages import tr
-from memark.text.checks.flags import title_span
 from memark.text.memory import outline, split
+from memark.text.records import title_span
 
 
 def register(session: Session) -> None:

@@ -9,7 +9,7 @@ from memark.library.files import compaction, migration
 from memark.lsp.state import OpenFile, Session, quoted
 from memark.messages import tr
 from memark.store import plans
-from memark.text.checks.conflicts import require_clean
+from memark.text.conflicts import require_clean
 from memark.text.diff import unified
 from memark.text.edits import Edit, apply_edits, removals
 

@@ -6,7 +6,7 @@ from lsprotocol import types
 
 from memark.lsp.state import OpenFile, Session
 from memark.messages import MemarkError, tr
-from memark.text import strength
+from memark.text.language import strength
 from memark.text.memory import outline, split
 from memark.text.meta import read_line
 from memark.text.parser import Document, Record, anchor_line

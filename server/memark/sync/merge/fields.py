@@ -10,7 +10,7 @@ from memark.sync.merge.register import EMPTY, Version, fingerprint, newest
 from memark.sync.merge.state import Item, damaged, decode, encode
 from memark.text import meta
 from memark.text.ids import MEMORY_ID, digest
-from memark.text.memory import Memory, neutralise
+from memark.text.memory import Memory, escape_reserved
 from memark.text.types import Shelf
 
 Values = Mapping[str, Any]
@@ -172,7 +172,7 @@ def _check_memory(key: str, item: Item) -> None:
 
 def _fits(name: str, value: Any) -> bool:
     if name == "text":
-        return bool(value.strip()) and "\0" not in value and neutralise(value) == value
+        return bool(value.strip()) and "\0" not in value and escape_reserved(value) == value
     if name == "home":
         _check_project(value.get("project"))
         return meta.from_json({"home": value})[1] is not None

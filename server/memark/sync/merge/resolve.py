@@ -28,7 +28,7 @@ def keep(joint: Joint, loser: Version, memory: Memory) -> None:
     key = fields.copy_id(memory.id, loser.stamp)
     if key in joint.state:
         return
-    when = dates.stamp(loser.at)
+    when = dates.timestamp(loser.at)
     meta = Meta(
         dismissed=memory.meta.dismissed,
         created=when,
@@ -78,7 +78,7 @@ def _archive_twins(joint: Joint) -> None:
             shelf = {"name": "archive", **({"shelvedFrom": twin.shelf} if twin.shelf else {})}
             changes = {
                 "shelf": shelf,
-                "meta.shelved": dates.stamp(joint.holding.now),
+                "meta.shelved": dates.timestamp(joint.holding.now),
                 "meta.mergedInto": local.id if twin is arrival else arrival.id,
             }
             joint.amend(twin.id, changes)

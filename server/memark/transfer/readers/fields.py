@@ -111,8 +111,8 @@ class Fields:
             return None
         try:
             if not isinstance(value, str):
-                value = dates.stamp(self.number(key) / 1000)
-            return dates.stamp(dates.seconds(value))
+                value = dates.timestamp(self.number(key) / 1000)
+            return dates.timestamp(dates.seconds(value))
         except (ValueError, OverflowError, OSError) as error:
             raise self.wrong(key) from error
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from memark.messages import MemarkError, tr
 from memark.text import applies_to, front_matter
 from memark.text.headings import Heading, headings
-from memark.text.memory import MAX_BODY_CHARS, MAX_TITLE_CHARS, neutralise, outline, split
+from memark.text.memory import MAX_BODY_CHARS, MAX_TITLE_CHARS, escape_reserved, outline, split
 from memark.text.meta import Meta, read_line
-from memark.text.parser import casts_doubt
+from memark.text.parser import has_untrusted_tail
 from memark.text.types import SHELVES, Home
 from memark.transfer import incoming, known_files
 from memark.transfer.incoming import Batch, Incoming, keyed, malformed, shorten, texts
@@ -94,8 +94,8 @@ def cut(text: str) -> tuple[str, str, list[Anchored]]:
         incoming.require_record(content, memory_id)
         meta_line, body = split(trimmed(content))
         if body.strip():
-            safe = neutralise(body)
-            withheld = safe != body and casts_doubt(body.encode())
+            safe = escape_reserved(body)
+            withheld = safe != body and has_untrusted_tail(body.encode())
             records.append(Anchored(memory_id, meta_line, safe, line, withheld))
         line += content.count("\n")
     data = top.lstrip("\n").encode()

@@ -14,7 +14,7 @@ from memark.store.layout import Layout, Place, implied_home, place_of
 from memark.text import front_matter
 from memark.text import meta as meta_line
 from memark.text.ids import MEMORY_ID, folder_id
-from memark.text.memory import neutralise, outline
+from memark.text.memory import escape_reserved, outline
 from memark.text.meta import PROJECT_KEY, Meta
 from memark.text.parser import parse
 from memark.text.types import SHELVES, Home
@@ -144,7 +144,7 @@ def _legacy(text: str, home: Home | None, place: Place | None) -> list[Incoming]
     return [
         Incoming(block, Meta(enabled=record.trusted_end == record.end), None, home, shelf)
         for record in document.records
-        if (block := neutralise(document.content(record))).strip()
+        if (block := escape_reserved(document.content(record))).strip()
     ]
 
 
@@ -193,7 +193,7 @@ def _item_text(item: Fields) -> str:
     shape = outline(text)
     if not text or (shape.title, text[shape.body_at :]) != (title, body):
         text = standard_text(" ".join(title.split()), body) if title.strip() else body
-    if not (text := markdown.trimmed(neutralise(text.replace("\r\n", "\n")))):
+    if not (text := markdown.trimmed(escape_reserved(text.replace("\r\n", "\n")))):
         raise item.refusal(tr("it has no title and no body"))
     incoming.require_record(text, item.where)
     return text

@@ -159,7 +159,7 @@ def _memories(
 
 def _trashed(memory: Memory, at: int) -> Memory:
     extra = {**memory.meta.extra, **({"shelvedFrom": memory.shelf} if memory.shelf else {})}
-    flags = evolve(memory.meta, shelved=dates.stamp(at), extra=extra)
+    flags = evolve(memory.meta, shelved=dates.timestamp(at), extra=extra)
     return evolve(memory, shelf="trash", meta=flags)
 
 

@@ -13,12 +13,12 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u061b\u061d-\u08ff\ufb1d-\ufdff\ufe70-\ufe
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
 
 
-def find_hidden(text: str) -> list[tuple[int, int]]:
+def find_invisible(text: str) -> list[tuple[int, int]]:
     """The runs of them, leaving out those that emoji and some scripts need."""
     return [run.span() for run in _RUN.finditer(text) if not _is_needed(text, run)]
 
 
-def strip_hidden(text: str) -> str:
+def strip_invisible(text: str) -> str:
     if text.isascii() and text.replace("\n", "").isprintable():  # most text, and much quicker
         return text
     return _RUN.sub(lambda run: run[0] if _is_needed(text, run) else "", text)

@@ -9,7 +9,7 @@ from operator import add
 
 from Stemmer import Stemmer
 
-from memark.text.word_lists import IRREGULAR, STOP_WORDS
+from memark.text.language.word_lists import IRREGULAR, STOP_WORDS
 
 MAX_WORD_CHARS = 64
 

@@ -4,25 +4,20 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from memark.diagnostics.model import Finding, Fix
 from memark.messages import tr
+from memark.text.conflicts import LONE_CR, describe
 from memark.text.edits import Edit
-from memark.text.findings import Finding, Fix
 from memark.text.parser import Document
-
-LONE_CR = re.compile(rb"\r(?=[^\r\n])")
 
 
 def check(document: Document) -> Iterator[Finding]:
     """One warning for a file that has other line ends too. One that has none is a conflict."""
     if document.records and (first := LONE_CR.search(document.data)):
         fix = partial(fixes, document)
-        yield Finding("cr-line-ends", "warning", first.start(), first.start(), describe(), fix)
-
-
-def describe() -> str:
-    return tr(
-        "Lines end in a lone CR here, so they are read as one line. Save the file with LF or CRLF line ends."
-    )
+        yield Finding(
+            "cr-line-ends", "warning", first.start(), first.start(), describe("cr-line-ends"), fix
+        )
 
 
 def fixes(document: Document) -> list[Fix]:

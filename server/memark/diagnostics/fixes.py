@@ -5,24 +5,17 @@ from typing import Any
 
 from attrs import evolve
 
+from memark.diagnostics.model import Fix
 from memark.messages import MemarkError, tr
 from memark.text.edits import Edit
-from memark.text.findings import Fix
-from memark.text.meta import Meta, read_line, write_line
-from memark.text.parser import META_LINE, Document, Record
-
-
-def flags_of(document: Document, record: Record) -> Meta:
-    """A broken line counts as none."""
-    try:
-        return read_line(_line(document, record))[0]
-    except MemarkError:
-        return Meta()
+from memark.text.meta import read_line, write_line
+from memark.text.parser import Document, Record
+from memark.text.records import meta_line, record_meta
 
 
 def set_flags(document: Document, record: Record, title: str, **changes: Any) -> list[Fix]:
     """A fix that changes fields of `Meta`, or none for a record that cannot carry them."""
-    line = _line(document, record)
+    line = meta_line(document, record)
     try:
         meta, home = read_line(line)
     except MemarkError:
@@ -36,18 +29,12 @@ def set_flags(document: Document, record: Record, title: str, **changes: Any) ->
 
 
 def false_alarm(document: Document, record: Record, dismissal: str) -> list[Fix]:
-    dismissed = (*flags_of(document, record).dismissed, dismissal)
+    dismissed = (*record_meta(document, record).dismissed, dismissal)
     return set_flags(document, record, tr("Mark as a false alarm"), dismissed=dismissed)
 
 
 def disable(document: Document, record: Record) -> list[Fix]:
     return set_flags(document, record, tr("Disable this memory"), enabled=False)
-
-
-def title_span(document: Document, record: Record) -> tuple[int, int]:
-    """The first line of a record's text, for findings about the whole memory."""
-    text = document.data[record.start + len(_line(document, record).encode()) : record.end].lstrip()
-    return record.end - len(text), record.end - len(text) + len(text.partition(b"\n")[0].rstrip())
 
 
 def byte_offsets(text: str, spans: Iterable[tuple[int, int]]) -> dict[int, int]:
@@ -57,8 +44,3 @@ def byte_offsets(text: str, spans: Iterable[tuple[int, int]]) -> dict[int, int]:
         size += len(text[counted:position].encode())
         offsets[counted := position] = size
     return offsets
-
-
-def _line(document: Document, record: Record) -> str:
-    match = META_LINE.match(document.data, record.start, record.end) if record.id else None
-    return match[0].decode().rstrip("\r") if match else ""

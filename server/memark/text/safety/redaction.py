@@ -4,16 +4,16 @@ import json
 from collections.abc import Collection
 
 from memark.messages import MemarkError, tr
-from memark.text.invisible import strip_hidden
-from memark.text.memory import neutralise, outline
+from memark.text.memory import escape_reserved, outline
 from memark.text.meta import Meta
-from memark.text.secrets import MASK, find_secrets
+from memark.text.safety.invisible import strip_invisible
+from memark.text.safety.secrets import MASK, find_secrets
 
 
 def assess(text: str, meta: Meta) -> str:
     """Empty for a harmless record. Otherwise its safe form as JSON, which the index stores."""
     given = [text, *meta.tags]
-    visible = given if "hidden-text" in meta.dismissed else list(map(strip_hidden, given))
+    visible = given if "hidden-text" in meta.dismissed else list(map(strip_invisible, given))
     safe = [_mask(each, meta.dismissed) for each in visible]
     if safe == given:
         return ""
@@ -32,12 +32,12 @@ def assess(text: str, meta: Meta) -> str:
 
 def masked(text: str) -> str:
     """Any text as a model may see it: without hidden characters, and with secrets masked."""
-    return _mask(strip_hidden(text), ())
+    return _mask(strip_invisible(text), ())
 
 
 def from_model(text: str) -> str:
     """A model's text as it may be stored. Raises `secret`, without repeating the value."""
-    text = strip_hidden(text.encode(errors="replace").decode())
+    text = strip_invisible(text.encode(errors="replace").decode())
     for secret in find_secrets(text):
         raise MemarkError(
             "secret",
@@ -46,7 +46,7 @@ def from_model(text: str) -> str:
                 kind=secret.kind,
             ),
         )
-    return neutralise(text)
+    return escape_reserved(text)
 
 
 def _mask(text: str, dismissed: Collection[str]) -> str:

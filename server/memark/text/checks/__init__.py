@@ -1,1 +1,0 @@
-"""Checks that need only one file's bytes, a module per diagnostic."""

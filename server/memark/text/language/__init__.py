@@ -1,0 +1,1 @@
+"""What Memark knows about natural language: search terms, sort order, and the wording of rules."""

@@ -1,0 +1,80 @@
+"""Reading the parts of a record in place, as byte ranges of its file."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from memark.messages import LANGUAGE, MemarkError, tr
+from memark.text.headings import Heading, may_have_headings
+from memark.text.memory import joined_headings
+from memark.text.meta import Meta, read_line
+from memark.text.parser import META_LINE, Document, Record
+
+_MAX_PARSED_LINES = 50_000
+
+
+def meta_line(document: Document, record: Record) -> str:
+    """The record's `meta` line without its line end, or an empty string if it has none."""
+    match = META_LINE.match(document.data, record.start, record.end) if record.id else None
+    return match[0].decode().rstrip("\r") if match else ""
+
+
+def record_meta(document: Document, record: Record) -> Meta:
+    """The record's fields. A broken `meta` line gives the defaults."""
+    try:
+        return read_line(meta_line(document, record))[0]
+    except MemarkError:
+        return Meta()
+
+
+def title_span(document: Document, record: Record) -> tuple[int, int]:
+    """The byte range of the first line of the record's text."""
+    after_meta = record.start + len(meta_line(document, record).encode())
+    text = document.data[after_meta : record.end].lstrip()
+    start = record.end - len(text)
+    return start, start + len(text.partition(b"\n")[0].rstrip())
+
+
+def broken_meta_lines(document: Document) -> Iterator[tuple[Record, str]]:
+    """Each record whose `meta` line cannot be read, with a message that says why."""
+    language = LANGUAGE.get()
+    for record in document.records:
+        line = META_LINE.match(document.data, record.start, record.end) if record.id else None
+        if line and (cause := _meta_error(line[0], language)):
+            yield record, cause + " " + tr("Models do not get this memory until you fix the line.")
+
+
+def typed_headings(document: Document) -> Iterator[tuple[Record, int, int]]:
+    """The record and byte range of each heading that was typed below a record and so joined it.
+
+    The search ends after 50,000 lines, which take the Markdown parser a few seconds.
+    """
+    lines = 0
+    for record in document.records:
+        line = META_LINE.match(document.data, record.start, record.trusted_end)
+        text = document.data[line.end() if line else record.start : record.trusted_end]
+        text = text.lstrip() if line else text
+        if record.id and may_have_headings(text, after_first_line=True):
+            lines += record.line_end - record.line_start
+            if lines > _MAX_PARSED_LINES:
+                return
+            offset = record.trusted_end - len(text)
+            for heading in _extra_headings(line[0] if line else b"", text):
+                yield record, offset + heading.start, offset + heading.end
+
+
+@lru_cache(maxsize=8192)
+def _meta_error(line: bytes, _language: str) -> str | None:
+    try:
+        read_line(line.decode().rstrip("\r"))
+    except MemarkError as error:
+        return error.message
+    return None
+
+
+@lru_cache(maxsize=8192)
+def _extra_headings(line: bytes, text: bytes) -> tuple[Heading, ...]:
+    """The headings after those that the `meta` line counts as sections of the body."""
+    try:
+        return tuple(joined_headings(text)[read_line(line.decode().rstrip())[0].sections :])
+    except MemarkError:
+        return ()
