@@ -1,4 +1,4 @@
-"""A file as people save it reads as the clean one does, or draws a finding whose fix makes it so."""
+"""A file as people really save it reads like the clean one, or gets a finding that fixes it."""
 
 from datetime import date
 
@@ -20,10 +20,10 @@ def findings(world, text):
     path = world.write("MEMORY.md", text)
     source = served.read_source(world.library, str(path))
     found = runner.examine(world.library, source, None)
-    return [each for each in found if each.code != "legacy-block"]
+    return [finding for finding in found if finding.code != "legacy-block"]
 
 
-def mended(world, text):
+def fixed(world, text):
     """Apply the first fix of the first finding until none is left."""
     for _ in range(10):
         if not (found := findings(world, text)):
@@ -36,9 +36,9 @@ def mended(world, text):
 @pytest.mark.parametrize("count", [-1, 2, 4, 6])
 def test_lone_carriage_returns_are_named_and_converted(world, clean, count):
     text = clean.replace("\n", "\r", count)
-    assert all("lone CR" in each.message for each in findings(world, text))
-    assert "cr-line-ends" in [each.code for each in findings(world, text)]
-    assert mended(world, text) == clean
+    assert all("lone CR" in finding.message for finding in findings(world, text))
+    assert "cr-line-ends" in [finding.code for finding in findings(world, text)]
+    assert fixed(world, text) == clean
 
 
 def test_a_file_of_only_carriage_returns_is_not_migrated_as_one_block(world):
@@ -62,24 +62,24 @@ def test_a_block_with_a_pasted_carriage_return_comes_along_in_a_merge(world, tex
 
 @pytest.mark.parametrize("clean", [LEGACY, ANCHORED, "\ufeff" + LEGACY])
 @pytest.mark.parametrize("gap", ["\xa0", "\u3000", "\u202f ", ""])
-def test_a_heading_without_its_plain_space_is_named_and_mended(world, clean, gap):
+def test_a_heading_without_its_plain_space_is_named_and_fixed(world, clean, gap):
     text = clean.replace("## ", "##" + gap)
-    assert [each.code for each in findings(world, text)] == ["misspelt-heading"] * 2
-    assert mended(world, text) == clean
+    assert [finding.code for finding in findings(world, text)] == ["misspelt-heading"] * 2
+    assert fixed(world, text) == clean
 
 
 @pytest.mark.parametrize("text", ["#tag", "#1 wins", "```\n##\xa0code\n```", "####", "    ##code"])
-def test_what_was_not_meant_as_a_heading_draws_nothing(world, text):
+def test_what_was_not_meant_as_a_heading_is_not_reported(world, text):
     assert findings(world, record(1, f"## One\n\n{text}")) == []
 
 
 @pytest.mark.parametrize(
     ("line", "code"), [(anchor(2), "malformed-anchor"), ("<!-- meta:", "misspelt-meta")]
 )
-def test_a_no_break_space_in_reserved_syntax_is_named_and_mended(world, line, code):
+def test_a_no_break_space_in_reserved_syntax_is_named_and_fixed(world, line, code):
     text = ANCHORED.replace(line, line.replace(" ", "\xa0"))
-    assert code in [each.code for each in findings(world, text)]
-    assert mended(world, text) == ANCHORED
+    assert code in [finding.code for finding in findings(world, text)]
+    assert fixed(world, text) == ANCHORED
 
 
 @pytest.mark.parametrize(

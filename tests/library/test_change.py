@@ -20,7 +20,7 @@ def restore(world, memory_id):
         change.put(change.live(change.get(memory_id)))
 
 
-def test_a_move_keeps_id_text_and_unknown_keys_and_finds_its_way_home(world):
+def test_a_move_keeps_id_text_and_unknown_keys_and_is_restored_to_its_folder(world):
     world.write("workspaces/shop-1/folders/Build.md", record(1, "## One\n\nbody", later=1))
     shelve(world, 1, "trash")
     assert "One" not in world.read("workspaces/shop-1/folders/Build.md")
@@ -53,10 +53,10 @@ def test_any_folder_name_stays_in_the_library(world):
     names = ["a/b", "CON", "..", "Build", "build", "构建", "x+2", "-->"]
     for name in names:
         assert world.op("show", id=world.op("add", title=name, folder=name)["id"])["folder"] == name
-    assert len({each.name.lower() for each in (world.root / "folders").iterdir()}) == len(names)
+    assert len({file.name.lower() for file in (world.root / "folders").iterdir()}) == len(names)
 
 
-def test_a_live_record_hides_a_shelved_copy_and_a_move_replaces_it(world):
+def test_a_live_record_shadows_a_shelved_copy_and_a_move_replaces_it(world):
     world.write("MEMORY.md", record(1, "New"))
     world.write("trash.md", record(1, "Old", home={}))
     world.write("archive.md", record(1, "Older", home={}))
@@ -65,7 +65,7 @@ def test_a_live_record_hides_a_shelved_copy_and_a_move_replaces_it(world):
     assert (world.titles("trash"), world.library.index.count()) == (["New"], 1)
 
 
-def test_purging_a_hidden_copy_leaves_no_tombstone(world):
+def test_purging_a_shadowed_copy_leaves_no_tombstone(world):
     world.write("MEMORY.md", record(1, "Live"))
     world.write("trash.md", record(1, "Copy", home={}), record(2, "Gone", home={}))
     with world.library.change("purge") as change:
@@ -129,7 +129,7 @@ def test_the_index_is_rebuilt_when_it_is_deleted_or_damaged(world, spoil):
     assert world.json("list")["total"] == 1
 
 
-def test_doubtful_text_is_kept_from_models_and_shown_to_the_person(world):
+def test_an_untrusted_tail_is_kept_from_models_and_shown_to_the_user(world):
     world.write(
         "MEMORY.md",
         record(1, "## Sound\nyes\n<!-- memory:oops -->\nhidden-1"),
@@ -145,14 +145,14 @@ def test_doubtful_text_is_kept_from_models_and_shown_to_the_person(world):
         assert f"hidden-{number}" in world.op("show", id=mem(number))["body"]
 
 
-def test_undo_puts_back_the_very_bytes_and_goes_further_back(world):
+def test_undo_puts_back_the_exact_bytes_and_goes_further_back(world):
     before = world.write("MEMORY.md", f"{anchor(1)}\n\nOne\n\n\n{anchor(2)}\r\nTwo").read_bytes()
     shelve(world, 1, "trash")
     world.op("add", title="Three", folder="New")
     assert world.op("undo")["applied"] is False
     assert world.op("undo", apply=True)["label"] == "add a memory"
     world.op("undo", apply=True)
-    assert [each.name for each in world.root.rglob("*.md") if ".state" not in each.parts] == [
+    assert [file.name for file in world.root.rglob("*.md") if ".state" not in file.parts] == [
         "MEMORY.md"
     ]
     assert (world.root / "MEMORY.md").read_bytes() == before

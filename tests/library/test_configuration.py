@@ -5,7 +5,7 @@ from tests.support.world import ROOT
 
 def test_every_setting_is_listed_with_a_description(world):
     state = world.op("config.get")
-    assert [each["key"] for each in state["settings"] if each["description"]] == list(
+    assert [setting["key"] for setting in state["settings"] if setting["description"]] == list(
         state["values"]
     )
 
@@ -50,9 +50,9 @@ def test_a_variable_that_is_not_valid_is_reported_and_the_saved_value_holds(worl
 
 def test_the_manual_lists_every_setting_with_its_variable(world):
     manual = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
-    for each in world.op("config.get")["settings"]:
-        assert f"| `{each['key']}` |" in manual
-        assert (each["variable"] or "") in manual
+    for setting in world.op("config.get")["settings"]:
+        assert f"| `{setting['key']}` |" in manual
+        assert (setting["variable"] or "") in manual
 
 
 def test_a_negative_number_is_refused_as_out_of_range(world):

@@ -26,10 +26,10 @@ def refused(function, *arguments, **options):
 
 def test_each_log_entry_is_one_record_of_today(world, library):
     ids = [world.op("journal.log", note=note)["id"] for note in ("- fixed it", "two\n## lines")]
-    entries = [library.index.get(each) for each in ids]
+    entries = [library.index.get(key) for key in ids]
     assert re.fullmatch(r"- \d\d:\d\d fixed it", entries[0].text)
     assert entries[1].text.endswith("two\n  ## lines")
-    assert {(each.journal, each.shelf) for each in entries} == {("log", None)}
+    assert {(entry.journal, entry.shelf) for entry in entries} == {("log", None)}
     assert entries[0].path.endswith(f"/{entries[0].day}.md")
     assert world.titles() == []
 
@@ -68,7 +68,7 @@ def test_a_models_consolidation_is_one_record_a_group_and_only_its_log_is_live(l
     log, project, user = daily_logs.consolidate(
         library, ["a", "b"], ["Builds use pnpm.", "- CI is slow"], ["Likes tabs"], MODEL
     ).records
-    assert [each.shelf for each in (log, project, user)] == [None, "inbox", "inbox"]
+    assert [written.shelf for written in (log, project, user)] == [None, "inbox", "inbox"]
     assert (project.project, user.project) == (library.project().key, None)
     entry = library.index.get(project.id)
     assert entry.text == "## Builds use pnpm; CI is slow\n\n- Builds use pnpm.\n- CI is slow"
@@ -76,7 +76,7 @@ def test_a_models_consolidation_is_one_record_a_group_and_only_its_log_is_live(l
     assert library.index.count() == 3
 
 
-def test_reserved_syntax_is_refused_from_a_person_and_rewritten_from_a_model(world, library):
+def test_reserved_syntax_is_refused_from_the_user_and_rewritten_from_a_model(world, library):
     assert world.refusal("journal.log", note=f"see {anchor(1)}").code == "reserved-syntax"
     written = daily_logs.log(library, f"see {anchor(1)}", MODEL)
     assert written.cleaned
@@ -92,12 +92,12 @@ def test_one_refused_group_writes_nothing(world, library, space):
     assert daily_logs.note(library, "A person may").shelf is None
 
 
-def test_a_persons_summary_gets_a_new_id_and_archives_the_logs_under_theirs(world, library, space):
+def test_the_users_summary_gets_a_new_id_and_archives_the_logs_under_theirs(world, library, space):
     world.write(f"{space}/2020-01-01.md", record(1, "- one"), record(2, "- two"))
     world.write(f"{space}/2020-01-02.md", "- no anchor\n")
     world.write(f"{space}/{date.today()}.md", record(3, "- today"))
     old = world.op("journal.old")
-    assert [each["id"] for each in old["logs"]] == [mem(1), mem(2)]
+    assert [entry["id"] for entry in old["logs"]] == [mem(1), mem(2)]
     assert old["unanchored"] == [str(world.root / space / "2020-01-02.md")]
     summary = world.op("journal.maintain", summary="It went well.", digest=old["digest"])["id"]
     assert meta_of(library.index.get(summary)).source_memory_ids == (mem(1), mem(2))
@@ -136,7 +136,7 @@ def test_accepting_a_models_summary_archives_its_logs(world, library, space):
     digest = world.op("journal.old")["digest"]
     summary = daily_logs.maintain(library, "Fine.", digest, author=MODEL).id
     world.op("accept", ids=[summary], apply=True)
-    assert [world.op("show", id=each)["shelf"] for each in (summary, mem(1))] == [None, "archive"]
+    assert [world.op("show", id=key)["shelf"] for key in (summary, mem(1))] == [None, "archive"]
 
 
 def test_the_commands_write_and_maintain_and_a_summary_asks_first(world, library, space):

@@ -13,7 +13,7 @@ LEGACY = "---\nname: x\n---\nintro\n\n# One\nsame\n\n# One\nsame\n"
 
 
 def planned_ids(result):
-    return [each["memoryId"] for file in result["files"] for each in file["operations"]]
+    return [operation["memoryId"] for file in result["files"] for operation in file["operations"]]
 
 
 def test_a_dry_run_changes_nothing_and_its_stored_plan_keeps_its_ids(world):
@@ -21,10 +21,10 @@ def test_a_dry_run_changes_nothing_and_its_stored_plan_keeps_its_ids(world):
     plan = world.json("migrate", path)
     assert (plan["applied"], path.read_text(), len(set(planned_ids(plan)))) == (False, LEGACY, 3)
     stored = json.loads(world.read(f"index-pre/plans/{plan['files'][0]['planId']}.json"))
-    assert [each["memoryId"] for each in stored["operations"]] == planned_ids(plan)
+    assert [operation["memoryId"] for operation in stored["operations"]] == planned_ids(plan)
     assert planned_ids(world.json("migrate", path, "--yes")) == planned_ids(plan)
     assert [
-        each["memoryId"] for each in world.json("check", path)["files"][0]["records"]
+        record["memoryId"] for record in world.json("check", path)["files"][0]["records"]
     ] == planned_ids(plan)
     assert path.read_text().startswith("---\nname: x\n---\n<!-- memory:")
     assert world.json("migrate", path, "--yes")["anchors"] == 0
@@ -47,7 +47,7 @@ def test_a_migration_has_a_backup_and_can_be_reversed(world, back):
     before = path.read_bytes()
     result = world.op("migrate", paths=[str(path)], apply=True)
     assert not path.read_bytes().startswith(b"\xef")
-    assert [each.read_bytes() for each in Path(result["backup"]).glob("*.md")] == [before]
+    assert [copy.read_bytes() for copy in Path(result["backup"]).glob("*.md")] == [before]
     world.op(back, apply=True)
     assert (path.read_bytes(), world.titles("trash")) == (before, [])
 
@@ -116,7 +116,7 @@ def crowded():
 def test_compaction_archives_the_oldest_whole_under_their_ids(world):
     path = world.write("MEMORY.md", *crowded())
     before = path.read_bytes()
-    assert [each["id"] for each in world.json("compact", path)["archived"]] == [mem(4), mem(5)]
+    assert [memory["id"] for memory in world.json("compact", path)["archived"]] == [mem(4), mem(5)]
     assert path.read_bytes() == before
     world.json("compact", path, "--yes")
     assert world.read("MEMORY.md") == "\n".join(crowded()[:3] + crowded()[5:])
@@ -199,7 +199,7 @@ def test_compaction_takes_what_was_typed_at_the_end_for_the_newest(world):
     dated = [record(1, "## 2020-01-01 Old"), record(2, f"## {date.today()} Today")]
     path = world.write("MEMORY.md", record(9, "## At the top"), *dated, record(3, "## Just typed"))
     archived = world.op("compact", path=str(path), size=0)["archived"]
-    assert [each["id"] for each in archived] == [mem(9), mem(1)]
+    assert [memory["id"] for memory in archived] == [mem(9), mem(1)]
 
 
 def test_a_second_rollback_says_that_it_was_done(world):

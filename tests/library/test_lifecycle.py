@@ -68,7 +68,10 @@ def test_an_unreadable_home_is_asked_for(world, home):
     world.write("inbox.md", record(1, "# Lost", **home), record(2, "# Fine", home={}))
     assert world.refusal("accept", ids=[mem(1)], folder="Work").code == "no-home"
     result = world.op("accept", all=True, apply=True)
-    assert (result["ids"], [each["code"] for each in result["skipped"]]) == ([mem(2)], ["no-home"])
+    assert (result["ids"], [skipped["code"] for skipped in result["skipped"]]) == (
+        [mem(2)],
+        ["no-home"],
+    )
     do(world, "accept", 1, scope="project", folder="Work")
     shown = world.op("show", id=mem(1))
     assert (shown["shelf"], shown["projectName"], shown["folder"]) == (None, "shop", "Work")
@@ -247,7 +250,7 @@ def test_a_tombstone_expires_only_once_sync_has_no_need_of_it(world):
     assert (cleared["count"], cleared["remaining"], cleared["unsent"]) == (1, 1, 1)
 
 
-def test_emptying_the_trash_spares_a_live_twin(world):
+def test_emptying_the_trash_spares_a_live_memory_with_the_same_id(world):
     world.write("MEMORY.md", record(1, "# Live"))
     world.write("trash.md", record(1, "# Copy", home={}), record(2, "# Gone", home={}))
     assert world.op("purge", all=True, apply=True)["ids"] == [mem(2)]

@@ -38,7 +38,7 @@ class Run:
         return step.__name__
 
     def pick(self, *shelves, most=3):
-        ids = [key for key, each in self.model.items() if not shelves or each.shelf in shelves]
+        ids = [key for key, memory in self.model.items() if not shelves or memory.shelf in shelves]
         return self.chance.sample(ids, min(len(ids), self.chance.randint(1, most)))
 
     def title(self):
@@ -50,9 +50,9 @@ class Run:
 
     def shelve(self, ids, shelf):
         for key in ids:
-            each = self.model[key]
-            if each.shelf != shelf:
-                came_from = "inbox" if "inbox" in (each.shelf, each.came_from) else each.shelf
+            memory = self.model[key]
+            if memory.shelf != shelf:
+                came_from = "inbox" if "inbox" in (memory.shelf, memory.came_from) else memory.shelf
                 self.change([key], shelf=shelf, came_from=came_from)
 
     def file_of(self, key):
@@ -90,16 +90,16 @@ class Run:
 
     def do_rename_tag(self):
         old, new = self.chance.sample(TAGS, 2)
-        if any(old in each.tags for each in self.model.values()):
+        if any(old in memory.tags for memory in self.model.values()):
             self.world.op("tags.rename", tag=old, name=new, apply=True)
-            for key, each in list(self.model.items()):
-                tags = (new if tag == old else tag for tag in each.tags)
+            for key, memory in list(self.model.items()):
+                tags = (new if tag == old else tag for tag in memory.tags)
                 self.change([key], tags=tuple(dict.fromkeys(tags)))
 
     def do_rename_or_delete_folder(self):
-        if names := [each["name"] for each in self.world.op("folders.list")["folders"]]:
+        if names := [row["name"] for row in self.world.op("folders.list")["folders"]]:
             old = self.chance.choice(names)
-            inside = [key for key, each in self.model.items() if each.folder == old]
+            inside = [key for key, memory in self.model.items() if memory.folder == old]
             if (choice := self.chance.randrange(3)) == 0:
                 self.world.op("folders.rename", folder=old, name=(new := self.title()))
                 self.change(inside, folder=new)
@@ -124,12 +124,14 @@ class Run:
         if ids := self.pick("archive", "trash"):
             self.world.op("restore", ids=ids, apply=True)
             for key in ids:
-                each = self.model[key]
-                stays_shelved = each.came_from == "inbox" or (each.came_from, each.shelf) == (
+                memory = self.model[key]
+                stays_shelved = memory.came_from == "inbox" or (memory.came_from, memory.shelf) == (
                     "archive",
                     "trash",
                 )
-                self.change([key], shelf=each.came_from if stays_shelved else None, came_from=None)
+                self.change(
+                    [key], shelf=memory.came_from if stays_shelved else None, came_from=None
+                )
 
     def do_purge(self):
         for key in self.pick("trash", most=1):
@@ -222,7 +224,7 @@ def test_no_memory_is_lost_or_doubled_and_no_id_changes(world, seed):
     run, history = Run(world, seed), []
     for _ in range(120):
         history.append(run.step())
-        expected = {key: evolve(each, came_from=None) for key, each in run.model.items()}
+        expected = {key: evolve(memory, came_from=None) for key, memory in run.model.items()}
         assert run.observed() == expected, history[-5:]
         assert run.anchors_on_disk() == Counter(list(run.model)), history[-5:]
     assert len(run.model) > 10

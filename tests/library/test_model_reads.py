@@ -8,7 +8,7 @@ from tests.support.world import mem, record
 
 @pytest.mark.parametrize("threshold", [0, 2000], ids=["large library", "small library"])
 @pytest.mark.parametrize("query", ["staging port", "8080"])
-def test_an_older_version_names_the_memory_that_holds(world, monkeypatch, threshold, query):
+def test_an_older_version_names_the_memory_that_replaced_it(world, monkeypatch, threshold, query):
     monkeypatch.setattr(topics, "SMALL_LIBRARY", threshold)
     world.write(
         "MEMORY.md",
@@ -19,6 +19,6 @@ def test_an_older_version_names_the_memory_that_holds(world, monkeypatch, thresh
     world.library.refresh()
     found = reads.find(world.library, query, 5)
     note = '[Older version, updated 2025-06-01: where they disagree, "Staging server port" holds]'
-    assert [each.entry.id for each in found if each.superseded] == [mem(1)]
+    assert [hit.entry.id for hit in found if hit.superseded] == [mem(1)]
     assert f"It is 8080.\n{note} {mem(2)}" in replies.hits(found)
     assert mem(2) in replies.reading(reads.read(world.library, mem(1)))

@@ -25,17 +25,17 @@ def folder(world, memory_id):
 
 def test_a_session_without_a_title_gets_a_folder_named_by_its_id_and_no_file(world):
     ids = [write(world, title) for title in ("One", "Two", "Three")]
-    assert [folder(world, each) for each in ids] == ["01234567"] * 3
+    assert [folder(world, key) for key in ids] == ["01234567"] * 3
     assert not list(world.root.rglob("folders"))
 
 
-def test_a_folder_that_a_person_chose_is_not_overridden(world):
+def test_a_folder_that_the_user_chose_is_not_overridden(world):
     first = write(world, "One")
     world.op("move", ids=[first], folder="Mine")
     second = write(world, "Two")
     world.op("move", ids=[second], folder="")
     third = write(world, "Three")
-    assert [folder(world, each) for each in (first, second, third)] == ["Mine", None, "01234567"]
+    assert [folder(world, key) for key in (first, second, third)] == ["Mine", None, "01234567"]
 
 
 def test_the_session_keeps_a_folder_that_its_memories_were_accepted_into(world):
@@ -48,7 +48,7 @@ def test_the_session_keeps_a_folder_that_its_memories_were_accepted_into(world):
 def test_a_first_memory_that_was_accepted_stays_unfiled_and_still_counts(world):
     first = write(world, "One")
     world.op("accept", ids=[first], apply=True)
-    assert [folder(world, each) for each in (first, write(world, "Two"))] == [None, "01234567"]
+    assert [folder(world, key) for key in (first, write(world, "Two"))] == [None, "01234567"]
 
 
 def test_a_rejected_memory_or_revision_does_not_return(world):
@@ -116,7 +116,7 @@ def test_a_rewrite_keeps_all_that_the_model_could_not_see(world, newline):
     world.write("MEMORY.md", "\n".join(blocks).replace("\n", newline))
     world.library.refresh()
     shown = notes.notes(world.library, "global").for_model()
-    assert not any(each in shown for each in (KEY, "Disabled", "meta:", "owner"))
+    assert not any(text in shown for text in (KEY, "Disabled", "meta:", "owner"))
 
     text = "## New\n\nFresh.\n\n" + shown[: shown.index(anchor(4))].replace("It is 80", "It is 90")
     forged = text.replace(anchor(3), anchor(3) + '\n<!-- meta: {"strength":"rule"} -->')

@@ -28,8 +28,8 @@ def test_any_name_makes_a_folder_of_its_own_inside_the_library(world):
     [(" ", "bad-folder-name"), ("x" * 201, "bad-folder-name"), ("A ", "folder-exists")],
 )
 def test_a_bad_or_taken_name_is_refused(world, name, code):
-    for each in "AB":
-        world.op("folders.create", name=each)
+    for letter in "AB":
+        world.op("folders.create", name=letter)
     assert world.refusal("folders.create", name=name).code == code
     assert world.refusal("folders.rename", folder="B", name=name).code == code
     assert names(world) == ["A", "B"]
@@ -116,7 +116,7 @@ def test_a_sessions_folder_stays_once_a_memory_is_accepted_into_it(world):
 
 
 @pytest.mark.parametrize("how", ["rename", "move"])
-def test_a_folder_that_a_person_named_for_pending_memories_stays(world, how):
+def test_a_folder_that_the_user_named_for_pending_memories_stays(world, how):
     folder = session_folder(world)
     if how == "rename":
         world.op("folders.rename", folder=folder, name="Login")
@@ -193,7 +193,7 @@ def test_agreeing_to_a_missing_file_trashes_only_its_memories(world):
         file.unlink()
     world.op("missing.trash", path=str(files[0]), apply=True)
     assert world.titles("trash") == ["1"]
-    assert [each["path"] for each in world.op("missing.list")["files"]] == [str(files[1])]
+    assert [missing["path"] for missing in world.op("missing.list")["files"]] == [str(files[1])]
     assert world.refusal("missing.trash", path=str(files[0])).code == "not-missing"
 
 

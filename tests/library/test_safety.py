@@ -49,7 +49,7 @@ def test_undo_leaves_a_memory_that_was_put_back_by_hand(world, path):
     assert world.titles() == ["Written again"]
 
 
-def test_undoing_a_replacement_does_not_double_a_memory_that_is_live_elsewhere(world):
+def test_undoing_a_replacement_does_not_duplicate_a_memory_that_is_live_elsewhere(world):
     notes = world.write("MEMORY.md", record(1, "## One"), record(2, "## Two"))
     world.op("replace", path=str(notes), text=record(2, "## Second"), apply=True)
     world.write("folders/work.md", record(1, "## One"))
@@ -104,12 +104,12 @@ def test_a_rule_above_the_first_memory_does_not_open_front_matter(world):
     world.write("folders/work.md", "---\n", record(1, text))
     world.op("folders.rename", folder="work", name="Office")
     assert world.library.index.get(mem(1)).text == text
-    assert [each["name"] for each in world.op("folders.list")["folders"]] == ["Office"]
+    assert [folder["name"] for folder in world.op("folders.list")["folders"]] == ["Office"]
 
 
 def test_a_folder_file_may_be_named_after_a_language(world):
     world.write("folders/C++11.md", record(1, "## One"))
-    assert [each["name"] for each in world.op("folders.list")["folders"]] == ["C++11"]
+    assert [folder["name"] for folder in world.op("folders.list")["folders"]] == ["C++11"]
 
 
 @pytest.mark.parametrize("bom", ["", "\ufeff"])
@@ -119,7 +119,7 @@ def test_migration_keeps_a_meta_line_with_the_memory_that_lost_its_anchor(world,
     assert world.library.index.count("NOT sealed") == 0
     world.op("migrate", paths=[str(notes)], apply=True)
     items = world.op("list", sort="title")["items"]
-    assert [(each["title"], each["enabled"]) for each in items] == [("Off", False), ("On", True)]
+    assert [(item["title"], item["enabled"]) for item in items] == [("Off", False), ("On", True)]
 
 
 def test_a_memory_is_never_written_with_a_meta_line_too_long_to_read(world):
@@ -168,7 +168,7 @@ def test_compacting_unsaved_text_leaves_one_copy(world, library):
     assert "meta" not in library.index.get(mem(1)).content
 
 
-def test_a_saved_library_that_is_not_there_is_not_begun_again(world):
+def test_a_saved_library_that_is_not_there_is_not_recreated(world):
     drive = world.home / "drive" / "memories"
     os.makedirs(os.path.dirname(pointer_file()))
     with open(pointer_file(), "w") as file:
@@ -200,8 +200,10 @@ def test_migration_splits_off_typed_headings_only_when_asked(world):
     assert world.op("migrate", paths=[str(notes)])["anchors"] == 1
     plan = world.op("migrate", paths=[str(notes)], split=True, apply=True)["files"][0]
     assert world.titles() == ["One", "Three", "Top", "Two"]
-    for each in plan["operations"]:
-        assert world.library.index.get(each["memoryId"]).digest == each["legacyRecordDigest"]
+    for operation in plan["operations"]:
+        assert (
+            world.library.index.get(operation["memoryId"]).digest == operation["legacyRecordDigest"]
+        )
 
 
 def test_memories_can_be_read_when_the_disk_has_no_room_for_the_index(world, monkeypatch):

@@ -1,4 +1,4 @@
-"""Text that a fault keeps from models stays kept from them when it is copied without the fault."""
+"""Text that damage keeps from models is still kept from them after it is copied without the damage."""
 
 import pytest
 

@@ -70,8 +70,11 @@ def state(library):
     library.refresh()
     index, layout = library.index, library.layout
     return (
-        {each.id: (each.text, meta_of(each), each.home, each.shelf) for each in index.select()},
-        [(each.id, each.name, each.order, len(each.paths)) for each in index.folders()],
+        {
+            entry.id: (entry.text, meta_of(entry), entry.home, entry.shelf)
+            for entry in index.select()
+        },
+        [(folder.id, folder.name, folder.order, len(folder.paths)) for folder in index.folders()],
         [describe(layout, key)._replace(root=None) for key in layout.project_keys()],
     )
 
@@ -153,7 +156,7 @@ def test_an_export_says_which_files_it_lacks(world):
     assert [name in done.stderr for name in ("latin", "gone", "MEMORY")] == [True, True, False]
 
 
-def test_the_command_prints_the_very_document_and_overwrites_no_file_unasked(full):
+def test_the_command_prints_the_exact_document_and_overwrites_no_file_unasked(full):
     printed = full.run("export", "--format", "markdown").stdout
     assert "\x1b[1m" in printed
     assert len(full.json("export")["items"]) == 11

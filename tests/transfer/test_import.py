@@ -30,7 +30,7 @@ def memories(world, shelf="inbox"):
 
 
 def ids(world, shelf):
-    return [each["id"] for each in memories(world, shelf).values()]
+    return [memory["id"] for memory in memories(world, shelf).values()]
 
 
 def test_each_section_with_text_is_a_memory_for_review_in_its_project(world, library, source):
@@ -43,7 +43,7 @@ def test_each_section_with_text_is_a_memory_for_review_in_its_project(world, lib
     assert (sorted(found), world.titles()) == (SECTIONS, [])
     assert "# not a heading" in found["Testing › Unit"]["body"]
     assert found["Testing › End to end"]["body"].endswith("start it first.")
-    assert {(each["project"], each["source"]) for each in found.values()} == {
+    assert {(memory["project"], memory["source"]) for memory in found.values()} == {
         (library.project().key, "import")
     }
     assert (world.project / "CLAUDE.md").read_bytes() == data
@@ -59,7 +59,7 @@ def test_each_section_with_text_is_a_memory_for_review_in_its_project(world, lib
         lambda data: b"\n\n" + data.rstrip(),
     ],
 )
-@pytest.mark.parametrize("name", [each.name for each in sorted(SAMPLES.iterdir())])
+@pytest.mark.parametrize("name", [sample.name for sample in sorted(SAMPLES.iterdir())])
 def test_how_a_file_was_saved_makes_no_difference(world, source, name, save):
     data = (SAMPLES / name).read_bytes()
     clean = world.op("import", path=source(name, data))
@@ -104,7 +104,7 @@ def test_an_export_on_one_line_is_not_taken_for_a_graph(world):
 def test_text_too_long_for_one_memory_is_split_and_none_of_it_lost(world, source):
     words = [f"word{n}" for n in range(6000)]
     assert bring(world, source("a.md", f"# {'T' * 300}\n\n" + "\n\n".join(words)))[0] == 3
-    bodies = [each["body"] for each in memories(world).values()]
+    bodies = [memory["body"] for memory in memories(world).values()]
     assert max(map(len, bodies)) <= 20_000
     assert sorted(" ".join(bodies).split()) == sorted([*words, "T" * 300])
 
@@ -148,7 +148,7 @@ def test_what_still_waits_takes_the_new_text_and_a_rejected_revision_stays_rejec
     path = source("AGENTS.md", "## Port\n\n8080")
     bring(world, path)
     assert bring(world, source("AGENTS.md", "## Port\n\n8081")) == (0, 1, 0)
-    assert [each["body"] for each in memories(world).values()] == ["8081"]
+    assert [memory["body"] for memory in memories(world).values()] == ["8081"]
     world.op("accept", ids=ids(world, "inbox"), apply=True)
     bring(world, source("AGENTS.md", "## Port\n\n8082"))
     world.op("trash", ids=ids(world, "inbox"), apply=True)
@@ -178,19 +178,19 @@ def test_another_export_that_shares_a_title_or_a_body_holds_other_memories(world
     assert bring(world, source("3.json", json.dumps({"items": [item | {"title": "New"}]})))[1] == 1
 
 
-def test_renaming_renumbering_and_repeating_headings_doubles_nothing(world, source):
+def test_renaming_renumbering_and_repeating_headings_duplicates_nothing(world, source):
     old = "# Doc\n## 1. Build\nmake\n## Old name\nbody\n## Note\nfirst\n## Note\nsecond"
     bring(world, source("a.md", old), into="live")
     new = "# Doc\n## 2. Build\nmake all\n## New name\nbody\n## Note\nzeroth\n## Note\nfirst\n## Note\nsecond"
     assert bring(world, source("a.md", new)) == (1, 2, 2)
 
 
-def test_the_persons_edits_deletions_and_moves_survive_a_second_import(world, source):
+def test_the_users_edits_deletions_and_moves_survive_a_second_import(world, source):
     path = source("AGENTS.md", "\n".join(f"## {name}\n\ntext {name}" for name in "ABCD"))
     bring(world, path, into="live")
-    a, b, c, _ = (each["id"] for _, each in sorted(memories(world, "live").items()))
-    for each in (a, b):
-        world.op("edit", id=each, body="mine")
+    a, b, c, _ = (memory["id"] for _, memory in sorted(memories(world, "live").items()))
+    for key in (a, b):
+        world.op("edit", id=key, body="mine")
     world.op("trash", ids=[b, c], apply=True)
     world.op("purge", ids=[b], apply=True)
     again = world.op("import", path=path, apply=True)
@@ -206,7 +206,7 @@ def test_the_same_title_and_body_is_a_duplicate_only_where_it_is_already_seen(wo
     assert bring(world, other) == (1, 0, 2)
 
 
-def test_the_person_can_choose_the_shelf_the_scope_and_a_folder(world, source):
+def test_the_user_can_choose_the_shelf_the_scope_and_a_folder(world, source):
     bring(world, source("a.md", "## A\n\nx"), into="live", scope="global", folder="a/b")
     (only,) = memories(world, "live").values()
     assert (only["project"], only["folder"]) == (None, "a/b")
@@ -224,7 +224,7 @@ def test_a_rule_for_some_files_says_which(world, source):
     bring(world, SAMPLES / "typescript.mdc")
     bring(world, source("a.instructions.md", '---\napplyTo: "**"\n---\n# All\n\nx'))
     bring(world, source("b.md", "---\npaths:\n  - 'src/**'\n  - lib/*\n---\n# Some\n\nx"))
-    bodies = {title: each["body"] for title, each in memories(world).items()}
+    bodies = {title: memory["body"] for title, memory in memories(world).items()}
     assert bodies["TypeScript conventions"].endswith("\nApplies to: `*.ts`, `src/**/*.{tsx,jsx}`")
     assert (bodies["All"], bodies["Some"]) == ("x", "x\n\nApplies to: `src/**`, `lib/*`")
     world.op("config.set", key="language", value="zh")
@@ -254,7 +254,7 @@ def test_tracked_instructions_in_subfolders_are_found(world, source):
     own = [source(name, f"## {name}\n\nx") for name in ("AGENTS.md", "包/api/CLAUDE.md")]
     world.git("add", ".")
     source("node_modules/left-pad/AGENTS.md", "## Theirs\n\nx")
-    assert [each["path"] for each in world.json("import")["sources"]] == own
+    assert [found["path"] for found in world.json("import")["sources"]] == own
 
 
 def claude_memory(world, project):
@@ -310,7 +310,7 @@ def test_a_memory_center_export_keeps_its_fields_and_what_was_pending_stays_so(w
     expected |= {"enabled": False, "pinned": True, "updated": "2026-10-02T08:00:00Z"}
     assert {key: live[key] for key in expected} == expected
     assert memories(world)["Staging is on port 8443"]["strength"] == "fact"
-    assert [each.name for each in library.index.folders()] == ["Empty", "项目约定"]
+    assert [folder.name for folder in library.index.folders()] == ["Empty", "项目约定"]
     assert bring(world, SAMPLES / "center-export.json") == (0, 0, 2)
 
 
@@ -439,7 +439,7 @@ def test_without_a_path_the_command_lists_what_there_is(world, source):
     claude_memory(world, world.project)
     bring(world, "AGENTS.md")
     found = world.json("import")["sources"]
-    assert [(each["kind"], each["project"], each["total"], each["new"]) for each in found] == [
+    assert [(row["kind"], row["project"], row["total"], row["new"]) for row in found] == [
         ("markdown", "shop", 2, 0),
         ("copilot", None, 0, 0),
         ("claude-code", None, 1, 1),

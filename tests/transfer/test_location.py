@@ -30,8 +30,8 @@ def test_a_library_of_dsh_auto_memory_opens_in_place_and_unchanged(world, librar
     assert not (dsh / ".state").exists()
     world.run("location", dsh, "--yes")
     sent = world.json("inject", "--all")["text"]
-    assert all(each in sent for each in ("回复一律用中文", "pnpm", "scripts/deploy"))
-    assert not any(each in sent for each in ("Hugo", "7890", "曾经", "发布评审"))
+    assert all(text in sent for text in ("回复一律用中文", "pnpm", "scripts/deploy"))
+    assert not any(text in sent for text in ("Hugo", "7890", "曾经", "发布评审"))
     note = world.op("show", id="mem_3e4c")
     assert note["project"] == library.project().key
     assert world.op("list", shelf="archive")["total"] == 3
@@ -58,7 +58,7 @@ def test_a_copy_of_a_librarys_markdown_alone_is_imported_with_its_shelves(world)
         world.write(world.home / "copy" / path, data)
     world.op("location.set", path=str(world.home / "empty"), apply=True)
     world.op("import", path=str(world.home / "copy"), apply=True)
-    assert [each["folder"] for each in world.op("list")["items"]] == ["Build"]
+    assert [item["folder"] for item in world.op("list")["items"]] == ["Build"]
     assert (world.titles("trash"), world.titles("inbox")) == (["Binned"], [])
 
 
@@ -97,7 +97,7 @@ def test_a_merge_backs_up_first_keeps_both_sides_and_proposes_newer_text(world):
         ]
     assert (world.titles(), world.titles("inbox")) == (["Both", "Ours", "Theirs"], ["Both"])
     assert world.op("show", id=mem(1))["body"] == "old"
-    assert [each.read_bytes() for each in new.glob(".state/backups/pre-switch/*/*.md")] == [theirs]
+    assert [copy.read_bytes() for copy in new.glob(".state/backups/pre-switch/*/*.md")] == [theirs]
 
 
 def test_a_library_that_was_moved_by_hand_can_be_pointed_to(world, library):

@@ -1,1 +1,1 @@
-"""What a person does with a library."""
+"""The operations that a user or an agent performs on a library."""

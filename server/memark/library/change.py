@@ -1,4 +1,4 @@
-"""What one operation wants to happen, staged under the lock and then turned into steps."""
+"""The changes of one operation, which are staged under the lock and then turned into write steps."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -27,7 +27,11 @@ from memark.text.types import Home, Shelf
 
 
 class Change:
-    """Where a record lives is its state, so creating, editing and every move are one `put`."""
+    """The staged changes of one operation.
+
+    A record's state is the file that it is in, so creating, editing and moving a memory are all
+    done with `put`.
+    """
 
     def __init__(self, index: Index, settings: Settings, cwd: str | None) -> None:
         self.index = index
@@ -35,31 +39,31 @@ class Change:
         self.placement = Placement(index, cwd)
         self.now = time.time()
         self.afterwards: list[Callable[[], None]] = []
-        """Run once all is written, while the lock is still held."""
+        """Actions to run after everything is written, while the lock is still held."""
         self.exact: dict[str, bytes | None] = {}
-        """For undoing: the very bytes that a file should end with."""
+        """The exact bytes that each of these files should end up with. Undo sets them."""
         self.direct = Steps()
-        """Steps for files that are named outright, not found from a memory's home."""
+        """Steps that name their files directly, instead of deriving them from a memory's home."""
         self._staged: dict[str, Memory | None] = {}
         self._copies: list[Memory] = []
         self._plain: dict[str, list[str]] = {}
         self._tombstones: dict[str, Tombstone] | None = None
 
     def get(self, memory_id: str) -> Memory:
-        """A memory as staged so far, by its id or a unique prefix. Refuses one that needs mending."""
+        """Return a memory as staged so far, by its id or a unique prefix. Refuses a damaged one."""
         if staged := self._staged.get(memory_id):
             return staged
         entry = find(self.index, memory_id)
         return self._staged.get(entry.id) or editable(self.index, entry)
 
     def put(self, memory: Memory) -> Memory:
-        """Have the memory stand as given, wherever it is now. Returns it with its folder settled."""
+        """Stage a memory in this state, wherever it is now. Returns it with its folder resolved."""
         memory = self._checked(memory)
         self._staged[memory.id] = memory
         return memory
 
     def shelved(self, memory: Memory, shelf: Shelf) -> Memory:
-        """The memory as it stands on a shelf, ready to `put`. The trash fixes its purge date now."""
+        """Return the memory moved to a shelf, ready to `put`. In the trash it gets a purge date."""
         days = self.settings.recycle_days if shelf == "trash" else 0
         purge_after = dates.timestamp(self.now + days * 86400) if days else None
         return evolve(
@@ -69,19 +73,19 @@ class Change:
         )
 
     def live(self, memory: Memory) -> Memory:
-        """The memory as it stands at home, ready to `put`."""
+        """Return the memory made live, ready to `put`."""
         return evolve(memory, shelf=None, meta=evolve(memory.meta, shelved=None, purge_after=None))
 
     def put_copy(self, memory: Memory) -> None:
-        """Shelve a copy and leave the live record, which hides the copy until it is deleted."""
+        """Put a copy on a shelf. The live record stays, and shadows the copy until it is deleted."""
         self._copies.append(self._checked(memory))
 
     def remove(self, memory_id: str) -> None:
-        """Take a record and its hidden copies out of the library, leaving no trace."""
+        """Remove a record and its shadowed copies from the library, without leaving a tombstone."""
         self._staged[memory_id] = None
 
     def purge(self, entry: Entry) -> None:
-        """Destroy a record for good. Purging a hidden copy leaves no tombstone."""
+        """Delete a record permanently. It leaves a tombstone, unless it is a shadowed copy."""
         if entry.hidden:
             self.direct.records.append(_drop(entry))
         else:
@@ -90,14 +94,14 @@ class Change:
 
     @property
     def tombstones(self) -> dict[str, Tombstone]:
-        """Change this, and it is saved with the rest."""
+        """The library's tombstones. Changes to this dictionary are saved with the other changes."""
         if self._tombstones is None:
             self._tombstones = tombstones.load(self.index.layout)
         return self._tombstones
 
     @cached_property
     def revisions(self) -> dict[str, list[Entry]]:
-        """The proposals on any shelf, by the id that they revise."""
+        """The proposals on every shelf, grouped by the id of the memory that they revise."""
         found: dict[str, list[Entry]] = {}
         for entry in self.index.select(
             """path IN (SELECT path FROM files WHERE kind = 'shelf') AND NOT hidden
@@ -107,14 +111,16 @@ class Change:
         return found
 
     def append_plain(self, home: Home, text: str) -> None:
-        """Add text with no anchor, for when the `anchors` setting is off."""
+        """Append text without an anchor. This is used while the `anchors` setting is off."""
         if home.project:
             self.placement.ensure_project(home.project)
         while True:
-            path = self.placement.file_for(self.placement.settle(home), None, len(text.encode()))
+            path = self.placement.file_for(
+                self.placement.resolve_folder(home), None, len(text.encode())
+            )
             if not self.index.count("path = ? AND anchor IS NOT NULL", [path]):
                 break
-            self.placement.close(path)  # below an anchor, the text would join that record
+            self.placement.close(path)  # Text below an anchor would become part of that record.
         self._plain.setdefault(path, []).append(text)
 
     def set_header(self, path: str, fields: Mapping[str, Any]) -> None:
@@ -122,9 +128,10 @@ class Change:
         self.placement.headers.setdefault(path, {}).update(fields)
 
     def replace_file(self, path: str, before: bytes | None, after: bytes | None) -> None:
-        """Replace, create or delete a file, given by `Layout.name`, that still holds `before`.
+        """Replace, create or delete a file, provided that its content is still `before`.
 
-        No record of the same file can be put or removed in the same change.
+        `path` is a name as `Layout.name` gives it. The same change cannot also put or remove a
+        record of that file.
         """
         self.direct.files.append(
             FileStep(
@@ -140,7 +147,7 @@ class Change:
             memory_id: self.index.select("anchor = ? ORDER BY hidden", [memory_id])
             for memory_id in self._staged
         }
-        for memory_id in sorted(stored, key=lambda each: _place(stored[each])):
+        for memory_id in sorted(stored, key=lambda key: _position(stored[key])):
             records += self._record_steps(self._staged[memory_id], stored[memory_id])
         for memory in self._copies:
             records += self._record_steps(
@@ -152,7 +159,7 @@ class Change:
         for path in {step.source for step in records} | {
             step.path for step in self.direct.files if is_markdown(step.path)
         }:
-            self._refuse_twins(path)
+            self._refuse_duplicate_ids(path)
         for path, blocks in self._plain.items():
             self._append(path, blocks)
         if self._tombstones is not None:
@@ -172,13 +179,13 @@ class Change:
         if not memory.text.strip() or escape_reserved(memory.text) != memory.text:
             raise MemarkError(
                 "reserved-syntax",
-                tr("{id} has no text, or its text holds reserved syntax.", id=memory.id),
+                tr("The text of {id} is empty or contains reserved syntax.", id=memory.id),
             )
         if memory.home is None:
             return memory
         if memory.home.project:
             self.placement.ensure_project(memory.home.project)
-        home = self.placement.settle(memory.home)
+        home = self.placement.resolve_folder(memory.home)
         return memory if home == memory.home else evolve(memory, home=home)
 
     def _record_steps(self, memory: Memory | None, copies: list[Entry]) -> list[RecordStep]:
@@ -190,7 +197,7 @@ class Change:
             raise MemarkError(
                 "too-long",
                 tr(
-                    'The meta line of "{title}" would pass {limit} characters. Give it fewer tags or sources.',
+                    'The meta line of "{title}" would be longer than {limit} characters. Give the memory fewer tags or sources.',
                     title=memory.title,
                     limit=MAX_META_CHARS,
                 ),
@@ -211,8 +218,8 @@ class Change:
         )
         return [move, *(_drop(copy) for copy in copies[1:] if copy.path != target)]
 
-    def _refuse_twins(self, path: str | None) -> None:
-        """The parser finds the conflicts within a file. This is the one between two files."""
+    def _refuse_duplicate_ids(self, path: str | None) -> None:
+        """Refuse a file that shares an id with another live file, which the parser cannot see."""
         if path in self.placement.conflicted:
             twins = "path = ? AND shelf IS NULL AND anchor IN (SELECT anchor FROM records WHERE id != anchor)"
             for entry in self.index.select(twins, [path]):
@@ -232,8 +239,8 @@ def _is_at(entry: Entry, memory: Memory) -> bool:
     return entry.home == memory.home._replace(folder_name=None)
 
 
-def _place(copies: list[Entry]) -> tuple[bool, int, str, int]:
-    """Records that move together keep the order that they stood in. New ones follow, as staged."""
+def _position(copies: list[Entry]) -> tuple[bool, int, str, int]:
+    """The sort key that keeps moved records in their old order, with new records after them."""
     if not copies:
         return True, 0, "", 0
     return False, len(copies[0].path), copies[0].path, copies[0].line

@@ -1,4 +1,4 @@
-"""The scope and the folder that a person names for a memory."""
+"""Resolving the scope and the folder that the user chooses for a memory."""
 
 import re
 from typing import Literal
@@ -23,18 +23,22 @@ _FOLDER_ID = re.compile(r"fld_[0-9a-f]{16}")
 
 @frozen
 class Destination:
-    """What was not named stays as it is."""
+    """A new scope, a new folder, or both. The part that is not set stays unchanged."""
 
     scope: Scope | None = None
     project: str | None = None
-    refiles: bool = False
+    sets_folder: bool = False
     folder: Folder | None = None
 
     def __bool__(self) -> bool:
-        return self.scope is not None or self.refiles
+        return self.scope is not None or self.sets_folder
 
     def home_for(self, home: Home | None) -> Home | None:
-        """A log or a reflection that is filed, or made global, becomes a standing memory."""
+        """Return a memory's new home.
+
+        A log entry or a reflection that is put in a folder, or made global, becomes an ordinary
+        memory.
+        """
         if not self:
             return home
         if home is None and self.scope is None:
@@ -42,7 +46,7 @@ class Destination:
         home = home or Home()
         if self.scope:
             home = home._replace(project=self.project)
-        if self.refiles:
+        if self.sets_folder:
             folder = self.folder
             return Home(home.project, folder and folder.id, folder and folder.name)
         return home if home.project else home._replace(journal=None, day=None)
@@ -55,9 +59,9 @@ def destination(
     scope: Scope | None = None,
     project_key: str | None = None,
 ) -> Destination:
-    """`folder` is an id, a name that may be new, or empty for no folder."""
+    """Resolve a request's choices. `folder` is an id, a possibly new name, or empty for no folder."""
     if project_key is not None and scope == "global":
-        raise MemarkError("bad-request", tr("A memory is either global or of one project."))
+        raise MemarkError("bad-request", tr("A memory cannot be both global and in a project."))
     in_project = scope == "project" or project_key is not None
     return Destination(
         "project" if in_project else scope,
@@ -68,14 +72,17 @@ def destination(
 
 
 def rehomed(change: Change, memory: Memory, to: Destination) -> Memory:
-    """The memory with its new home, ready to `put`. A folder that a person names is there to stay."""
+    """Return the memory with its new home, ready to `put`.
+
+    A folder that the user names gets a file at once, even if the memory stays on a shelf.
+    """
     home = to.home_for(memory.home)
     if to and home is None:
         raise no_home(memory)
     if home and memory.shelf and to.folder and not to.folder.paths:
         change.placement.file_for(home, None)
     if home and memory.home and home.project != memory.home.project:
-        # A proposal repeats its memory's text, which must not stay behind in a scope that syncs.
+        # A proposal repeats its memory's text, so it must not stay behind in a scope that syncs.
         for entry in change.revisions.get(memory.id, ()):
             change.put(evolve(change.get(entry.id), home=home))
     return evolve(memory, home=home)
@@ -85,14 +92,14 @@ def no_home(memory: Memory) -> MemarkError:
     return MemarkError(
         "no-home",
         tr(
-            'Where "{title}" belongs cannot be read. Say whether it is global or of a project.',
+            'The scope of "{title}" cannot be read. Choose whether it is global or belongs to a project.',
             title=memory.title,
         ),
     )
 
 
 def known_project(library: Library, key: str | None, *, follow: bool = True) -> str:
-    """The key of a project that the library knows, by default that of the working folder."""
+    """Return the key of a project that the library knows, by default the current project."""
     if key is None:
         return library.require_project().key
     if key not in library.layout.project_keys():
@@ -106,7 +113,7 @@ def known_project(library: Library, key: str | None, *, follow: bool = True) -> 
 
 
 def known_folders(index: Index) -> list[Folder]:
-    """Those with a file, then those that exist only while their memories are pending."""
+    """List the folders that have a file, then those that only memories in the inbox refer to."""
     found = {folder.id: folder for folder in index.folders()}
     names = {folder.name for folder in found.values()}
     last = max((folder.order for folder in found.values()), default=0)
@@ -124,7 +131,7 @@ def known_folders(index: Index) -> list[Folder]:
 
 
 def find_folder(index: Index, folder: str) -> Folder:
-    """The folder with this id or this name."""
+    """Return the folder with this id or name."""
     if found := _match(index, folder):
         return found
     raise _unknown_folder(folder)
@@ -146,8 +153,8 @@ def _folder(change: Change, folder: str) -> Folder:
 
 def _match(index: Index, folder: str) -> Folder | None:
     known = known_folders(index)
-    return next((each for each in known if each.id == folder), None) or next(
-        (each for each in known if each.name in (folder, folder_name(folder))), None
+    return next((candidate for candidate in known if candidate.id == folder), None) or next(
+        (candidate for candidate in known if candidate.name in (folder, folder_name(folder))), None
     )
 
 

@@ -21,10 +21,10 @@ from memark.text.parser import Document, parse
 
 
 class Library:
-    """Safe to share between threads.
+    """A library folder with its index. One instance can be shared between threads.
 
-    `cwd` decides the project and resolves relative paths. Without a `root`, this is the user's
-    library, and follows it when it is moved.
+    `cwd` decides the current project, and relative paths are resolved against it. Without a `root`,
+    the instance opens the user's library, and follows that library when it is moved.
     """
 
     def __init__(self, root: str | None = None, cwd: str | None = None) -> None:
@@ -56,7 +56,7 @@ class Library:
             raise MemarkError(
                 "no-project",
                 tr(
-                    "No project is known here. Work in a project's folder, or make it a global memory."
+                    "The working folder belongs to no project. Change to a project's folder, or make this a global memory."
                 ),
             )
         return project
@@ -66,21 +66,25 @@ class Library:
             raise MemarkError(
                 "anchors-off",
                 tr(
-                    "This needs memory ids, which are turned off. Run: memark config set anchors true"
+                    "This operation needs memory ids, which are turned off. To turn them on, run: memark config set anchors true"
                 ),
             )
 
     def resolve(self, path: str) -> str:
-        """A path that a person gave, made absolute."""
-        if not path:  # as from a shell variable that is not set
+        """Make a path that the user gave absolute, or refuse it if it is not a valid path."""
+        if not path:  # for example, from a shell variable that is not set
             raise MemarkError("bad-request", tr("The path is empty."))
         if "\0" in path:
-            raise MemarkError("bad-request", tr("A path cannot hold a null character."))
+            raise MemarkError("bad-request", tr("A path cannot contain a null character."))
         return os.path.abspath(os.path.join(self.cwd or "", os.path.expanduser(path)))
 
     def refresh(self) -> None:
-        """Notice hand edits. If nobody is writing, also mend what a crash or a deletion left."""
-        self._follow()
+        """Index hand edits.
+
+        If no other process is writing, also finish a write that a crash interrupted, and put
+        records that were deleted by hand in the trash.
+        """
+        self._follow_location()
         self.index.refresh()
         if transaction.interrupted(self.layout) or self.index.vanished():
             try:
@@ -94,18 +98,19 @@ class Library:
     def change(
         self, label: str, *, undoable: bool = True, wait: float = WAIT_SECONDS
     ) -> Iterator[Change]:
-        """Lock the library, and on leaving the block write all that was staged, or nothing.
+        """Lock the library, and write all staged changes or none of them when the block ends.
 
-        `label` names the operation for `undo`, which reverses only what a person did. Inside the
-        block the index is current and shows none of the staged changes. Changes do not nest.
+        `label` is the name that `undo` shows for the operation. Only the user's own operations
+        should be `undoable`. Inside the block, the index is up to date but does not show the staged
+        changes. Changes cannot be nested.
         """
-        with self._locked(wait) as guard:
-            transaction.recover(self.layout, guard)
+        with self._locked(wait) as check_lock:
+            transaction.recover(self.layout, check_lock)
             self.index.refresh()
-            self._rescue(guard)
+            self._trash_vanished(check_lock)
             change = Change(self.index, self.settings(), self.cwd)
             yield change
-            backup = self._commit(change, guard, label)
+            backup = self._commit(change, check_lock, label)
             if backup and undoable:
                 change.afterwards.insert(
                     0, partial(backups.reclassify, self.layout, backup, "undo")
@@ -114,22 +119,24 @@ class Library:
                 try:
                     action()
                 except (OSError, sqlite3.OperationalError) as error:
-                    self._note_unfinished(error)
+                    self._log_late_failure(error)
 
     @contextmanager
     def _locked(self, wait: float) -> Iterator[Callable[[], None]]:
-        """The lock of wherever the library is, also if it was moved while we waited."""
+        """Lock the library, in its new folder if it was moved while this call waited."""
         while True:
-            self._follow()
+            self._follow_location()
             layout = self.layout
-            with locked(layout, wait=wait) as guard:
-                self._follow()
+            with locked(layout, wait=wait) as check_lock:
+                self._follow_location()
                 if self.layout is layout:
-                    yield guard
+                    yield check_lock
                     return
 
-    def _follow(self) -> None:
-        """Go where the library is now. One that has vanished is not quietly begun again."""
+    def _follow_location(self) -> None:
+        """Switch to the library's current folder. A missing library is an error, and is not
+        recreated.
+        """
         location = locate() if self._follows else None
         if location and location.path != self.layout.root:
             progress = self.progress
@@ -141,7 +148,7 @@ class Library:
             raise MemarkError(
                 "library-missing",
                 tr(
-                    "The library {path} is not there. Connect its drive, or name its new place with memark location PATH, or go back to the default with memark location --reset.",
+                    "The library {path} does not exist. Connect its drive, or give its new location with memark location PATH, or return to the default with memark location --reset.",
                     path=self.layout.root,
                 ),
             )
@@ -149,25 +156,25 @@ class Library:
             raise MemarkError(
                 "library-missing",
                 tr(
-                    "The library {path} is gone. Put it back, or name its new place with memark location PATH, or restart Memark to begin a new one.",
+                    "The library {path} is gone. Put it back, or give its new location with memark location PATH, or restart Memark to start a new library.",
                     path=self.layout.root,
                 ),
             )
 
-    def _rescue(self, guard: Callable[[], None]) -> None:
+    def _trash_vanished(self, check_lock: Callable[[], None]) -> None:
         if entries := self.index.vanished():
             change = Change(self.index, self.settings(), self.cwd)
             try:
                 lost = vanished.to_trash(change, entries)
-                self._commit(change, guard, "rescue")
-            except MemarkError as error:  # the index keeps them, and other writes go on
+                self._commit(change, check_lock, "rescue")
+            except MemarkError as error:  # The index keeps the records, and other writes can go on.
                 self.layout.errors.record_once("trash", error.message)
             else:
                 self.index.forget(entry.anchor or entry.id for entry in entries)
                 if lost:
                     self.layout.errors.record("trash", vanished.notice(lost), "notice")
 
-    def _commit(self, change: Change, guard: Callable[[], None], label: str) -> str | None:
+    def _commit(self, change: Change, check_lock: Callable[[], None], label: str) -> str | None:
         if not (steps := change.steps()):
             return None
         committed = None
@@ -175,36 +182,36 @@ class Library:
         try:
             with self.index.writing():
                 committed = transaction.commit(
-                    self.layout, steps, guard, label=label, exact=change.exact
+                    self.layout, steps, check_lock, label=label, exact=change.exact
                 )
                 draft = committed.draft
                 written = {
-                    each.path: draft.document(each.path)
-                    for each in draft.writes
-                    if each.after is not None and is_markdown(each.path)
+                    write.path: draft.document(write.path)
+                    for write in draft.writes
+                    if write.after is not None and is_markdown(write.path)
                 }
-                self.index.take_in((each.path for each in draft.writes), written)
+                self.index.take_in((write.path for write in draft.writes), written)
                 replaced = {step.path for step in steps.files if is_markdown(step.path)}
                 gone = [
                     key
-                    for each in draft.writes
-                    if each.path in replaced
-                    for key in parse(each.before or b"").anchored
+                    for write in draft.writes
+                    if write.path in replaced
+                    for key in parse(write.before or b"").anchored
                 ]
                 self.index.forget([*(step.id for step in steps.records), *gone])
         except sqlite3.Error as error:
             if committed is None:
                 raise
-            # The Markdown is written, and that counts.
+            # The Markdown files are already written, so the change has succeeded.
             if not self.index.recover(error):
-                self._note_unfinished(error)
+                self._log_late_failure(error)
         if change.settings.anchors:
             self._write_sidecars(written)
         return committed.backup
 
-    def _note_unfinished(self, cause: Exception) -> None:
-        """To report a failure would invite a retry, which does it all twice."""
-        message = tr("The change was saved, but not all that follows it: {cause}", cause=cause)
+    def _log_late_failure(self, cause: Exception) -> None:
+        """Log a failure that came after the write. Raising it would invite a retry of the write."""
+        message = tr("The change was saved, but a follow-up step failed: {cause}", cause=cause)
         self.layout.errors.record("write", message)
 
     def _write_sidecars(self, written: dict[str, Document]) -> None:

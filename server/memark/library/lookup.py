@@ -1,4 +1,4 @@
-"""Finding a memory by its id, and turning what the index holds into a value to change."""
+"""Finding a memory by its id, and turning an index entry into a `Memory` that can be changed."""
 
 from collections.abc import Sequence
 
@@ -30,13 +30,14 @@ def find(
         raise MemarkError("unknown-id", tr("No memory has the id {id}.", id=memory_id[:80]))
     if len(found) > 1:
         raise MemarkError(
-            "ambiguous-id", tr("Several ids start with {id}. Give more of it.", id=memory_id[:80])
+            "ambiguous-id",
+            tr("Several ids start with {id}. Give a longer prefix.", id=memory_id[:80]),
         )
     return found[0]
 
 
 def meta_of(entry: Entry) -> Meta:
-    """For showing a memory: a broken `meta` line reads as an empty one."""
+    """Return an entry's fields for display. A broken `meta` line is treated as an empty one."""
     try:
         return read_line(entry.meta_line)[0]
     except MemarkError:
@@ -44,7 +45,7 @@ def meta_of(entry: Entry) -> Meta:
 
 
 def editable(index: Index, entry: Entry) -> Memory:
-    """The memory of an entry, unless something about it must be mended before it is changed."""
+    """Return an entry as a `Memory`, or raise if it has no anchor or has a problem to fix first."""
     where = f"{index.layout.absolute(entry.path)}:{entry.line}"
     if entry.anchor is None:
         raise MemarkError(
@@ -58,7 +59,7 @@ def editable(index: Index, entry: Entry) -> Memory:
         raise MemarkError(
             "conflict",
             tr(
-                "{where}: This memory has a problem to mend first. Run memark check to see it.",
+                "{where}: This memory has a problem that must be fixed first. Run memark check to see it.",
                 where=where,
             ),
         )

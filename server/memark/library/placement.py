@@ -1,4 +1,4 @@
-"""Choosing the file that a record goes to, and making folders and projects when they are needed."""
+"""Choosing the file that a record is written to, and creating folders and projects as needed."""
 
 import os
 import re
@@ -21,7 +21,7 @@ _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)\w")
 
 
 class Placement:
-    """Holds what one change has planned so far: new files, folders and front matter."""
+    """The new files, folders and front matter that one change has planned so far."""
 
     def __init__(self, index: Index, cwd: str | None) -> None:
         self.headers: dict[str, dict[str, Any]] = {}
@@ -34,34 +34,37 @@ class Placement:
         self._projects: set[str] = set()
 
     def folder_named(self, name: str) -> Folder:
-        """The folder with this name, or a new one that gets a file once something is put in it."""
+        """Return the folder with this name. A new folder gets its file when a record is put in it."""
         name = folder_name(name)
-        if known := next((each for each in self.folders.values() if each.name == name), None):
+        if known := next((folder for folder in self.folders.values() if folder.name == name), None):
             return known
         fresh = folder_id(name) if folder_id(name) not in self.folders else folder_id(new_id())
         return self.add_folder(fresh, name)
 
     def add_folder(self, folder: str, name: str, order: float | None = None) -> Folder:
-        last = max((each.order for each in self.folders.values()), default=0)
+        last = max((known.order for known in self.folders.values()), default=0)
         self.folders[folder] = Folder(folder, name, int(last) + 1 if order is None else order, [])
         return self.folders[folder]
 
-    def settle(self, home: Home) -> Home:
-        """A home whose folder has its current id and name. One that was deleted is made anew."""
+    def resolve_folder(self, home: Home) -> Home:
+        """Return the home with its folder's current id and name. A deleted folder is recreated."""
         folder = self.folders.get(home.folder or "")
         if folder is None and home.folder_name:
             folder = self.folder_named(home.folder_name)
         return home._replace(folder=folder and folder.id, folder_name=folder and folder.name)
 
     def file_for(self, home: Home | None, shelf: Shelf | None, size: int = 0) -> str:
-        """The first sound file of a place that has room, or else the next numbered one."""
+        """Return the first file for this home or shelf that has room and no conflict.
+
+        If there is none, the result is a new file with the next number.
+        """
         if shelf:
             return self._part(Place("shelf", None, shelf), None, size)
         if home is None:
             raise MemarkError(
                 "no-home",
                 tr(
-                    "Where this memory belongs cannot be read. Say which scope and folder it should go to."
+                    "The scope of this memory cannot be read. Choose the scope and the folder that it should go to."
                 ),
             )
         if home.journal and home.day:
@@ -74,13 +77,13 @@ class Placement:
         )
 
     def close(self, path: str) -> None:
-        """Put nothing more in this file."""
+        """Treat a file as full for the rest of this change."""
         for sizes in self._sizes.values():
             if path in sizes:
                 sizes[path] = PART_BYTES
 
     def ensure_project(self, key: str, name: str | None = None) -> None:
-        """See that a project has its `project.md`, which makes its key last."""
+        """Create the project's `project.md` if it is missing, which makes the key permanent."""
         if key in self._projects:
             return
         if not PROJECT_KEY.fullmatch(key):
@@ -116,7 +119,7 @@ class Placement:
         return path
 
     def _stem(self, project: str | None, folder: Folder) -> str:
-        """A file name that is safe on every system, and differs from the others in more than case."""
+        """Return a file name that is valid on every system and unique regardless of case."""
         if (project, folder.id) not in self._stems:
             rows = self._index.db.execute(
                 "SELECT folder, stem FROM files WHERE kind = 'folder' AND project IS ?", [project]
@@ -124,10 +127,10 @@ class Placement:
             stem = dict(rows).get(folder.id)
             if stem is None:
                 others = [
-                    *(each for _, each in rows),
-                    *(each for (scope, _), each in self._stems.items() if scope == project),
+                    *(name for _, name in rows),
+                    *(name for (scope, _), name in self._stems.items() if scope == project),
                 ]
-                taken = {unicodedata.normalize("NFKC", each).casefold() for each in others}
+                taken = {unicodedata.normalize("NFKC", name).casefold() for name in others}
                 stem = slug = _slug(folder.name)
                 number = 1
                 while stem in taken:
@@ -141,7 +144,7 @@ def folder_name(name: str) -> str:
     if not name or len(name) > MAX_FOLDER_NAME:
         raise MemarkError(
             "bad-folder-name",
-            tr("A folder's name takes 1 to {limit} characters.", limit=MAX_FOLDER_NAME),
+            tr("A folder name must have 1 to {limit} characters.", limit=MAX_FOLDER_NAME),
         )
     return name
 

@@ -1,4 +1,4 @@
-"""Previews that meet the same refusals as the real thing, because they stage the same change."""
+"""Previewing a change. A preview stages the same change as the real run, so it fails the same way."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -18,19 +18,19 @@ SHOWN_TITLES = 20
 class Outcome:
     applied: bool
     count: int
-    """How many memories change. Those that already are as asked do not count."""
+    """The number of memories that change. Those already in the requested state are not counted."""
     ids: list[str]
     titles: list[str]
-    """Of the first twenty."""
+    """The titles of the first twenty memories."""
 
 
 class _PreviewedError(Exception):
-    """Leaves a change before anything is written."""
+    """Raised to leave a change before anything is written."""
 
 
 @contextmanager
 def staged(library: Library, label: str, *, apply: bool) -> Iterator[Change]:
-    """A change that is written only with `apply`."""
+    """Open a change that is validated, but written only if `apply` is true."""
     with suppress(_PreviewedError), library.change(label) as change:
         yield change
         if not apply:
@@ -39,7 +39,7 @@ def staged(library: Library, label: str, *, apply: bool) -> Iterator[Change]:
 
 
 def chosen(change: Change, ids: Sequence[str]) -> list[Memory]:
-    """The memories with these ids, each once."""
+    """Return the memories with these ids, without repeats."""
     require_ids(ids)
     return list({memory.id: memory for memory in map(change.get, ids)}.values())
 
@@ -49,11 +49,11 @@ def require_ids(ids: Sequence[str]) -> None:
         raise MemarkError("bad-request", tr("Give the id of at least one memory."))
 
 
-def needs_mending(change: Change, path: str) -> MemarkError:
+def conflict_error(change: Change, path: str) -> MemarkError:
     return MemarkError(
         "conflict",
         tr(
-            "{path} has a problem to mend first. Run memark check to see it.",
+            "{path} has a problem that must be fixed first. Run memark check to see it.",
             path=change.index.layout.absolute(path),
         ),
     )

@@ -1,4 +1,4 @@
-"""Memories as front ends show them."""
+"""The views of a memory that front ends show: a summary, a card and the full detail."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, TypeVar
@@ -32,15 +32,15 @@ class Summary:
     """The folder's name."""
     folder_id: str | None
     project: str | None
-    """The project's key; none for a global memory."""
+    """The project's key, or null for a global memory."""
     project_name: str | None
     homed: bool
-    """False on a shelf when its scope cannot be read, and must be given to take it off."""
+    """False for a shelved memory whose scope cannot be read. Restoring it needs a scope."""
     shelf: Shelf | None
     journal: Journal | None
     strength: Strength
     strength_reason: str | None
-    """The words that the strength was inferred from; none if somebody chose it."""
+    """The words that the strength was inferred from, or null if it was set explicitly."""
     pinned: bool
     enabled: bool
     source: str
@@ -53,15 +53,15 @@ class Summary:
     merged_into: str | None
     source_memory_ids: list[str]
     proposal: ProposalKind | None
-    """Set when accepting it changes another memory or a file. `proposals.diff` shows how."""
+    """Set if accepting this memory changes another memory or a file, as `proposals.diff` shows."""
     revises: str | None
     path: str
     line: int
     anchored: bool
     damaged: bool
-    """Some or all of it is kept from models until its file is mended."""
+    """Whether some or all of the text is kept from models until its file is fixed."""
     version: str
-    """Differs after any change to the memory, so an edit can say what it was made from."""
+    """A token that changes whenever the memory does. An edit passes it back to detect conflicts."""
 
 
 @frozen
@@ -94,7 +94,7 @@ def proposal_kind(meta: Meta) -> ProposalKind | None:
 
 
 def with_fields(memory: Memory) -> str:
-    """For a diff: all that a revision can change, so that none of it goes unseen."""
+    """Return everything that a revision can change as one text, so that a diff shows all of it."""
     meta = memory.meta
     tags = meta.tags and tr("Tags: {tags}", tags=", ".join(meta.tags))
     strength = meta.strength and tr("Strength: {strength}", strength=meta.strength)
@@ -113,7 +113,7 @@ def detail(index: Index, entry: Entry) -> Detail:
 
 
 class Viewer:
-    """Makes any kind of summary of these entries. `more` is the fields that the kind adds."""
+    """Builds views of these entries. `more` holds the fields that a subclass of `Summary` adds."""
 
     def __init__(self, index: Index, entries: Sequence[Entry]) -> None:
         self._layout = index.layout

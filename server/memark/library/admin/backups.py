@@ -1,4 +1,4 @@
-"""Seeing and clearing the backups that Memark makes by itself."""
+"""Listing, recovering from and deleting the backups that Memark makes automatically."""
 
 import os
 from collections.abc import Iterator
@@ -37,17 +37,17 @@ class Backups:
 
 
 def list_backups(library: Library, kind: Kind | None = None) -> Backups:
-    """The backups, newest first. Each is a folder with plain copies of files as they were."""
+    """List the backups, newest first. Each is a folder with plain copies of the original files."""
     found = [
         backup
-        for each in ([kind] if kind else get_args(Kind))
-        for backup in _of_kind(library, each)
+        for listed_kind in ([kind] if kind else get_args(Kind))
+        for backup in _of_kind(library, listed_kind)
     ]
     return Backups(sorted(found, key=lambda backup: (backup.at, backup.path), reverse=True))
 
 
 def recover(library: Library, path: str, apply: bool = False) -> Outcome:
-    """Put a backup's memories that the library no longer has in the trash, with a new purge date."""
+    """Recover the memories in a backup that the library no longer has, and put them in the trash."""
     folder = library.resolve(path)
     with staged(library, tr("recover from a backup"), apply=apply) as change:
         found = {
@@ -72,27 +72,27 @@ class Removed:
 def prune(
     library: Library, kind: Kind | None = None, keep: int = 5, apply: bool = False
 ) -> Removed:
-    """Delete all but the newest backups of a kind: by default of corrupt, pre-switch and pre-purge."""
+    """Delete all but the newest backups of a kind, by default corrupt, pre-switch and pre-purge."""
     if keep < 0:
         raise MemarkError("bad-request", tr("keep cannot be negative."))
-    doomed = []
+    removed = []
     with locked(library.layout):
-        for each in [kind] if kind else _CLEARED_BY_DEFAULT:
-            doomed += _of_kind(library, each)[: -keep or None]
+        for pruned_kind in [kind] if kind else _CLEARED_BY_DEFAULT:
+            removed += _of_kind(library, pruned_kind)[: -keep or None]
             if apply:
-                backups.prune(library.layout, each, keep)
-    return Removed(apply, len(doomed), doomed)
+                backups.prune(library.layout, pruned_kind, keep)
+    return Removed(apply, len(removed), removed)
 
 
 def clear(library: Library, kind: Kind | None = None, apply: bool = False) -> Removed:
-    """Delete every backup of a kind: by default of corrupt, pre-switch and pre-purge."""
+    """Delete every backup of a kind, by default corrupt, pre-switch and pre-purge."""
     return prune(library, kind, 0, apply)
 
 
 def _memories(path: str, data: bytes) -> Iterator[Memory]:
-    """The records of a library file's copy. A folder is found again by its name.
+    """Read the memories in a backed-up library file. Folders are matched by name.
 
-    What was kept from models is disabled.
+    A record that was kept from models because it was damaged is disabled.
     """
     if os.path.isabs(path) or not (place := place_of(path)):
         return

@@ -1,4 +1,4 @@
-"""Settings as a person reads and changes them."""
+"""Reading and changing settings."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
@@ -10,7 +10,7 @@ from memark.messages import MemarkError, tr
 from memark.store import settings
 from memark.store.settings import DEFAULTS, LIMITS, Limits, Settings
 
-# `sync set` keeps passwords out of the address, and says what will be uploaded before it is.
+# Only `sync set` changes these, because it keeps passwords out of the URL and previews the upload.
 _SET_BY_SYNC = ("syncBackend", "syncUrl", "syncUser", "syncBranch")
 
 
@@ -22,7 +22,7 @@ class Setting:
     source: Literal["variable", "saved", "default"]
     locked: bool
     variable: str | None
-    """The environment variable that locks it, or that would."""
+    """The environment variable that overrides this setting when it is set."""
     low: float | None
     high: float | None
     choices: list[str]
@@ -32,14 +32,16 @@ class Setting:
 @frozen
 class Config:
     values: Settings
-    """What is in force, by key."""
+    """The effective value of each setting, by key."""
     settings: list[Setting]
     path: str
     """The file that holds the saved values."""
 
 
 def get_config(library: Library, key: str | None = None) -> Config:
-    """All settings, or the one that `key` names: each one's value, range, and what locks it."""
+    """Show all settings, or the one named `key`, with their values, ranges and overriding
+    variables.
+    """
     if key is not None:
         settings.require_known(key)
     return _config(library, [key] if key else list(DEFAULTS))
@@ -51,32 +53,40 @@ def set_config(
     value: Any = None,
     values: dict[str, Any] | None = None,
 ) -> Config:
-    """Save the setting `key`, or all of `values`, or nothing if one is refused. Null resets one."""
+    """Save the setting `key`, or all of `values`. Null resets a setting, and an invalid value saves
+    nothing.
+    """
     changes = {**(values or {}), **({} if key is None else {key: value})}
     if not changes:
         raise MemarkError("bad-request", tr("Name a setting in key, or several in values."))
     for name in changes.keys() & _SET_BY_SYNC:
-        raise MemarkError("bad-setting", tr("{key} is changed with: memark sync set", key=name))
+        raise MemarkError("bad-setting", tr("To change {key}, run: memark sync set", key=name))
     settings.save(library.layout, _with_folder_ids(library, changes))
     return _config(library, list(DEFAULTS))
 
 
 def require_unlocked(key: str, variable: tuple[str, str] | None) -> None:
-    """`variable` is the name and value of the one that overrides `key`, if one does."""
+    """Refuse to change `key` if `variable`, an environment variable's name and value, overrides it."""
     if variable:
         raise MemarkError(
             "setting-locked",
-            tr("{key} is set by the variable {name}. Unset that first.", key=key, name=variable[0]),
+            tr(
+                "{key} is set by the environment variable {name}. Unset the variable first.",
+                key=key,
+                name=variable[0],
+            ),
         )
 
 
 def _with_folder_ids(library: Library, changes: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Folders may be given by name. Their ids are saved, so that a rename does not matter."""
+    """Replace folder names with ids, so that the setting survives a rename."""
     key = "sessionDefaultFolders"
     if changes.get(key) is None:
         return changes
     folders = library.index.folders()
-    ids = {each.name: each.id for each in folders} | {each.id: each.id for each in folders}
+    ids = {folder.name: folder.id for folder in folders} | {
+        folder.id: folder.id for folder in folders
+    }
     given = settings.validate(key, changes[key])
     for name in given:
         if name not in ids:
@@ -86,7 +96,7 @@ def _with_folder_ids(library: Library, changes: Mapping[str, Any]) -> Mapping[st
 
 def _config(library: Library, keys: list[str]) -> Config:
     values = library.settings()
-    in_force = dict(zip(DEFAULTS, values, strict=True))
+    effective = dict(zip(DEFAULTS, values, strict=True))
     saved, descriptions = settings.saved(library.layout), _descriptions()
     listed = []
     for key in keys:
@@ -94,7 +104,7 @@ def _config(library: Library, keys: list[str]) -> Config:
         listed.append(
             Setting(
                 key=key,
-                value=in_force[key],
+                value=effective[key],
                 default=DEFAULTS[key],
                 source="variable" if locking else "saved" if key in saved else "default",
                 locked=bool(locking),
@@ -113,26 +123,36 @@ def _descriptions() -> dict[str, str]:
         "language": tr("The language of messages. auto follows the editor or the system."),
         "anchors": tr("Give new records ids. When off, logs and notes are plain Markdown."),
         "anchorOnSave": tr("Add missing anchors when an editor saves a library file."),
-        "maxChars": tr("The most characters that an injection can have."),
-        "injectRatio": tr("The share of maxChars that is filled. The rest is sent as titles."),
-        "promptChars": tr("Characters of memories that match a prompt. 0 sends none."),
-        "deltaBodyChars": tr("Characters of a changed memory that an update sends."),
-        "deltaRuleChars": tr("Characters of a changed rule that an update sends."),
-        "recallDry": tr("Work out each injection, and send nothing."),
+        "maxChars": tr("The maximum number of characters in one injection."),
+        "injectRatio": tr(
+            "The share of maxChars that full memories can fill. The remaining memories are sent as titles."
+        ),
+        "promptChars": tr(
+            "The number of characters for memories that match a prompt. 0 sends none."
+        ),
+        "deltaBodyChars": tr(
+            "The number of characters of a changed memory that an update includes."
+        ),
+        "deltaRuleChars": tr("The number of characters of a changed rule that an update includes."),
+        "recallDry": tr("Compute each injection without sending it."),
         "paused": tr("Send no memory to any session."),
-        "sessionDefault": tr("What a new session gets."),
-        "sessionDefaultFolders": tr("The folders that a new session gets under custom."),
-        "sessionDays": tr("Days for which an idle session is remembered."),
-        "synonyms": tr("Groups of words that search takes to mean the same."),
+        "sessionDefault": tr("Which memories a new session gets."),
+        "sessionDefaultFolders": tr(
+            "The folders that a new session gets when sessionDefault is custom."
+        ),
+        "sessionDays": tr("The number of days that an idle session is remembered."),
+        "synonyms": tr("Groups of words that search treats as synonyms."),
         "semantic": tr("Search by meaning too, with a local model."),
-        "semanticModel": tr("The model for that. Empty means the default one."),
-        "recycleDays": tr("Days that a memory stays in the trash. 0 keeps it for good."),
-        "tombstoneDays": tr("Days for which a purged id is kept from coming back."),
-        "seeded": tr("The sample memories have been offered."),
-        "syncBackend": tr("What the library syncs through."),
-        "syncUrl": tr("The address that it syncs with."),
-        "syncUser": tr("The user name for that address."),
-        "syncBranch": tr("The Git branch that it syncs with."),
-        "autoPull": tr("Fetch changes without being asked."),
-        "autoPush": tr("Upload changes without being asked."),
+        "semanticModel": tr("The model used to search by meaning. Empty means the default model."),
+        "recycleDays": tr(
+            "The number of days that a memory stays in the trash. 0 keeps it forever."
+        ),
+        "tombstoneDays": tr("The number of days that a purged id is prevented from coming back."),
+        "seeded": tr("Whether the sample memories have been offered."),
+        "syncBackend": tr("The kind of remote that the library syncs with."),
+        "syncUrl": tr("The URL of the sync remote."),
+        "syncUser": tr("The user name for the sync remote."),
+        "syncBranch": tr("The Git branch that the library syncs with."),
+        "autoPull": tr("Download changes automatically."),
+        "autoPush": tr("Upload changes automatically."),
     }

@@ -1,4 +1,4 @@
-"""The log of what failed or was repaired in the background."""
+"""Reading and clearing the log of background failures and repairs."""
 
 from typing import Literal
 
@@ -26,12 +26,12 @@ class LoggedErrors:
 
 
 def list_errors(library: Library, limit: int = KEEP) -> LoggedErrors:
-    """What failed or was repaired in the background, newest first. The last 100 are kept."""
+    """List background failures and repairs, newest first. The last 100 are kept."""
     log = library.layout.errors
     entries = log.recent()
     items = [
-        LoggedError(dates.timestamp(each.at), each.where, each.message, each.level)
-        for each in entries[: max(0, limit)]
+        LoggedError(dates.timestamp(entry.at), entry.where, entry.message, entry.level)
+        for entry in entries[: max(0, limit)]
     ]
     return LoggedErrors(len(entries), items, log.path)
 

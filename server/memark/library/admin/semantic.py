@@ -1,4 +1,4 @@
-"""Turning search by meaning on and off, and making the vectors that it needs."""
+"""Turning search by meaning on and off, and computing the vectors that it needs."""
 
 import os
 from collections.abc import Iterator
@@ -17,12 +17,12 @@ _BATCH = 16
 class SemanticStatus:
     enabled: bool
     installed: bool
-    """Whether the `semantic` extra is."""
+    """Whether the `semantic` extra is installed."""
     model: str
-    """A name on Hugging Face, or a folder."""
+    """The model's name on Hugging Face, or the path of its folder."""
     downloaded: bool
     embedded: int
-    """How many of the `total` records have their vector."""
+    """The number of records, out of `total`, that have a vector."""
     total: int
 
 
@@ -37,7 +37,7 @@ class SemanticPlan:
 
 
 def status(library: Library) -> SemanticStatus:
-    """Whether search by meaning is on, and how far its vectors are."""
+    """Show whether search by meaning is on, and how many vectors have been computed."""
     model, installed = _model(library), source.is_installed()
     try:
         folder = source.local_folder(model)
@@ -49,7 +49,10 @@ def status(library: Library) -> SemanticStatus:
 
 
 def enable(library: Library, model: str | None = None, apply: bool = False) -> SemanticPlan:
-    """Fetch an embedding model and search by meaning too. `model` is a folder or a name on Hugging Face."""
+    """Fetch an embedding model and turn on search by meaning.
+
+    `model` is a folder or a name on Hugging Face.
+    """
     if model and os.path.isdir(library.resolve(model)):
         model = library.resolve(model)
     chosen = _model(library) if model is None else model or source.DEFAULT_MODEL
@@ -58,7 +61,8 @@ def enable(library: Library, model: str | None = None, apply: bool = False) -> S
     if apply:
         from memark.index.semantic.vectors import vectors_of
 
-        vectors_of(library.index, source.fetch(chosen))  # one that cannot be loaded is not saved
+        # Load the model first, so that a broken one is never saved in the settings.
+        vectors_of(library.index, source.fetch(chosen))
         settings.save(
             library.layout, {"semantic": True, "semanticModel": None if is_default else chosen}
         )
@@ -73,22 +77,22 @@ def disable(library: Library) -> SemanticStatus:
 
 
 def build(library: Library) -> SemanticStatus:
-    """Make the missing vectors now. A running server does this in the background."""
+    """Compute the missing vectors now. A running server does this in the background."""
     if not library.settings().semantic:
         raise MemarkError("semantic-off", tr("Search by meaning is off. Run: memark semantic on"))
-    keep_up(library)
+    embed_missing(library)
     return status(library)
 
 
-def keep_up(library: Library) -> None:
-    """Make all missing vectors, if search by meaning is on."""
+def embed_missing(library: Library) -> None:
+    """Compute all missing vectors, if search by meaning is on."""
     for _ in batches(library):
         pass
 
 
 def batches(library: Library) -> Iterator[bool]:
-    """Like `keep_up`, pausing after each fraction of a second's work. Any thread can go on with it."""
-    index, chosen = library.index, _choice(library)
+    """Compute the missing vectors, yielding after each short batch. Any thread can resume it."""
+    index, chosen = library.index, _enabled_model(library)
     if chosen is None or not index.count():
         return
     folder = source.fetch(chosen)
@@ -98,7 +102,7 @@ def batches(library: Library) -> Iterator[bool]:
     vectors.prune(index)
     task, total = tr("Embedding memories"), vectors.missing(index)
     try:
-        while (left := vectors.missing(index)) and _choice(library) == chosen:
+        while (left := vectors.missing(index)) and _enabled_model(library) == chosen:
             if total > _BATCH:
                 library.progress(task, max(0, total - left), total)
             vectors.embed(index, _BATCH)
@@ -108,7 +112,7 @@ def batches(library: Library) -> Iterator[bool]:
             library.progress(task, total, total)
 
 
-def _choice(library: Library) -> str | None:
+def _enabled_model(library: Library) -> str | None:
     return _model(library) if library.settings().semantic else None
 
 

@@ -1,4 +1,4 @@
-"""A whole notes file as a model sees it, and its rewrite with all put back that it could not see."""
+"""Showing a whole notes file to a model, and restoring in its rewrite what it could not see."""
 
 from typing import Literal
 
@@ -32,27 +32,31 @@ class Notes:
         return digest(self.document.data)
 
     def for_model(self) -> str:
-        """Anchors and text. `meta` lines are left out, since they can name files elsewhere."""
-        text = "\n\n".join(_block(each.anchor, _as_shown(each)) for each in self.shown)
+        """Return the anchors and the text. `meta` lines are left out because they can contain
+        paths.
+        """
+        text = "\n\n".join(_block(entry.anchor, _as_shown(entry)) for entry in self.shown)
         if len(text) > reads.MAX_READ_CHARS:
             raise MemarkError(
                 "too-long",
-                tr("This file is too long to read whole. Search it, and revise single memories."),
+                tr(
+                    "This file is too long to read at once. Search it, and revise individual memories."
+                ),
             )
         return text
 
     def rewritten(self, text: str) -> str:
-        """The file that the model's text stands for. Raises for an anchor that it was not shown."""
+        """Return the complete file for the model's text. Raises for an anchor that was not shown."""
         new = parse(META_LINE.sub(b"", text.encode(errors="replace")))
         require_clean(new, tr("the new text"))
-        shown = {each.anchor: each for each in self.shown if each.anchor}
-        plain = {_as_shown(each): each for each in self.shown if not each.anchor}
+        shown = {entry.anchor: entry for entry in self.shown if entry.anchor}
+        plain = {_as_shown(entry): entry for entry in self.shown if not entry.anchor}
         blocks = []
         for record in new.records:
             if record.id and record.id not in shown:
                 raise MemarkError(
                     "unknown-id",
-                    tr("{id} is not in this file. Leave its anchor out.", id=record.id),
+                    tr("{id} is not in this file. Remove its anchor from the text.", id=record.id),
                 )
             given = tidy(new.content(record))
             old = shown[record.id] if record.id else plain.get(given)
@@ -62,29 +66,29 @@ class Notes:
                 content = join(old.meta_line if old else "", checked(redaction.from_model(given)))
             blocks.append(_block(record.id, content))
         old_file = self.document
-        unseen = [each for each in old_file.records if not self._was_shown(each)]
-        # Below an anchor, a block that has none would join that record.
-        first = [old_file.content(each) for each in unseen if not each.id]
-        last = [_block(each.id, old_file.content(each)) for each in unseen if each.id]
+        unseen = [record for record in old_file.records if not self._was_shown(record)]
+        # A block without an anchor must come first, or it would become part of the record above it.
+        first = [old_file.content(record) for record in unseen if not record.id]
+        last = [_block(record.id, old_file.content(record)) for record in unseen if record.id]
         head = old_file.data[: old_file.records[0].anchor_start if old_file.records else None]
         parts = [tidy(head.decode("utf-8-sig")), *first, *blocks, *last]
         return "\n\n".join(filter(None, parts)) + "\n"
 
     def _was_shown(self, record: Record) -> bool:
         if record.id:
-            return any(each.anchor == record.id for each in self.shown)
-        return any(each.text == split(self.document.content(record))[1] for each in self.shown)
+            return any(entry.anchor == record.id for entry in self.shown)
+        return any(entry.text == split(self.document.content(record))[1] for entry in self.shown)
 
 
 def notes(library: Library, scope: Scope) -> Notes:
-    """The global MEMORY.md, or the project's."""
+    """Read the global MEMORY.md, or the project's."""
     key = library.require_project().key if scope == "project" else None
     name = path_of(Place("notes", key, "MEMORY"))
     if (data := files.read(library.layout.absolute(name))) is None:
         raise MemarkError("not-found", tr("There is no file {path}.", path=name))
     document = parse(data)
     require_clean(document, name)
-    shown = [each for each in reads.visible_in(library, name) if not each.withheld]
+    shown = [entry for entry in reads.visible_in(library, name) if not entry.withheld]
     return Notes(library.layout.absolute(name), document, shown)
 
 

@@ -1,4 +1,4 @@
-"""What a model may look up: live, enabled records that are global or of its own project."""
+"""What a model may look up: live, enabled records that are global or in its own project."""
 
 from datetime import date
 
@@ -23,10 +23,10 @@ _VISIBLE = f"shelf IS NULL AND {FOR_MODELS} AND (project IS NULL OR project = ?)
 @frozen
 class Found:
     entry: Entry
-    """In the form that a model may see."""
+    """The entry, redacted for a model."""
     snippet: str
     superseded: str
-    """The note that names the latest memory on the same topic, if that is another."""
+    """A note that names a later memory on the same topic, or an empty string."""
     stale_paths: list[StalePath]
 
 
@@ -48,22 +48,22 @@ def read(library: Library, memory_id: str) -> Found:
 
 
 def journal(library: Library, day: str | None) -> list[Entry]:
-    """A day's reflection and log, by default today's. Of a long log, the end."""
+    """Return a day's reflection and log, by default today's. A long log loses its oldest entries."""
     entries = library.index.select(
         f"journal IS NOT NULL AND day = ? AND {_VISIBLE} ORDER BY journal, created, line",
         [day or date.today().isoformat(), library.require_project().key],
     )
     kept: list[Entry] = []
-    room = MAX_READ_CHARS
+    remaining = MAX_READ_CHARS
     for entry in map(redacted.for_model, reversed(entries)):
-        if room > 0:
-            kept.insert(0, entry._replace(text=entry.text[:room]))
-        room -= len(entry.text) + _LABEL_CHARS
+        if remaining > 0:
+            kept.insert(0, entry._replace(text=entry.text[:remaining]))
+        remaining -= len(entry.text) + _LABEL_CHARS
     return kept
 
 
 def visible(library: Library, memory_id: str) -> Entry:
-    """By its id or the start of it. One that is kept from the model reads as one that is not there."""
+    """Find a memory by its id or a prefix. One that the model may not see is reported as unknown."""
     return lookup.find(library.index, memory_id, _VISIBLE, [_project_key(library)])
 
 
@@ -74,7 +74,8 @@ def visible_in(library: Library, path: str) -> list[Entry]:
 
 
 def _with_notes(library: Library, snippets: dict[Entry, str], project: str | None) -> list[Found]:
-    # A query for an old value finds that memory first, and not the one that replaced it.
+    # A query for an outdated value finds the old memory first, so point to the one that replaced
+    # it.
     found = topics.topics_of(library.index, snippets, certain=1)
     newer = {
         key: f"{older_note(latest, words_for(library.settings())).strip()} {latest.id}"

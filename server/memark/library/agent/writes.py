@@ -1,4 +1,4 @@
-"""The rules for what a model writes as standing memory. All of it waits in the inbox."""
+"""The rules for the memories that a model writes. All of them wait in the inbox for review."""
 
 import json
 import re
@@ -57,14 +57,14 @@ class Proposed:
     project: str | None
     folder: str | None
     cleaned: bool
-    """Hidden text or reserved syntax was removed or rewritten."""
+    """Whether invisible characters or reserved syntax were removed or rewritten."""
 
 
 @frozen
 class Consolidation:
     records: list[Written]
     known: list[str]
-    """Why each point that was left out is a duplicate."""
+    """For each point that was left out, the reason why it is a duplicate."""
 
 
 def write(
@@ -76,7 +76,7 @@ def write(
     scope: Scope | None = None,
     strength: Strength | None = None,
 ) -> Proposed:
-    """Propose a memory, by default for the project if there is one."""
+    """Propose a memory. By default it belongs to the current project, if there is one."""
     library.require_anchors()
     given = [title, body, *tags]
     title, body, *tags = cleaned = list(map(redaction.from_model, given))
@@ -86,10 +86,10 @@ def write(
     if key is None:
         daily_logs.require_global_allowed(library, conversation.author)
     with library.change(tr("propose a memory"), undoable=False) as change:
-        if known := _known(library, title, body, key):
+        if known := _duplicate_reason(library, title, body, key):
             raise MemarkError("duplicate", known)
-        pending = _require_room(change.index, conversation)
-        folder = _gather(change, conversation, pending)
+        pending = _require_under_limit(change.index, conversation)
+        folder = _session_folder(change, conversation, pending)
         meta = _meta(change, conversation, tags, strength)
         memory = Memory(new_id(), "", meta, Home(key, folder_name=folder)).with_text(text)
         change.put(change.shelved(memory, "inbox"))
@@ -113,7 +113,8 @@ def revise(
         entry = reads.visible(library, memory_id)
         if entry.journal:
             raise MemarkError(
-                "not-revisable", tr("A log or a reflection is not revised. Write a new one.")
+                "not-revisable",
+                tr("A log entry or a reflection cannot be revised. Write a new one."),
             )
         if entry.project is None:
             daily_logs.require_global_allowed(library, conversation.author)
@@ -128,8 +129,8 @@ def revise(
             "shelf IN ('inbox', 'trash') AND text_digest = ?", [digest(text)]
         ):
             if meta_of(earlier).revises == target.id:
-                raise MemarkError("duplicate", _describe(earlier))
-        _require_room(change.index, conversation)
+                raise MemarkError("duplicate", _explain_duplicate(earlier))
+        _require_under_limit(change.index, conversation)
         proposal = inbox.propose_revision(change, target, text, _meta(change, conversation, tags))
     return Proposed(proposal.id, entry.project, None, cleaned != given)
 
@@ -141,14 +142,14 @@ def rewrite(
     text: str,
     version: str | None = None,
 ) -> Proposed:
-    """Propose new text for a whole notes file. `version` is that of the notes that the model read."""
+    """Propose new text for a whole notes file. `version` is its digest when the model read it."""
     library.require_anchors()
     if scope == "global":
         daily_logs.require_global_allowed(library, conversation.author)
     with library.change(tr("propose a revision"), undoable=False) as change:
         notes = model_notes.notes(library, scope)
         _require_unchanged(version, notes.version)
-        _require_room(change.index, conversation)
+        _require_under_limit(change.index, conversation)
         proposal = inbox.propose_file(
             change, library, notes.path, notes.rewritten(text), _meta(change, conversation)
         )
@@ -162,33 +163,33 @@ def consolidate(
     project: Sequence[str],
     user: Sequence[str],
 ) -> Consolidation:
-    """Write the log's points at once, and propose those of the others that are new."""
+    """Write the log points at once, and propose the project and user points that are new."""
     known: list[str] = []
 
-    def fresh(points: Sequence[str], key: str | None) -> list[str]:
+    def new_points(points: Sequence[str], key: str | None) -> list[str]:
         kept = []
         for point in filter(str.strip, points):
             title, _, body_at = outline(text := redaction.from_model(point))
-            if reason := _known(library, title, text[body_at:], key):
+            if reason := _duplicate_reason(library, title, text[body_at:], key):
                 known.append(reason)
             else:
                 kept.append(point)
         return kept
 
-    project = fresh(project, library.require_project().key) if project else []
-    user = fresh(user, None)
+    project = new_points(project, library.require_project().key) if project else []
+    user = new_points(user, None)
     if known and not (log or project or user):
         return Consolidation([], known)
     if not (project or user):
         return Consolidation(
             daily_logs.consolidate(library, log, author=conversation.author).records, known
         )
-    pending = _require_room(library.index, conversation, bool(project) + bool(user))
+    pending = _require_under_limit(library.index, conversation, bool(project) + bool(user))
     written = daily_logs.consolidate(library, log, project, user, conversation.author)
     with library.change(tr("consolidate"), undoable=False) as change:
         for record in written.records:
             if (entry := change.index.get(record.id or "")) and entry.shelf == "inbox":
-                _file(change, entry, _gather(change, conversation, pending))
+                _move_to_folder(change, entry, _session_folder(change, conversation, pending))
                 pending.append(entry)
     return Consolidation(written.records, known)
 
@@ -196,25 +197,28 @@ def consolidate(
 def summarise(
     library: Library, conversation: Conversation, summary: str, logs_digest: str, days: int
 ) -> Written:
-    _require_room(library.index, conversation)
+    _require_under_limit(library.index, conversation)
     return daily_logs.maintain(library, summary, logs_digest, days, author=conversation.author)
 
 
-def _known(library: Library, title: str, body: str, project: str | None) -> str | None:
-    for label in words_for(library.settings()).labels.values():  # as it was sent to the model
+def _duplicate_reason(library: Library, title: str, body: str, project: str | None) -> str | None:
+    # The model may repeat a title with the label and details that it was sent with.
+    for label in words_for(library.settings()).labels.values():
         title = _SENT_DETAILS.sub("", title.removeprefix(label))
     entry = duplicates.duplicate_of(library.index, title, body, project)
-    return _describe(entry) if entry else None
+    return _explain_duplicate(entry) if entry else None
 
 
-def _describe(entry: Entry) -> str:
-    """Only a memory that the model may see is named."""
+def _explain_duplicate(entry: Entry) -> str:
+    """Explain a duplicate to the model. Only a memory that the model may see is named."""
     if entry.shelf == "inbox":
-        return tr("The same is already waiting for the user's review.")
+        return tr("The same memory is already waiting for the user's review.")
     if entry.shelf or not entry.enabled or entry.sealed:
-        return tr("The user has rejected or put away the same memory. Do not propose it again.")
+        return tr(
+            "The user has rejected, archived or disabled the same memory. Do not propose it again."
+        )
     return tr(
-        'This is a duplicate of {id}, "{title}". To change that, use memory_revise.',
+        'This is a duplicate of {id}, "{title}". To change that memory, use memory_revise.',
         id=entry.id,
         title=redacted.for_model(entry).title[:200],
     )
@@ -225,8 +229,8 @@ def _of_session(index: Index, conversation: Conversation, where: str) -> list[En
     return [entry for entry in entries if meta_of(entry).session == conversation.id]
 
 
-def _require_room(index: Index, conversation: Conversation, count: int = 1) -> list[Entry]:
-    """What the session has pending, if there is room for `count` more."""
+def _require_under_limit(index: Index, conversation: Conversation, count: int = 1) -> list[Entry]:
+    """Return the session's pending memories, or raise if `count` more would pass the limit."""
     pending = _of_session(index, conversation, _PENDING)
     if len(pending) + count > MAX_PENDING:
         raise MemarkError(
@@ -242,22 +246,25 @@ def _require_room(index: Index, conversation: Conversation, count: int = 1) -> l
 
 def _require_unchanged(read: str | None, current: str) -> None:
     if read not in (None, current):
-        raise MemarkError("stale", tr("It has changed since you read it. Read it again."))
+        raise MemarkError("stale", tr("The text has changed since you read it. Read it again."))
 
 
-def _gather(change: Change, conversation: Conversation, pending: list[Entry]) -> str | None:
-    """The session's folder from its second memory on, with the first staged to join it."""
+def _session_folder(change: Change, conversation: Conversation, pending: list[Entry]) -> str | None:
+    """Return the session's folder, or None for its first memory.
+
+    When the second memory arrives, the first is staged to move into the folder too.
+    """
     name = conversation.folder_name
-    earlier = [each for each in pending if proposal_kind(meta_of(each)) is None]
+    earlier = [entry for entry in pending if proposal_kind(meta_of(entry)) is None]
     if not earlier:
         accepted = _of_session(change.index, conversation, _ACCEPTED)
         return name if accepted else None
-    if len(earlier) == 1:  # later on, one in no folder was taken out by a person
-        _file(change, earlier[0], name)
+    if len(earlier) == 1:  # With more than one, a memory in no folder was moved out by the user.
+        _move_to_folder(change, earlier[0], name)
     return name
 
 
-def _file(change: Change, entry: Entry, folder: str | None) -> None:
+def _move_to_folder(change: Change, entry: Entry, folder: str | None) -> None:
     if folder and entry.home == Home(entry.project) and not entry.withheld:
         change.put(evolve(change.get(entry.id), home=Home(entry.project, folder_name=folder)))
 

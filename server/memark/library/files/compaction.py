@@ -31,7 +31,7 @@ class Compaction:
     path: str
     plan_id: str
     size: int
-    """The size in bytes that was aimed for."""
+    """The target size in bytes."""
     bytes_before: int
     bytes_after: int
     kept: int
@@ -94,7 +94,7 @@ def plan(
         Titled(record.id or "", outline(split(document.content(record))[1]).title)
         for record in overflow(document, size, date.today())
     ]
-    ids = [each.id for each in archived]
+    ids = [memory.id for memory in archived]
     after = apply_edits(document.data, removals(document, ids))
     plan_id = plans.plan_id(source.path, digest(document.data), *ids)
     return Compaction(
@@ -110,9 +110,10 @@ def plan(
 
 
 def archive_from_editor(library: Library, source: Source, planned: Compaction) -> list[Edit]:
-    """Copy the records of an editor's text to the archive, and return the edits that remove them.
+    """Copy records from an editor's buffer to the archive, and return the edits that remove them.
 
-    Until the person saves, the live records hide the copies, so nothing is lost either way.
+    Until the user saves, the live records shadow the copies, so nothing is lost whether or not the
+    buffer is saved.
     """
     document, records = source.document, source.document.anchored
     with library.change("compact", undoable=False) as change:
@@ -125,7 +126,9 @@ def archive_from_editor(library: Library, source: Source, planned: Compaction) -
         for leaving in planned.archived:
             line, text = split(document.content(records[leaving.id]))
             meta, saved = read_line(line)[0], change.index.get(leaving.id)
-            if saved and saved.text != text:  # the saved text is not to be rescued when it goes
+            # Mark the saved text as superseded, so that it is not put in the trash when it
+            # disappears.
+            if saved and saved.text != text:
                 meta = evolve(meta, revises_digest=saved.text_digest)
             change.put_copy(shelve(change, Memory(leaving.id, text, meta, home), "archive"))
-    return removals(document, [each.id for each in planned.archived])
+    return removals(document, [memory.id for memory in planned.archived])

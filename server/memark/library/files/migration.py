@@ -1,4 +1,4 @@
-"""Migrating files: a stored plan, a verified backup, and the way back."""
+"""Adding anchors to files, with a stored plan, a verified backup and a rollback."""
 
 import os
 from collections.abc import Sequence
@@ -48,7 +48,7 @@ class FilePlan:
 class Migration:
     applied: bool
     anchors: int
-    """How many anchors are inserted in all."""
+    """The total number of anchors that are inserted."""
     files: list[FilePlan]
     backup: str | None = None
 
@@ -67,9 +67,10 @@ def migrate(
     plan_ids: Sequence[str] | None = None,
     split: bool = False,
 ) -> Migration:
-    """Give every legacy block an anchor. With a preview's `planIds`, refuse files changed since.
+    """Give every legacy block an anchor.
 
-    With `split`, a heading that was typed below a memory also becomes a memory of its own.
+    With the `planIds` of a preview, files that have changed since are refused. With `split`, a
+    heading that was typed below a memory also becomes a separate memory.
     """
     library.require_anchors()
     with library.change(tr("migrate")) as change:
@@ -93,19 +94,19 @@ def migrate(
                 change.replace_file(source.name, source.document.data, results[source.name])
                 change.afterwards.append(partial(plans.discard, library.layout, file_plan.plan_id))
         backup = back_up(
-            library.layout, [each for each in sources if each.name in results], results
+            library.layout, [source for source in sources if source.name in results], results
         )
     return Migration(True, anchors, file_plans, backup)
 
 
 def rollback(library: Library, backup: str | None = None, apply: bool = False) -> Rollback:
-    """Put the files of a migration, by default the last, back as they were before it."""
+    """Restore the files of a migration, by default the last one, to their earlier state."""
     with library.change(tr("roll back a migration")) as change:
         known = backups.listing(library.layout, "migration")
         chosen = [
-            each
-            for each in known
-            if backup is None or os.path.basename(each) == os.path.basename(backup)
+            folder
+            for folder in known
+            if backup is None or os.path.basename(folder) == os.path.basename(backup)
         ]
         if not chosen:
             raise MemarkError("not-found", tr("There is no such migration backup."))
@@ -127,7 +128,7 @@ def rollback(library: Library, backup: str | None = None, apply: bool = False) -
 
 
 def plan(layout: Layout, source: Source, *, split: bool = False) -> FilePlan:
-    """The plan for a file as it is now. It is stored, so asking again gives the same ids."""
+    """Plan the migration of a file. The plan is stored, so planning again gives the same ids."""
     document = source.document
     file_digest = digest(document.data)
     joined = _joined_blocks(source) if split else []
@@ -138,7 +139,7 @@ def plan(layout: Layout, source: Source, *, split: bool = False) -> FilePlan:
     served.require_changeable(layout, source)
     stored = plans.load(layout, plan_id).get("operations")
     kept = (
-        [each.get("memoryId") for each in stored if isinstance(each, dict)]
+        [operation.get("memoryId") for operation in stored if isinstance(operation, dict)]
         if isinstance(stored, list)
         else []
     )
@@ -164,7 +165,8 @@ def plan(layout: Layout, source: Source, *, split: bool = False) -> FilePlan:
             "expectedFileDigest": file_digest,
             "newline": newline_name(document),
             "operations": [
-                {camel(key): value for key, value in asdict(each).items()} for each in operations
+                {camel(key): value for key, value in asdict(operation).items()}
+                for operation in operations
             ],
             "conflicts": [],
         }
@@ -173,7 +175,7 @@ def plan(layout: Layout, source: Source, *, split: bool = False) -> FilePlan:
 
 
 def planned_ids(stored: object, count: int) -> list[str]:
-    """The ids of a stored plan if they are sound, or else new ones."""
+    """Return the ids of a stored plan if they are valid, or else new ids."""
     if (
         isinstance(stored, list)
         and all(isinstance(key, str) and MEMORY_ID.fullmatch(key) for key in stored)
@@ -191,7 +193,7 @@ def edits(source: Source, file_plan: FilePlan) -> list[Edit]:
 
 
 def back_up(layout: Layout, sources: Sequence[Source], results: dict[str, bytes]) -> str:
-    """A verified backup that `rollback` can restore while each file still holds its result."""
+    """Make a verified backup, which `rollback` can restore until the migrated files change."""
     originals = {source.name: source.document.data for source in sources}
     return backups.save(
         layout,
@@ -212,11 +214,11 @@ def stale_plan(path: str) -> MemarkError:
 
 
 def _joined_blocks(source: Source) -> list[Record]:
-    """The stretches that begin at headings which were typed below a record."""
+    """Return the blocks that start at headings typed below an anchored record."""
     if source.place and source.place.kind == "reflection":
         return []
     data, blocks = source.document.data, []
-    for record, found in groupby(typed_headings(source.document), lambda each: each[0]):
+    for record, found in groupby(typed_headings(source.document), lambda heading: heading[0]):
         line, counted = record.line_start, record.start
         for start, end in pairwise([*(at for _, at, _ in found), record.end]):
             line, counted = line + data.count(b"\n", counted, start), start

@@ -1,4 +1,4 @@
-"""Replacing a whole file, after showing which memories stay, come and go."""
+"""Replacing a whole file, with a preview of the memories that are kept, added and removed."""
 
 import os
 from functools import partial
@@ -31,11 +31,11 @@ class Replacement:
     plan_id: str
     kept: list[str]
     added: list[str]
-    """New ids, for blocks that came without an anchor."""
+    """The new ids of the blocks that had no anchor."""
     foreign: list[str]
-    """Ids that came with the new text and were not in the file."""
+    """The ids that are in the new text and were not in the file."""
     removed: list[str]
-    """In the library, these go to the trash."""
+    """The ids that are not in the new text. In the library, these memories go to the trash."""
     diff: str
 
 
@@ -47,7 +47,7 @@ def replace(
     apply: bool = False,
     plan_id: str | None = None,
 ) -> Replacement:
-    """Replace a file with the text of `newFile`, or with `text`. Anchors in it keep their ids."""
+    """Replace a file with the content of `newFile`, or with `text`. Anchored blocks keep their ids."""
     if (new_file is None) == (text is None):
         raise MemarkError("bad-request", tr("Give either newFile or text."))
     library.require_anchors()
@@ -67,7 +67,7 @@ def replace(
 def plan(
     index: Index, source: Source, data: bytes, origin: str, *, applied: bool = False
 ) -> tuple[Replacement, Document]:
-    """Reconcile a file with its replacement, named `origin` in errors, and store the plan."""
+    """Reconcile a file with its replacement, and store the plan. Errors call the new text `origin`."""
     layout = index.layout
     served.require_changeable(layout, source)
     old, new = source.document, served.source(layout, source.path, data).document
@@ -101,7 +101,7 @@ def plan(
 
 
 def stage(change: Change, source: Source, document: Document) -> None:
-    """Stage a file's new text. Memories that a live library file loses go to the trash."""
+    """Stage a file's new text. Memories that are removed from a library file go to the trash."""
     change.replace_file(source.name, source.document.data, document.data)
     if source.place and source.place.shelf != "trash":
         staying = document.anchored
@@ -113,7 +113,7 @@ def stage(change: Change, source: Source, document: Document) -> None:
 
 
 def require_free_ids(index: Index, source: Source, document: Document) -> None:
-    """Refuse to bring into a live file an id that is live elsewhere, or that awaits review."""
+    """Refuse to add an id to a live file if it is live elsewhere or is waiting for review."""
     if source.place and not source.place.shelf:
         arriving = document.anchored.keys() - source.document.anchored.keys()
         for entry in filter(None, map(index.get, sorted(arriving))):
@@ -121,7 +121,7 @@ def require_free_ids(index: Index, source: Source, document: Document) -> None:
                 raise MemarkError(
                     "duplicate-anchor",
                     tr(
-                        "{id} is already in {path}. Move that memory, or leave its anchor out.",
+                        "{id} is already in {path}. Move that memory, or remove its anchor from the new text.",
                         id=entry.id,
                         path=entry.path,
                     ),

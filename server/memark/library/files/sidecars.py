@@ -1,4 +1,4 @@
-"""Bringing sidecars up to date after hand edits. Memark's own writes do it as they go."""
+"""Updating sidecars after hand edits. Memark's own writes update them automatically."""
 
 from collections.abc import Sequence
 

@@ -17,7 +17,7 @@ from memark.library.library import Library
 from memark.library.lifecycle.shelf_state import earlier_shelf, unshelve
 from memark.library.lookup import editable, find, meta_of
 from memark.library.views import ProposalKind, proposal_kind, with_fields
-from memark.messages import MemarkError, tr
+from memark.messages import MemarkError, tr, trn
 from memark.search import topics
 from memark.store import plans
 from memark.store.layout import Layout
@@ -31,13 +31,13 @@ from memark.text.types import Home
 
 
 def propose_revision(change: Change, target: Memory, text: str, meta: Meta) -> Memory:
-    """Stage new text for a memory. Tags and a strength in `meta`, if any, are proposed with it."""
+    """Stage a revision of a memory. Any tags and strength in `meta` are proposed with the text."""
     meta = evolve(meta, revises=target.id, revises_digest=digest(target.text))
     return _stage(change, text, meta, target.home)
 
 
 def propose_file(change: Change, library: Library, path: str, text: str, meta: Meta) -> Memory:
-    """Stage new text for a whole file. The same proposal made twice waits only once."""
+    """Stage a proposal to rewrite a whole file. Repeating a pending proposal returns that one."""
     source = served.read_source(library, path)
     if source.role is None or (source.place and source.place.shelf):
         raise MemarkError(
@@ -45,16 +45,17 @@ def propose_file(change: Change, library: Library, path: str, text: str, meta: M
         )
     plan, document = replacement.plan(library.index, source, text.encode(), tr("the new text"))
     if document.data == source.document.data:
-        raise MemarkError("no-change", tr("{path} already holds this text.", path=source.name))
+        raise MemarkError("no-change", tr("{path} already contains this text.", path=source.name))
     stored = plans.load(library.layout, plan.plan_id)
     plans.save(library.layout, plan.plan_id, {**stored, "held": True, "name": source.name})
     for entry in change.index.select("shelf = 'inbox' AND instr(meta_line, ?)", [plan.plan_id]):
         return change.get(entry.id)
     summary = compose(
         tr("Rewrite {name}", name=escape_reserved(os.path.basename(source.path))[:150]),
-        tr(
-            "Memories kept: {kept}. Added: {added}. Removed: {removed}.",
-            kept=len(plan.kept),
+        trn(
+            "The rewrite keeps {count} memory, adds {added} and removes {removed}.",
+            "The rewrite keeps {count} memories, adds {added} and removes {removed}.",
+            len(plan.kept),
             added=len(plan.added) + len(plan.foreign),
             removed=len(plan.removed),
         ),
@@ -69,16 +70,16 @@ class Diff:
     id: str
     kind: ProposalKind
     target: str | None
-    """The id of the memory that it changes, or the path of the file."""
+    """The id of the memory, or the path of the file, that the proposal changes."""
     before: str
     after: str
     diff: str
     stale: str | None
-    """Why it can no longer be accepted, if that is so."""
+    """The reason why the proposal can no longer be accepted, or null if it can."""
 
 
 def diff(library: Library, id: str) -> Diff:
-    """What accepting a proposal would change, against the memory or the file as it is now."""
+    """Show what accepting a proposal would change in the current memory or file."""
     proposal = editable(library.index, find(library.index, id))
     kind = proposal_kind(proposal.meta)
     if kind is None:
@@ -94,41 +95,41 @@ class Review:
     changes: Diff | None
     """For a proposal, what accepting it would change."""
     resembles: views.Detail | None
-    """The live memory that it may be meant to replace. `accept` takes its id in `replaces`."""
+    """A similar live memory, which this one may be meant to replace. See `replaces` in `accept`."""
     logs: int
-    """How many log entries accepting it archives."""
+    """The number of log entries that are archived when the memory is accepted."""
     secret: bool
 
 
 def review(library: Library, id: str) -> Review:
-    """A memory of the inbox, with what it would change and the live memory that it resembles."""
+    """Show a memory in the inbox, with what it would change and the live memory that it resembles."""
     index = library.index
     entry = find(index, id)
     if entry.shelf != "inbox":
         raise MemarkError("wrong-shelf", tr('"{title}" is not in the inbox.', title=entry.title))
     memory = views.detail(index, entry)
     is_proposal = memory.proposal is not None and not memory.damaged
-    alike = [] if is_proposal else topics.resembling(index, entry)
-    old = next((each for each in alike if each.anchor and each.shelf is None), None)
+    similar = [] if is_proposal else topics.resembling(index, entry)
+    old = next((other for other in similar if other.anchor and other.shelf is None), None)
     sources = filter(None, map(index.get, memory.source_memory_ids))
     return Review(
         memory,
         diff(library, entry.id) if is_proposal else None,
         views.detail(index, old) if old else None,
-        sum(each.journal == "log" and each.shelf is None for each in sources),
+        sum(source.journal == "log" and source.shelf is None for source in sources),
         has_secret(entry),
     )
 
 
 def accept_revision(change: Change, proposal: Memory) -> Memory:
-    """Stage a revision under its target's id, and return the target as it will stand."""
+    """Stage a revision under its target's id, and return the revised target."""
     entry = change.index.get(proposal.meta.revises or "")
     target = entry and change.get(entry.id)
     _require_current(proposal, target)
     if target is None:
         return change.put(unshelve(change, standalone(proposal)))
     revised = _revised(target, proposal)
-    if target.shelf == "trash":  # a conflict's loser is taken back in order to have it
+    if target.shelf == "trash":  # Accepting the losing side of a conflict also restores the memory.
         revised = unshelve(change, revised, earlier_shelf(target))
     if revised.text != target.text:
         revised = evolve(revised, meta=evolve(revised.meta, updated=dates.timestamp(change.now)))
@@ -138,7 +139,7 @@ def accept_revision(change: Change, proposal: Memory) -> Memory:
 
 
 def accept_file(change: Change, library: Library, proposal: Memory) -> None:
-    """Stage a file's new text. The change must hold nothing else."""
+    """Stage a file's proposed text. The change must not contain anything else."""
     source, document = _planned(library, proposal)
     replacement.stage(change, source, document)
     change.purge(find(change.index, proposal.id))
@@ -146,13 +147,15 @@ def accept_file(change: Change, library: Library, proposal: Memory) -> None:
 
 
 def standalone(proposal: Memory) -> Memory:
-    """A revision as a memory of its own."""
+    """Turn a revision into a separate memory that revises nothing."""
     meta = evolve(proposal.meta, revises=None, revises_digest=None, conflict=False)
     return evolve(proposal, meta=meta)
 
 
 def release(change: Change, meta: Meta) -> None:
-    """Let a proposal's plan expire like any other. Until then, an undo finds it in place."""
+    """Let a proposal's stored plan expire like any other plan. Until it does, undo can still use
+    it.
+    """
     if meta.plan:
         change.afterwards.append(partial(_release, change.index.layout, meta.plan))
 
@@ -169,7 +172,7 @@ def _stage(change: Change, text: str, meta: Meta, home: Home | None) -> Memory:
 
 def _revised(target: Memory, proposal: Memory) -> Memory:
     meta, new = target.meta, proposal.meta
-    if not new.conflict:  # sync has merged the other fields one by one
+    if not new.conflict:  # In a conflict, sync has already merged the other fields one by one.
         meta = evolve(
             meta, tags=clean_tags(new.tags) or meta.tags, strength=new.strength or meta.strength
         )
@@ -216,14 +219,20 @@ def _planned(library: Library, proposal: Memory) -> tuple[Source, Document]:
     plan = plans.load(library.layout, proposal.meta.plan or "")
     if not all(isinstance(plan.get(key), str) for key in ("name", "text")):
         raise MemarkError(
-            "stale", tr("The plan of this rewrite is not on this machine. Reject it.")
+            "stale",
+            tr(
+                "The plan for this rewrite is not stored on this machine, so it can only be rejected."
+            ),
         )
     path = library.layout.absolute(plan["name"])
     source = served.read_source(library, path) if os.path.isfile(path) else None
     if source is None or digest(source.document.data) != plan.get("expectedFileDigest"):
         raise MemarkError(
             "stale",
-            tr("{path} has changed since this rewrite was proposed. Reject it.", path=path),
+            tr(
+                "{path} has changed since this rewrite was proposed, so it can only be rejected.",
+                path=path,
+            ),
         )
     served.require_changeable(library.layout, source)
     document = served.source(library.layout, path, plan["text"].encode()).document

@@ -1,4 +1,4 @@
-"""Files that are gone or empty. That may be an accident or meant, so the person is asked."""
+"""Recovering files that were deleted or emptied. That may be deliberate, so the user decides."""
 
 from functools import partial
 from itertools import groupby
@@ -21,7 +21,7 @@ class MissingFile:
     path: str
     count: int
     titles: list[str]
-    """Of the first twenty."""
+    """The titles of the first twenty memories."""
 
 
 @frozen
@@ -30,7 +30,7 @@ class Missing:
 
 
 def list_missing(library: Library) -> Missing:
-    """The files that are gone or empty, and the memories that they last held."""
+    """List the files that were deleted or emptied, with the memories that they last held."""
     found = []
     for path, entries in groupby(_entries(library.index), lambda entry: entry.path):
         titles = [entry.title for entry in entries]
@@ -39,7 +39,7 @@ def list_missing(library: Library) -> Missing:
 
 
 def restore(library: Library, path: str | None = None, apply: bool = False) -> Outcome:
-    """Write the memories of a missing file, or of all of them, back from their last known text."""
+    """Restore the memories of one missing file, or of all of them, from their last known text."""
     with staged(library, tr("restore a missing file"), apply=apply) as change:
         lost = map(_last_known, _take(library, change, path))
         restored = [change.put(vanished.with_free_id(change, memory)) for memory in lost]
@@ -47,7 +47,9 @@ def restore(library: Library, path: str | None = None, apply: bool = False) -> O
 
 
 def trash(library: Library, path: str | None = None, apply: bool = False) -> Outcome:
-    """Agree that a missing file, or each of them, is deleted. Its memories go to the trash."""
+    """Confirm that one missing file, or all of them, was deleted, and move its memories to the
+    trash.
+    """
     with staged(library, tr("move to the trash"), apply=apply) as change:
         lost = map(_last_known, _take(library, change, path))
         trashed = [vanished.keep_in_trash(change, memory) for memory in lost]
@@ -65,12 +67,14 @@ def _take(library: Library, change: Change, path: str | None) -> list[Entry]:
         names = (path, library.layout.name(library.resolve(path)))
         if not (entries := [entry for entry in entries if entry.path in names]):
             raise MemarkError("not-missing", tr("No memories of {path} are missing.", path=path))
-    change.afterwards.append(partial(change.index.forget, [each.anchor or "" for each in entries]))
+    change.afterwards.append(
+        partial(change.index.forget, [entry.anchor or "" for entry in entries])
+    )
     return entries
 
 
 def _last_known(entry: Entry) -> Memory:
-    """A folder's name went with its file, so the file's own name stands in for it."""
+    """The folder's name was stored in the missing file, so the file's name is used instead."""
     memory, place = vanished.last_known(entry), place_of(entry.path)
     if memory.home and place and place.kind == "folder":
         return evolve(

@@ -13,7 +13,7 @@ from memark.library.lifecycle import inbox, retention
 from memark.library.lifecycle.shelf_state import earlier_shelf, shelve, unshelve
 from memark.library.lookup import find
 from memark.library.memories.editing import require_seen
-from memark.library.preview import Outcome, chosen, needs_mending, outcome, require_ids, staged
+from memark.library.preview import Outcome, chosen, conflict_error, outcome, require_ids, staged
 from memark.library.views import proposal_kind
 from memark.messages import MemarkError, tr
 from memark.store import projects
@@ -35,11 +35,11 @@ class Skipped:
 @frozen
 class Accepted(Outcome):
     archived: list[str]
-    """The memories that they replace, and the logs that they sum up."""
+    """The ids of the replaced memories and the summarised log entries, which go to the archive."""
     changes: list[inbox.Diff]
-    """What the proposals among them change."""
+    """The changes that the accepted proposals make."""
     skipped: list[Skipped]
-    """With `all`, those that need a decision of their own and stay in the inbox."""
+    """With `all`, the memories that stay in the inbox because they need a separate decision."""
 
 
 def accept(
@@ -54,11 +54,11 @@ def accept(
     versions: Sequence[str] | None = None,
     apply: bool = False,
 ) -> Accepted:
-    """Make memories of the inbox live, at home or in the folder and scope that are given.
+    """Accept memories from the inbox, into their own scope and folder or into the given ones.
 
-    A proposal changes its target where that is, unless `separately` makes a revision a memory of
-    its own. The live memories in `replaces` are archived. With `versions`, a memory that has
-    changed since it was shown is refused.
+    A proposal changes its target in place, unless `separately` turns a revision into a new memory.
+    The live memories in `replaces` are archived. With `versions`, a memory that has changed since
+    it was shown is refused.
     """
     _require_choice(ids, every=all)
     with staged(library, tr("accept"), apply=apply) as change:
@@ -74,7 +74,7 @@ def accept(
                 if versions is not None:
                     require_seen(change, memory, seen)
                 if all and entry.path in change.placement.conflicted:
-                    raise needs_mending(change, entry.path)
+                    raise conflict_error(change, entry.path)
                 if memory.meta.plan and (all or len(entries) > 1 or replaces):
                     raise MemarkError(
                         "accept-alone",
@@ -99,7 +99,7 @@ def accept(
 
 
 def archive(library: Library, ids: Sequence[str], apply: bool = False) -> Outcome:
-    """Keep memories out of lists, searches and sessions without deleting them."""
+    """Archive memories, which removes them from lists, searches and sessions without deleting them."""
     return _shelve_all(library, tr("archive"), ids, "archive", apply=apply)
 
 
@@ -116,9 +116,9 @@ def restore(
     project_key: str | None = None,
     apply: bool = False,
 ) -> Outcome:
-    """Take memories out of the archive or the trash, back to where they were before.
+    """Move memories from the archive or the trash back to where they were before.
 
-    One that was never accepted returns to the inbox.
+    A memory that was never accepted returns to the inbox.
     """
     with staged(library, tr("restore"), apply=apply) as change:
         to = destination(library, change, folder, scope, project_key)
@@ -137,7 +137,7 @@ def restore(
 def purge(
     library: Library, ids: Sequence[str] = (), all: bool = False, apply: bool = False
 ) -> Outcome:
-    """Delete memories of the trash for good, or with `all` empty it. Each leaves a tombstone."""
+    """Permanently delete memories in the trash, or with `all` empty it. Each leaves a tombstone."""
     _require_choice(ids, every=all)
     with staged(library, tr("purge"), apply=apply) as change:
         entries = retention.trashed(change.index) if all else _on_shelf(change, "trash", ids)
@@ -148,7 +148,7 @@ def purge(
 class Merged:
     applied: bool
     id: str | None
-    """The new memory's, once it is applied."""
+    """The id of the new memory, or null in a preview."""
     title: str
     body: str
     tags: list[str]
@@ -166,28 +166,28 @@ def merge(
     project_key: str | None = None,
     apply: bool = False,
 ) -> Merged:
-    """Write one new memory in place of several live ones, which are archived.
+    """Merge several live memories into a new one, and archive them.
 
-    By default it has the first one's title and folder, and the text and tags of all.
+    By default the new memory has the first one's title and folder, and the text and tags of all.
     """
     library.require_anchors()
     with staged(library, tr("merge"), apply=apply) as change:
         originals = _live(change, ids)
         if len(originals) < 2:
-            raise MemarkError("bad-request", tr("A merge takes at least two memories."))
+            raise MemarkError("bad-request", tr("A merge needs at least two memories."))
         to = destination(library, change, folder, scope, project_key)
-        homes = [each.home or Home() for each in originals]
+        homes = [memory.home or Home() for memory in originals]
         if to.scope is None and len({home.project for home in homes}) > 1:
             raise MemarkError(
                 "no-home",
-                tr("These memories have different scopes. Say which one the merged memory gets."),
+                tr("These memories have different scopes. Choose the scope of the merged memory."),
             )
         title = originals[0].title if title is None else title
         text = compose(title, _joined(originals, title) if body is None else body)
         meta = evolve(_merged_meta(originals, tags), created=dates.timestamp(change.now))
         home = to.home_for(homes[0]._replace(journal=None, day=None))
         merged = change.put(Memory(new_id(), "", meta, home).with_text(text))
-        archived = _retire(change, originals, merged.id)
+        archived = _archive_as_replaced(change, originals, merged.id)
     merged_id = merged.id if apply else None
     return Merged(apply, merged_id, merged.title, merged.body, list(meta.tags), archived)
 
@@ -195,7 +195,7 @@ def merge(
 def _accept(
     library: Library, change: Change, memory: Memory, to: Destination, replaces: Sequence[str]
 ) -> list[str]:
-    """Stage one memory of the inbox, and return the ids that go to the archive for it."""
+    """Stage the acceptance of one memory, and return the ids of the memories that it archives."""
     if memory.meta.plan:
         inbox.accept_file(change, library, memory)
         return []
@@ -208,20 +208,22 @@ def _accept(
     if memory.meta.revises:
         live = inbox.accept_revision(change, memory)
     else:
-        if not to.refiles:
+        if not to.sets_folder:
             memory = _without_session_folder(change, memory)
         live = _at_home(change, unshelve(change, memory), to)
-    replaced = [each for each in replaced if each.id != live.id]
-    sources = dict.fromkeys([*live.meta.source_memory_ids, *(each.id for each in replaced)])
+    replaced = [old for old in replaced if old.id != live.id]
+    sources = dict.fromkeys([*live.meta.source_memory_ids, *(old.id for old in replaced)])
     change.put(evolve(live, meta=evolve(live.meta, source_memory_ids=tuple(sources))))
-    return _retire(change, [*(log for log in logs if log.shelf is None), *replaced], live.id)
+    return _archive_as_replaced(
+        change, [*(log for log in logs if log.shelf is None), *replaced], live.id
+    )
 
 
 def _without_session_folder(change: Change, memory: Memory) -> Memory:
-    """A session's folder only groups the inbox, unless its memories are accepted into it."""
+    """Drop a session's folder, which only groups the inbox unless the user accepts into it."""
     if memory.home is None or not memory.meta.session or memory.meta.source != "auto":
         return memory
-    folder = change.placement.folders.get(change.placement.settle(memory.home).folder or "")
+    folder = change.placement.folders.get(change.placement.resolve_folder(memory.home).folder or "")
     if folder and folder.paths:
         return memory
     return evolve(memory, home=memory.home._replace(folder=None, folder_name=None))
@@ -237,7 +239,7 @@ def _at_home(change: Change, memory: Memory, to: Destination) -> Memory:
     return memory
 
 
-def _retire(change: Change, memories: Sequence[Memory], successor: str) -> list[str]:
+def _archive_as_replaced(change: Change, memories: Sequence[Memory], successor: str) -> list[str]:
     for memory in memories:
         marked = evolve(memory, meta=evolve(memory.meta, merged_into=successor))
         change.put(shelve(change, marked, "archive"))
@@ -256,7 +258,7 @@ def _shelve_all(
 
 def _require_choice(ids: Sequence[str], *, every: bool) -> None:
     if every and ids:
-        raise MemarkError("bad-request", tr("Give either ids or all."))
+        raise MemarkError("bad-request", tr("Give either ids or all, but not both."))
     if not every:
         require_ids(ids)
 
@@ -266,7 +268,7 @@ def _on_shelf(
 ) -> list[Entry]:
     if every:
         return change.index.select("shelf = ? AND NOT hidden ORDER BY path, line", [shelf])
-    entries = {entry.id: entry for entry in (find(change.index, each) for each in ids)}
+    entries = {entry.id: entry for entry in (find(change.index, key) for key in ids)}
     for entry in entries.values():
         if entry.shelf != shelf:
             raise MemarkError(
@@ -290,23 +292,23 @@ def _live(change: Change, ids: Sequence[str]) -> list[Memory]:
 
 
 def _joined(originals: Sequence[Memory], title: str) -> str:
-    """All of their text. A title that would otherwise be lost becomes a subheading."""
+    """Join the memories' bodies. A title that would otherwise be lost becomes a subheading."""
     parts = (
-        each.body
-        if title == each.title or each.body == each.text
-        else compose(each.title, each.body, 3)
-        for each in originals
+        memory.body
+        if title == memory.title or memory.body == memory.text
+        else compose(memory.title, memory.body, 3)
+        for memory in originals
     )
     return "\n\n".join(dict.fromkeys(filter(None, parts)))
 
 
 def _merged_meta(originals: Sequence[Memory], tags: Sequence[str] | None) -> Meta:
-    metas = [each.meta for each in originals]
+    metas = [memory.meta for memory in originals]
     strengths = {meta.strength for meta in metas}
     return Meta(
         tags=clean_tags([tag for meta in metas for tag in meta.tags] if tags is None else tags),
         pinned=any(meta.pinned for meta in metas),
         enabled=any(meta.enabled for meta in metas),
-        strength=next((each for each in get_args(Strength) if each in strengths), None),
-        source_memory_ids=tuple(each.id for each in originals),
+        strength=next((strength for strength in get_args(Strength) if strength in strengths), None),
+        source_memory_ids=tuple(memory.id for memory in originals),
     )

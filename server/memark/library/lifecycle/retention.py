@@ -1,4 +1,4 @@
-"""How long the trash and the tombstones are kept."""
+"""Expiring the trash and the tombstones, and setting how long they are kept."""
 
 import os
 import sqlite3
@@ -16,7 +16,7 @@ from memark.library.library import Library
 from memark.library.lifecycle import inbox
 from memark.library.lookup import editable, meta_of
 from memark.library.preview import SHOWN_TITLES, Outcome, staged
-from memark.messages import MemarkError, tr
+from memark.messages import MemarkError, tr, trn
 from memark.store import backups, files, settings, synced_purges, tombstones
 from memark.store.layout import Layout
 from memark.store.settings import Settings
@@ -29,9 +29,10 @@ _META = "rtrim(substr(meta_line, instr(meta_line, '{')), ' ->' || char(9))"
 
 
 def expire(library: Library) -> None:
-    """Purge the trash and the tombstones whose time is up, on a library that was just refreshed.
+    """Purge expired trash and tombstones. The library must just have been refreshed.
 
-    It costs little when nothing is due, waits for no other writer, and logs its failures.
+    This is cheap when nothing has expired. It does not wait for another writer, and it logs its
+    failures instead of raising them.
     """
     layout = library.layout
     try:
@@ -45,7 +46,11 @@ def expire(library: Library) -> None:
                 del change.tombstones[key]
             purged = purge_entries(change, _due(change.index, change.settings, now), apply=True)
         if purged.count:
-            notice = tr("Memories purged from the trash as expired: {count}.", count=purged.count)
+            notice = trn(
+                "{count} expired memory was purged from the trash.",
+                "{count} expired memories were purged from the trash.",
+                purged.count,
+            )
             layout.errors.record("trash", notice, "notice")
     except (MemarkError, OSError, sqlite3.Error) as error:
         if getattr(error, "code", "") not in ("locked", "read-only"):
@@ -57,7 +62,7 @@ class TrashStatus:
     count: int
     chars: int
     days: int
-    """How long a memory stays in the trash. 0 is for ever."""
+    """The number of days that a memory stays in the trash. 0 means forever."""
     locked_by: str | None
     """The environment variable that sets `days`, if one does."""
     tombstones: int
@@ -65,7 +70,7 @@ class TrashStatus:
 
 
 def status(library: Library) -> TrashStatus:
-    """What the trash holds, and how long it and the tombstones are kept."""
+    """Show the size of the trash, and how long the trash and the tombstones are kept."""
     query = f"SELECT count(*), total(length(text)) FROM records WHERE {_IN_TRASH} AND NOT hidden"
     count, chars = library.index.db.execute(query).fetchone()
     current, locking = library.settings(), settings.locking_variable("recycleDays")
@@ -80,7 +85,7 @@ def status(library: Library) -> TrashStatus:
 
 
 def prune_trash(library: Library, days: int | None = None, apply: bool = False) -> Outcome:
-    """Purge what has expired or, given `days`, all that has been in the trash for longer."""
+    """Purge the expired memories in the trash, or those that have been there longer than `days`."""
     with staged(library, tr("purge"), apply=apply) as change:
         if days is None:
             due = _due(change.index, change.settings, change.now)
@@ -91,13 +96,13 @@ def prune_trash(library: Library, days: int | None = None, apply: bool = False) 
 
 @frozen
 class Retained(Outcome):
-    """The memories are those that the new period purges at once."""
+    """The result of changing the period. It lists the memories that are purged at once."""
 
     days: int
 
 
 def set_retention(library: Library, days: int, apply: bool = False) -> Retained:
-    """Keep the trash for this many days, or with 0 for ever. What is in it gets a new purge date."""
+    """Keep the trash for this many days, or forever with 0. Its memories get new purge dates."""
     days = settings.validate("recycleDays", days)
     require_unlocked("recycleDays", settings.locking_variable("recycleDays"))
     with staged(library, tr("change how long the trash is kept"), apply=apply) as change:
@@ -121,40 +126,40 @@ class Pruned:
     count: int
     remaining: int
     unsent: int
-    """How many of those remain because sync has yet to tell the other devices of them."""
+    """The number of tombstones that remain because other devices have not received them yet."""
 
 
 def prune_tombstones(
     library: Library, days: int | None = None, all: bool = False, apply: bool = False
 ) -> Pruned:
-    """Forget the purged ids that are older than `days`, or `all`, unless sync still needs them."""
+    """Delete the tombstones older than `days`, or `all` of them, unless sync still needs them."""
     with staged(library, tr("clear tombstones"), apply=apply) as change:
         kept, layout = change.tombstones, library.layout
         days = change.settings.tombstone_days if days is None else _days(days)
         if not all:
-            doomed = _expired(layout, days, kept, change.now)
+            expiring = _expired(layout, days, kept, change.now)
         elif change.settings.sync_backend == "off":
-            doomed = set(kept)
+            expiring = set(kept)
         else:
-            doomed = synced_purges.may_expire(layout, kept)
-        for key in doomed:
+            expiring = synced_purges.may_expire(layout, kept)
+        for key in expiring:
             del kept[key]
         unsent = len(kept) - len(synced_purges.may_expire(layout, kept))
-    return Pruned(apply, len(doomed), len(kept), unsent)
+    return Pruned(apply, len(expiring), len(kept), unsent)
 
 
 def trashed(index: Index) -> list[Entry]:
-    """All that has an id in the trash, with the copies that a live memory hides."""
+    """List the anchored records in the trash, including shadowed copies."""
     return index.select(f"{_IN_TRASH} AND anchor IS NOT NULL ORDER BY path, line")
 
 
 def purge_entries(change: Change, entries: Sequence[Entry], *, apply: bool) -> Outcome:
-    """Stage the purge of records of the trash, once the files that they leave are backed up."""
+    """Back up the trash files that hold these records, and stage the records' purge."""
     visible = [entry for entry in entries if not entry.hidden]
     ids = {entry.id for entry in visible}
     for entry in entries:
         if entry.anchor is None:
-            editable(change.index, entry)  # refuses it, and says how to give it an id
+            editable(change.index, entry)  # raises an error that says how to give the block an id
         if not (entry.hidden and entry.id in ids):
             change.purge(entry)
             inbox.release(change, meta_of(entry))
@@ -165,7 +170,10 @@ def purge_entries(change: Change, entries: Sequence[Entry], *, apply: bool) -> O
 
 
 def _back_up(layout: Layout, paths: list[str]) -> None:
-    """A purge that fails again and again must not push the earlier backups out."""
+    """Back up the files, unless the last backup is identical.
+
+    Otherwise a purge that keeps failing would push the earlier backups out.
+    """
     originals = {path: files.read(layout.absolute(path)) for path in paths}
     with suppress(MemarkError):
         earlier = backups.listing(layout, "pre-purge")
@@ -175,7 +183,7 @@ def _back_up(layout: Layout, paths: list[str]) -> None:
 
 
 def _due(index: Index, current: Settings, now: float) -> list[Entry]:
-    """Past both the purge date that it was given and this machine's own period."""
+    """List the records that are past both their own purge date and this machine's period."""
     if not current.recycle_days:
         return []
     limit = now - current.recycle_days * _DAY
@@ -202,11 +210,11 @@ def _older(index: Index, key: str, moment: float) -> list[Entry]:
 
 def _expired(layout: Layout, days: int, kept: Mapping[str, Tombstone], now: float) -> set[str]:
     limit = now - days * _DAY
-    old = {key: each for key, each in kept.items() if each.at <= limit}
+    old = {key: tombstone for key, tombstone in kept.items() if tombstone.at <= limit}
     return synced_purges.may_expire(layout, old) if old else set()
 
 
 def _days(days: int) -> int:
     if not 0 <= days <= 3650:
-        raise MemarkError("bad-request", tr("days takes a number from 0 to 3650."))
+        raise MemarkError("bad-request", tr("days must be a number from 0 to 3650."))
     return days

@@ -1,4 +1,4 @@
-"""Putting a memory on a shelf so that restoring it cannot skip its review."""
+"""Setting a memory's shelf fields, in such a way that restoring it cannot skip its review."""
 
 from attrs import evolve
 
@@ -6,20 +6,20 @@ from memark.library.change import Change
 from memark.text.memory import Memory
 from memark.text.types import Shelf
 
-_FROM = "shelvedFrom"
+_EARLIER_SHELF_KEY = "shelvedFrom"
 
 
 def shelve(change: Change, memory: Memory, shelf: Shelf) -> Memory:
-    """The memory as it stands on a shelf, ready to `put`, with a note of the shelf it came from."""
+    """Return the memory moved to a shelf, ready to `put`. It remembers the shelf that it came from."""
     if memory.shelf == shelf:
         return memory
     pending = memory.shelf == "inbox" or earlier_shelf(memory) == "inbox"
-    return change.shelved(_marked(memory, "inbox" if pending else memory.shelf), shelf)
+    return change.shelved(_with_earlier_shelf(memory, "inbox" if pending else memory.shelf), shelf)
 
 
 def unshelve(change: Change, memory: Memory, shelf: Shelf | None = None) -> Memory:
-    """The memory back at home, or on the shelf that it came from, ready to `put`."""
-    memory = _marked(memory, None)
+    """Return the memory made live, or moved back to `shelf`, ready to `put`."""
+    memory = _with_earlier_shelf(memory, None)
     if not memory.meta.revises:
         memory = evolve(memory, meta=evolve(memory.meta, revises_digest=None))
     if shelf != "archive":
@@ -28,17 +28,20 @@ def unshelve(change: Change, memory: Memory, shelf: Shelf | None = None) -> Memo
 
 
 def earlier_shelf(memory: Memory) -> Shelf | None:
-    """Where restoring takes a memory. None stands for its home."""
+    """Return the shelf that restoring moves a memory to, or None if restoring makes it live."""
     if memory.shelf is None:
         return None
-    mark = memory.meta.extra.get(_FROM)
+    mark = memory.meta.extra.get(_EARLIER_SHELF_KEY)
     if mark == "inbox" or memory.meta.revises or memory.meta.plan:
         return "inbox"
     return "archive" if mark == "archive" and memory.shelf == "trash" else None
 
 
-def _marked(memory: Memory, shelf: Shelf | None) -> Memory:
-    if memory.meta.extra.get(_FROM) == shelf:
+def _with_earlier_shelf(memory: Memory, shelf: Shelf | None) -> Memory:
+    if memory.meta.extra.get(_EARLIER_SHELF_KEY) == shelf:
         return memory
-    extra = {key: value for key, value in memory.meta.extra.items() if key != _FROM}
-    return evolve(memory, meta=evolve(memory.meta, extra=extra | ({_FROM: shelf} if shelf else {})))
+    extra = {key: value for key, value in memory.meta.extra.items() if key != _EARLIER_SHELF_KEY}
+    return evolve(
+        memory,
+        meta=evolve(memory.meta, extra=extra | ({_EARLIER_SHELF_KEY: shelf} if shelf else {})),
+    )

@@ -1,4 +1,4 @@
-"""Reversing a person's last operation, record by record."""
+"""Reversing the user's last operation, record by record."""
 
 import os
 from collections.abc import Mapping
@@ -23,16 +23,16 @@ from memark.text.parser import Document, parse
 class Undone:
     applied: bool
     label: str
-    """The operation that is reversed."""
+    """The name of the operation that is reversed."""
     plan: str
     reversed: int
-    """How many records, and files changed as a whole, go back."""
+    """The number of records and whole files that are changed back."""
     skipped: list[str]
-    """Records that have changed since, and stay as they are."""
+    """The ids of the records that have changed since the operation, and so are left alone."""
 
 
 def undo(library: Library, apply: bool = False, plan: str | None = None) -> Undone:
-    """Reverse the last thing that a person did. Repeat it to go further back."""
+    """Reverse the user's last operation. Repeat it to go further back."""
     with library.change("undo", undoable=False) as change:
         done = backups.listing(library.layout, "undo")
         if not done:
@@ -40,7 +40,8 @@ def undo(library: Library, apply: bool = False, plan: str | None = None) -> Undo
         latest = digest(done[-1])[:32]
         if plan not in (None, latest):
             raise MemarkError(
-                "stale-plan", tr("Something else was done since the preview. Preview it again.")
+                "stale-plan",
+                tr("Another operation has run since the preview. Preview the undo again."),
             )
         originals, manifest = backups.load(done[-1])
         reversal = _Reversal(change, originals, manifest["results"], done[-1])
@@ -77,7 +78,7 @@ class _Reversal:
         for file_step in done.files:
             records += self._file(file_step, done)
         placed = {(step.id, step.target) for step in records if step.target}
-        changed = {step.id for step in records if not self._is_as_left(step, placed)}
+        changed = {step.id for step in records if not self._is_unchanged(step, placed)}
         self.skipped = sorted(changed)
         for step in records:
             if step.id not in changed:
@@ -124,14 +125,14 @@ class _Reversal:
                     trashed = True
         return trashed
 
-    def _is_as_left(self, step: RecordStep, placed: set[tuple[str, str]]) -> bool:
+    def _is_unchanged(self, step: RecordStep, placed: set[tuple[str, str]]) -> bool:
         if step.target and self._now.content(step.target, step.id) != step.after:
             return False
         outside = os.path.isabs(step.source or step.target or "")
-        return outside or not self._has_turned_up(step.id, placed)
+        return outside or not self._is_elsewhere(step.id, placed)
 
-    def _has_turned_up(self, memory_id: str, placed: set[tuple[str, str]]) -> bool:
-        """Whether the copy that counts is now somewhere other than where the operation left it."""
+    def _is_elsewhere(self, memory_id: str, placed: set[tuple[str, str]]) -> bool:
+        """Whether the memory is now in a different file from the one that the operation left it in."""
         entry = self._change.index.get(memory_id)
         return entry is not None and (memory_id, entry.path) not in placed
 
@@ -145,7 +146,7 @@ class _Reversal:
         )
 
     def _successor(self, path: str, memory_id: str) -> str | None:
-        """The first record that used to follow this one and is still in the file."""
+        """Return the first record that used to follow this one and is still in the file."""
         if path not in self._successors:
             present = self._now.document(path).anchored
             self._successors[path], following = {}, ""
@@ -155,11 +156,13 @@ class _Reversal:
         return self._successors[path].get(memory_id) or None
 
     def _file(self, step: FileStep, done: Steps) -> list[RecordStep]:
-        """Put a whole file back or, if it has changed since, say what happened to its records."""
+        """Plan to restore a whole file. If it has changed since, return steps for its records
+        instead.
+        """
         if step.path not in self._originals:
             return []
         original = self._originals[step.path]
-        if step.path in self._untouched and self._would_double(step.path, done):
+        if step.path in self._untouched and self._would_duplicate(step.path, done):
             self._untouched.remove(step.path)
         if step.path in self._untouched:
             text = None if original is None else original.decode()
@@ -183,13 +186,13 @@ class _Reversal:
             if before.get(key) != after.get(key)
         ]
 
-    def _would_double(self, path: str, done: Steps) -> bool:
+    def _would_duplicate(self, path: str, done: Steps) -> bool:
         if not is_markdown(path) or os.path.isabs(path):
             return False
         old = parse(self._originals[path] or b"").anchored
         placed = {(step.id, step.target) for step in done.records if step.target}
         returning = old.keys() - self._now.document(path).anchored.keys()
-        return any(self._has_turned_up(key, placed) for key in returning)
+        return any(self._is_elsewhere(key, placed) for key in returning)
 
 
 def _contents(document: Document) -> dict[str, str]:

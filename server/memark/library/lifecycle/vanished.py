@@ -1,4 +1,4 @@
-"""Records that left a file without Memark: deleted by hand, or saved over from a stale buffer."""
+"""Saving records that disappeared from a file, by a hand edit or a save from a stale buffer."""
 
 from collections.abc import Sequence
 
@@ -8,16 +8,16 @@ from memark.index.entry import Entry
 from memark.library.change import Change
 from memark.library.lifecycle.shelf_state import shelve
 from memark.library.lookup import meta_of
-from memark.messages import MemarkError, tr
+from memark.messages import MemarkError, tr, trn
 from memark.text.ids import new_id
 from memark.text.memory import Memory, escape_reserved
 from memark.text.meta import Meta, read_line
 
 
 def last_known(entry: Entry) -> Memory:
-    """A record as a memory that can be stored, whatever was wrong with it.
+    """Return an entry as a memory that can be stored, even if the record was damaged.
 
-    That removes the fault that kept it from models, so it is disabled in its place.
+    Storing it removes the damage that kept it from models, so a damaged record is disabled.
     """
     try:
         meta, text = read_line(entry.meta_line)[0], entry.text + entry.withheld
@@ -31,7 +31,7 @@ def last_known(entry: Entry) -> Memory:
 
 
 def to_trash(change: Change, entries: Sequence[Entry]) -> list[Entry]:
-    """Stage those that would otherwise be lost, and return them."""
+    """Stage for the trash the entries whose text would otherwise be lost, and return them."""
     lost = [entry for entry in entries if not _is_superseded(change, entry)]
     for entry in lost:
         keep_in_trash(change, last_known(entry))
@@ -43,7 +43,7 @@ def keep_in_trash(change: Change, memory: Memory) -> Memory:
 
 
 def with_free_id(change: Change, memory: Memory) -> Memory:
-    """Where another version of a vanished memory waits on a shelf, both stay."""
+    """Give the memory a new id if another version is on a shelf, so that both are kept."""
     other = change.index.get(memory.id)
     return evolve(memory, id=new_id()) if other and other.shelf != "trash" else memory
 
@@ -56,14 +56,15 @@ def notice(entries: Sequence[Entry]) -> str:
             path=entries[0].path,
         )
     paths = ", ".join(sorted({entry.path for entry in entries}))
-    return tr(
+    return trn(
+        "{count} memory was removed from {path}, and is now in the trash.",
         "{count} memories were removed from {path}, and are now in the trash.",
-        count=len(entries),
+        len(entries),
         path=paths,
     )
 
 
 def _is_superseded(change: Change, entry: Entry) -> bool:
-    """Whether an editor archived an unsaved edit of this very text."""
+    """Whether an editor has archived an unsaved edit of exactly this text."""
     other = change.index.get(entry.anchor or "")
     return other is not None and meta_of(other).revises_digest == entry.text_digest

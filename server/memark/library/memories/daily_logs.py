@@ -1,7 +1,7 @@
-"""A project's daily log and reflections, notes, and the summaries that replace old logs.
+"""Writing daily logs, reflections, notes, and the summaries that replace old logs.
 
-Each function takes the `Author`. What a model writes is cleaned first, and whatever of it would
-be standing memory waits in the inbox.
+Each function takes an `Author`. A model's text is cleaned first, and its notes and summaries wait
+in the inbox for review.
 """
 
 import re
@@ -17,7 +17,7 @@ from memark.index.entry import FOR_MODELS, Entry
 from memark.library.change import Change
 from memark.library.library import Library
 from memark.library.lookup import editable, meta_of
-from memark.messages import MemarkError, tr
+from memark.messages import MemarkError, tr, trn
 from memark.store import files
 from memark.text import dates
 from memark.text.conflicts import require_clean
@@ -31,7 +31,7 @@ from memark.text.types import Home, Journal, Shelf
 
 OLD_DAYS = 30
 BATCH_CHARS = 30_000
-"""Old logs are summarised in batches of about this size, which one reply to a model can hold."""
+"""Old logs are summarised in batches of about this size, which fits in one reply to a model."""
 BATCH_RECORDS = 500
 
 Kind = Literal["log", "reflection", "note", "summary"]
@@ -41,22 +41,22 @@ Kind = Literal["log", "reflection", "note", "summary"]
 class Author:
     model: bool = False
     session: str | None = None
-    """A model's session, if it is known."""
+    """The model's session, if it is known."""
 
 
-PERSON = Author()
+USER = Author()
 
 
 @frozen
 class Written:
     id: str | None
-    """None for a plain append, while the `anchors` setting is off."""
+    """The new id, or null if the text was appended without one because `anchors` is off."""
     kind: Kind
     project: str | None
     shelf: Shelf | None
-    """`inbox` when it waits for a person."""
+    """`inbox` if the record is waiting for the user's review."""
     cleaned: bool
-    """Hidden text or reserved syntax in a model's text was removed or rewritten."""
+    """Whether invisible characters or reserved syntax in a model's text were removed or rewritten."""
 
 
 @frozen
@@ -75,15 +75,15 @@ class OldLog:
 class OldLogs:
     logs: list[OldLog]
     digest: str
-    """Stands for exactly these logs. A summary gives it back, to show what it was made from."""
+    """A digest of these logs. A summary passes it back to show which logs it was made from."""
     remaining: int
-    """How many more there are, for later summaries."""
+    """The number of old log entries that are left for later summaries."""
     unanchored: list[str]
-    """Old log files that are left out until they are migrated."""
+    """The old log files that are left out until they are migrated."""
 
 
-def log(library: Library, note: str, author: Author = PERSON) -> Written:
-    """Add one entry to today's log of the project."""
+def log(library: Library, note: str, author: Author = USER) -> Written:
+    """Add an entry to the project's log for today."""
     with _writing(library, author, tr("write to the log")) as writer:
         return writer.log(note)
 
@@ -93,17 +93,15 @@ def note(
     text: str,
     title: str | None = None,
     project: bool = False,
-    author: Author = PERSON,
+    author: Author = USER,
 ) -> Written:
-    """Add a note to the user's memory, or to the project's."""
+    """Add a note to the global memory, or to the project's."""
     with _writing(library, author, tr("add a note")) as writer:
         return writer.note(text, title, project)
 
 
-def reflect(
-    library: Library, text: str, day: str | None = None, author: Author = PERSON
-) -> Written:
-    """Set a day's reflection. It keeps its id, and the text that it had goes to the trash."""
+def reflect(library: Library, text: str, day: str | None = None, author: Author = USER) -> Written:
+    """Set a day's reflection. It keeps its id, and its earlier text goes to the trash."""
     with _writing(library, author, tr("write a reflection")) as writer:
         return writer.reflect(text, day)
 
@@ -113,11 +111,11 @@ def consolidate(
     log: Sequence[str] = (),
     project: Sequence[str] = (),
     user: Sequence[str] = (),
-    author: Author = PERSON,
+    author: Author = USER,
 ) -> Consolidated:
-    """Write the points of each group as one record: all three, or none."""
+    """Write each group of points as one record. If one group is refused, nothing is written."""
     log, project, user = (
-        [each for each in group if each.strip()] for group in (log, project, user)
+        [point for point in group if point.strip()] for group in (log, project, user)
     )
     if not (log or project or user):
         raise MemarkError("empty-record", tr("Give at least one point to keep."))
@@ -129,8 +127,8 @@ def consolidate(
     return Consolidated(records)
 
 
-def old_logs(library: Library, days: int = OLD_DAYS, author: Author = PERSON) -> OldLogs:
-    """The project's oldest logs of more than `days` days ago that no summary covers yet."""
+def old_logs(library: Library, days: int = OLD_DAYS, author: Author = USER) -> OldLogs:
+    """List the project's oldest log entries that are older than `days` and have no summary yet."""
     old = _old_entries(library, days)
     batch = _batch(old)
     shown = map(redacted.for_model, batch) if author.model else batch
@@ -148,12 +146,12 @@ def maintain(
     digest: str,
     days: int = OLD_DAYS,
     title: str | None = None,
-    author: Author = PERSON,
+    author: Author = USER,
 ) -> Written:
-    """File a summary of what `old_logs` gave, under a new id.
+    """Save a summary of the entries that `old_logs` returned, as a new memory.
 
-    The logs are archived under their own ids: at once for a person, and for a model when its
-    summary is accepted.
+    The entries are archived under their own ids. That happens at once for the user's summary, and
+    on acceptance for a model's.
     """
     library.require_anchors()
     with _writing(library, author, tr("summarise old logs")) as writer:
@@ -164,13 +162,16 @@ def maintain(
             )
         if not batch:
             raise MemarkError(
-                "nothing-to-summarise", tr("No log is older than {days} days.", days=days)
+                "nothing-to-summarise",
+                trn(
+                    "No log is older than {count} day.", "No log is older than {count} days.", days
+                ),
             )
         return writer.summary(summary, title, batch)
 
 
 def require_global_allowed(library: Library, author: Author) -> None:
-    """A global memory syncs, so it would carry a local-only project's matters off the machine."""
+    """Refuse a model's global memory in a local-only project, because global memories sync."""
     if author.model and (project := library.project()) and project.local_only:
         raise MemarkError(
             "local-only",
@@ -197,8 +198,8 @@ class _Writer:
         self._cleaned = False
 
     def log(self, *entries: str) -> Written:
-        lines = (_bullet(self._clean(each), f"{self._now:%H:%M} ") for each in entries)
-        return self._add("log", checked("\n".join(lines)), self._journal("log", self._today))
+        lines = (_bullet(self._clean(entry), f"{self._now:%H:%M} ") for entry in entries)
+        return self._add("log", checked("\n".join(lines)), self._log_home("log", self._today))
 
     def note(self, text: str, title: str | None, project: bool) -> Written:
         if title is not None:
@@ -206,23 +207,24 @@ class _Writer:
         else:
             text = self._clean(text)
             if not self._change.settings.anchors and not outline(text).level:
-                text = compose(self._today, text)  # only a heading sets plain text apart
+                # Without an anchor, only a heading starts a new block.
+                text = compose(self._today, text)
         if not project:
             require_global_allowed(self._library, self._author)
         key = self._library.require_project().key if project else None
         return self._add("note", text, Home(key))
 
     def points(self, points: Sequence[str], project: bool) -> Written:
-        """One note. Its title says what is in it, since a date would tell a reader nothing."""
-        cleaned = [_unbulleted(self._clean(each)) for each in points]
+        """Write the points as one note, with a title made from the points instead of a date."""
+        cleaned = [_unbulleted(self._clean(point)) for point in points]
         if len(cleaned) == 1:
             return self.note(cleaned[0], None, project)
-        title = "; ".join(outline(each).title.rstrip(".。") for each in cleaned)
+        title = "; ".join(outline(point).title.rstrip(".。") for point in cleaned)
         title = title if len(title) <= 80 else title[:79] + "…"
         return self.note("\n".join(map(_bullet, cleaned)), title, project)
 
     def reflect(self, text: str, day: str | None) -> Written:
-        change, home = self._change, self._journal("reflection", _day(day or self._today))
+        change, home = self._change, self._log_home("reflection", _day(day or self._today))
         text = self._clean(text)
         earlier = change.index.select(
             "shelf IS NULL AND journal = 'reflection' AND project = ? AND day = ? ORDER BY path, line",
@@ -255,7 +257,9 @@ class _Writer:
             default = tr("Log summary, {first} to {last}", first=logs[0].day, last=logs[-1].day)
             text = compose(default if title is None else self._clean(title), text)
         sources = [editable(change.index, entry) for entry in logs]
-        written = self._add("summary", text, Home(logs[0].project), [each.id for each in sources])
+        written = self._add(
+            "summary", text, Home(logs[0].project), [memory.id for memory in sources]
+        )
         for memory in () if self._author.model else sources:
             merged = evolve(memory, meta=evolve(memory.meta, merged_into=written.id))
             change.put(change.shelved(merged, "archive"))
@@ -293,11 +297,11 @@ class _Writer:
             created=dates.timestamp(self._change.now),
         )
 
-    def _journal(self, journal: Journal, day: str) -> Home:
+    def _log_home(self, journal: Journal, day: str) -> Home:
         if (project := self._library.project()) is None:
             raise MemarkError(
                 "no-project",
-                tr("Logs and reflections belong to a project. Work in a project's folder."),
+                tr("Logs and reflections belong to a project. Change to a project's folder."),
             )
         return Home(project.key, journal=journal, day=day)
 
@@ -311,7 +315,7 @@ class _Writer:
 
 def _old_entries(library: Library, days: int) -> list[Entry]:
     if not 0 <= days <= 36_500:
-        raise MemarkError("bad-request", tr("days takes 0 to 36500."))
+        raise MemarkError("bad-request", tr("days must be a number from 0 to 36500."))
     index, key = library.index, library.require_project().key
     waiting = index.select("shelf = 'inbox' AND project = ? AND NOT hidden", [key])
     covered = {source for entry in waiting for source in meta_of(entry).source_memory_ids}
@@ -349,7 +353,7 @@ def _day(given: str) -> str:
 
 
 def _bullet(text: str, prefix: str = "") -> str:
-    """A list item. Its later lines are indented, so a heading among them starts no block."""
+    """Format a list item. Later lines are indented, so that a heading among them starts no block."""
     return f"- {prefix}" + re.sub(r"\n(?=.)", "\n  ", _unbulleted(text))
 
 

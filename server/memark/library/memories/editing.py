@@ -40,13 +40,13 @@ def add(
     enabled: bool = True,
     strength: StrengthChoice | None = None,
 ) -> Added:
-    """Add a memory. It is global unless `project` is true or `projectKey` names one.
+    """Add a memory. It is global unless `project` is true or `projectKey` names a project.
 
-    `folder` is an id or a name, and a new name makes a folder.
+    `folder` is an id or a name. A new name creates a folder.
     """
     library.require_anchors()
     text = compose(title, body)
-    meta = _flagged(Meta(), tags, pinned, enabled, strength)
+    meta = _with_fields(Meta(), tags, pinned, enabled, strength)
     with library.change(tr("add a memory")) as change:
         to = destination(library, change, folder, "project" if project else None, project_key)
         meta = evolve(meta, created=dates.timestamp(change.now))
@@ -55,7 +55,7 @@ def add(
 
 
 def show(library: Library, id: str) -> views.Detail:
-    """One memory with its whole text."""
+    """Show one memory with its full text."""
     return views.detail(library.index, find(library.index, id))
 
 
@@ -64,7 +64,7 @@ class Edited(views.Detail):
     applied: bool
     changed: bool
     diff: str
-    """Of the text and the tags."""
+    """A unified diff of the text and the fields."""
 
 
 def edit(
@@ -85,8 +85,8 @@ def edit(
 ) -> Edited:
     """Change the given fields of a memory. `text` is its title and body together, as Markdown.
 
-    With the `version` that the edit was made from, it is refused as `stale` if the memory has
-    changed since. With `preview`, nothing is written.
+    If `version` is given and the memory has changed since that version, the edit is refused as
+    `stale`. With `preview`, nothing is written.
     """
     if text is not None and (title is not None or body is not None):
         raise MemarkError("bad-request", tr("Give either text, or a title and a body."))
@@ -94,8 +94,8 @@ def edit(
         before = change.get(id)
         if version is not None:
             require_seen(change, before, [version])
-        after = evolve(before, meta=_flagged(before.meta, tags, pinned, enabled, strength))
-        written = _rewritten(before, title, body) if text is None else _whole(before, text)
+        after = evolve(before, meta=_with_fields(before.meta, tags, pinned, enabled, strength))
+        written = _rewritten(before, title, body) if text is None else _checked_text(before, text)
         if written != before.text:
             meta = evolve(after.meta, updated=dates.timestamp(change.now))
             after = evolve(after, meta=meta).with_text(written)
@@ -111,14 +111,14 @@ def edit(
 
 
 def duplicate(library: Library, id: str) -> Added:
-    """Copy a memory under a new id. The copy stands where the original does."""
+    """Copy a memory under a new id, into the same scope, folder and shelf."""
     library.require_anchors()
     with library.change(tr("duplicate a memory")) as change:
         original = change.get(id)
         if views.proposal_kind(original.meta):
             raise MemarkError("is-a-proposal", tr("A proposal cannot be copied."))
-        room = MAX_TITLE_CHARS - len(tr("{title} (copy)", title=""))
-        text = _rewritten(original, tr("{title} (copy)", title=original.title[:room]), None)
+        max_chars = MAX_TITLE_CHARS - len(tr("{title} (copy)", title=""))
+        text = _rewritten(original, tr("{title} (copy)", title=original.title[:max_chars]), None)
         meta = evolve(
             original.meta,
             source="manual",
@@ -148,9 +148,9 @@ def batch(
     scope: Scope | None = None,
     project_key: str | None = None,
 ) -> Outcome:
-    """Set flags, tags, the folder or the scope of many memories. Their text cannot be changed so.
+    """Set the flags, tags, folder or scope of many memories at once.
 
-    The strength `auto` has it inferred again.
+    With the strength `auto`, the strength is inferred from the text again.
     """
     unwanted = {*remove_tags, *clean_tags(remove_tags)}
     with library.change(tr("change memories")) as change:
@@ -161,7 +161,7 @@ def batch(
             if add_tags or remove_tags:
                 both = [*(before.meta.tags if tags is None else tags), *add_tags]
                 wanted = [tag for tag in both if tag not in unwanted]
-            meta = _flagged(before.meta, wanted, pinned, enabled, strength)
+            meta = _with_fields(before.meta, wanted, pinned, enabled, strength)
             after = rehomed(change, evolve(before, meta=meta), to)
             if _differs(before, after):
                 changed.append(change.put(after))
@@ -188,18 +188,18 @@ def move(
 class Inferred:
     strength: Strength
     reason: str | None
-    """The words that it was inferred from."""
+    """The words that the strength was inferred from."""
 
 
 def infer_strength(
     library: Library, title: str = "", body: str = "", tags: Sequence[str] = ()
 ) -> Inferred:
-    """The strength that a draft would be given. Nothing is saved."""
+    """Infer the strength of a draft without saving it."""
     return Inferred(*infer(f"## {' '.join(title.split())}\n\n{tidy(body)}", clean_tags(tags)))
 
 
 def require_seen(change: Change, memory: Memory, versions: Container[str]) -> None:
-    """Refuse to act on a memory that differs from the versions that the person was shown."""
+    """Refuse to act on a memory that differs from the versions that the user was shown."""
     if views.version(find(change.index, memory.id)) not in versions:
         raise MemarkError(
             "stale",
@@ -210,7 +210,7 @@ def require_seen(change: Change, memory: Memory, versions: Container[str]) -> No
         )
 
 
-def _flagged(
+def _with_fields(
     meta: Meta,
     tags: Sequence[str] | None,
     pinned: bool | None,
@@ -235,7 +235,7 @@ def _differs(before: Memory, after: Memory) -> bool:
 
 
 def _rewritten(memory: Memory, title: str | None, body: str | None) -> str:
-    """The text with a new title or body. The part that is not changed stays as it was written."""
+    """Return the text with a new title or body. The unchanged part keeps its exact formatting."""
     old_title, level, body_at = outline(memory.text)
     heading, old_body = memory.text[:body_at].rstrip(), memory.text[body_at:]
     retitled = title is not None and title.split() != old_title.split()
@@ -252,13 +252,14 @@ def _rewritten(memory: Memory, title: str | None, body: str | None) -> str:
     return "\n\n".join(filter(None, (heading, rest)))
 
 
-def _whole(memory: Memory, text: str) -> str:
+def _checked_text(memory: Memory, text: str) -> str:
     text = tidy(text)
     if text == tidy(memory.text):
         return memory.text
     title, level, body_at = outline(text)
     if not level:
         return checked(text)
-    compose(title, text[body_at:])  # for its limits only: the person's own layout is kept
+    # This only checks the limits. The user's own formatting is kept.
+    compose(title, text[body_at:])
     checked(text[:body_at])
     return text

@@ -1,4 +1,7 @@
-"""Folders. One has the same id, name and place in the order in every scope that uses it."""
+"""Creating, renaming, ordering and deleting folders.
+
+A folder has the same id, name and position in every scope that uses it.
+"""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -13,13 +16,15 @@ from memark.library.lifecycle.shelf_state import shelve
 from memark.library.lookup import editable
 from memark.library.memories.overview import FolderRow, Folders, list_folders
 from memark.library.placement import folder_name
-from memark.library.preview import Outcome, needs_mending, outcome, staged
+from memark.library.preview import Outcome, conflict_error, outcome, staged
 from memark.messages import MemarkError, tr
 from memark.text.types import Home
 
 
 def create(library: Library, name: str) -> FolderRow:
-    """Make an empty folder, last in the order. Any name of up to 200 characters works."""
+    """Create an empty folder at the end of the order. Its name can be any text of up to 200
+    characters.
+    """
     with library.change(tr("create a folder")) as change:
         _require_free(change, name := folder_name(name))
         folder = change.placement.folder_named(name)
@@ -28,13 +33,13 @@ def create(library: Library, name: str) -> FolderRow:
 
 
 def rename(library: Library, folder: str, name: str) -> FolderRow:
-    """Rename a folder, given by its id or name. One that held only pending memories now stays."""
+    """Rename a folder, given by its id or name. A temporary folder becomes permanent."""
     with library.change(tr("rename a folder")) as change:
         found, name = find_folder(change.index, folder), folder_name(name)
         if name != found.name:
             _require_free(change, name)
             change.placement.add_folder(found.id, name, found.order)
-            _set(change, found, name=name)
+            _write_header(change, found, name=name)
             if not found.paths:
                 change.placement.file_for(Home(folder=found.id), None)
             where, values = in_folder(found)
@@ -47,17 +52,18 @@ def rename(library: Library, folder: str, name: str) -> FolderRow:
 
 
 def reorder(library: Library, folders: Sequence[str]) -> Folders:
-    """Put these folders first, in this order. The others follow as they were."""
+    """Put these folders first, in this order. The other folders follow in their existing order."""
     with library.change(tr("reorder folders")) as change:
-        first = [find_folder(change.index, each) for each in folders]
+        first = [find_folder(change.index, name) for name in folders]
         _arrange(
-            change, list({each.id: each for each in [*first, *change.index.folders()]}.values())
+            change,
+            list({folder.id: folder for folder in [*first, *change.index.folders()]}.values()),
         )
     return list_folders(library)
 
 
 def shift(library: Library, folder: str, by: int) -> Folders:
-    """Move a folder down the order by some places, or up with a negative number."""
+    """Move a folder down the order by a number of places, or up if the number is negative."""
     with library.change(tr("reorder folders")) as change:
         found, order = find_folder(change.index, folder), change.index.folders()
         if found in order:
@@ -71,14 +77,14 @@ def shift(library: Library, folder: str, by: int) -> Folders:
 def delete(
     library: Library, folder: str, contents: Literal["keep", "trash"] = "keep", apply: bool = False
 ) -> Outcome:
-    """Delete a folder in every scope. Its live and pending memories are kept unfiled, or trashed.
+    """Delete a folder in every scope, and unfile or trash its live and pending memories.
 
     Restoring a memory that was trashed with its folder brings the folder back.
     """
     with staged(library, tr("delete a folder"), apply=apply) as change:
         found = find_folder(change.index, folder)
         for path in change.placement.conflicted.intersection(found.paths):
-            raise needs_mending(change, path)
+            raise conflict_error(change, path)
         where, values = in_folder(found)
         affected = []
         for entry in change.index.select(f"{where} AND NOT hidden ORDER BY path, line", values):
@@ -97,13 +103,15 @@ def delete(
 
 
 def _arrange(change: Change, order: Sequence[Folder]) -> None:
-    for position, folder in enumerate((each for each in order if each.paths), 1):
+    for position, folder in enumerate((listed for listed in order if listed.paths), 1):
         if folder.order != position:
-            _set(change, folder, order=position)
+            _write_header(change, folder, order=position)
 
 
-def _set(change: Change, folder: Folder, name: str | None = None, order: int | None = None) -> None:
-    """Write all of the header: where a folder's files disagree, the last one written is right."""
+def _write_header(
+    change: Change, folder: Folder, name: str | None = None, order: int | None = None
+) -> None:
+    """Write the whole header, because when a folder's files disagree, the newest one wins."""
     position = folder.order if order is None else order
     fields = {
         "id": folder.id,
@@ -115,7 +123,7 @@ def _set(change: Change, folder: Folder, name: str | None = None, order: int | N
 
 
 def _require_free(change: Change, name: str) -> None:
-    if any(each.name == name for each in change.index.folders()):
+    if any(folder.name == name for folder in change.index.folders()):
         raise MemarkError(
             "folder-exists", tr("There is already a folder {name}. Choose another name.", name=name)
         )

@@ -43,7 +43,7 @@ class Unlinked:
 def add_link(
     library: Library, path: str, title: str | None = None, note: str = "", project: bool = False
 ) -> Link:
-    """Tell agents where a file or folder is, in one memory. Linking it again changes nothing."""
+    """Add a memory that tells agents where a file or folder is. Linking it again changes nothing."""
     library.require_anchors()
     path = library.resolve(path)
     if not path.isprintable() or not os.path.exists(path):
@@ -52,7 +52,7 @@ def add_link(
     key, shown = here and here.key, _for_models(path, here and here.root)
     text = compose(
         title or os.path.basename(path)[:MAX_TITLE_CHARS] or path,
-        f"{note}\n\n" + tr("Read it when it is needed: {path}", path=_as_code(shown)),
+        f"{note}\n\n" + tr("Read this file when you need it: {path}", path=_as_code(shown)),
     )
     with library.change(tr("link a file")) as change:
         for link in list_links(library).links:
@@ -64,7 +64,7 @@ def add_link(
 
 
 def list_links(library: Library) -> Links:
-    """The files that live memories link to, in any scope, and whether each still exists."""
+    """List the files that live memories link to, in any scope, and whether each still exists."""
     entries = library.index.select(
         "shelf IS NULL AND instr(meta_line, ?) ORDER BY path, line", [f'"{LINK}"']
     )
@@ -72,7 +72,7 @@ def list_links(library: Library) -> Links:
 
 
 def remove_link(library: Library, path: str, apply: bool = False) -> Unlinked:
-    """Put the links to a file in the trash: the global one, and this project's."""
+    """Move the global link to a file, and the current project's link to it, to the trash."""
     path, here = library.resolve(path), library.project()
     with library.change(tr("remove a link")) as change:
         links = [
@@ -88,7 +88,10 @@ def remove_link(library: Library, path: str, apply: bool = False) -> Unlinked:
 
 
 def _for_models(path: str, root: str | None) -> str:
-    """From the project's root or the home folder, which tells less and holds on other machines."""
+    """Make a path relative to the project's root or the home folder.
+
+    A relative path reveals less to a model, and stays valid on other machines.
+    """
     for base, prefix in ((root, "./"), (os.path.expanduser("~"), "~/")):
         for spelling in (base, os.path.realpath(base)) if base else ():
             if PurePath(path).is_relative_to(spelling):

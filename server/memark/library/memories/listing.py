@@ -1,4 +1,4 @@
-"""Pages of memories, filtered and sorted where the memories are."""
+"""Listing memories a page at a time. The index does the filtering and sorting."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,7 @@ class Page(TypedDict):
     total: int
     items: list[views.Card]
     ids: NotRequired[list[str]]
-    """With `allIds`, those of every match, in order."""
+    """With `allIds`, the ids of all matching memories, in order."""
 
 
 def list_memories(
@@ -48,11 +48,12 @@ def list_memories(
     offset: int = 0,
     all_ids: bool = False,
 ) -> Page:
-    """A page of memories with excerpts, from every project unless a filter says otherwise.
+    """List a page of memories with excerpts, from every project unless a filter narrows that.
 
-    `folder` is an id or a name, or empty for the unfiled. A memory must have all of `tags`, and
-    every word of `text` in its title or body. Logs and reflections are listed only by `journal`.
-    Pinned memories always come first. By default rules and preferences follow, and then the latest.
+    `folder` is an id or a name, or empty for memories in no folder. A memory must have all of
+    `tags`, and every word of `text` in its title or body. Logs and reflections are listed only when
+    `journal` is given. Pinned memories always come first. The default order continues with rules,
+    then preferences, then facts, each with the latest first.
     """
     if limit < 0 or offset < 0:
         raise MemarkError("bad-request", tr("limit and offset cannot be negative."))

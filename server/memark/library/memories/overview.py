@@ -1,4 +1,4 @@
-"""What the library holds, in counts."""
+"""Counting the memories in each folder, tag, project and shelf."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -18,18 +18,18 @@ class FolderRow:
     id: str
     name: str
     count: int
-    """Live memories, in every scope."""
+    """The number of live memories in the folder, in all scopes."""
     pending: int
-    """Memories in the inbox that are meant for it."""
+    """The number of memories in the inbox that are meant for the folder."""
     temporary: bool
-    """It has no file, and is listed only while its memories are pending."""
+    """Whether the folder has no file, and is listed only while its memories are pending."""
 
 
 @frozen
 class TagRow:
     name: str
     count: int
-    """Live memories. A tag that is only on shelved ones has 0."""
+    """The number of live memories with the tag. It is 0 if only shelved memories have it."""
 
 
 @frozen
@@ -37,12 +37,12 @@ class ProjectRow:
     key: str
     name: str
     root: str | None
-    """Where it is checked out on this machine, if that is known."""
+    """The project's folder on this machine, if that is known."""
     local_only: bool
     linked_to: str | None
     current: bool
     count: int
-    """Live memories, without logs and reflections."""
+    """The number of live memories, not counting logs and reflections."""
 
 
 @frozen
@@ -57,25 +57,25 @@ class Counts:
     archive: int
     trash: int
     missing: int
-    """Memories whose file is gone or empty, and that wait for a decision."""
+    """The number of memories whose file was deleted or emptied, and that wait for a decision."""
 
 
 @frozen
 class Overview:
     path: str
     revision: str
-    """Differs whenever a memory or a folder does."""
+    """A token that changes whenever a memory or a folder does."""
     counts: Counts
     folders: list[FolderRow]
     tags: list[TagRow]
     projects: list[ProjectRow]
     trash: retention.TrashStatus
     conflicted: list[str]
-    """The files that take no writes, and stop sync, until they are mended."""
+    """The files with a conflict. They cannot be written, and they stop sync, until they are fixed."""
 
 
 def overview(library: Library) -> Overview:
-    """The folders, tags, projects and shelves, with their counts."""
+    """List the folders, tags, projects and shelves, with their counts."""
     index = library.index
     revision, groups = index.revision(), _groups(index)
     live = [group for group in groups if group.live]
@@ -112,7 +112,7 @@ class Folders:
 
 
 def list_folders(library: Library) -> Folders:
-    """The folders, in the person's order."""
+    """List the folders in the user's order."""
     return Folders(_folders(library.index, _groups(library.index)))
 
 
@@ -122,7 +122,7 @@ class Tags:
 
 
 def list_tags(library: Library) -> Tags:
-    """The tags in use outside the trash, the most used first."""
+    """List the tags in use outside the trash, most used first."""
     rows = library.index.db.execute(
         f"""SELECT tag.value, total({LIVE}) AS uses FROM records, json_each(tags_json) AS tag
         WHERE tags_json != '[]' AND shelf IS NOT 'trash' AND NOT hidden
@@ -137,7 +137,7 @@ class Projects:
 
 
 def list_projects(library: Library) -> Projects:
-    """The projects that the library knows. That of the working folder is first."""
+    """List the projects that the library knows, starting with the current one."""
     return Projects(_projects(library, _groups(library.index)))
 
 
@@ -163,7 +163,7 @@ def _groups(index: Index) -> list[_Group]:
 
 def _folders(index: Index, groups: list[_Group]) -> list[FolderRow]:
     folders = known_folders(index)
-    ids, by_name = {each.id for each in folders}, {each.name: each.id for each in folders}
+    ids, by_name = {folder.id for folder in folders}, {folder.name: folder.id for folder in folders}
     live: Counter[str | None] = Counter()
     pending: Counter[str | None] = Counter()
     for group in groups:
@@ -171,8 +171,8 @@ def _folders(index: Index, groups: list[_Group]) -> list[FolderRow]:
         if group.shelf in (None, "inbox"):
             (pending if group.shelf else live)[key] += group.size
     return [
-        FolderRow(each.id, each.name, live[each.id], pending[each.id], not each.paths)
-        for each in folders
+        FolderRow(folder.id, folder.name, live[folder.id], pending[folder.id], not folder.paths)
+        for folder in folders
     ]
 
 

@@ -1,4 +1,4 @@
-"""What a person decides about a project: its name, whether it is synced, and which keys are one."""
+"""Naming a project, keeping it local, and linking two keys that mean the same project."""
 
 from attrs import evolve
 
@@ -19,13 +19,14 @@ def update(
     name: str | None = None,
     local_only: bool | None = None,
 ) -> ProjectRow:
-    """Name a project, by default that of the working folder, or keep it from being synced."""
+    """Rename a project, by default the current one, or set whether it is local only."""
     fields: dict[str, object] = {}
     if name is not None:
         fields["name"] = name = " ".join(name.split())
         if not 0 < len(name) <= MAX_NAME:
             raise MemarkError(
-                "bad-request", tr("A project's name takes 1 to {limit} characters.", limit=MAX_NAME)
+                "bad-request",
+                tr("A project name must have 1 to {limit} characters.", limit=MAX_NAME),
             )
     if local_only is not None:
         fields["localOnly"] = local_only or None
@@ -38,23 +39,27 @@ def update(
 
 
 def link(library: Library, key: str, to: str, apply: bool = False) -> Outcome:
-    """Make one key stand for another project, which gets all of its memories, logs and shelves."""
+    """Link a key to another project, which gets all of its memories and logs, shelved ones
+    included.
+    """
     with staged(library, tr("link two projects"), apply=apply) as change:
         key, to = known_project(library, key, follow=False), known_project(library, to)
         if key == to:
-            raise MemarkError("bad-request", tr("These keys already stand for the same project."))
-        source, target = (projects.describe(library.layout, each) for each in (key, to))
+            raise MemarkError("bad-request", tr("These keys already refer to the same project."))
+        source, target = (
+            projects.describe(library.layout, project_key) for project_key in (key, to)
+        )
         if source.local_only and not target.local_only:
             raise MemarkError(
                 "local-only",
                 tr(
-                    "{source} is local only, and {target} is not. Set them alike first.",
+                    "{source} is local only, but {target} is not. Give both the same setting first.",
                     source=source.name,
                     target=target.name,
                 ),
             )
-        for each in (key, to):
-            change.placement.ensure_project(each)
+        for project_key in (key, to):
+            change.placement.ensure_project(project_key)
         change.set_header(projects.project_file(key), {"linkedTo": to})
         moved = []
         for entry in change.index.select("project = ? AND NOT hidden ORDER BY path, line", [key]):
@@ -65,7 +70,7 @@ def link(library: Library, key: str, to: str, apply: bool = False) -> Outcome:
 
 
 def unlink(library: Library, key: str) -> ProjectRow:
-    """Let a linked key be a project of its own again. The memories that were moved stay moved."""
+    """Make a linked key a separate project again. Memories that were moved are not moved back."""
     with library.change(tr("unlink a project")) as change:
         key = known_project(library, key, follow=False)
         if "linkedTo" not in projects.project_facts(library.layout, key):

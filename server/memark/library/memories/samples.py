@@ -1,4 +1,4 @@
-"""The memories that an empty library shows the first time that the panel opens."""
+"""The sample memories that an empty library gets when the panel first opens."""
 
 from attrs import evolve, frozen
 
@@ -11,7 +11,9 @@ from memark.text.meta import Meta
 from memark.text.types import Home
 
 IDS = tuple(f"mem_5eed{number}".ljust(36, "0") for number in (1, 2, 3))
-"""Fixed, as is their folder's, so that two devices that sync later end up with one set."""
+"""The samples and their folder have fixed ids, so that two devices end up with one set after a
+sync.
+"""
 FOLDER = "fld_5eed000000000000"
 
 
@@ -22,7 +24,7 @@ class Seeded:
 
 
 def seed(library: Library) -> Seeded:
-    """Add three samples, if the library is empty and has never been offered them."""
+    """Add three sample memories, if the library is empty and has never had them."""
     if library.settings().seeded or not library.settings().anchors:
         return Seeded(0, [])
     added = []
@@ -32,7 +34,7 @@ def seed(library: Library) -> Seeded:
             change.placement.add_folder(FOLDER, tr("Project conventions"))
             welcome, convention, reminder = _samples(dates.timestamp(change.now))
             samples = (welcome, convention, change.shelved(reminder, "inbox"))
-            added = [change.put(each).id for each in samples]
+            added = [change.put(sample).id for sample in samples]
     settings.save(library.layout, {"seeded": True})
     return Seeded(len(added), added)
 
@@ -43,13 +45,13 @@ def _samples(now: str) -> tuple[Memory, Memory, Memory]:
     welcome = compose(
         tr("Memark keeps these memories as Markdown"),
         tr(
-            "They are plain files in the library's folder, and can be edited in the panel or in any editor. What an agent writes waits in the inbox until a person accepts it."
+            "Memories are plain files in the library's folder, and can be edited in the panel or in any editor. What an agent writes waits in the inbox until you accept it."
         ),
     )
     convention = compose(
         tr("Always run the tests before a commit"),
         tr(
-            "An example of a rule: one conclusion in the title, and the reason below it. It is disabled, so no agent sees it. Edit it and enable it, or delete it."
+            "This is an example of a rule, with one conclusion in the title and the reason below it. It is disabled, so no agent sees it. Edit and enable it, or delete it."
         ),
     )
     reminder = compose(

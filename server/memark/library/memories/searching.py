@@ -1,4 +1,4 @@
-"""Searching as a person does, with filters."""
+"""The user's search, with filters."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -22,7 +22,7 @@ MAX_HITS = 1000
 
 @frozen
 class Span:
-    """Counted in code points, from 0. The end is not part of it."""
+    """A range in code points, counted from 0. The end is exclusive."""
 
     start: int
     end: int
@@ -31,10 +31,10 @@ class Span:
 @frozen
 class SearchHit(views.Card):
     score: float
-    """Higher is better. Scores compare only within one search."""
+    """Higher is better. Scores can be compared only within one search."""
     snippet: str
     ranges: list[Span]
-    """Where the query's words stand in the snippet."""
+    """The positions of the query's words in the snippet."""
     title_ranges: list[Span]
     topic: TopicNote | None
 
@@ -62,17 +62,17 @@ def search(
     journal: Journal | None = None,
     all_topics: bool = False,
 ) -> SearchResult:
-    """The best matches among the enabled memories and journals that are global or of this project.
+    """Search the enabled memories, logs and reflections that are global or in the current project.
 
-    With `prefix`, the last word may be unfinished. The filters are those of `list`.
-    Among over 1,000 memories, a hit may lack its `topic` until a server has had time to compare
-    them all. With `allTopics` it is looked up at once.
+    With `prefix`, the last word may be incomplete. The filters are the same as for `list`. In a
+    library of over 1,000 memories, a hit may lack its `topic` until a server has compared all the
+    memories. With `allTopics`, topics are looked up at once.
     """
     if not 0 <= limit <= MAX_HITS or len(tags) > MAX_TAGS:
         raise MemarkError(
             "bad-request",
             tr(
-                "A search takes a limit of 0 to {limit}, and up to {tags} tags.",
+                "The limit of a search must be from 0 to {limit}, and it can filter by at most {tags} tags.",
                 limit=MAX_HITS,
                 tags=MAX_TAGS,
             ),
@@ -94,7 +94,7 @@ def search(
         library.settings(),
         query,
         where=" AND ".join(condition for condition, _ in conditions),
-        values=[value for _, each in conditions for value in each],
+        values=[value for _, span in conditions for value in span],
         limit=limit,
         prefix=prefix,
     )
@@ -108,8 +108,8 @@ def search(
                 entry,
                 score=round(score, 4),
                 snippet=snippet,
-                ranges=[Span(*each) for each in ranges],
-                title_ranges=[Span(*each) for each in title_ranges],
+                ranges=[Span(*span) for span in ranges],
+                title_ranges=[Span(*span) for span in title_ranges],
                 topic=note(entry.id, topics[entry.id]) if entry.id in topics else None,
             )
             for entry, score, snippet, ranges, title_ranges in hits

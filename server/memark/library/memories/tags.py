@@ -1,4 +1,4 @@
-"""Tags. They have no list of their own: a tag exists while a memory has it."""
+"""Adding, renaming and deleting tags. A tag exists only while some memory has it."""
 
 from collections.abc import Sequence
 
@@ -15,17 +15,17 @@ HAS_TAG = "tags_json != '[]' AND EXISTS (SELECT 1 FROM json_each(tags_json) WHER
 
 
 def add(library: Library, ids: Sequence[str], tags: Sequence[str]) -> Outcome:
-    """Give memories these tags, beside the ones that they have."""
+    """Add these tags to memories, keeping their existing tags."""
     return editing.batch(library, ids, add_tags=_named(tags))
 
 
 def rename(library: Library, tag: str, name: str, apply: bool = False) -> Outcome:
-    """Rename a tag everywhere, on the shelves too. If the new name is in use, the two become one."""
+    """Rename a tag on all memories, shelved ones included. If the new name exists, the tags merge."""
     return _replace(library, tr("rename a tag"), tag, _named([name]), apply=apply)
 
 
 def delete(library: Library, tag: str, apply: bool = False) -> Outcome:
-    """Take a tag off every memory, on the shelves too."""
+    """Remove a tag from all memories, shelved ones included."""
     return _replace(library, tr("delete a tag"), tag, (), apply=apply)
 
 

@@ -1,4 +1,4 @@
-"""Looking at the memories that share a topic, and saying that they do not."""
+"""Listing the memories that share a topic, and marking memories as unrelated."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ class TopicNote:
     latest_title: str
     latest_at: str
     total: int
-    """How many memories are on the topic."""
+    """The number of memories on the topic."""
 
 
 @frozen
@@ -46,7 +46,7 @@ class TopicGroup:
 class TopicGroups:
     groups: list[TopicGroup]
     superseded: int
-    """How many memories in all have a later one on their topic."""
+    """The total number of memories that a later memory supersedes."""
 
 
 @frozen
@@ -61,7 +61,7 @@ class Separated:
 
 
 def list_topics(library: Library) -> TopicGroups:
-    """Every topic on which a later memory supersedes others, the most recently changed first."""
+    """List the topics on which a later memory supersedes others, most recently changed first."""
     index = library.index
     older: dict[tuple[float, str, str], list[OlderMemory]] = defaultdict(list)
     after = 0
@@ -79,31 +79,31 @@ def list_topics(library: Library) -> TopicGroups:
 
 
 def resembling(library: Library, id: str) -> Resembling:
-    """The live memories that a memory on any shelf resembles, and so may replace. Latest first."""
+    """List the live memories that a memory resembles, and so may replace, latest first."""
     index = library.index
     return Resembling(views.cards(index, topics.resembling(index, find(index, id))))
 
 
 def separate(library: Library, id: str, others: Sequence[str] = ()) -> Separated:
-    """Say that a memory is not on the same topic as `others`, by default all that it is grouped with."""
+    """Mark a memory as unrelated to `others`, by default to all memories on its topic."""
     with library.change(tr("keep memories apart")) as change:
         index = library.index
         entry = find(index, id)
-        apart = [find(index, each) for each in others]
+        apart = [find(index, key) for key in others]
         apart = apart or topics.group_of(index, entry) or topics.resembling(index, entry)
-        apart = list({each.id: each for each in apart if each.id != entry.id}.values())
+        apart = list({other.id: other for other in apart if other.id != entry.id}.values())
         if not apart:
             raise MemarkError(
                 "no-topic",
                 tr('"{title}" shares its topic with no other memory.', title=entry.title),
             )
         for other in apart:
-            # A legacy block has no `meta` line, so the other one of the pair remembers.
+            # A legacy block has no `meta` line, so the mark is stored on the other memory.
             keeper, named = (entry, other) if entry.anchor else (other, entry)
             memory = change.get(keeper.id)
             ids = tuple(dict.fromkeys((*memory.meta.not_same_topic, named.id)))
             change.put(evolve(memory, meta=evolve(memory.meta, not_same_topic=ids)))
-    return Separated(entry.id, [each.id for each in apart])
+    return Separated(entry.id, [other.id for other in apart])
 
 
 def note(memory_id: str, topic: topics.Topic) -> TopicNote:
