@@ -37,7 +37,7 @@ def test_a_move_keeps_id_text_and_unknown_keys_and_is_restored_to_its_folder(wor
 
 def test_an_unreadable_home_is_asked_for(world):
     world.write("inbox.md", record(1, "Typed here"))
-    with pytest.raises(MemarkError, match="Say which scope"):
+    with pytest.raises(MemarkError, match="Choose the scope"):
         restore(world, mem(1))
 
 

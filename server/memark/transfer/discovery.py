@@ -1,4 +1,4 @@
-"""Finding what there is to import."""
+"""Finding other tools' memory files that can be imported."""
 
 import os
 
@@ -9,7 +9,7 @@ from memark.library.library import Library
 from memark.messages import MemarkError
 from memark.transfer import known_files, sources
 from memark.transfer.incoming import Kind
-from memark.transfer.matching import Known
+from memark.transfer.matching import Matcher
 
 
 @frozen
@@ -17,12 +17,12 @@ class FoundSource:
     path: str
     kind: Kind
     project: str | None
-    """The name of the project that it is about, if that is a single one."""
+    """The name of the project that the source is about, if there is exactly one."""
     total: int
     new: int
-    """How many of its memories an import would add or revise."""
+    """The number of memories that an import would add or revise."""
     problem: str | None
-    """Why it cannot be imported as it is."""
+    """The reason why the source cannot be imported."""
 
 
 @frozen
@@ -31,7 +31,7 @@ class FoundSources:
 
 
 def discover(library: Library) -> FoundSources:
-    """The memory of other tools in this project and on this machine, and how much of it is new."""
+    """List other tools' memory files in this project and on this machine, with how much is new."""
     here = library.project()
     root = here.root if here else None
     in_project = [os.path.join(root, name) for name in known_files.IN_A_PROJECT] if root else []
@@ -40,17 +40,17 @@ def discover(library: Library) -> FoundSources:
     for path in map(os.path.abspath, [*in_project, *known_files.on_this_machine()]):
         if os.path.exists(path) and not known_files.is_within(path, library.layout.root):
             paths.setdefault(os.path.realpath(path), path)
-    known = Known(library.index)
-    found = (_look_at(library, known, path) for path in paths.values())
-    return FoundSources([each for each in found if each.total or each.problem])
+    matcher = Matcher(library.index)
+    found = (_inspect(library, matcher, path) for path in paths.values())
+    return FoundSources([source for source in found if source.total or source.problem])
 
 
-def _look_at(library: Library, known: Known, path: str) -> FoundSource:
+def _inspect(library: Library, matcher: Matcher, path: str) -> FoundSource:
     try:
         batch = sources.read(library, path)
     except (MemarkError, OSError) as error:
         return FoundSource(path, known_files.kind_of(path), None, 0, 0, str(error))
-    names = {each.name for each in batch.projects}
+    names = {facts.name for facts in batch.projects}
     project = names.pop() if len(names) == 1 and not batch.exact else None
-    new = sum(each.action != "skip" for each in known.decide(batch))
+    new = sum(decision.action != "skip" for decision in matcher.decide(batch))
     return FoundSource(path, batch.kind, project, len(batch.records), new, None)

@@ -1,4 +1,4 @@
-"""The library as one JSON or Markdown document, which an import turns back into it."""
+"""Exporting the library as one JSON or Markdown document, which an import can restore."""
 
 import json
 import os
@@ -34,7 +34,7 @@ class Exported:
     """The document, unless it was written to `path`."""
     path: str | None
     warnings: list[str]
-    """Of files whose memories are not in it."""
+    """One warning for each file whose memories could not be exported."""
 
 
 def export(
@@ -44,7 +44,7 @@ def export(
     path: str | None = None,
     overwrite: bool = False,
 ) -> Exported:
-    """Every memory with all of its fields, and those in the trash too if `trash` is true."""
+    """Export every memory with all of its fields. The trash is included only if `trash` is true."""
     index = library.index
     folders = index.folders()
     names = {folder.id: folder.name for folder in folders}
@@ -86,13 +86,13 @@ def _left_out(index: Index) -> list[str]:
     paths = {path for (path,) in index.db.execute(unread)}
     paths |= {entry.path for entry in index.vanished(missing=True)}
     return [
-        tr("{path} cannot be read, so the export lacks its memories.", path=each)
-        for each in map(index.layout.absolute, sorted(paths))
+        tr("{path} cannot be read, so its memories are not in the export.", path=path)
+        for path in map(index.layout.absolute, sorted(paths))
     ]
 
 
 def _memory(entry: Entry, folder_names: dict[str, str]) -> Memory:
-    """With what only this library knows written out: its folder's name, and its file's dates."""
+    """Return the memory with its folder's name and its file's dates written into its fields."""
     memory = last_known(entry)
     meta, home = memory.meta, memory.home
     if not meta.created:
@@ -106,15 +106,15 @@ def _memory(entry: Entry, folder_names: dict[str, str]) -> Memory:
 
 
 def _as_json(header: dict[str, Any], memories: list[Memory]) -> str:
-    """One line for each memory, which diffs well and is quick to write."""
+    """Write one line for each memory, which diffs well and is fast."""
     lines = [f' "{key}": {json.dumps(value, ensure_ascii=False)},' for key, value in header.items()]
-    items = ",\n".join("  " + json.dumps(_item(each), ensure_ascii=False) for each in memories)
+    items = ",\n".join("  " + json.dumps(_item(memory), ensure_ascii=False) for memory in memories)
     return "\n".join(["{", *lines, ' "items": [', *filter(None, [items]), " ]", "}", ""])
 
 
 def _item(memory: Memory) -> dict[str, Any]:
     title, body, meta, home = memory.title, memory.body, memory.meta, memory.home or Home()
-    seldom = {
+    optional = {
         "folderId": home.folder,
         "journal": home.journal,
         "day": home.day,
@@ -135,7 +135,7 @@ def _item(memory: Memory) -> dict[str, Any]:
         "strength": meta.strength,
         "source": meta.source,
         **meta_line.to_json(evolve(meta, extra={}) if meta.extra else meta),
-        **{key: value for key, value in seldom.items() if value},
+        **{key: value for key, value in optional.items() if value},
     }
 
 

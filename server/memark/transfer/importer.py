@@ -1,4 +1,4 @@
-"""An import: reading its source, the person's choices, and the report."""
+"""The import operation: reading the source, applying the user's choices, and reporting the result."""
 
 import os
 from collections import Counter
@@ -19,7 +19,7 @@ from memark.text.types import Home, Shelf
 from memark.transfer import known_files, sources
 from memark.transfer.incoming import Batch, Incoming, Kind
 from memark.transfer.matching import Action, Decision, Reason
-from memark.transfer.writing import bring_in
+from memark.transfer.writing import write_batch
 
 
 @frozen
@@ -28,9 +28,9 @@ class ImportItem:
     excerpt: str
     action: Action
     reason: Reason | None
-    """Why it is skipped."""
+    """The reason why the memory is skipped."""
     match: str | None
-    """The id of the memory that it revises, or that makes it unnecessary."""
+    """The id of the existing memory that this one revises or duplicates."""
     project: str | None
     folder: str | None
     shelf: Shelf | None
@@ -50,17 +50,17 @@ class Imported:
     applied: bool
     kind: Kind
     plan: str
-    """Give it back with `apply`, and the import is refused if the source has changed since."""
+    """A token for this preview. Pass it with `apply` to refuse a source that has changed since."""
     added: int
     revised: int
-    """Changes to memories that the library has. They wait in the inbox."""
+    """The number of changes to existing memories. These wait in the inbox."""
     skipped: int
     reasons: dict[str, int]
-    """How many are skipped for each reason."""
+    """The number of skipped memories for each reason."""
     destinations: list[Destination]
-    """Where the added ones go."""
+    """Where the added memories go."""
     items: list[ImportItem]
-    """The first `limit`: revisions, then additions, then what is skipped."""
+    """The first `limit` memories: revisions, then additions, then skipped ones."""
     warnings: list[str]
 
 
@@ -81,12 +81,14 @@ def import_memories(
     library.require_anchors()
     batch = _read(library, path, text, scoped=scope is None)
     _redirect(library, batch, into, scope, folder)
-    token = digest(repr([(each.text, each.home, each.shelf) for each in batch.records]))[:32]
+    token = digest(repr([(record.text, record.home, record.shelf) for record in batch.records]))[
+        :32
+    ]
     if plan not in (None, token):
         raise MemarkError(
             "stale-plan", tr("The source has changed since the preview. Preview it again.")
         )
-    return _report(library, batch, bring_in(library, batch, apply), token, limit, apply)
+    return _report(library, batch, write_batch(library, batch, apply), token, limit, apply)
 
 
 def _read(library: Library, path: str | None, text: str | None, *, scoped: bool) -> Batch:
@@ -104,7 +106,7 @@ def _read(library: Library, path: str | None, text: str | None, *, scoped: bool)
 def _redirect(
     library: Library, batch: Batch, into: str | None, scope: str | None, folder: str | None
 ) -> None:
-    """Apply the person's choices, and this library's links between projects."""
+    """Apply the user's choices, and this library's links between projects."""
     key = library.require_project().key if scope == "project" else None
     name = None if folder is None else folder_name(folder)
 
@@ -133,7 +135,7 @@ def _redirect(
     if name:
         batch.folders = []
     elif scope:
-        batch.folders = [each._replace(scopes=(key,)) for each in batch.folders]
+        batch.folders = [facts._replace(scopes=(key,)) for facts in batch.folders]
 
 
 def _report(
@@ -144,16 +146,16 @@ def _report(
     limit: int,
     applied: bool,
 ) -> Imported:
-    actions = Counter(each.action for each in decisions)
+    actions = Counter(decision.action for decision in decisions)
     places = Counter(
-        (each.record.home and each.record.home.project, each.record.shelf)
-        for each in decisions
-        if each.action == "add"
+        (decision.record.home and decision.record.home.project, decision.record.shelf)
+        for decision in decisions
+        if decision.action == "add"
     )
-    names = {each.key: each.name for each in batch.projects}
+    names = {facts.key: facts.name for facts in batch.projects}
     if here := library.project():
         names[here.key] = here.name
-    order = sorted(decisions, key=lambda each: ("revise", "add", "skip").index(each.action))
+    order = sorted(decisions, key=lambda decision: ("revise", "add", "skip").index(decision.action))
     return Imported(
         applied=applied,
         kind=batch.kind,
@@ -161,14 +163,14 @@ def _report(
         added=actions["add"],
         revised=actions["revise"],
         skipped=actions["skip"],
-        reasons=dict(Counter(each.reason for each in decisions if each.reason)),
+        reasons=dict(Counter(decision.reason for decision in decisions if decision.reason)),
         destinations=[
             Destination(key, key and names.get(key, key), shelf, count)
             for (key, shelf), count in places.items()
         ],
         items=list(map(_item, order[: max(0, limit)])),
         warnings=batch.warnings[:100]
-        or ([] if decisions else [tr("The source holds no memories.")]),
+        or ([] if decisions else [tr("The source contains no memories.")]),
     )
 
 

@@ -1,4 +1,4 @@
-"""What every reader gives, and the limits that they share."""
+"""The values that every reader returns, and the limits that all readers share."""
 
 import re
 from collections.abc import Iterable
@@ -21,15 +21,15 @@ from memark.text.meta import Meta
 from memark.text.types import Home, Shelf
 
 FORMAT_VERSION = 1
-"""Of exports. Adding a field does not raise it; changing or removing one does."""
+"""The version of the export format. Adding a field keeps it; changing or removing one raises it."""
 
 PORTABLE_KEY = "dsh-memory-center:"
-"""Opens a key that names the same memory in whichever file it turns up."""
+"""The prefix of a key that identifies the same memory in any file."""
 
 MAX_BYTES = 128 * 1024 * 1024
 MAX_RECORDS = 200_000
 MAX_RECORD_BYTES = 4 * 1024 * 1024
-"""A record that keeps its id is not split, and has to fit in a file of the library."""
+"""A record that keeps its id is not split, so it has to fit in one library file."""
 MAX_PLACES = 10_000
 
 Kind = Literal[
@@ -46,7 +46,7 @@ Kind = Literal[
 
 @frozen
 class Incoming:
-    """One memory as its source has it."""
+    """One memory as it was read from its source."""
 
     text: str
     meta: Meta = Factory(Meta)
@@ -54,9 +54,9 @@ class Incoming:
     home: Home | None = Factory(Home)
     shelf: Shelf | None = None
     key: str | None = None
-    """Names its part of the source, so that a later import finds it again."""
+    """Identifies the part of the source that it came from, so that a later import can match it."""
     reviewed: bool = True
-    """If not, restoring it from the archive or the trash leads to the inbox."""
+    """If false, restoring the memory from the archive or the trash moves it to the inbox."""
 
 
 class FolderFacts(NamedTuple):
@@ -64,7 +64,7 @@ class FolderFacts(NamedTuple):
     name: str
     order: float
     scopes: tuple[str | None, ...] = (None,)
-    """The projects in which it has a file. None stands for the global scope."""
+    """The projects in which the folder has a file. None is the global scope."""
 
 
 class ProjectFacts(NamedTuple):
@@ -76,7 +76,7 @@ class ProjectFacts(NamedTuple):
 
 @define
 class Batch:
-    """All that was read from one file or folder."""
+    """Everything that was read from one file or folder."""
 
     kind: Kind
     records: list[Incoming] = Factory(list)
@@ -87,12 +87,12 @@ class Batch:
 
     @property
     def exact(self) -> bool:
-        """Whether these are records of a library, which arrive with every field as it is."""
+        """Whether these are a library's records, which are imported with all of their fields."""
         return self.kind in ("memark", "library")
 
 
 def texts(title: str, body: str) -> list[str]:
-    """The text of one memory, or of several if the body is too long for one."""
+    """Return the text of one memory, or of several if the body is too long for one."""
     title, body = escape_reserved(" ".join(title.split())), escape_reserved(tidy(body))
     if len(title) > MAX_TITLE_CHARS:
         title, body = shorten(title, MAX_TITLE_CHARS), f"{title}\n\n{body}"
@@ -106,7 +106,7 @@ def texts(title: str, body: str) -> list[str]:
 
 
 def keyed(key: str, parts: Iterable[str]) -> list[tuple[str, str]]:
-    """A key for each text that one part of a source became."""
+    """Give a key to each of the texts that one part of a source was split into."""
     key = key[-300:]
     return [(f"{key} ({n})" if n > 1 else key, text) for n, text in enumerate(parts, 1)]
 
@@ -120,7 +120,7 @@ def shorten(text: str, limit: int) -> str:
 
 
 def decode(data: bytes) -> str:
-    """Text with LF line ends. Raises `not-utf8`."""
+    """Decode UTF-8 text and convert its line ends to LF. Raises `not-utf8`."""
     try:
         text, bad = data.decode("utf-8-sig"), data.find(b"\0")
     except UnicodeDecodeError as error:
@@ -137,7 +137,7 @@ def decode(data: bytes) -> str:
 
 
 def require_version(version: object) -> None:
-    """Reading a newer format as best one can would drop fields without a word."""
+    """Refuse a newer format, since reading it anyway would silently drop fields."""
     if version is None:
         return
     if not re.fullmatch(r"\d{1,9}(\.\d{1,9})?", str(version), re.A):
@@ -180,17 +180,17 @@ def malformed(cause: str) -> MemarkError:
 def too_large(limit: str) -> MemarkError:
     return MemarkError(
         "import-too-large",
-        tr("This is past the limit of {limit}. Import it in smaller parts.", limit=limit),
+        tr("The source exceeds the limit of {limit}. Import it in smaller parts.", limit=limit),
     )
 
 
 def _parts(body: str) -> list[str]:
-    """Cut between paragraphs where that can be done, else between lines or words."""
+    """Split a body between paragraphs where possible, and otherwise between lines or words."""
     parts, start = [], 0
     while len(body) - start > MAX_BODY_CHARS:
         limit = start + MAX_BODY_CHARS
         cuts = (body.rfind(gap, start + MAX_BODY_CHARS // 2, limit) for gap in ("\n\n", "\n", " "))
-        cut = next((each for each in cuts if each >= 0), limit)
+        cut = next((position for position in cuts if position >= 0), limit)
         parts.append(body[start:cut])
         start = cut
     return [*parts, body[start:]]

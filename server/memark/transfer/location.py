@@ -1,4 +1,4 @@
-"""Where the library is, and moving it. The old folder is never deleted or changed."""
+"""Showing and changing the library's location. The old folder is never deleted or changed."""
 
 import fnmatch
 import os
@@ -18,10 +18,10 @@ from memark.store import backups, environment, files, tombstones
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout, place_of
 from memark.transfer import known_files, sources
-from memark.transfer.writing import bring_in
+from memark.transfer.writing import write_batch
 
 _NOT_COPIED = ("index-*.db*", "*lock", "*.tmp")
-"""In `.state/`: what is rebuilt, or belongs to running processes."""
+"""The files in `.state/` that are rebuilt on demand or belong to running processes."""
 
 
 @frozen
@@ -31,7 +31,7 @@ class LibraryLocation:
     default: str
     locked: bool
     variable: str | None
-    """The environment variable that locks it."""
+    """The environment variable that overrides the location."""
     found: list[str]
     """Libraries of dsh-auto-memory on this machine, which can be opened in place."""
 
@@ -42,19 +42,21 @@ class Relocated:
     path: str
     previous: str
     mode: Literal["switch", "copy", "merge", "stay"]
-    """`merge` is a copy into a folder that has memories. `stay` means that it is there already."""
+    """`merge` is a copy into a folder that has memories. `stay` means the library is already there."""
     present: int
-    """How many memories the new folder has of its own."""
+    """The number of memories that the new folder already has."""
     added: int
     revised: int
-    """Memories that both have, with newer text here. They wait in the inbox."""
+    """The number of memories in both folders whose newer text will wait in the inbox."""
     skipped: int
     backup: str | None
-    """The new folder's files as they were before a merge."""
+    """The backup of the new folder's files from before a merge."""
 
 
 def get_location(library: Library) -> LibraryLocation:
-    """The library's folder, its default, what locks it, and other libraries that were found."""
+    """Show the library's folder, its default, what overrides it, and other libraries that were
+    found.
+    """
     _refresh_if_there(library)
     root, named = library.layout.root, environment.variable("DIR")
     found = [
@@ -94,7 +96,7 @@ def set_location(
                 if copy:
                     batch = sources.read_library(old)
                     backup = _back_up(new) if apply else None
-                    decisions = bring_in(target, batch, apply)
+                    decisions = write_batch(target, batch, apply)
         elif copy and apply:
             _copy(old, new)
         if apply:
@@ -102,7 +104,7 @@ def set_location(
             _point_to(None if path is None else new.root)
     if apply:
         library.refresh()
-    actions = Counter(each.action for each in decisions)
+    actions = Counter(decision.action for decision in decisions)
     return Relocated(
         applied=apply,
         path=new.root,
@@ -117,7 +119,7 @@ def set_location(
 
 
 def _refresh_if_there(library: Library) -> None:
-    """A library that was moved by hand is gone until its new place is named."""
+    """Refresh the library unless its folder is missing, as after the user moved it by hand."""
     try:
         library.refresh()
     except MemarkError as error:
@@ -127,7 +129,7 @@ def _refresh_if_there(library: Library) -> None:
 
 @contextmanager
 def _opened(layout: Layout, cwd: str | None, for_writing: bool) -> Iterator[Library]:
-    """Another library. A preview reads a copy of one that has no index, so as to leave none."""
+    """Open another library. A preview opens a temporary copy, to avoid leaving an index behind."""
     in_place = for_writing or os.path.isdir(layout.state)
     with tempfile.TemporaryDirectory() as scratch:
         if not in_place:
@@ -166,7 +168,7 @@ def _require_movable(old: Layout, new: Layout) -> None:
 
 
 def _copy(old: Layout, new: Layout) -> None:
-    """Byte for byte, settings included. A file of the new folder's own is left as it is."""
+    """Copy every file, settings included. A file that the new folder already has is kept."""
     new.create()
     for folder, folders, names in os.walk(old.root):
         target = os.path.join(new.root, os.path.relpath(folder, old.root))
@@ -174,7 +176,7 @@ def _copy(old: Layout, new: Layout) -> None:
         for name in (*names, *folders):
             source, copy = os.path.join(folder, name), os.path.join(target, name)
             skipped = folder == old.state and any(
-                fnmatch.fnmatch(name, each) for each in _NOT_COPIED
+                fnmatch.fnmatch(name, pattern) for pattern in _NOT_COPIED
             )
             if skipped or os.path.lexists(copy):
                 continue

@@ -1,4 +1,4 @@
-"""Deciding for each incoming memory whether it is new, a change to one we have, or neither."""
+"""Deciding whether each incoming memory is new, a change to an existing one, or neither."""
 
 import os
 import unicodedata
@@ -22,8 +22,8 @@ from memark.text.types import Home
 from memark.transfer.incoming import PORTABLE_KEY, Batch, Incoming
 from memark.transfer.known_files import repository_of
 
-LEDGER = ".state/imports.json"
-"""The id that each part of a source became. It finds the tombstone of one edited, then purged."""
+IMPORTED_IDS = ".state/imports.json"
+"""Maps each part of a source to its memory's id, to recognise one that was edited and then purged."""
 
 Action = Literal["add", "revise", "skip"]
 Reason = Literal["unchanged", "duplicate", "older", "archived", "trashed", "purged"]
@@ -36,9 +36,9 @@ class Decision(NamedTuple):
     action: Action
     reason: Reason | None = None
     match: Entry | None = None
-    """The memory that it revises, or that makes it unnecessary."""
+    """The existing memory that this one revises or duplicates."""
     draft: Entry | None = None
-    """What an earlier import left in the inbox. It takes the new text, so that only one waits."""
+    """What an earlier import left in the inbox. It gets the new text, so only one version waits."""
 
 
 class _Imported(NamedTuple):
@@ -46,8 +46,8 @@ class _Imported(NamedTuple):
     meta: Meta
 
 
-class Known:
-    """The library as an import has to see it, read once."""
+class Matcher:
+    """Compares incoming memories with the library, which it reads once."""
 
     def __init__(self, index: Index) -> None:
         self._real: Callable[[str], str] = cache(os.path.realpath)
@@ -64,15 +64,15 @@ class Known:
         for origin in self._origins:
             self._named[origin.replace("\\", "/").rpartition("/")[2]].append(origin)
         stones = tombstones.load(index.layout)
-        self._purged = {key: each.digest for key, each in stones.items() if key not in self._ids}
+        self._purged = {key: stone.digest for key, stone in stones.items() if key not in self._ids}
         self._purged_texts = set(self._purged.values())
         try:
-            self.ledger = read_json(index.layout.absolute(LEDGER))
+            self.imported_ids = read_json(index.layout.absolute(IMPORTED_IDS))
         except ValueError:
-            self.ledger = {}
+            self.imported_ids = {}
 
-    def slot(self, meta: Meta) -> str:
-        """A part of a source, as the ledger names it."""
+    def part_key(self, meta: Meta) -> str:
+        """Return the key of a part of a source in `imported_ids`."""
         return digest(f"{self._source(meta)}\0{meta.origin_key}".encode(errors="replace"))[:16]
 
     def decide(self, batch: Batch) -> list[Decision]:
@@ -89,7 +89,7 @@ class Known:
             if record.id:
                 ids[record.id] = record.text
             decision = self._decide(record, earlier.get(number, ()), batch.exact)
-            # A library may hold the same text twice, and each of its ids has to arrive.
+            # A library may contain the same text twice, and both ids must be imported.
             if decision.action == "add" and not batch.exact:
                 if (content := _content_of(record, record.home)) in contents:
                     decision = Decision(record, "skip", "duplicate")
@@ -107,20 +107,22 @@ class Known:
         if target is None:
             target = next(filter(None, (self._ids.get(m.revises or "") for _, m in earlier)), None)
         if target:
-            return self._against(target, record, earlier, exact)
+            return self._compare(target, record, earlier, exact)
         scopes = [record.home, record.home and record.home._replace(project=None)]
         for home in scopes[:1] if exact else scopes:
-            if twin := self._contents.get(_content_of(record, home)):
-                return _skip(record, "duplicate", twin)
+            if duplicate := self._contents.get(_content_of(record, home)):
+                return _skip(record, "duplicate", duplicate)
         if self._purged and (
             record.id in self._purged
-            or (not exact and str(self.ledger.get(self.slot(record.meta))) in self._purged)
+            or (
+                not exact and str(self.imported_ids.get(self.part_key(record.meta))) in self._purged
+            )
             or (not (exact and record.id) and digest(record.text) in self._purged_texts)
         ):
             return Decision(record, "skip", "purged")
         return Decision(record, "add")
 
-    def _against(
+    def _compare(
         self, target: Entry, record: Incoming, earlier: Sequence[_Imported], exact: bool
     ) -> Decision:
         same = _content(target.title, target.body, None) == _content_of(record, None)
@@ -128,8 +130,8 @@ class Known:
             return _skip(record, "unchanged", target)
         if record.shelf in _SHELVED or (exact and not _is_newer(record.meta, target)):
             return Decision(record, "skip", "older", target)
-        if twin := self._contents.get(_content_of(record, target.home)):
-            return _skip(record, "duplicate", twin)
+        if duplicate := self._contents.get(_content_of(record, target.home)):
+            return _skip(record, "duplicate", duplicate)
         if digest(record.text) in self._purged_texts:
             return Decision(record, "skip", "purged", target)
         drafts = (
@@ -142,7 +144,7 @@ class Known:
         return Decision(record, "revise", None, target, next(drafts, None))
 
     def _earlier(self, records: Sequence[Incoming]) -> dict[int, list[_Imported]]:
-        """For each record, the memory and the proposals that its part of the source became."""
+        """For each record, find the memory and the proposals that earlier imports made from it."""
         by_origin: dict[str, dict[int, Incoming]] = defaultdict(dict)
         for number, record in enumerate(records):
             if record.meta.origin:
@@ -152,8 +154,8 @@ class Known:
             families: dict[str, list[_Imported]] = defaultdict(list)
             home = next(iter(parts.values())).home
             elsewhere = self._in_other_clones(origin, home.project if home else None)
-            for each in (*self._origins.get(origin, ()), *elsewhere):
-                families[each.meta.revises or each.entry.id].append(each)
+            for imported in (*self._origins.get(origin, ()), *elsewhere):
+                families[imported.meta.revises or imported.entry.id].append(imported)
             found |= _pair(parts, families)
         return found
 
@@ -163,7 +165,7 @@ class Known:
         return self._real((meta.origin or "").replace("\0", ""))
 
     def _in_other_clones(self, path: str, project: str | None) -> Iterator[_Imported]:
-        """What came from the same file of this project, checked out elsewhere or on another device."""
+        """Find imports of the same file from another clone of this project, or from another device."""
         if project and (inner := self._within_clone(path)):
             for other in self._named[os.path.basename(path)]:
                 theirs = self._within_clone(other) if os.path.exists(other) else None
@@ -174,7 +176,9 @@ class Known:
                 )
                 if other != path and (theirs == inner or moved):
                     yield from (
-                        each for each in self._origins[other] if each.entry.project == project
+                        imported
+                        for imported in self._origins[other]
+                        if imported.entry.project == project
                     )
 
 
@@ -186,7 +190,7 @@ def _within_clone(path: str) -> str | None:
 def _pair(
     parts: dict[int, Incoming], families: dict[str, list[_Imported]]
 ) -> dict[int, list[_Imported]]:
-    """Match by the whole text, then by the key, then, for a renamed section, by body or heading."""
+    """Match by the whole text, then by the key, then (for a renamed section) by body or heading."""
     found: dict[int, list[_Imported]] = {}
     for clue in range(4):
         waiting: dict[object, list[str]] = defaultdict(list)
@@ -207,7 +211,7 @@ def _clue(number: int, text: str, meta: Meta) -> str | None:
         return (meta.origin_digest, meta.origin_key)[number]
     shape = outline(text)
     part = text[shape.body_at :] if number == 2 else shape.title.rpartition(" › ")[2]
-    # These come from any number of files, where a title or a body alone proves nothing.
+    # Portable keys span many files, so a title or a body alone is not enough to match.
     return f"{meta.created} {part}" if part and _is_portable(meta) else part
 
 
@@ -216,7 +220,7 @@ def _is_portable(meta: Meta) -> bool:
 
 
 def _is_newer(meta: Meta, entry: Entry) -> bool:
-    """An export that differs with the same dates was edited by hand, and that is a change too."""
+    """Whether an exported memory is newer. One that differs with the same dates was edited by hand."""
     time = meta.updated or meta.created
     if time is None or dates.seconds(time) > entry.changed:
         return True
@@ -235,6 +239,6 @@ def _content_of(record: Incoming, home: Home | None) -> Hashable:
 
 
 def _content(title: str, body: str, home: Home | None) -> Hashable:
-    """Equal for the same title and body in one scope, however their lines are wrapped."""
+    """Return a key that is equal for the same title, body and scope, however the lines are wrapped."""
     scope = (home.project, home.journal, home.day) if home else (None, None, None)
-    return *(unicodedata.normalize("NFC", " ".join(each.split())) for each in (title, body)), scope
+    return *(unicodedata.normalize("NFC", " ".join(part.split())) for part in (title, body)), scope

@@ -1,4 +1,4 @@
-"""Reading a file or a folder with the right reader, and saying where its memories belong."""
+"""Reading a file or a folder with the right reader, and deciding where its memories belong."""
 
 import os
 import re
@@ -22,14 +22,14 @@ from memark.transfer.readers.fields import Fields
 
 MAX_FILES = 10_000
 MAX_ENTRIES = 200_000
-"""Files and folders of any kind that are looked at."""
+"""The most directory entries of any kind that one import looks at."""
 MAX_FOLDER_DEPTH = 16
 
 _ENDINGS = (".md", ".mdc", ".markdown", ".cursorrules", ".clinerules", ".windsurfrules")
 _GRAPH_LINE = re.compile(
     r'\s*\{(?= *"(?:type|name|entityType|from)").*"type" *: *"(?:entity|relation)"'
 )
-_NOT_THEIRS = {"node_modules", "site-packages", "__pycache__"}
+_DEPENDENCY_FOLDERS = {"node_modules", "site-packages", "__pycache__"}
 
 
 def read(library: Library, path: str, *, scoped: bool = True) -> Batch:
@@ -45,14 +45,15 @@ def read(library: Library, path: str, *, scoped: bool = True) -> Batch:
         batch = read_library(Layout(path))
         if known_files.repository_of(path):  # a clone cannot plant a memory
             batch.records = [
-                evolve(each, shelf=each.shelf or "inbox", reviewed=False) for each in batch.records
+                evolve(record, shelf=record.shelf or "inbox", reviewed=False)
+                for record in batch.records
             ]
         return batch
     return _Reader(library, scoped).folder(path)
 
 
 def read_text(library: Library, text: str) -> Batch:
-    """Read what was pasted or piped, which has no file to be imported from again."""
+    """Read pasted or piped text. It has no path, so a later import cannot be matched to it."""
     incoming.require_bytes(len(text))
     return _Reader(library, scoped=False).text(incoming.decode(text.encode()), None)
 
@@ -61,12 +62,12 @@ def read_library(layout: Layout) -> Batch:
     batch = Batch("library", projects=memark.project_facts(layout))
     places = {path: place for path, _ in layout.markdown_files() if (place := place_of(path))}
     _require_size([layout.absolute(path) for path in places])
-    # Of the copies of an id, the live one counts, so live files come first.
+    # When an id has several copies, the live one wins, so live files are read first.
     ranks = (None, "inbox", "archive", "trash")
     for path, place in sorted(
-        places.items(), key=lambda each: (ranks.index(each[1].shelf), each[0])
+        places.items(), key=lambda item: (ranks.index(item[1].shelf), item[0])
     ):
-        with _naming(layout.absolute(path)):
+        with _errors_naming(layout.absolute(path)):
             memark.add_library_file(batch, place, _text_of(layout.absolute(path)))
         incoming.require_count(len(batch.records))
     return batch
@@ -80,7 +81,7 @@ class _Reader:
 
     def file(self, path: str) -> Batch:
         text = files.read_existing(path, MAX_BYTES)
-        with _naming(path):
+        with _errors_naming(path):
             return self.text(incoming.decode(text), path)
 
     def text(self, text: str, path: str | None) -> Batch:
@@ -97,7 +98,9 @@ class _Reader:
             batch.records = markdown.read(text, path, batch)
         incoming.require_count(len(batch.records))
         if batch.kind == "dsh-memory-center":
-            batch.records = [evolve(each, meta=_with_origin(each, path)) for each in batch.records]
+            batch.records = [
+                evolve(record, meta=_with_origin(record, path)) for record in batch.records
+            ]
         elif not batch.exact:
             batch.records = self._for_review(batch.records, path, batch)
         return batch
@@ -108,7 +111,7 @@ class _Reader:
         _require_size(paths)
         for done, path in enumerate(paths, 1):
             self._library.progress(tr("Reading"), done, len(paths))
-            with _naming(path):
+            with _errors_naming(path):
                 records = markdown.read(_text_of(path), path, batch)
             batch.records += self._for_review(records, path, batch)
             incoming.require_count(len(batch.records))
@@ -117,18 +120,18 @@ class _Reader:
     def _for_review(
         self, records: list[Incoming], path: str | None, batch: Batch
     ) -> list[Incoming]:
-        """Another tool's memories wait in the inbox, for the project that their file is about."""
+        """Put another tool's memories in the inbox, in the project that their file is about."""
         home = self._home(os.path.dirname(path), batch) if path and records else Home()
         return [
             Incoming(
-                each.text,
-                _with_origin(each, path),
-                each.id,
+                record.text,
+                _with_origin(record, path),
+                record.id,
                 home,
-                each.shelf or "inbox",
+                record.shelf or "inbox",
                 reviewed=False,
             )
-            for each in records
+            for record in records
         ]
 
     def _home(self, folder: str, batch: Batch) -> Home:
@@ -157,7 +160,7 @@ def _read_json(text: str, *, lines: bool) -> Batch:
         if isinstance(value.get("version"), int):
             incoming.require_version(value["version"])
     raise incoming.malformed(
-        tr("this JSON is no export of Memark or dsh-memory-center, and no graph of server-memory")
+        tr("this JSON is not an export of Memark or dsh-memory-center, or a graph of server-memory")
     )
 
 
@@ -169,7 +172,7 @@ def _with_origin(record: Incoming, path: str | None) -> Meta:
 
 
 def _walk(top: str, batch: Batch) -> list[str]:
-    """Each Markdown file once, in order. Links that lead out of the folder are not followed."""
+    """List each Markdown file once, in order. Links that lead out of the folder are not followed."""
     found: dict[str, str] = {}
     pending, looked_at = [(top, 0)], 0
     while pending:
@@ -184,7 +187,7 @@ def _walk(top: str, batch: Batch) -> list[str]:
             if entry.name.startswith(".") and entry.name not in known_files.TOOL_FOLDERS:
                 continue
             if entry.is_dir(follow_symlinks=False):
-                pending += [] if entry.name in _NOT_THEIRS else [(entry.path, depth + 1)]
+                pending += [] if entry.name in _DEPENDENCY_FOLDERS else [(entry.path, depth + 1)]
             elif entry.name.lower().endswith(_ENDINGS) and entry.is_file():
                 if entry.is_symlink() and not known_files.is_within(entry.path, top):
                     batch.warnings.append(
@@ -211,7 +214,7 @@ def _text_of(path: str) -> str:
 
 
 @contextmanager
-def _naming(path: str) -> Iterator[None]:
+def _errors_naming(path: str) -> Iterator[None]:
     try:
         yield
     except MemarkError as error:

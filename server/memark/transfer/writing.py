@@ -1,4 +1,4 @@
-"""Writing what an import has read, all of it or none."""
+"""Writing the memories of an import to the library in one change."""
 
 import json
 import os
@@ -19,56 +19,56 @@ from memark.text.memory import Memory, joined_headings
 from memark.text.meta import MAX_META_CHARS, Meta, write_line
 from memark.text.types import Home
 from memark.transfer.incoming import MAX_PLACES, Batch, Incoming, malformed, too_large
-from memark.transfer.matching import LEDGER, Decision, Known
+from memark.transfer.matching import IMPORTED_IDS, Decision, Matcher
 
 
-def bring_in(library: Library, batch: Batch, apply: bool) -> list[Decision]:
-    """Decide what becomes of each memory of a batch and, with `apply`, write all of it or none."""
+def write_batch(library: Library, batch: Batch, apply: bool) -> list[Decision]:
+    """Decide what to do with each memory of a batch and, with `apply`, write all of them or none."""
     _require_writable(batch)
     if not apply:
-        return Known(library.index).decide(batch)
+        return Matcher(library.index).decide(batch)
     with library.change(tr("import")) as change:
-        known = Known(change.index)
-        decisions = known.decide(batch)
-        _Writer(change, batch, known).write(decisions)
+        matcher = Matcher(change.index)
+        decisions = matcher.decide(batch)
+        _Writer(change, batch, matcher).write(decisions)
     return decisions
 
 
 def _require_writable(batch: Batch) -> None:
-    """Refuse in the preview what could not be written."""
-    homes = {each.home._replace(day=None) for each in batch.records if each.home}
+    """Refuse a batch that could not be written, so that the preview fails too."""
+    homes = {record.home._replace(day=None) for record in batch.records if record.home}
     if max(len(homes), len(batch.folders), len(batch.projects)) > MAX_PLACES:
         raise too_large(tr("{limit} folders or projects", limit=f"{MAX_PLACES:,}"))
-    for each in batch.records if batch.exact else ():
-        if len(write_line(each.meta, each.home)) > MAX_META_CHARS - 1000:
-            raise malformed(tr("the fields of {id} are too long", id=each.id))
+    for record in batch.records if batch.exact else ():
+        if len(write_line(record.meta, record.home)) > MAX_META_CHARS - 1000:
+            raise malformed(tr("the fields of {id} are too long", id=record.id))
 
 
 class _Writer:
-    def __init__(self, change: Change, batch: Batch, known: Known) -> None:
+    def __init__(self, change: Change, batch: Batch, matcher: Matcher) -> None:
         self._change = change
         self._batch = batch
-        self._known = known
+        self._matcher = matcher
         self._now = dates.timestamp(change.now)
         self._folders: dict[tuple[str | None, str | None], str | None] = {}
 
     def write(self, decisions: Sequence[Decision]) -> None:
-        added = [each.record for each in decisions if each.action == "add"]
-        # With nothing new, a folder that is missing here is one that the person has deleted.
+        added = [decision.record for decision in decisions if decision.action == "add"]
+        # If nothing is new, a folder that is missing here was deleted by the user.
         if added or not decisions:
-            self._make_projects({each.home.project for each in added if each.home})
+            self._make_projects({record.home.project for record in added if record.home})
             self._make_folders(decisions)
-        ledger = dict(self._known.ledger)
+        imported_ids = dict(self._matcher.imported_ids)
         for record in added:
             memory = self._change.put(self._memory(record))
             if not self._batch.exact and record.meta.origin:
-                ledger[self._known.slot(record.meta)] = memory.id
-        for each in decisions:
-            if each.action == "revise":
-                self._revise(each)
-        if ledger != self._known.ledger:
-            before = files.read(self._change.index.layout.absolute(LEDGER), 1 << 40)
-            self._change.replace_file(LEDGER, before, json.dumps(ledger).encode())
+                imported_ids[self._matcher.part_key(record.meta)] = memory.id
+        for decision in decisions:
+            if decision.action == "revise":
+                self._revise(decision)
+        if imported_ids != self._matcher.imported_ids:
+            before = files.read(self._change.index.layout.absolute(IMPORTED_IDS), 1 << 40)
+            self._change.replace_file(IMPORTED_IDS, before, json.dumps(imported_ids).encode())
 
     def _memory(self, record: Incoming) -> Memory:
         change, home = self._change, record.home
@@ -121,13 +121,15 @@ class _Writer:
                     change.set_header(path, {"linkedTo": project.linked_to})
 
     def _make_folders(self, decisions: Sequence[Decision]) -> None:
-        """In the source's order, empty ones too, but none whose memories are all skipped."""
+        """Create the source's folders in order, except those whose memories are all skipped."""
         placement = self._change.placement
         names: dict[bool, set[str | None]] = {True: set(), False: set()}
-        for each in decisions:
-            names[each.action == "add"].add(each.record.home and each.record.home.folder_name)
+        for decision in decisions:
+            names[decision.action == "add"].add(
+                decision.record.home and decision.record.home.folder_name
+            )
         is_first = not placement.folders
-        for facts in sorted(self._batch.folders, key=lambda each: each.order):
+        for facts in sorted(self._batch.folders, key=lambda listed: listed.order):
             if facts.name in names[True] or facts.name not in names[False]:
                 folder = self._folder(facts.id, facts.name, facts.order if is_first else None)
                 for scope in facts.scopes:
@@ -138,12 +140,12 @@ class _Writer:
     def _folder(
         self, given: str | None, name: str | None, order: float | None = None
     ) -> str | None:
-        """The folder here that has this id or this name, or else a new one with both."""
+        """Return the local folder with this id or name, or else create one with both."""
         if (given, name) not in self._folders:
             placement = self._change.placement
             if given not in placement.folders and name:
                 name_here = folder_name(name)
-                if given and all(each.name != name_here for each in placement.folders.values()):
+                if given and all(folder.name != name_here for folder in placement.folders.values()):
                     placement.add_folder(given, name_here, order)
                 self._folders[given, name] = placement.folder_named(name).id
             else:

@@ -41,7 +41,7 @@ def undo(library: Library, apply: bool = False, plan: str | None = None) -> Undo
         if plan not in (None, latest):
             raise MemarkError(
                 "stale-plan",
-                tr("Another operation has run since the preview. Preview the undo again."),
+                tr("Something else was done since the preview. Preview it again."),
             )
         originals, manifest = backups.load(done[-1])
         reversal = _Reversal(change, originals, manifest["results"], done[-1])

@@ -52,7 +52,7 @@ def add_link(
     key, shown = here and here.key, _for_models(path, here and here.root)
     text = compose(
         title or os.path.basename(path)[:MAX_TITLE_CHARS] or path,
-        f"{note}\n\n" + tr("Read this file when you need it: {path}", path=_as_code(shown)),
+        f"{note}\n\n" + tr("Read it when it is needed: {path}", path=_as_code(shown)),
     )
     with library.change(tr("link a file")) as change:
         for link in list_links(library).links:

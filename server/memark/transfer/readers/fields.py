@@ -1,4 +1,4 @@
-"""JSON that came from outside: loading it within limits, and reading its fields by type."""
+"""Loading untrusted JSON within limits, and reading its fields by type."""
 
 import json
 import re
@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 def require_few_values(text: str) -> None:
-    """Count them in the text, since as Python objects they take up to thirty times its size."""
+    """Count values before parsing, since as Python objects they take up to thirty times the space."""
     up_to_a_value = r'(?:[^"\[{,]++|"(?:[^"\\]++|\\.)*+")*+[\[{,]'
     if sum(map(text.count, "[{,")) > MAX_VALUES and re.match(
         f"(?:{up_to_a_value}){{{MAX_VALUES + 1}}}+", text
@@ -44,9 +44,9 @@ def load(text: str, first_line: int = 1) -> Any:
     for _ in range(MAX_DEPTH):
         level = [
             child
-            for each in level
-            if isinstance(each, dict | list)
-            for child in (each.values() if isinstance(each, dict) else each)
+            for parent in level
+            if isinstance(parent, dict | list)
+            for child in (parent.values() if isinstance(parent, dict) else parent)
             if isinstance(child, dict | list)
         ]
         if not level:
@@ -61,7 +61,9 @@ def load(text: str, first_line: int = 1) -> Any:
 
 
 class Fields:
-    """One object. A field that is absent or null has its default, and a wrong one is named."""
+    """A JSON object. An absent or null field gets its default, and an invalid one is named in an
+    error.
+    """
 
     def __init__(self, value: object, where: str) -> None:
         if not isinstance(value, dict):
@@ -72,7 +74,7 @@ class Fields:
     def text(self, key: str) -> str:
         value = self._typed(key, str, "")
         if "\0" in value:
-            raise self.wrong(key)
+            raise self.invalid(key)
         return value
 
     def flag(self, key: str, default: bool = False) -> bool:
@@ -81,7 +83,7 @@ class Fields:
     def number(self, key: str) -> float:
         value = self.raw.get(key) or 0
         if not isinstance(value, int | float) or not abs(value) < 1e15:
-            raise self.wrong(key)
+            raise self.invalid(key)
         return value
 
     def choice(self, key: str, choices: Collection[T]) -> T | None:
@@ -90,12 +92,12 @@ class Fields:
         for choice in choices:
             if choice == value:
                 return choice
-        raise self.wrong(key)
+        raise self.invalid(key)
 
     def texts(self, key: str) -> list[str]:
         values = self.array(key)
-        if not all(isinstance(each, str) and "\0" not in each for each in values):
-            raise self.wrong(key)
+        if not all(isinstance(value, str) and "\0" not in value for value in values):
+            raise self.invalid(key)
         return values
 
     def array(self, key: str) -> list[Any]:
@@ -103,10 +105,10 @@ class Fields:
 
     def objects(self, key: str) -> Iterator["Fields"]:
         require_count(len(values := self.array(key)))
-        return (Fields(each, f"{key}[{number}]") for number, each in enumerate(values))
+        return (Fields(item, f"{key}[{number}]") for number, item in enumerate(values))
 
     def time(self, key: str) -> str | None:
-        """From ISO 8601, or from JavaScript's milliseconds."""
+        """Read a time in ISO 8601, or in JavaScript's milliseconds."""
         if not (value := self.raw.get(key)):
             return None
         try:
@@ -114,20 +116,20 @@ class Fields:
                 value = dates.timestamp(self.number(key) / 1000)
             return dates.timestamp(dates.seconds(value))
         except (ValueError, OverflowError, OSError) as error:
-            raise self.wrong(key) from error
+            raise self.invalid(key) from error
 
-    def wrong(self, key: str) -> MemarkError:
+    def invalid(self, key: str) -> MemarkError:
         value = json.dumps(self.raw.get(key), ensure_ascii=False)[:60]
-        return self.refusal(tr("{key} cannot be {value}", key=key, value=value))
+        return self.error(tr("{key} cannot be {value}", key=key, value=value))
 
-    def refusal(self, cause: str) -> MemarkError:
+    def error(self, cause: str) -> MemarkError:
         return malformed(f"{self.where}: {cause}" if self.where else cause)
 
     def _typed(self, key: str, kind: type[T], default: T) -> T:
         if (value := self.raw.get(key)) is None:
             return default
         if not isinstance(value, kind):
-            raise self.wrong(key)
+            raise self.invalid(key)
         return value
 
 

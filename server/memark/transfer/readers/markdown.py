@@ -1,4 +1,4 @@
-"""Markdown: anchored records as they are, and other text as one memory for each section."""
+"""Reading Markdown. Anchored records stay whole, and other text gives one memory for each section."""
 
 import os
 import re
@@ -18,7 +18,7 @@ from memark.transfer import incoming, known_files
 from memark.transfer.incoming import Batch, Incoming, keyed, malformed, shorten, texts
 
 MAX_LOOSE_CHARS = 16 * 1024 * 1024
-"""Of front matter and text without anchors, which have to go through slow parsers."""
+"""The limit on front matter and text without anchors, which go through slower parsers."""
 
 _TITLE_CHARS = 100
 _HEADER_CHARS = 100_000
@@ -44,16 +44,16 @@ class Anchored(NamedTuple):
     meta_line: str
     text: str
     line: int
-    withheld: bool
-    """A library would keep part of it from models, for a fault that `text` no longer has."""
+    has_untrusted_part: bool
+    """Whether a library would keep part of the record from models, for damage that `text` has lost."""
 
 
 def read(text: str, path: str | None, batch: Batch) -> list[Incoming]:
-    """The memories of another tool's file. Warnings are added to `batch`."""
+    """Read the memories in another tool's file. Warnings are added to `batch`."""
     header, loose, records = cut(text)
     if path and os.path.basename(path).lower() == "memory.md":
         loose = _without_index(loose, path, batch)
-    for name in (each[:200] for each in _INCLUDE.findall(loose)[:20]):
+    for name in (included[:200] for included in _INCLUDE.findall(loose)[:20]):
         beside = os.path.join(os.path.dirname(path or ""), name)
         if not (batch.whole_folder and name[0] != "." and os.path.isfile(beside)):
             batch.warnings.append(
@@ -61,7 +61,9 @@ def read(text: str, path: str | None, batch: Batch) -> list[Incoming]:
             )
     topic = _field(header, "type") if _field(header, "name") else []
     meta = Meta(tags=incoming.tags_from([*topic, *_listed(header, "tags")]))
-    patterns = [each for key in ("globs", "applyTo", "paths") for each in _listed(header, key)]
+    patterns = [
+        pattern for key in ("globs", "applyTo", "paths") for pattern in _listed(header, key)
+    ]
     always = "".join(_field(header, "alwaysApply")).lower() == "true"
     if always or {"*", "**", "**/*"} & set(patterns):
         patterns = []
@@ -72,17 +74,19 @@ def read(text: str, path: str | None, batch: Batch) -> list[Incoming]:
     bare: list[str] = []
     for key, title, body in _topic(header, loose) if topic else _sections(header, loose, bare):
         body += scope
-        found += [Incoming(each, meta, key=name) for name, each in keyed(key, texts(title, body))]
+        found += [Incoming(part, meta, key=name) for name, part in keyed(key, texts(title, body))]
     if bare:
         names = shorten(", ".join(bare[:20]), 200)
         batch.warnings.append(
             tr("{path}: Headings with no text are left out: {names}", path=path or "-", names=names)
         )
-    return [*found, *(part for each in records for part in _foreign(each))]
+    return [*found, *(part for record in records for part in _foreign(record))]
 
 
 def cut(text: str) -> tuple[str, str, list[Anchored]]:
-    """A file's front matter, the text above its first anchor, and its anchored records."""
+    """Split a file into its front matter, the text above its first anchor, and its anchored
+    records.
+    """
     top, *rest = _ANCHOR.split(text, incoming.MAX_RECORDS + 1)
     incoming.require_count(len(rest) // 2)
     incoming.require_bytes(len(top), MAX_LOOSE_CHARS)
@@ -95,12 +99,12 @@ def cut(text: str) -> tuple[str, str, list[Anchored]]:
         meta_line, body = split(trimmed(content))
         if body.strip():
             safe = escape_reserved(body)
-            withheld = safe != body and has_untrusted_tail(body.encode())
-            records.append(Anchored(memory_id, meta_line, safe, line, withheld))
+            has_untrusted_part = safe != body and has_untrusted_tail(body.encode())
+            records.append(Anchored(memory_id, meta_line, safe, line, has_untrusted_part))
         line += content.count("\n")
     data = top.lstrip("\n").encode()
     start = front_matter.body_start(data)
-    # Text between two rulers is no front matter, unless it opens with a key.
+    # Text between two rulers is front matter only if it starts with a key.
     if not re.match(rb"---[ \t]*\n(?:#.*\n|\s)*+(?:[\w-]+[ \t]*:|---)", data):
         start = 0
     return data[:start].decode()[:_HEADER_CHARS], data[start:].decode(), records
@@ -116,7 +120,7 @@ def meta_at(record: Anchored) -> tuple[Meta, Home | None]:
 
 
 def trimmed(text: str) -> str:
-    """Without the blank lines around it, and otherwise to the letter."""
+    """Remove the blank lines around the text, and change nothing else."""
     blank = " \t\n\r\f\v"
     end = text.find("\n", len(text.rstrip(blank)))
     start = text.rfind("\n", 0, len(text) - len(text.lstrip(blank))) + 1
@@ -124,7 +128,9 @@ def trimmed(text: str) -> str:
 
 
 def _foreign(record: Anchored) -> Iterator[Incoming]:
-    """A file that anybody could have written does not get to dismiss warnings or name targets."""
+    """Read an anchored record from an untrusted file, which may not dismiss warnings or name
+    targets.
+    """
     given = meta_at(record)[0]
     meta = Meta(
         tags=incoming.tags_from(given.tags),
@@ -134,7 +140,7 @@ def _foreign(record: Anchored) -> Iterator[Incoming]:
         created=given.created,
         updated=given.updated,
     )
-    shelf = next((each for each in SHELVES if each == given.extra.get("shelf")), None)
+    shelf = next((name for name in SHELVES if name == given.extra.get("shelf")), None)
     title, level, body_at = outline(record.text)
     parts = [record.text]
     if len(record.text) - body_at > MAX_BODY_CHARS or len(title) > MAX_TITLE_CHARS:
@@ -144,7 +150,7 @@ def _foreign(record: Anchored) -> Iterator[Incoming]:
 
 
 def _topic(header: str, text: str) -> Iterator[tuple[str, str, str]]:
-    """A file of Claude Code's memory is about one thing, whatever headings it has."""
+    """Read a file of Claude Code's memory, which is one memory whatever headings it has."""
     name, description = (" ".join(_field(header, key)) for key in ("name", "description"))
     is_slug = name.isascii() and " " not in name
     title = description if is_slug and 0 < len(description) <= 160 else name
@@ -155,26 +161,30 @@ def _topic(header: str, text: str) -> Iterator[tuple[str, str, str]]:
 
 
 def _sections(header: str, text: str, bare: list[str]) -> Iterator[tuple[str, str, str]]:
-    """The key, title and body of each section that has text of its own.
+    """Yield the key, title and body of each section that has text of its own.
 
-    Headings with nothing at all below them are added to `bare`.
+    Headings with nothing below them are added to `bare`.
     """
     # Web pages and Chinese keyboards give spaces that CommonMark would not take.
     data = re.sub(r"(?m)^(#{1,6})[\xa0\u3000]", r"\1 ", text).encode()
     found = _headings(data)
-    starts = [*(each.start for each in found), len(data)]
+    starts = [*(heading.start for heading in found), len(data)]
     name = " ".join(_field(header, "title") or _field(header, "description"))
     if lead := _own_text(data[: starts[0]].decode()):
         yield "top", name or _opening(lead), lead
-    is_one_document = len(found) > 1 and all(each.level > found[0].level for each in found[1:])
+    is_one_document = len(found) > 1 and all(
+        heading.level > found[0].level for heading in found[1:]
+    )
     trail: list[Heading] = []
     seen: Counter[str] = Counter()
-    parents = {each for each, following in pairwise(found) if following.level > each.level}
+    parents = {heading for heading, following in pairwise(found) if following.level > heading.level}
     for heading, end in zip(found, starts[1:], strict=True):
         if heading.title and heading not in parents and not data[heading.end : end].strip():
             bare.append(heading.title)
-        trail = [each for each in trail if each.level < heading.level]
-        names = [_plain(each.title[:MAX_TITLE_CHARS]) for each in trail] + [_plain(heading.title)]
+        trail = [parent for parent in trail if parent.level < heading.level]
+        names = [_plain(parent.title[:MAX_TITLE_CHARS]) for parent in trail] + [
+            _plain(heading.title)
+        ]
         trail.append(heading)
         if body := _own_text(data[heading.end : end].decode()):
             if is_one_document and names[1:]:
@@ -185,24 +195,24 @@ def _sections(header: str, text: str, bare: list[str]) -> Iterator[tuple[str, st
             else:
                 key = _key(names)
             seen[key] += 1
-            names = [each for each in names if each and not _FILE_NAME.fullmatch(each)]
+            names = [parent for parent in names if parent and not _FILE_NAME.fullmatch(parent)]
             title = _title(names) if names else _opening(body)
             yield f"{key} #{seen[key]}" if seen[key] > 1 else key, title, body
 
 
 def _headings(data: bytes) -> list[Heading]:
-    """Without a paragraph that ends at a ruler, which as a heading with no text would be lost."""
+    """Find the headings, except a paragraph above a final ruler, which would be lost as a heading."""
     found = headings(data)
-    ends = [*(each.start for each in found), len(data)][1:]
+    ends = [*(heading.start for heading in found), len(data)][1:]
     return [
-        each
-        for each, end in zip(found, ends, strict=True)
-        if not data.endswith(b"\n---", 0, each.end) or data[each.end : end].strip()
+        heading
+        for heading, end in zip(found, ends, strict=True)
+        if not data.endswith(b"\n---", 0, heading.end) or data[heading.end : end].strip()
     ]
 
 
 def _opening(text: str) -> str:
-    """A title for text that has none: its first sentence. None is needed if its first line is one."""
+    """Use the first sentence as a title. Returns nothing if the first line already is that title."""
     prose = re.sub(r"<!--.*?-->|^@\S+$", "", _plain(text[:2000]), flags=re.S | re.M).strip()
     paragraph = re.split(r"\n\s*(?:\n|[-*+>#|`]|\d+[.)])", prose, maxsplit=1)[0]
     sentence = re.split(r"(?<=\w\w[.!?])\s|(?<=[。！？])", paragraph, maxsplit=1)[0]
@@ -211,7 +221,7 @@ def _opening(text: str) -> str:
 
 
 def _own_text(text: str) -> str:
-    """A section's text, or nothing if it only has rulers, comments, links to others or a tool's preface."""
+    """Return a section's text, unless it has only rulers, comments, links or a tool's boilerplate."""
     lines = trimmed(text).split("\n")
     while lines and (not lines[-1].strip() or _RULER.fullmatch(lines[-1])):
         lines.pop()
@@ -226,9 +236,9 @@ def _own_text(text: str) -> str:
 
 
 def _title(names: Sequence[str]) -> str:
-    """A heading after its parent's, and after earlier ancestors' while the title stays short."""
+    """Prefix a heading with its parent's, and with earlier ancestors' while the title stays short."""
     title = names[-1]
-    for depth, parent in enumerate(_NUMBERING.sub("", each) for each in reversed(names[:-1])):
+    for depth, parent in enumerate(_NUMBERING.sub("", name) for name in reversed(names[:-1])):
         if depth and len(parent) + len(title) > _TITLE_CHARS:
             break
         if not re.search(rf"(?<![a-z]){re.escape(parent.lower())}(?![a-z])", title.lower()):
@@ -237,8 +247,8 @@ def _title(names: Sequence[str]) -> str:
 
 
 def _key(names: Sequence[str]) -> str:
-    """Without numbers, which change when a section is added above."""
-    return " > ".join(_NUMBERING.sub("", each) for each in names)
+    """Make a section's key without heading numbers, which change when a section is added above."""
+    return " > ".join(_NUMBERING.sub("", name) for name in names)
 
 
 def _plain(title: str) -> str:
@@ -247,7 +257,7 @@ def _plain(title: str) -> str:
 
 
 def _without_index(text: str, path: str, batch: Batch) -> str:
-    """Without the lines that only point to a topic file beside it."""
+    """Remove the index lines that only point to a topic file in the same folder."""
     folder = os.path.dirname(path)
     rest = _INDEX_LINE.sub(
         lambda line: "" if os.path.isfile(os.path.join(folder, line[1])) else line[0], text
@@ -260,7 +270,7 @@ def _without_index(text: str, path: str, batch: Batch) -> str:
 
 
 def _field(header: str, key: str) -> list[str]:
-    """The lines of a value in front matter, which in rule files is often not valid YAML."""
+    """Return the lines of a front matter value. Rule files often have invalid YAML there."""
     indent = "[ \t]*" if key == "type" else ""
     match = re.search(rf"^{indent}{key}[ \t]*:(.*(?:\n(?:[ \t]+|- ).*)*)", header, re.M)
     lines = [line.strip() for line in match[1].split("\n")] if match else []
@@ -269,11 +279,11 @@ def _field(header: str, key: str) -> list[str]:
 
 
 def _listed(header: str, key: str) -> list[str]:
-    """The items of a list, written in brackets, with commas or one to a line."""
+    """Return the items of a list that is written in brackets, with commas, or one to a line."""
     joined = ",".join(line.removeprefix("- ") for line in _field(header, key))
     joined = joined[1:-1] if joined.startswith("[") and joined.endswith("]") else joined
     items = re.findall(r"(?:\{[^{}]*\}|[^,])+", joined)
-    return list(filter(None, (each.strip(" \t\"'") for each in items)))
+    return list(filter(None, (item.strip(" \t\"'") for item in items)))
 
 
 def _unquoted(value: str) -> str:

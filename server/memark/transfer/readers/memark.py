@@ -1,4 +1,4 @@
-"""Memark's own records, with every field: its two exports, and another library's folder."""
+"""Reading Memark's own records with all of their fields, from an export or a library's folder."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from typing import Any
 from attrs import evolve
 
 from memark.library.placement import folder_name
-from memark.messages import MemarkError, tr
+from memark.messages import MemarkError, tr, trn
 from memark.store import files, projects
 from memark.store.layout import Layout, Place, implied_home, place_of
 from memark.text import front_matter
@@ -36,18 +36,18 @@ _HOME_KEYS = {
 def read_json(top: Fields) -> Batch:
     batch, seen = _facts(top), set()
     if top.raw.get("items") is None:
-        raise top.wrong("items")
+        raise top.invalid("items")
     for item in top.objects("items"):
         memory_id = item.text("id") or None
         if memory_id and (memory_id in seen or not MEMORY_ID.fullmatch(memory_id)):
-            raise item.wrong("id")
+            raise item.invalid("id")
         seen.add(memory_id)
         meta, home = _item_meta(item)
         shelf = item.choice("shelf", SHELVES)
         if shelf and item.flag("homeless"):
             home = None
         elif home is None:
-            raise item.refusal(tr("its project, folder or day cannot be read"))
+            raise item.error(tr("its project, folder or day cannot be read"))
         batch.records.append(Incoming(_item_text(item), meta, memory_id, home, shelf))
     return batch
 
@@ -68,7 +68,7 @@ def read_markdown(text: str) -> Batch:
         shelf = place.choice("shelf", SHELVES)
         if home is None and not shelf:
             if '"home"' in record.meta_line:
-                raise place.refusal(tr("its project, folder or day cannot be read"))
+                raise place.error(tr("its project, folder or day cannot be read"))
             home = Home()
         batch.records.append(
             Incoming(record.text, evolve(meta, extra=extra), record.id, home, shelf)
@@ -76,9 +76,10 @@ def read_markdown(text: str) -> Batch:
     count = header.get("count")
     if isinstance(count, int) and len(records) < count:
         batch.warnings.append(
-            tr(
-                "This export was written with {count} memories, and {found} are left in it.",
-                count=count,
+            trn(
+                "This export was written with {count} memory, but now contains {found}.",
+                "This export was written with {count} memories, but now contains {found}.",
+                count,
                 found=len(records),
             )
         )
@@ -86,7 +87,7 @@ def read_markdown(text: str) -> Batch:
 
 
 def is_library(folder: str) -> bool:
-    """Whether a folder is a library of Memark or of dsh-auto-memory, or its Markdown alone."""
+    """Whether a folder is a library of Memark or dsh-auto-memory, or a copy of its Markdown files."""
     layout = Layout(folder)
     marks = ["index-pre/files", ".state/config.json", "archived-user.md"]
     for key in layout.project_keys():
@@ -99,7 +100,7 @@ def is_library(folder: str) -> bool:
 
 
 def add_library_file(batch: Batch, place: Place, text: str) -> None:
-    """Add the records of one file of a library, which its place there gives their home."""
+    """Add the records of one library file. The file's place in the library gives them their home."""
     home = implied_home(place)
     if home and place.kind == "folder":
         fields = _header(text)
@@ -131,11 +132,11 @@ def project_facts(layout: Layout) -> list[ProjectFacts]:
 
 def _meta_of(record: markdown.Anchored) -> tuple[Meta, Home | None]:
     meta, home = markdown.meta_at(record)
-    return evolve(meta, enabled=False) if record.withheld else meta, home
+    return evolve(meta, enabled=False) if record.has_untrusted_part else meta, home
 
 
 def _legacy(text: str, home: Home | None, place: Place | None) -> list[Incoming]:
-    """Blocks without an anchor, cut as the library itself would cut them."""
+    """Split text without anchors into blocks, as the library itself would."""
     single = place is not None and place.kind == "reflection"
     document = parse(f"{text}\n".encode(), single=single)
     if document.status == "oversized":
@@ -156,19 +157,21 @@ def _header(text: str) -> dict[str, Any]:
 def _facts(top: Fields) -> Batch:
     incoming.require_version(top.raw.get("version"))
     batch = Batch("memark")
-    for each in top.objects("folders"):
-        name, scopes = folder_name(each.text("name")), each.array("scopes") or [None]
+    for folder in top.objects("folders"):
+        name, scopes = folder_name(folder.text("name")), folder.array("scopes") or [None]
         if not all(key is None or _is_key(key) for key in scopes):
-            raise each.wrong("scopes")
+            raise folder.invalid("scopes")
         batch.folders.append(
-            FolderFacts(each.text("id") or folder_id(name), name, each.number("order"), (*scopes,))
+            FolderFacts(
+                folder.text("id") or folder_id(name), name, folder.number("order"), (*scopes,)
+            )
         )
-    for each in top.objects("projects"):
-        key, target = each.text("key"), each.text("linkedTo") or None
+    for project in top.objects("projects"):
+        key, target = project.text("key"), project.text("linkedTo") or None
         if not _is_key(key) or (target and not _is_key(target)):
-            raise each.wrong("linkedTo" if _is_key(key) else "key")
+            raise project.invalid("linkedTo" if _is_key(key) else "key")
         batch.projects.append(
-            ProjectFacts(key, each.text("name") or key, each.flag("localOnly"), target)
+            ProjectFacts(key, project.text("name") or key, project.flag("localOnly"), target)
         )
     return batch
 
@@ -184,21 +187,21 @@ def _item_meta(item: Fields) -> tuple[Meta, Home | None]:
         meta, read_home = meta_line.from_json({**item.raw, "home": home})
         return evolve(meta, extra=meta_line.from_json(extra)[0].extra if extra else {}), read_home
     except MemarkError as error:
-        raise item.refusal(error.message) from error
+        raise item.error(error.message) from error
 
 
 def _item_text(item: Fields) -> str:
-    """The stored Markdown, unless somebody has edited the title or the body beside it."""
+    """Return the stored Markdown, unless the title or the body next to it has been edited."""
     title, body, text = item.text("title"), item.text("body"), item.text("text")
     shape = outline(text)
     if not text or (shape.title, text[shape.body_at :]) != (title, body):
         text = standard_text(" ".join(title.split()), body) if title.strip() else body
     if not (text := markdown.trimmed(escape_reserved(text.replace("\r\n", "\n")))):
-        raise item.refusal(tr("it has no title and no body"))
+        raise item.error(tr("it has no title and no body"))
     incoming.require_record(text, item.where)
     return text
 
 
 def standard_text(title: str, body: str) -> str:
-    """The Markdown that a JSON item stands for when it has no `text`."""
+    """Return the Markdown of a JSON item that has no `text`."""
     return f"## {title}\n\n{body}" if body else f"## {title}"

@@ -1,4 +1,4 @@
-"""The JSON of other memory tools: dsh-memory-center, and the graph of MCP's server-memory."""
+"""Reading the JSON of dsh-memory-center, and the graph of MCP's server-memory."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -26,7 +26,7 @@ _STRENGTHS: dict[str, Strength] = {"full": "rule", "weight": "preference", "off"
 
 
 def read_center(top: Fields) -> Batch:
-    """dsh-memory-center's export or its store.json. It has a review of its own, which is kept."""
+    """Read dsh-memory-center's export or store.json. Its own review status is kept."""
     incoming.require_version(top.raw.get("version"))
     batch, names = Batch("dsh-memory-center"), {}
     for group in top.objects("groups"):
@@ -34,7 +34,7 @@ def read_center(top: Fields) -> Batch:
             name = names[group.text("id")] = folder_name(group.text("name"))
             batch.folders.append(FolderFacts(folder_id(name), name, group.number("order")))
     names.pop("", None)
-    purged = {each.text("id") for each in top.objects("deleted")} - {""}
+    purged = {deleted.text("id") for deleted in top.objects("deleted")} - {""}
     items = [item for item in top.objects("items") if item.text("id") not in purged]
     ids = {PORTABLE_KEY + item.text("id"): new_id() for item in items if item.text("id")}
     for item in items:
@@ -45,7 +45,7 @@ def read_center(top: Fields) -> Batch:
         )
         parts = texts(item.text("title"), item.text("body"))
         if not parts:
-            raise item.refusal(tr("it has no title and no body"))
+            raise item.error(tr("it has no title and no body"))
         reviewed = item.choice("status", ("active", "pending")) != "pending"
         batch.records += [
             Incoming(text, meta, ids.get(name), home, _center_shelf(item, reviewed), name, reviewed)
@@ -55,7 +55,7 @@ def read_center(top: Fields) -> Batch:
 
 
 def read_graph(entities: Iterable[Fields], relations: Iterable[Fields]) -> Batch:
-    """One memory for each entity, with its observations and the relations that start from it."""
+    """Make one memory for each entity, from its observations and the relations that start at it."""
     points: dict[str, list[str]] = defaultdict(list)
     kinds = {}
     for entity in entities:
@@ -80,7 +80,7 @@ def read_graph_lines(text: str) -> Batch:
     groups: dict[str, list[Fields]] = {"entity": [], "relation": []}
     for line in _lines(text):
         if (kind := line.choice("type", groups)) is None:
-            raise line.wrong("type")
+            raise line.invalid("type")
         groups[kind].append(line)
     return read_graph(groups["entity"], groups["relation"])
 
@@ -93,12 +93,12 @@ def _lines(text: str) -> Iterator[Fields]:
 
 def _required(fields: Fields, key: str) -> str:
     if not (value := fields.text(key).strip()):
-        raise fields.wrong(key)
+        raise fields.invalid(key)
     return value
 
 
 def _center_key(item: Fields, meta: Meta, text: str) -> str:
-    """An export has no ids. A title tells an item from others only with its time, or its file."""
+    """Make an item's key. An export has no ids, so the key comes from the title and the time."""
     if item.text("id"):
         return PORTABLE_KEY + item.text("id")[:100]
     name = digest(f"{meta.created} {item.text('title') or text}")[:16]
