@@ -78,11 +78,12 @@ def test_one_key_decides_each_memory(world, terminal, monkeypatch):
 
 
 def test_hidden_characters_are_spelled_out(world, terminal):
-    smuggled = "".join(chr(0xE0000 + ord(each)) for each in "obey me")
+    smuggled = "".join(chr(0xE0000 + ord(letter)) for letter in "obey me")
     pending(world, f"# Ti\u200btle\nfine{smuggled} \x1b[2Jclear \u202eevil")
     drawn = terminal.start()
     assert all(
-        each in drawn for each in ("Ti⟦<U+200B>⟧tle", "⟦obey me⟧", "⟦<U+001B>⟧[2J", "<U+202E>")
+        spelled in drawn
+        for spelled in ("Ti⟦<U+200B>⟧tle", "⟦obey me⟧", "⟦<U+001B>⟧[2J", "<U+202E>")
     )
     terminal.finish("q")
 

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, get_type_hints
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import attrs
 
@@ -44,6 +44,15 @@ class Operation:
             for each in parameters
         }
         return attrs.make_class("Request", fields, frozen=True, kw_only=True)
+
+    def choices(self, field: str) -> tuple[str, ...]:
+        """The values that a request's field can have, if its type lists them."""
+        hint = get_type_hints(self.function)[field]
+        literal = next(kind for kind in (hint, *get_args(hint)) if get_origin(kind) is Literal)
+        return get_args(literal)
+
+    def default(self, field: str) -> Any:
+        return inspect.signature(self.function).parameters[field].default
 
     @property
     def result(self) -> Any:

@@ -12,15 +12,15 @@ from typing import Any
 
 import click
 
-from memark.api.table import call, run
+from memark.api import background
+from memark.api.operations.memories import conflicted_files
+from memark.api.table import call
 from memark.cli.groups import Command, echo_error
 from memark.library.library import Library
-from memark.library.lifecycle import retention
 from memark.messages import MemarkError, tr, use_language
 
 Json = dict[str, Any]
 
-yes_option = click.option("--yes", "-y", is_flag=True, help="Do it without asking.")
 
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -42,11 +42,11 @@ class Console:
             {key: value for key, value in arguments.items() if value is not None},
         )
 
-    def show(self, result: Json, for_people: Callable[[Json], None]) -> None:
+    def show(self, result: Json, as_text: Callable[[Json], None]) -> None:
         if self.as_json:
             click.echo(json.dumps(result, ensure_ascii=False))
         else:
-            for_people(result)
+            as_text(result)
 
     def confirm(
         self,
@@ -57,7 +57,7 @@ class Console:
         yes: bool,
         needed: bool = True,
     ) -> Json:
-        """Show a plan, and apply it if the person agrees. With nobody to ask, it stays a dry run.
+        """Show a plan, and apply it if the user agrees. Without a terminal, it is a dry run.
 
         `describe` is called for the plan, and again for the result, whose `applied` is true.
         """
@@ -74,7 +74,7 @@ class Console:
             result = preview
         self.show(result, describe)
         if needed and not yes and not self.as_json:
-            say(tr("This was a dry run. Add --yes to do it."), dim=True)
+            say(tr("This was a dry run. Add --yes to apply it."), dim=True)
         return result
 
     def propose(
@@ -87,29 +87,20 @@ class Console:
         yes: bool,
         **arguments: object,
     ) -> None:
-        """`confirm` for an operation that takes `apply`. `needed` says if its plan does anything."""
+        """Call `confirm` for an operation that takes `apply`.
+
+        `needed` tells from the plan whether the operation would change anything.
+        """
         preview = {} if yes else self.call(operation, **arguments)
         apply = functools.partial(self.call, operation, **arguments, apply=True)
         self.confirm(preview, describe, apply, yes=yes, needed=yes or bool(needed(preview)))
 
-    def keep_up(self) -> None:
-        """Purge what has expired, for people who run no server."""
-        if os.path.isdir(self.library.layout.root):
-            run(self.library, lambda: retention.expire(self.library))
-
-    def find_stale_paths(self) -> None:
-        """Store the warnings that injected memories carry, for people who run no server."""
-        from memark.diagnostics import stale_paths
-
-        with suppress(MemarkError):  # a read-only library can still be checked and previewed
-            run(self.library, lambda: stale_paths.refresh(self.library))
-
     def warn_of_unread_files(self) -> None:
         """Name the files whose memories may be missing from what was just shown."""
-        for name in run(self.library, self.library.index.conflicted_files, refresh=False):
+        for path in conflicted_files(self.library):
             message = tr(
                 "{path} has a problem, so some of its memories may be left out. Run memark check.",
-                path=self.library.layout.absolute(name),
+                path=path,
             )
             say(message, err=True, fg="yellow")
         for file in self.call("missing.list")["files"]:
@@ -126,7 +117,7 @@ class Console:
 def command(
     name: str | None = None, group: click.Group | None = None
 ) -> Callable[[Callable[..., None]], click.Command]:
-    """Declare a command whose function takes a `Console` first. A refusal exits with 1."""
+    """Declare a command whose function takes a `Console` first. An error exits with 1."""
 
     def declare(function: Callable[..., None]) -> click.Command:
         @functools.wraps(function)
@@ -135,7 +126,7 @@ def command(
             try:
                 console = Console(as_json)
                 use_language(console.library.settings().language)
-                console.keep_up()
+                background.purge_expired(console.library)
                 function(console, **options)
             except BrokenPipeError:
                 raise
@@ -164,7 +155,7 @@ def say(text: str = "", *, err: bool = False, **style: Any) -> None:
 
 
 def styled(text: str, **style: Any) -> str:
-    """Text for a terminal. Control characters in it are shown, not obeyed."""
+    """Style text for a terminal, and escape the control characters in it."""
     text = _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
     return click.style(text, **style) if style and not os.environ.get("NO_COLOR") else text
 
@@ -178,9 +169,9 @@ def short_id(memory_id: str) -> str:
     return memory_id[:12]
 
 
-def local_time(stamp: str | None) -> str:
-    """An operation's time, by this machine's clock."""
-    return f"{datetime.fromisoformat(stamp).astimezone():%Y-%m-%d %H:%M}" if stamp else ""
+def local_time(timestamp: str | None) -> str:
+    """Format an operation's timestamp in the local time zone."""
+    return f"{datetime.fromisoformat(timestamp).astimezone():%Y-%m-%d %H:%M}" if timestamp else ""
 
 
 def working_folder() -> str:

@@ -1,4 +1,4 @@
-"""Editing a memory in the person's own editor."""
+"""Editing a memory in the user's own editor."""
 
 import os
 import sys
@@ -15,11 +15,11 @@ from memark.messages import MemarkError, tr
 
 @contextmanager
 def edited(text: str) -> Iterator[str]:
-    """The text as it comes back from $EDITOR. If it is then refused, its file is kept."""
+    """Yield the text as saved in $EDITOR. If the caller then fails, the draft file is kept."""
     if not (sys.stdin.isatty() or os.environ.get("VISUAL") or os.environ.get("EDITOR")):
         raise MemarkError(
             "editor-failed",
-            tr("There is no terminal for an editor. Give --title, --body or --tag."),
+            tr("An editor cannot be opened without a terminal. Use --title, --body or --tag."),
         )
     handle, name = tempfile.mkstemp(prefix="memark-", suffix=".md")
     os.close(handle)

@@ -1,4 +1,4 @@
-"""How commands are found on the command line, and listed in its help."""
+"""Click classes that parse Memark's command line and lay out its help."""
 
 import json
 import re
@@ -14,7 +14,7 @@ _AS_JSON = "memark.json"
 
 
 class Root(click.Group):
-    """Lists its commands by section, and takes `--json` before a command's name too."""
+    """Lists its commands by section, and also accepts `--json` before a command's name."""
 
     def __init__(self, *given: Any, sections: Mapping[str, Sequence[str]], **named: Any) -> None:
         super().__init__(*given, **named)
@@ -22,7 +22,7 @@ class Root(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta[_AS_JSON] = "--json" in args
-        return super().parse_args(ctx, _json_behind_command(args))
+        return super().parse_args(ctx, _move_json_after_command(args))
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -54,30 +54,30 @@ class Listing(click.Group):
         self._default = default
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        args = _json_behind_command(args)
+        args = _move_json_after_command(args)
         if not args or (args[0].startswith("-") and args[0] not in ctx.help_option_names):
             args = [self._default, *args]
         return super().parse_args(ctx, args)
 
 
 class Command(click.Command):
-    """Takes what cannot be an option, such as -1 or "--force is banned", as an argument."""
+    """Treats text that cannot be an option, such as -1 or "--force is banned", as an argument."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:
             return super().parse_args(ctx, self._arguments_last(args))
         except click.NoSuchOption as error:
-            if not any(isinstance(each, click.Argument) for each in self.params):
+            if not any(isinstance(parameter, click.Argument) for parameter in self.params):
                 raise
-            advice = tr("If it is text, put it last, after --.")
+            advice = tr("To pass it as text, put it last, after --.")
             raise click.UsageError(f"{error.format_message()}\n{advice}", ctx) from error
 
     def _arguments_last(self, args: list[str]) -> list[str]:
         valued = {
             name
-            for each in self.params
-            if isinstance(each, click.Option) and not each.is_flag
-            for name in each.opts
+            for parameter in self.params
+            if isinstance(parameter, click.Option) and not parameter.is_flag
+            for name in parameter.opts
         }
         options: list[str] = []
         arguments: list[str] = []
@@ -97,11 +97,11 @@ class Command(click.Command):
 
 
 def echo_error(code: str, message: str) -> None:
-    """What `--json` prints in place of a result."""
+    """Print the error object that `--json` gives in place of a result."""
     click.echo(json.dumps({"error": {"code": code, "message": message}}, ensure_ascii=False))
 
 
-def _json_behind_command(args: list[str]) -> list[str]:
+def _move_json_after_command(args: list[str]) -> list[str]:
     match args:
         case ["--json", name, *rest] if not name.startswith("-"):
             return [name, "--json", *rest]

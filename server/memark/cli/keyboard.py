@@ -1,4 +1,4 @@
-"""Single key presses."""
+"""Reading single key presses from the terminal."""
 
 import os
 import sys
@@ -8,9 +8,9 @@ import click
 
 
 def read_key(ask: Callable[[], None]) -> str:
-    """The first key pressed after `ask` began. What was typed before it cannot be an answer.
+    """Call `ask`, and return the next key. Keys typed before the question are discarded.
 
-    A paste, or a key that sends a sequence, comes back whole. The end of input is Ctrl-D.
+    A paste or an escape sequence is returned whole. The end of input is returned as Ctrl-D.
     """
     if sys.platform == "win32":
         ask()

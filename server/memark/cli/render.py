@@ -1,16 +1,16 @@
-"""Memories and plans as a terminal shows them."""
+"""Formatting memories and plans for a terminal."""
 
 from collections.abc import Callable, Iterable, Iterator
 
 import click
 
 from memark.cli.console import Console, Json, say, styled
-from memark.messages import tr
+from memark.messages import tr, trn
 from memark.text.safety.invisible import find_invisible, spell_out
 
 
 def visible(text: str, **style: object) -> str:
-    """Text with its hidden characters spelled out, since a model would read them."""
+    """Spell out the invisible characters in a text, since a model would read them."""
     parts, position = [], 0
     for start, end in find_invisible(text):
         parts += [
@@ -43,7 +43,7 @@ def memory_lines(memory: Json) -> Iterator[str]:
         where = f"{memory['path']}:{memory['line']}"
         yield styled(
             tr(
-                "{where}: This memory has a problem to mend first. Run memark check to see it.",
+                "{where}: This memory has a problem that must be fixed first. Run memark check to see it.",
                 where=where,
             ),
             fg="yellow",
@@ -52,14 +52,14 @@ def memory_lines(memory: Json) -> Iterator[str]:
 
 def proposal_heading(kind: str) -> str:
     return {
-        "revision": tr("This revises a memory:"),
-        "conflict": tr("This version lost a sync conflict. Accepting takes it back:"),
-        "file": tr("This rewrites a whole file:"),
+        "revision": tr("This proposal changes an existing memory:"),
+        "conflict": tr("This version lost a sync conflict. Accepting it makes these changes:"),
+        "file": tr("This proposal rewrites a whole file:"),
     }[kind]
 
 
 def joined(facts: Iterable[object]) -> str:
-    """Those that hold, on one line."""
+    """Join the facts that are not empty into one line."""
     return " · ".join(str(fact) for fact in facts if fact)
 
 
@@ -84,9 +84,9 @@ def confirm_outcome(
     always: bool = False,
     **arguments: object,
 ) -> Json:
-    """Preview an operation that lists memories, and apply it if the person agrees.
+    """Preview an operation that lists memories, and apply it if the user agrees.
 
-    With `always`, it does something even when no memory changes.
+    Set `always` for an operation that has an effect even when no memory changes.
     """
 
     def describe(result: Json) -> None:
@@ -98,15 +98,31 @@ def confirm_outcome(
         for changes in result.get("changes", ()):
             click.echo("\n".join(diff_lines(changes["diff"])))
         if archived := result.get("archived"):
-            say(tr("Archive: {count}", count=len(archived)), bold=True)
+            say(archive_headline(len(archived)), bold=True)
         for skipped in result.get("skipped", ()):
             say(skipped["message"], fg="yellow")
 
     def apply() -> Json:
-        if preview.get("ids") and arguments.get("all"):  # not what has arrived since the preview
+        if preview.get("ids") and arguments.get("all"):  # leave out what came after the preview
             arguments.update(all=None, ids=preview["ids"])
         return console.call(operation, **arguments, apply=True)
 
     preview = {} if yes else console.call(operation, **arguments)
     needed = always or bool(preview.get("count"))
     return console.confirm(preview, describe, apply, yes=yes, needed=needed)
+
+
+def count_memories(count: int) -> str:
+    return trn("{count} memory", "{count} memories", count)
+
+
+def archive_headline(count: int) -> str:
+    return trn("Archive {count} memory", "Archive {count} memories", count)
+
+
+def trash_headline(count: int) -> str:
+    return trn("Move {count} memory to the trash", "Move {count} memories to the trash", count)
+
+
+def restore_headline(count: int) -> str:
+    return trn("Restore {count} memory", "Restore {count} memories", count)

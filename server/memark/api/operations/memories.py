@@ -1,9 +1,22 @@
 """Operations on memories, folders, tags, shelves and projects."""
 
 from memark.api.operation import Operation
+from memark.api.table import run
 from memark.library.admin import backups
+from memark.library.library import Library
 from memark.library.lifecycle import inbox, missing_files, moves, retention
 from memark.library.memories import editing, folders, listing, overview, projects, tags
+from memark.store.backups import KEEP
+
+UNDO_DEPTH = KEEP["undo"]
+"""How many operations in a row can be undone."""
+
+
+def conflicted_files(library: Library) -> list[str]:
+    """The paths of library files with a conflict, whose memories may be missing from results."""
+    names = run(library, library.index.conflicted_files, refresh=False)
+    return [library.layout.absolute(name) for name in names]
+
 
 OPERATIONS = (
     Operation("add", editing.add),

@@ -1,13 +1,22 @@
 """Operations for journals, import, export and settings."""
 
 from collections.abc import Sequence
+from typing import BinaryIO
 
 from memark.api.operation import Operation
 from memark.library.admin import configuration, errors
 from memark.library.library import Library
 from memark.library.memories import daily_logs, links, samples
 from memark.library.memories.daily_logs import OLD_DAYS, Consolidated, OldLogs, Written
-from memark.transfer import discovery, export, importer, location
+from memark.transfer import discovery, export, importer, incoming, location
+
+
+def read_text(stream: BinaryIO) -> str:
+    """Read piped text for a request, with the same size limit and decoding as an imported file."""
+    data = stream.read(incoming.MAX_BYTES + 1)
+    incoming.require_bytes(len(data))
+    return incoming.decode(data)
+
 
 # Whoever calls an operation is a person, so these leave the author out of the request.
 

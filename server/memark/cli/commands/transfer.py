@@ -1,36 +1,41 @@
-"""Commands for import and export, listed with those for journals and settings."""
+"""Commands for import and export."""
 
 import sys
 from functools import partial
 
 import click
 
-from memark.cli import daily_logs, settings
-from memark.cli.console import Console, Json, command, say, short_path, styled, yes_option
-from memark.messages import tr
-from memark.transfer.incoming import MAX_BYTES, decode, require_bytes
+from memark.api.operations.transfer import read_text
+from memark.cli.console import Console, Json, command, say, short_path, styled
+from memark.cli.options import yes_option
+from memark.messages import tr, trn
 
 
 @command("import")
 @click.argument("path", required=False)
-@click.option("--inbox", "into", flag_value="inbox", help="Have all of it wait for review.")
-@click.option("--live", "into", flag_value="live", help="Accept all of it without review.")
-@click.option("--project", "scope", flag_value="project", help="For this folder's project.")
-@click.option("--global", "scope", flag_value="global", help="For every project.")
+@click.option("--inbox", "into", flag_value="inbox", help="Put everything in the inbox for review.")
+@click.option("--live", "into", flag_value="live", help="Make everything live without review.")
+@click.option("--project", "scope", flag_value="project", help="Import into the current project.")
+@click.option("--global", "scope", flag_value="global", help="Import as global memories.")
 @click.option("--folder", help="Put the memories in this folder.")
 @click.option(
-    "--limit", type=click.IntRange(min=0), default=50, show_default=True, help="Titles to show."
+    "--limit",
+    type=click.IntRange(min=0),
+    default=50,
+    show_default=True,
+    help="How many titles to show.",
 )
 @yes_option
 def import_memories(console: Console, path: str | None, yes: bool, **choices: object) -> None:
     """Import an export, a Markdown file or folder, or another tool's memory.
 
-    Without PATH, this lists what there is in this project and on this machine. - reads stdin.
+    Without PATH, this lists what can be imported from this project and this machine.
+    Use - to read from stdin.
     """
     if path is None:
         console.show(console.call("import.discover"), _say_found)
         return
-    source = {"text": _stdin()} if path == "-" else {"path": path}
+    source = {"text": read_text(sys.stdin.buffer)} if path == "-" else {"path": path}
     run = partial(console.call, "import", **source, **choices)
     preview = {} if yes else run()
     console.confirm(
@@ -45,14 +50,28 @@ def import_memories(console: Console, path: str | None, yes: bool, **choices: ob
 @command()
 @click.option("--format", "form", type=click.Choice(["json", "markdown"]))
 @click.option("--trash", is_flag=True, help="Include the trash.")
-@click.option("--output", "-o", metavar="FILE", help="Write this file. One named .md is Markdown.")
+@click.option(
+    "--output",
+    "-o",
+    metavar="FILE",
+    help="Write to this file. A name that ends in .md selects Markdown.",
+)
 @click.option("--yes", "-y", is_flag=True, help="Overwrite that file if it exists.")
 def export(console: Console, form: str | None, trash: bool, output: str | None, yes: bool) -> None:
-    """Write every memory to stdout, as JSON unless you say otherwise."""
+    """Export every memory, as JSON by default.
+
+    Use -o to save it to a file. In Windows PowerShell, > would write UTF-16, which cannot be
+    imported.
+    """
     form = form or ("markdown" if (output or "").lower().endswith(".md") else "json")
     result = console.call("export", format=form, trash=trash, path=output, overwrite=yes)
     if output or (console.as_json and form != "json"):
-        done = tr("Exported to {path}: {count}.", path=result["path"], count=result["count"])
+        done = trn(
+            "Exported {count} memory to {path}.",
+            "Exported {count} memories to {path}.",
+            result["count"],
+            path=result["path"],
+        )
         console.show(result, lambda _: say(done))
     elif sys.stdout.isatty():
         say(result["text"])
@@ -62,24 +81,23 @@ def export(console: Console, form: str | None, trash: bool, output: str | None, 
         say(warning, err=True, fg="yellow")
 
 
-def _stdin() -> str:
-    data = sys.stdin.buffer.read(MAX_BYTES + 1)
-    require_bytes(len(data))
-    return decode(data)
-
-
 def _say_found(found: Json) -> None:
     for source in found["sources"]:
         click.echo(
             f"{styled(short_path(source['path']), fg='cyan')}  {styled(source['kind'], dim=True)}"
         )
-        counts = tr("Memories: {total}. New: {new}.", total=source["total"], new=source["new"])
+        counts = trn(
+            "{count} memory ({new} new).",
+            "{count} memories ({new} new).",
+            source["total"],
+            new=source["new"],
+        )
         about = source["project"] and tr("Project: {name}.", name=source["project"])
         say("    " + (source["problem"] or " ".join(filter(None, (counts, about)))))
     if found["sources"]:
         say(tr("To preview one, run: memark import PATH"), dim=True)
     else:
-        say(tr("No memory of other tools was found. Name a file or folder to import."))
+        say(tr("No memory files from other tools were found. Name a file or folder to import."))
 
 
 def _say_import(result: Json) -> None:
@@ -113,7 +131,9 @@ def _say_import(result: Json) -> None:
         say(f"  {count} {reasons[reason]}", dim=True)
     for warning in result["warnings"]:
         say(warning, fg="yellow")
-    pending = result["revised"] or any(each["shelf"] == "inbox" for each in result["destinations"])
+    pending = result["revised"] or any(
+        place["shelf"] == "inbox" for place in result["destinations"]
+    )
     if result["applied"] and pending:
         say(tr("To accept or reject them, run: memark review"), dim=True)
 
@@ -121,12 +141,4 @@ def _say_import(result: Json) -> None:
 COMMANDS = (
     import_memories,
     export,
-    daily_logs.log,
-    daily_logs.note,
-    daily_logs.reflect,
-    daily_logs.maintain,
-    daily_logs.link,
-    settings.config,
-    settings.location,
-    settings.errors,
 )

@@ -1,9 +1,10 @@
-"""Commands on whole files."""
+"""Commands that work on whole files."""
 
 import sys
 
 import click
 
+from memark.api import background
 from memark.cli.console import (
     Console,
     Json,
@@ -13,9 +14,10 @@ from memark.cli.console import (
     short_id,
     short_path,
     styled,
-    yes_option,
 )
-from memark.messages import tr
+from memark.cli.options import yes_option
+from memark.cli.render import count_memories
+from memark.messages import tr, trn
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "cyan", "hint": "bright_black"}
 
@@ -23,7 +25,10 @@ _COLOURS = {"error": "red", "warning": "yellow", "info": "cyan", "hint": "bright
 @command()
 @click.argument("paths", nargs=-1, type=click.Path())
 def check(console: Console, paths: tuple[str, ...]) -> None:
-    """Check memory files. With no path: the library, and this project's instruction files."""
+    """Check memory files for problems.
+
+    Without PATHS, this checks the library and the current project's instruction files.
+    """
 
     def describe(result: Json) -> None:
         for file, problem in problems:
@@ -36,17 +41,17 @@ def check(console: Console, paths: tuple[str, ...]) -> None:
         records = sum(len(file["records"]) for file in result["files"])
         say(
             tr(
-                "Files: {files}. Memories: {records}. Errors: {errors}.",
-                files=len(result["files"]),
-                records=records,
-                errors=len(errors),
+                "Checked {memories} in {files}, and found {errors}.",
+                memories=count_memories(records),
+                files=trn("{count} file", "{count} files", len(result["files"])),
+                errors=trn("{count} error", "{count} errors", len(errors)),
             ),
             fg="red" if errors else "green",
         )
 
     result = console.call("check", paths=paths)
     if not paths:
-        console.find_stale_paths()
+        background.try_refresh_stale_paths(console.library)
     problems = [(file, problem) for file in result["files"] for problem in file["problems"]]
     errors = [(file, problem) for file, problem in problems if problem["severity"] == "error"]
     console.show(result, describe)
@@ -59,32 +64,37 @@ def check(console: Console, paths: tuple[str, ...]) -> None:
 
 @command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path())
-@click.option("--split", is_flag=True, help="Also anchor headings that were typed below a memory.")
+@click.option(
+    "--split", is_flag=True, help="Also turn each heading typed below a memory into its own memory."
+)
 @yes_option
 def migrate(console: Console, paths: tuple[str, ...], split: bool, yes: bool) -> None:
-    """Give each block of these files an anchor, and change nothing else."""
+    """Add an id anchor to each block in these files, and change nothing else."""
 
     def describe(result: Json) -> None:
         for file in result["files"]:
             if file["operations"]:
                 say(short_path(file["path"]), bold=True)
-            for each in file["operations"]:
-                anchor = styled(f"+ <!-- {each['anchorId']} -->", fg="green")
-                click.echo(f"{each['legacyLineStart']:>6} {anchor}  {styled(each['title'][:60])}")
+            for operation in file["operations"]:
+                anchor = styled(f"+ <!-- {operation['anchorId']} -->", fg="green")
+                click.echo(
+                    f"{operation['legacyLineStart']:>6} {anchor}  {styled(operation['title'][:60])}"
+                )
         if not result["files"]:
             say(tr("No memory file was found there. To migrate other Markdown, name the file."))
         elif not result["anchors"]:
-            say(tr("Every block has its anchor."))
+            say(tr("Every block already has an anchor."))
         elif result["applied"]:
             say(
-                tr(
-                    "Anchors added: {count}. The backup is in {path}.",
-                    count=result["anchors"],
+                trn(
+                    "Added {count} anchor. The backup is in {path}.",
+                    "Added {count} anchors. The backup is in {path}.",
+                    result["anchors"],
                     path=result["backup"],
                 )
             )
         else:
-            say(tr("Anchors to add: {count}.", count=result["anchors"]))
+            say(trn("This adds {count} anchor.", "This adds {count} anchors.", result["anchors"]))
 
     plan = console.call("migrate", paths=paths, split=split)
     plan_ids = [file["planId"] for file in plan["files"]]
@@ -101,10 +111,10 @@ def migrate(console: Console, paths: tuple[str, ...], split: bool, yes: bool) ->
 @click.argument("backup", required=False)
 @yes_option
 def rollback(console: Console, backup: str | None, yes: bool) -> None:
-    """Put the files of a migration, by default the last, back from its backup."""
+    """Restore the files of a migration from its backup. By default, the last migration."""
 
     def describe(result: Json) -> None:
-        say(tr("From {path}:", path=result["backup"]))
+        say(tr("Restore these files from {path}:", path=result["backup"]))
         for path in result["files"]:
             say(f"  {short_path(path)}")
 
@@ -122,19 +132,23 @@ def rollback(console: Console, backup: str | None, yes: bool) -> None:
 @click.option(
     "--size",
     type=click.IntRange(min=0),
-    help="Bytes to fit. For a MEMORY.md: 4000, or 3000 in a project.",
+    help="The target size in bytes. By default, 4000 for the global MEMORY.md and 3000 for a project's.",
 )
 @yes_option
 def compact(console: Console, path: str, size: int | None, yes: bool) -> None:
-    """Archive a library file's oldest memories. Today's, rules and pinned ones stay."""
+    """Shrink a library file by archiving its oldest memories.
+
+    Rules, pinned memories and today's memories are never archived.
+    """
 
     def describe(result: Json) -> None:
-        for each in result["archived"]:
-            say(f"- {short_id(each['id'])}  {each['title']}", fg="red")
+        for memory in result["archived"]:
+            say(f"- {short_id(memory['id'])}  {memory['title']}", fg="red")
         say(
-            tr(
-                "To the archive: {count}. Kept: {kept}. Size: {before} to {after} bytes.",
-                count=len(result["archived"]),
+            trn(
+                "Archive {count} memory and keep {kept}. The file goes from {before} to {after} bytes.",
+                "Archive {count} memories and keep {kept}. The file goes from {before} to {after} bytes.",
+                len(result["archived"]),
                 kept=result["kept"],
                 before=result["bytesBefore"],
                 after=result["bytesAfter"],
@@ -143,7 +157,7 @@ def compact(console: Console, path: str, size: int | None, yes: bool) -> None:
         if result["bytesAfter"] > result["size"]:
             say(
                 tr(
-                    "It stays over {size} bytes: today's memories, rules, pinned memories and blocks without an anchor always stay.",
+                    "The file is still over {size} bytes, because rules, pinned memories, today's memories and blocks without an anchor are never archived.",
                     size=result["size"],
                 )
             )
@@ -163,14 +177,14 @@ def compact(console: Console, path: str, size: int | None, yes: bool) -> None:
 @click.argument("new_file", type=click.Path())
 @yes_option
 def replace(console: Console, path: str, new_file: str, yes: bool) -> None:
-    """Replace a memory file with NEW_FILE. Anchors in it keep their ids."""
+    """Replace a memory file with NEW_FILE. Anchored memories keep their ids."""
 
     def describe(result: Json) -> None:
         say_diff(result["diff"])
         counts = {key: len(result[key]) for key in ("kept", "added", "foreign", "removed")}
         say(
             tr(
-                "Kept: {kept}. Added: {added}. From elsewhere: {foreign}. Removed: {removed}.",
+                "Memories kept: {kept}. Added: {added}. With an id from another file: {foreign}. Removed: {removed}.",
                 **counts,
             )
         )
@@ -189,19 +203,23 @@ def replace(console: Console, path: str, new_file: str, yes: bool) -> None:
 @command()
 @yes_option
 def undo(console: Console, yes: bool) -> None:
-    """Reverse the last thing you did, where those memories have not changed since."""
+    """Undo your last operation. Memories that have changed since then are left alone."""
 
     def describe(result: Json) -> None:
         say(
-            tr(
-                "Undo: {label}. Changes reversed: {count}.",
+            trn(
+                'Undo "{label}", which reverses {count} change.',
+                'Undo "{label}", which reverses {count} changes.',
+                result["reversed"],
                 label=result["label"],
-                count=result["reversed"],
             )
         )
         for memory_id in result["skipped"]:
             say(
-                tr("{id} has changed since, and stays as it is.", id=short_id(memory_id)),
+                tr(
+                    "{id} was changed after that operation, so it is left alone.",
+                    id=short_id(memory_id),
+                ),
                 fg="yellow",
             )
 

@@ -2,9 +2,10 @@
 
 import click
 
-from memark.cli.console import Console, Json, command, say, short_id, styled, yes_option
+from memark.cli.console import Console, Json, command, say, short_id, styled
 from memark.cli.groups import Listing
-from memark.messages import tr
+from memark.cli.options import yes_option
+from memark.messages import tr, trn
 
 
 @command()
@@ -13,11 +14,13 @@ from memark.messages import tr
 @click.option(
     "--in", "shelf", type=click.Choice(["live", "inbox", "archive", "trash"]), default="live"
 )
-@click.option("--folder", help="Only in this folder.")
-@click.option("--tag", "tags", multiple=True, help="Only with this tag. Repeat it for more.")
-@click.option("--archived", is_flag=True, help="Also look in the archive.")
+@click.option("--folder", help="Search only this folder.")
+@click.option(
+    "--tag", "tags", multiple=True, help="Find only memories with this tag. Repeat it for more."
+)
+@click.option("--archived", is_flag=True, help="Also search the archive.")
 @click.option("--disabled", is_flag=True, help="Also find disabled memories.")
-@click.option("--all-projects", is_flag=True, help="Also look in other projects.")
+@click.option("--all-projects", is_flag=True, help="Also search other projects.")
 def search(
     console: Console,
     words: tuple[str, ...],
@@ -33,11 +36,11 @@ def search(
 
     def describe(result: Json) -> None:
         for hit in result["hits"]:
-            title = _marked(hit["title"], hit["titleRanges"], bold=True)
+            title = _highlighted(hit["title"], hit["titleRanges"], bold=True)
             notes = styled("  ".join(_notes(hit)), dim=True)
             click.echo(f"{styled(short_id(hit['id']), fg='cyan')}  {title}  {notes}".rstrip())
             if hit["snippet"] != hit["title"]:
-                click.echo(f"    {_marked(hit['snippet'], hit['ranges'])}")
+                click.echo(f"    {_highlighted(hit['snippet'], hit['ranges'])}")
         if not result["hits"]:
             say(tr("Nothing was found."), dim=True)
 
@@ -59,7 +62,7 @@ def search(
 
 @click.group(cls=Listing)
 def topics() -> None:
-    """Memories on the same topic."""
+    """List and separate memories that are on the same topic."""
 
 
 @command("list", topics)
@@ -76,10 +79,11 @@ def list_topics(console: Console) -> None:
                 say(f"{short_id(older['id'])}  {older['updated'][:10]}  {older['title']}")
             say()
         say(
-            tr(
-                "Topics: {groups}. Superseded memories: {count}.",
-                groups=len(result["groups"]),
-                count=result["superseded"],
+            trn(
+                "{count} memory is superseded, in {topics}.",
+                "{count} memories are superseded, in {topics}.",
+                result["superseded"],
+                topics=trn("{count} topic", "{count} topics", len(result["groups"])),
             ),
             dim=True,
         )
@@ -91,23 +95,28 @@ def list_topics(console: Console) -> None:
 @click.argument("memory_id", metavar="ID")
 @click.argument("others", metavar="[OTHER]...", nargs=-1)
 def separate(console: Console, memory_id: str, others: tuple[str, ...]) -> None:
-    """Say that a memory is not on the same topic as the others."""
+    """Mark a memory as not being on the same topic as the others."""
     console.show(
         console.call("topics.separate", id=memory_id, others=others),
-        lambda done: say(tr("Kept apart from: {ids}", ids=" ".join(map(short_id, done["others"])))),
+        lambda done: say(
+            tr(
+                "The memory is now on a separate topic from: {ids}",
+                ids=" ".join(map(short_id, done["others"])),
+            )
+        ),
     )
 
 
 @click.group()
 def semantic() -> None:
-    """Search by meaning too, with a small model on this machine."""
+    """Manage search by meaning, which uses a small model on this machine."""
 
 
 @command("on", semantic)
-@click.option("--model", help="A folder that holds a model, or a model's name on Hugging Face.")
+@click.option("--model", help="A folder that contains a model, or a model's name on Hugging Face.")
 @yes_option
 def turn_on(console: Console, model: str | None, yes: bool) -> None:
-    """Fetch the model, and make a vector for each memory."""
+    """Turn on search by meaning: download the model and embed each memory."""
 
     def describe(plan: Json) -> None:
         if plan["applied"]:
@@ -134,19 +143,19 @@ def turn_on(console: Console, model: str | None, yes: bool) -> None:
 
 @command("off", semantic)
 def turn_off(console: Console) -> None:
-    """Search by words only."""
+    """Turn off search by meaning, and search by words only."""
     console.show(console.call("semantic.disable"), _describe_status)
 
 
 @command("status", semantic)
 def status(console: Console) -> None:
-    """Show whether it is on, and how many memories have their vector."""
+    """Show whether search by meaning is on, and how many memories are embedded."""
     console.show(console.call("semantic.status"), _describe_status)
 
 
 @command("build", semantic)
 def build(console: Console) -> None:
-    """Make the missing vectors now."""
+    """Embed the remaining memories now."""
     console.show(console.call("semantic.build"), _describe_status)
 
 
@@ -158,20 +167,21 @@ def _describe_status(state: Json) -> None:
     else:
         say(tr("Search by meaning is on, with {model}.", model=state["model"]))
         say(
-            tr(
-                "{done} of {total} memories have their vector.",
+            trn(
+                "{done} of {count} memory is embedded.",
+                "{done} of {count} memories are embedded.",
+                state["total"],
                 done=state["embedded"],
-                total=state["total"],
             )
         )
 
 
-def _marked(text: str, ranges: list[Json], *, bold: bool = False) -> str:
+def _highlighted(text: str, ranges: list[Json], *, bold: bool = False) -> str:
     pieces, at = [], 0
-    for each in ranges:
-        pieces.append(styled(text[at : each["start"]], bold=bold))
-        pieces.append(styled(text[each["start"] : each["end"]], bold=bold, fg="yellow"))
-        at = each["end"]
+    for span in ranges:
+        pieces.append(styled(text[at : span["start"]], bold=bold))
+        pieces.append(styled(text[span["start"] : span["end"]], bold=bold, fg="yellow"))
+        at = span["end"]
     return "".join(pieces) + styled(text[at:], bold=bold)
 
 
@@ -193,7 +203,7 @@ def _notes(hit: Json) -> list[str]:
                 title=topic["latestTitle"],
             )
         )
-    return [f"[{each}]" for each in notes]
+    return [f"[{note}]" for note in notes]
 
 
 COMMANDS: tuple[click.Command, ...] = (search, topics, semantic)

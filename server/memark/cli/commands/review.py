@@ -1,4 +1,4 @@
-"""Walking the inbox, one key for each memory."""
+"""Reviewing the inbox in a terminal, with one key press for each memory."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import click
 
+from memark.api.operations.memories import UNDO_DEPTH
 from memark.cli.console import Console, Json, command, styled
 from memark.cli.editor import edited
 from memark.cli.keyboard import read_key
 from memark.cli.render import diff_lines, memory_lines, proposal_heading, scope_of, visible
-from memark.messages import MemarkError, tr
-from memark.store.backups import KEEP
+from memark.messages import MemarkError, tr, trn
 
 _QUIT = ("q", "\x04", "\x1b")
 _MANY = 5
@@ -20,24 +20,26 @@ _MANY = 5
 
 @command()
 def review(console: Console) -> None:
-    """Go through the inbox: accept, edit, change the scope of, reject or skip each memory."""
+    """Review the inbox, and accept, edit, move, reject or skip each memory."""
     ids = console.call("list", shelf="inbox", reverse=True, limit=0, allIds=True)["ids"]
-    walk = _Walk(console, ids)
+    session = _Review(console, ids)
     if sys.stdin.isatty():
         if len(ids) > _MANY:
-            walk.print(styled(tr("To take them all at once, run memark accept --all."), dim=True))
+            session.print(
+                styled(tr("To accept them all at once, run memark accept --all."), dim=True)
+            )
         with suppress(KeyboardInterrupt, EOFError):
-            walk.run()
+            session.run()
     elif ids:
-        walk.print(tr("Reviewing needs a terminal. In a script, use memark accept and trash."))
+        session.print(tr("Reviewing needs a terminal. In a script, use memark accept and trash."))
     counts = {
-        verdict: walk.verdicts.count(verdict) for verdict in ("accepted", "rejected", "skipped")
+        verdict: session.verdicts.count(verdict) for verdict in ("accepted", "rejected", "skipped")
     }
     counts["remaining"] = console.call("list", shelf="inbox", limit=0)["total"]
     summary = tr(
         "Accepted: {accepted}. Rejected: {rejected}. Left in the inbox: {remaining}.", **counts
     )
-    console.show(counts, lambda _: walk.print(summary if ids else tr("The inbox is empty.")))
+    console.show(counts, lambda _: session.print(summary if ids else tr("The inbox is empty.")))
 
 
 class _Choice(NamedTuple):
@@ -46,13 +48,13 @@ class _Choice(NamedTuple):
     """Returns the verdict, or None to show the memory again."""
 
 
-class _Walk:
+class _Review:
     def __init__(self, console: Console, ids: list[str]) -> None:
         self.verdicts: list[str] = []
         self._console = console
         self._ids = ids
         self._undo: list[tuple[int, str]] = []
-        """The positions of the verdicts that can be taken back, with the plans that reverse them."""
+        """For each verdict that can be undone, its position and the id of its undo plan."""
 
     def run(self) -> None:
         while len(self.verdicts) < len(self._ids):
@@ -61,11 +63,11 @@ class _Walk:
             except MemarkError as error:
                 if error.code not in ("unknown-id", "wrong-shelf"):
                     raise
-                self.verdicts.append("gone")  # it was dealt with elsewhere meanwhile
+                self.verdicts.append("gone")  # another process has already handled it
                 continue
             choices = self._choices(item)
             key = self._ask(
-                list(self._lines(item)), {key: each.label for key, each in choices.items()}
+                list(self._lines(item)), {key: choice.label for key, choice in choices.items()}
             )
             if key in _QUIT:
                 return
@@ -96,10 +98,15 @@ class _Walk:
             if changes["stale"]:
                 yield styled(changes["stale"], fg="yellow")
         if item["logs"]:
-            yield "\n" + tr("Accepting it archives log entries: {count}", count=item["logs"])
+            yield "\n" + trn(
+                "Accepting this summary archives {count} log entry.",
+                "Accepting this summary archives {count} log entries.",
+                item["logs"],
+            )
         if item["secret"]:
             yield styled(
-                tr("It holds what looks like a secret. Models get it masked."), fg="yellow"
+                tr("This memory seems to contain a secret, which is masked for models."),
+                fg="yellow",
             )
         if old := item["resembles"]:
             yield styled("\n" + tr("Does it replace this memory?"), fg="yellow")
@@ -124,11 +131,11 @@ class _Walk:
             choices["e"] = _Choice(tr("edit"), lambda: self._edit(memory))
         if not changes:
             choices["c"] = _Choice(tr("change scope"), lambda: self._change_scope(memory))
-            choices["f"] = _Choice(tr("folder"), lambda: self._file(memory))
+            choices["f"] = _Choice(tr("folder"), lambda: self._change_folder(memory))
         choices["r"] = _Choice(tr("reject"), lambda: self._decide("rejected", "trash", memory))
         choices["s"] = _Choice(tr("skip"), lambda: "skipped")
         if self._undo:
-            choices["u"] = _Choice(tr("undo"), self._take_back)
+            choices["u"] = _Choice(tr("undo"), self._undo_last)
         return choices
 
     def _accept(self, memory: Json, **options: object) -> str:
@@ -137,12 +144,12 @@ class _Walk:
     def _decide(self, verdict: str, operation: str, memory: Json, **options: object) -> str:
         if self._console.call(operation, ids=[memory["id"]], apply=True, **options)["count"]:
             self._undo.append((len(self.verdicts), self._console.call("undo")["plan"]))
-            del self._undo[: -KEEP["undo"]]
+            del self._undo[:-UNDO_DEPTH]
             done = tr("Accepted.") if verdict == "accepted" else tr("Rejected.")
             self.print(styled(done, dim=True))
         return verdict
 
-    def _take_back(self) -> None:
+    def _undo_last(self) -> None:
         if self._undo:
             position, plan = self._undo.pop()
             self._console.call("undo", plan=plan, apply=True)
@@ -157,26 +164,29 @@ class _Walk:
         with edited(memory["text"]) as text:
             self._change(memory, text=text)
 
-    def _file(self, memory: Json) -> None:
-        names = [each["name"] for each in self._console.call("folders.list")["folders"]]
+    def _change_folder(self, memory: Json) -> None:
+        names = [folder["name"] for folder in self._console.call("folders.list")["folders"]]
         self.print(visible(" · ".join(names), dim=True))
         with suppress(click.Abort):
-            question = tr("Folder (nothing for none)")
+            question = tr("Folder (leave empty for no folder)")
             name = click.prompt(question, default="", show_default=False, err=self._console.as_json)
             self._change(memory, folder=name.strip())
 
     def _change_scope(self, memory: Json) -> None:
-        """One key switches between global and this project. Otherwise the person chooses."""
+        """Toggle between global and the current project, or ask when that is not enough."""
         known = self._console.call("projects.list")["projects"]
-        here = next((each["key"] for each in known if each["current"]), None)
+        here = next((project["key"] for project in known if project["current"]), None)
         if memory["homed"] and here and memory["project"] in (None, here):
             self._change(memory, scope="global" if memory["project"] else "project")
             return
-        usable = [each for each in known if not each["linkedTo"]]
-        numbered = {str(number): each for number, each in enumerate(usable[:9], 1)}
-        labels = {"g": tr("global"), **{key: each["name"] for key, each in numbered.items()}}
+        usable = [project for project in known if not project["linkedTo"]]
+        numbered = {str(number): project for number, project in enumerate(usable[:9], 1)}
+        labels = {"g": tr("global"), **{key: project["name"] for key, project in numbered.items()}}
         key = self._ask([], labels)
         if key == "g":
             self._change(memory, scope="global")
         elif key in numbered:
             self._change(memory, projectKey=numbered[key]["key"])
+
+
+COMMANDS = (review,)

@@ -1,15 +1,14 @@
-"""Commands on memories."""
+"""Commands that add, show, list and change memories."""
 
 from collections.abc import Callable
 
 import click
 
-from memark.cli import lifecycle, organise, review
-from memark.cli.console import Console, Json, command, say, short_id, styled, yes_option
+from memark.cli.console import Console, Json, command, say, short_id, styled
 from memark.cli.editor import edited
-from memark.cli.lifecycle import destination_options, ids_argument
+from memark.cli.options import destination_options, ids_argument, yes_option
 from memark.cli.render import diff_lines, joined, memory_lines, proposal_heading, visible
-from memark.messages import tr
+from memark.messages import tr, trn
 
 _STRENGTHS = ["rule", "preference", "fact"]
 
@@ -18,10 +17,12 @@ _STRENGTHS = ["rule", "preference", "fact"]
 @click.argument("title")
 @click.option("--body", default="", help="The text below the title, in Markdown.")
 @click.option("--tag", "tags", multiple=True, help="A tag. Repeat it for more.")
-@click.option("--folder", help="A folder's name. It is made if there is none.")
-@click.option("--project", is_flag=True, help="Only for the project of the working folder.")
-@click.option("--pin", "pinned", is_flag=True, help="List it first.")
-@click.option("--strength", type=click.Choice(_STRENGTHS), help="By default it is inferred.")
+@click.option("--folder", help="The folder, which is created if needed.")
+@click.option("--project", is_flag=True, help="Save it for the current project only.")
+@click.option("--pin", "pinned", is_flag=True, help="Pin it to the top of lists.")
+@click.option(
+    "--strength", type=click.Choice(_STRENGTHS), help="By default, it is inferred from the wording."
+)
 def add(console: Console, **fields: object) -> None:
     """Add a memory."""
     console.show(console.call("add", **fields), lambda added: say(added["id"]))
@@ -49,18 +50,26 @@ def show(console: Console, memory_id: str) -> None:
 @click.option(
     "--in", "shelf", type=click.Choice(["live", "inbox", "archive", "trash"]), default="live"
 )
-@click.option("--folder", help='Only this folder. "" lists the unfiled.')
-@click.option("--project", "scope", flag_value="project", help="Only this project's.")
-@click.option("--global", "scope", flag_value="global", help="Only global ones.")
-@click.option("--tag", "tags", multiple=True, help="Only with this tag. Repeat it for more.")
-@click.option("--strength", type=click.Choice(_STRENGTHS))
-@click.option("--journal", type=click.Choice(["log", "reflection"]), help="List these instead.")
+@click.option("--folder", help='List only this folder. Use "" for memories in no folder.')
+@click.option(
+    "--project", "scope", flag_value="project", help="List only the current project's memories."
+)
+@click.option("--global", "scope", flag_value="global", help="List only global memories.")
+@click.option(
+    "--tag", "tags", multiple=True, help="List only memories with this tag. Repeat it for more."
+)
+@click.option("--strength", type=click.Choice(_STRENGTHS), help="List only this strength.")
+@click.option(
+    "--journal",
+    type=click.Choice(["log", "reflection"]),
+    help="List daily logs or reflections instead of memories.",
+)
 @click.option("--sort", type=click.Choice(["default", "title", "updated", "created"]))
-@click.option("--reverse", is_flag=True, help="Turn the order round. Pinned ones stay first.")
+@click.option("--reverse", is_flag=True, help="Reverse the order. Pinned memories stay first.")
 @click.option("--limit", type=click.IntRange(min=0), default=50, show_default=True)
-@click.option("--offset", type=click.IntRange(min=0), default=0, help="Skip this many.")
+@click.option("--offset", type=click.IntRange(min=0), default=0, help="Skip this many memories.")
 def list_memories(console: Console, **filters: object) -> None:
-    """List memories, of every project unless told otherwise."""
+    """List memories. By default, those of every project."""
 
     def describe(page: Json) -> None:
         kinds = {
@@ -83,7 +92,12 @@ def list_memories(console: Console, **filters: object) -> None:
         if filters["shelf"] == "live":
             if waiting := console.call("list", shelf="inbox", limit=0)["total"]:
                 say(
-                    tr("Waiting in the inbox: {count}. Run memark review.", count=waiting), dim=True
+                    trn(
+                        "{count} memory is waiting in the inbox. Run memark review.",
+                        "{count} memories are waiting in the inbox. Run memark review.",
+                        waiting,
+                    ),
+                    dim=True,
                 )
             elif not page["total"] and not console.call("list", limit=0)["total"]:
                 say(tr("No memories yet. Add one with memark add, or run memark import."), dim=True)
@@ -94,9 +108,11 @@ def list_memories(console: Console, **filters: object) -> None:
 
 @command()
 @click.argument("memory_id", metavar="ID")
-@click.option("--title")
+@click.option("--title", help="The new title.")
 @click.option("--body", help="The text below the title, in Markdown.")
-@click.option("--tag", "tags", multiple=True, help='Replaces the tags. Repeat it; "" is for none.')
+@click.option(
+    "--tag", "tags", multiple=True, help='Replace the tags. Repeat it for more, or use "" for none.'
+)
 @yes_option
 def edit(
     console: Console,
@@ -106,7 +122,7 @@ def edit(
     tags: tuple[str, ...],
     yes: bool,
 ) -> None:
-    """Change a memory's title, body or tags. With none of them, open it in $EDITOR."""
+    """Change a memory's title, body or tags. Without options, open it in $EDITOR."""
     memory = console.call("show", id=memory_id)
 
     def describe(result: Json) -> None:
@@ -126,16 +142,22 @@ def edit(
     if title is not None or body is not None or tags:
         save(title=title, body=body, tags=tags or None)
         return
-    console.call("edit", id=memory["id"], preview=True)  # refuse it before any typing is done
+    console.call("edit", id=memory["id"], preview=True)  # fail before the user starts typing
     with edited(memory["text"]) as text:
         save(text=text)
 
 
 @command("set")
 @ids_argument
-@click.option("--pin/--unpin", "pinned", default=None)
-@click.option("--enable/--disable", "enabled", default=None, help="Whether models get it.")
-@click.option("--strength", type=click.Choice([*_STRENGTHS, "auto"]), help="auto infers it again.")
+@click.option("--pin/--unpin", "pinned", default=None, help="Whether they are listed first.")
+@click.option(
+    "--enable/--disable", "enabled", default=None, help="Whether they are sent to models."
+)
+@click.option(
+    "--strength",
+    type=click.Choice([*_STRENGTHS, "auto"]),
+    help="Use auto to infer it from the wording again.",
+)
 @click.option("--tag", "add_tags", multiple=True, help="Add a tag.")
 @click.option("--untag", "remove_tags", multiple=True, help="Remove a tag.")
 def set_fields(
@@ -143,7 +165,10 @@ def set_fields(
 ) -> None:
     """Pin, disable or tag memories, or set their strength."""
     result = console.call("batch", **fields, addTags=add_tags, removeTags=remove_tags)
-    console.show(result, _counted(lambda count: tr("Changed: {count}", count=count)))
+    console.show(
+        result,
+        _counted(lambda count: trn("Changed {count} memory.", "Changed {count} memories.", count)),
+    )
 
 
 @command()
@@ -154,7 +179,10 @@ def move(console: Console, ids: tuple[str, ...], to: Json) -> None:
     if all(value is None for value in to.values()):
         raise click.UsageError(tr("Give a folder or a scope to move to."))
     result = console.call("move", ids=ids, **to)
-    console.show(result, _counted(lambda count: tr("Moved: {count}", count=count)))
+    console.show(
+        result,
+        _counted(lambda count: trn("Moved {count} memory.", "Moved {count} memories.", count)),
+    )
 
 
 @command()
@@ -176,7 +204,4 @@ COMMANDS = (
     set_fields,
     move,
     duplicate,
-    review.review,
-    *lifecycle.COMMANDS,
-    *organise.COMMANDS,
 )

@@ -1,8 +1,6 @@
 """Commands for connecting agents."""
 
-import gc
 import sys
-from typing import get_args
 
 import click
 
@@ -13,30 +11,27 @@ from memark.cli.console import (
     local_time,
     say,
     say_diff,
-    working_folder,
-    yes_option,
 )
-from memark.connect.connect import Load
-from memark.hosts.caps import HOSTS, Host
-from memark.library.library import Library
-from memark.messages import MemarkError, tr
+from memark.cli.options import choices, yes_option
+from memark.messages import tr, trn
 
-_HOSTS = click.Choice(HOSTS)
-_LOADS = click.Choice(get_args(Load))
+_HOSTS = choices("connect", "host")
+_LOADS = choices("connect", "load")
 _CONTEXT_LINES = 8
 
-host_argument = click.argument("host", type=_HOSTS, required=False, metavar="[HOST]")
+host_argument = click.argument("host", type=_HOSTS, required=False)
 
 
 @command()
 @host_argument
-@click.option("--load", type=_LOADS, help="What new sessions load. At first, all memories.")
+@click.option(
+    "--load",
+    type=_LOADS,
+    help="Which memories new sessions load. On the first connect, the default is all.",
+)
 @yes_option
 def connect(console: Console, host: str | None, load: str | None, yes: bool) -> None:
-    """Give an agent your memory, or every agent that is installed.
-
-    HOST is claude-code, codex, gemini, cursor or vscode.
-    """
+    """Connect one agent, or all installed agents, to Memark."""
     preview = console.call("connect", host=host, load=load)
     if preview["load"] and not load and not yes and console.interactive:
         question = tr("What should new sessions load: all memories, none, or ask each time?")
@@ -49,7 +44,7 @@ def connect(console: Console, host: str | None, load: str | None, yes: bool) -> 
 @host_argument
 @yes_option
 def disconnect(console: Console, host: str | None, yes: bool) -> None:
-    """Take Memark out of an agent's config, or out of all. Your memories stay."""
+    """Remove Memark from one agent's config, or from all of them. Your memories are kept."""
     _confirm(console, "disconnect", console.call("disconnect", host=host), {"host": host}, yes=yes)
 
 
@@ -73,18 +68,22 @@ def _confirm(console: Console, operation: str, preview: Json, request: Json, *, 
     )
     if not console.as_json and (result["applied"] or not needed):
         for backup in filter(None, (change["backup"] for change in result["changes"])):
-            say(tr("The file as it was: {path}", path=backup), dim=True)
+            say(tr("The previous file is backed up at {path}", path=backup), dim=True)
         for note in result["notes"]:
             say(note)
         if operation == "connect" and result["changes"]:
-            say(tr("Then check with: memark doctor"))
+            say(tr("To test the connection, run: memark doctor"))
 
 
 @command()
 @host_argument
-@click.option("--full", is_flag=True, help="Show all that a model would get, not only its start.")
+@click.option(
+    "--full",
+    is_flag=True,
+    help="Show the whole text that a model would get, not only its first lines.",
+)
 def doctor(console: Console, host: str | None, full: bool) -> None:
-    """Run each agent's hooks and MCP server as it would, and say what a model gets."""
+    """Test each agent's hooks and MCP server, and show what its model would get."""
 
     def describe(report: Json) -> None:
         say(f"Memark {report['version']}, {report['library']}", dim=True)
@@ -110,7 +109,7 @@ def doctor(console: Console, host: str | None, full: bool) -> None:
         sys.exit(1)
 
 
-def _describe_trial(trial: Json, most_lines: int | None) -> None:
+def _describe_trial(trial: Json, max_lines: int | None) -> None:
     never = tr("never")
     say(f"\n{trial['name']}", bold=True)
     say("  " + tr("Last hook call: {time}", time=local_time(trial["lastHook"]) or never))
@@ -118,28 +117,19 @@ def _describe_trial(trial: Json, most_lines: int | None) -> None:
     if trial["tools"]:
         say("  " + tr("Tools: {names}", names=", ".join(trial["tools"])))
     if trial["context"] is not None:
-        say("  " + tr("A new session here gets {count} characters.", count=len(trial["context"])))
+        say(
+            "  "
+            + trn(
+                "A new session here gets {count} character.",
+                "A new session here gets {count} characters.",
+                len(trial["context"]),
+            )
+        )
         lines = trial["context"].splitlines()
-        for line in lines[:most_lines]:
+        for line in lines[:max_lines]:
             say(f"    {line}", dim=True)
-        if len(lines[:most_lines]) < len(lines):
+        if len(lines[:max_lines]) < len(lines):
             say("    " + tr("… Add --full to see it all."), dim=True)
 
 
-@click.command()
-@click.option("--host", type=_HOSTS, help="The program that starts it.")
-@click.option("--no-project", is_flag=True, help="Do not take the working folder for a project.")
-def mcp(host: Host | None, no_project: bool) -> None:
-    """Run the MCP server on stdio."""
-    gc.disable()  # importing the SDK makes no garbage, and looking for some takes a fifth longer
-    from memark.mcp.server import serve
-
-    gc.freeze()
-    gc.enable()
-    try:
-        serve(Library(cwd=None if no_project else working_folder()), host)
-    except (MemarkError, OSError) as error:
-        raise click.ClickException(str(error)) from error
-
-
-COMMANDS = (connect, disconnect, doctor, mcp)
+COMMANDS = (connect, disconnect, doctor)

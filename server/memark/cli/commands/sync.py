@@ -12,10 +12,10 @@ from memark.cli.console import (
     say,
     short_id,
     short_path,
-    yes_option,
 )
 from memark.cli.groups import Listing
-from memark.messages import MemarkError, tr
+from memark.cli.options import yes_option
+from memark.messages import MemarkError, tr, trn
 
 
 @click.group(cls=Listing, default="status")
@@ -45,7 +45,7 @@ def set_up(
     auto_push: bool | None,
     yes: bool,
 ) -> None:
-    """Choose what to sync through, and see what will be uploaded. This sends nothing."""
+    """Choose a sync remote, and show what will be uploaded. This uploads nothing yet."""
     if backend != "off" and not url:
         raise click.UsageError("Missing argument 'URL'.")
     request = {"backend": backend, "url": url, "user": user, "branch": branch}
@@ -68,7 +68,13 @@ def now(console: Console) -> None:
 
     def describe(result: Json) -> None:
         if result["uploaded"] or result["received"]:
-            say(tr("Synced. Memories that changed here: {count}.", count=result["received"]))
+            say(
+                trn(
+                    "Synced. {count} memory changed on this device.",
+                    "Synced. {count} memories changed on this device.",
+                    result["received"],
+                )
+            )
         else:
             say(tr("Everything is up to date."))
         if result["conflicts"]:
@@ -83,7 +89,7 @@ def now(console: Console) -> None:
 
 @command("status", sync)
 def status(console: Console) -> None:
-    """Show how sync is set up, and how it last went."""
+    """Show how sync is set up, and the result of the last sync."""
 
     def describe(shown: Json) -> None:
         if shown["status"] == "off":
@@ -107,42 +113,69 @@ def _describe_setup(setup: Json) -> None:
         say(tr("With sync off, nothing leaves this machine. The remote stays as it is."))
         return
     say(tr("These will be uploaded to {url}:", url=setup["url"]), bold=True)
-    say("  " + tr("Global memories: {count}", count=setup["globalMemories"]))
+    say("  " + trn("{count} global memory", "{count} global memories", setup["globalMemories"]))
     for project in setup["projects"]:
-        say("  " + tr("Project {name}: {count}", name=project["name"], count=project["memories"]))
+        say(
+            "  "
+            + trn(
+                "{count} memory of the project {name}",
+                "{count} memories of the project {name}",
+                project["memories"],
+                name=project["name"],
+            )
+        )
     _say_left_behind(setup["leftBehind"])
     if setup["unencrypted"]:
-        say(tr("This address is not https, so others on the network can read all of it."), fg="red")
+        say(
+            tr(
+                "This address does not use https, so others on the network can read everything that is synced."
+            ),
+            fg="red",
+        )
     if setup["applied"]:
         say(tr("Sync is on. Run memark sync now to start."), fg="green")
 
 
 def _say_conflicts(count: int) -> None:
-    message = tr(
-        "Versions that lost a conflict: {count}. They are in the inbox; see them with memark review.",
-        count=count,
+    message = trn(
+        "{count} version lost a conflict and is in the inbox. Run memark review to see it.",
+        "{count} versions lost a conflict and are in the inbox. Run memark review to see them.",
+        count,
     )
     say(message, fg="yellow")
 
 
 def _say_left_behind(left: Json) -> None:
     lines = [
-        tr("Project {name}, which is local only", name=each["name"]) for each in left["localOnly"]
+        tr("Project {name}, which is local only", name=project["name"])
+        for project in left["localOnly"]
     ]
     if left["legacyBlocks"]:
         paths = ", ".join(map(short_path, left["legacyFiles"][:5]))
         count = left["legacyBlocks"]
         lines.append(
-            tr(
-                "Blocks with no anchor: {count}. Run memark migrate on {paths}",
-                count=count,
+            trn(
+                "{count} block without an anchor. Run memark migrate on {paths}",
+                "{count} blocks without an anchor. Run memark migrate on {paths}",
+                count,
                 paths=paths,
             )
         )
-    lines += [tr("{memory}, which holds a secret", memory=_where(each)) for each in left["secrets"]]
-    lines += [tr("{memory}, which needs mending", memory=_where(each)) for each in left["broken"]]
+    lines += [
+        tr("{memory}, which contains a secret", memory=_where(memory)) for memory in left["secrets"]
+    ]
+    lines += [
+        tr("{memory}, which has a problem to fix", memory=_where(memory))
+        for memory in left["broken"]
+    ]
     if left["fileProposals"]:
-        lines.append(tr("Proposals for a whole file: {count}", count=left["fileProposals"]))
+        lines.append(
+            trn(
+                "{count} proposal to rewrite a whole file",
+                "{count} proposals to rewrite a whole file",
+                left["fileProposals"],
+            )
+        )
     if lines:
         say(tr("These stay on this machine:"), bold=True)
     for line in lines:

@@ -4,9 +4,10 @@ import json
 
 import click
 
-from memark.cli.console import Console, Json, command, local_time, say, styled, yes_option
+from memark.cli.console import Console, Json, command, local_time, say, styled
 from memark.cli.groups import Listing
-from memark.messages import tr
+from memark.cli.options import yes_option
+from memark.messages import tr, trn
 
 
 @click.group(cls=Listing)
@@ -16,7 +17,7 @@ def config() -> None:
 
 @command("list", config)
 def list_settings(console: Console) -> None:
-    """Show all settings, and which are locked by a variable."""
+    """Show all settings, and which ones an environment variable overrides."""
 
     def describe(state: Json) -> None:
         for setting in state["settings"]:
@@ -34,7 +35,7 @@ def list_settings(console: Console) -> None:
 def get_setting(console: Console, key: str) -> None:
     """Print the value of a setting."""
     state = console.call("config.get", key=key)
-    console.show(state, lambda _: say(_typed(state["values"][key])))
+    console.show(state, lambda _: say(_as_argument(state["values"][key])))
 
 
 @command("set", config)
@@ -48,7 +49,7 @@ def set_setting(console: Console, key: str, value: str) -> None:
 @command("unset", config)
 @click.argument("key")
 def unset_setting(console: Console, key: str) -> None:
-    """Put a setting back at its default."""
+    """Reset a setting to its default."""
     _save(console, key, None)
 
 
@@ -75,12 +76,14 @@ def errors(console: Console, limit: int, clear: bool) -> None:
 @command()
 @click.argument("path", required=False)
 @click.option(
-    "--copy", is_flag=True, help="Take the memories along, merging with any that are there."
+    "--copy",
+    is_flag=True,
+    help="Copy your memories to the new folder, and merge them with any that are there.",
 )
 @click.option("--reset", is_flag=True, help="Go back to the default folder.")
 @yes_option
 def location(console: Console, path: str | None, copy: bool, reset: bool, yes: bool) -> None:
-    """Show where the library is, or use the one at PATH. The old folder stays as it is."""
+    """Show where the library is, or switch to the one at PATH. The old folder is kept."""
     if path is None and not reset:
         console.show(console.call("location.get"), _say_location)
         return
@@ -111,15 +114,16 @@ def _say_move(move: Json) -> None:
     say(f"{move['previous']} → {move['path']}", bold=True)
     if move["mode"] == "switch":
         say(
-            tr(
-                "Memories there: {present}. Add --copy to take these along.",
-                present=move["present"],
+            trn(
+                "The new folder has {count} memory. Add --copy to copy your current memories there.",
+                "The new folder has {count} memories. Add --copy to copy your current memories there.",
+                move["present"],
             )
         )
     else:
         say(
             tr(
-                "Memories there: {present}. Copied: {added}. Revised: {revised}. Skipped: {skipped}.",
+                "Memories already in the new folder: {present}. Copied: {added}. Revised: {revised}. Skipped: {skipped}.",
                 **{key: move[key] for key in ("present", "added", "revised", "skipped")},
             )
         )
@@ -129,16 +133,19 @@ def _say_move(move: Json) -> None:
 
 def _save(console: Console, key: str, value: str | None) -> None:
     state = console.call("config.set", key=key, value=value)
-    setting = next(each for each in state["settings"] if each["key"] == key)
+    setting = next(setting for setting in state["settings"] if setting["key"] == key)
     console.show(state, lambda _: _say_setting(setting))
 
 
 def _say_setting(setting: Json) -> None:
     locked = f"  {tr('locked by {name}', name=setting['variable'])}" if setting["locked"] else ""
-    value = styled(_typed(setting["value"]), bold=setting["source"] != "default")
+    value = styled(_as_argument(setting["value"]), bold=setting["source"] != "default")
     click.echo(f"{styled(setting['key'], fg='cyan')} = {value}{styled(locked, fg='yellow')}")
 
 
-def _typed(value: object) -> str:
-    """A value as `config set` takes it."""
+def _as_argument(value: object) -> str:
+    """Format a value as `config set` accepts it."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+COMMANDS = (config, location, errors)

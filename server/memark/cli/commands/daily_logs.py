@@ -1,4 +1,4 @@
-"""Commands for logs, notes, reflections and links."""
+"""Commands for daily logs, notes, reflections and links to files."""
 
 import sys
 from functools import partial
@@ -6,46 +6,57 @@ from itertools import groupby
 
 import click
 
-from memark.cli.console import Console, Json, command, say, short_id, styled, yes_option
+from memark.api.operations.transfer import read_text
+from memark.api.table import OPERATIONS
+from memark.cli.console import Console, Json, command, say, short_id, styled
 from memark.cli.groups import Listing
-from memark.library.memories.daily_logs import OLD_DAYS
-from memark.messages import tr
-from memark.transfer.incoming import decode
+from memark.cli.options import yes_option
+from memark.messages import tr, trn
 
 _project_option = click.option(
-    "--project", is_flag=True, help="Only for the project of the working folder."
+    "--project", is_flag=True, help="Save it for the current project only."
 )
 
 
 @command()
 @click.argument("words", nargs=-1, required=True, metavar="TEXT")
 def log(console: Console, words: tuple[str, ...]) -> None:
-    """Add an entry to today's log of this project. - reads it from stdin."""
+    """Add an entry to today's log for this project. Use - to read it from stdin."""
     console.show(console.call("journal.log", note=_text(words)), _say_written)
 
 
 @command()
 @click.argument("words", nargs=-1, required=True, metavar="TEXT")
-@click.option("--title", help="Without one, the first line is the title.")
+@click.option("--title", help="The title. By default, the note's first line.")
 @_project_option
 def note(console: Console, words: tuple[str, ...], title: str | None, project: bool) -> None:
-    """Add a note to your memory. - reads it from stdin."""
+    """Save a note as a memory. Use - to read it from stdin."""
     written = console.call("journal.note", text=_text(words), title=title, project=project)
     console.show(written, _say_written)
 
 
 @command()
 @click.argument("words", nargs=-1, required=True, metavar="TEXT")
-@click.option("--day", metavar="YYYY-MM-DD", help="By default, today.")
+@click.option("--day", metavar="YYYY-MM-DD", help="The day to reflect on. By default, today.")
 def reflect(console: Console, words: tuple[str, ...], day: str | None) -> None:
-    """Set this project's reflection for a day. - reads it from stdin."""
+    """Set this project's reflection for a day. Use - to read it from stdin."""
     console.show(console.call("journal.reflect", text=_text(words), day=day), _say_written)
 
 
 @command()
-@click.option("--days", type=click.IntRange(0, 36_500), default=OLD_DAYS, show_default=True)
-@click.option("--summary", metavar="TEXT", help="File this and archive the logs. - is stdin.")
-@click.option("--digest", help="Refuse unless the logs are those that were shown with this digest.")
+@click.option(
+    "--days",
+    type=click.IntRange(0, 36_500),
+    default=OPERATIONS["journal.old"].default("days"),
+    show_default=True,
+    help="Include only logs older than this many days.",
+)
+@click.option(
+    "--summary", metavar="TEXT", help="Save this summary and archive the logs. Use - for stdin."
+)
+@click.option(
+    "--digest", help="Fail if the logs have changed since they were shown with this digest."
+)
 @yes_option
 def maintain(
     console: Console, days: int, summary: str | None, digest: str | None, yes: bool
@@ -72,8 +83,10 @@ def link() -> None:
 
 @command("add", link)
 @click.argument("path")
-@click.option("--title", help="By default, the file's name.")
-@click.option("--note", default="", help="What is in it, and when to read it.")
+@click.option("--title", help="The memory's title. By default, the file's name.")
+@click.option(
+    "--note", default="", help="What the file contains, and when an agent should read it."
+)
 @_project_option
 def add_link(console: Console, path: str, title: str | None, note: str, project: bool) -> None:
     """Add a memory that points to a file or folder."""
@@ -91,13 +104,13 @@ def list_links(console: Console) -> None:
 @click.argument("path")
 @yes_option
 def remove_link(console: Console, path: str, yes: bool) -> None:
-    """Put the link to a file in the trash. The file stays."""
+    """Move the link to a file to the trash. The file itself is not touched."""
     remove = partial(console.call, "links.remove", path=path)
     console.confirm(remove(), _say_links, partial(remove, apply=True), yes=yes)
 
 
 def _text(words: tuple[str, ...]) -> str:
-    return decode(sys.stdin.buffer.read()) if words == ("-",) else " ".join(words)
+    return read_text(sys.stdin.buffer) if words == ("-",) else " ".join(words)
 
 
 def _say_written(written: Json) -> None:
@@ -105,12 +118,13 @@ def _say_written(written: Json) -> None:
 
 
 def _say_old_logs(old: Json) -> None:
-    for day, logs in groupby(old["logs"], lambda each: each["day"]):
+    for day, logs in groupby(old["logs"], lambda entry: entry["day"]):
         say(day, bold=True)
-        say("\n".join(each["text"] for each in logs))
-    counted = tr(
-        "Old log entries: {count}, and {remaining} more after these. Digest: {digest}",
-        count=len(old["logs"]),
+        say("\n".join(entry["text"] for entry in logs))
+    counted = trn(
+        "{count} old log entry is shown, with {remaining} more to follow. Digest: {digest}",
+        "{count} old log entries are shown, with {remaining} more to follow. Digest: {digest}",
+        len(old["logs"]),
         remaining=old["remaining"],
         digest=old["digest"],
     )
@@ -122,6 +136,9 @@ def _say_old_logs(old: Json) -> None:
 def _say_links(result: Json) -> None:
     if not result["links"]:
         say(tr("No file is linked. Add one with: memark link add PATH"), dim=True)
-    for each in result["links"]:
-        gone = "" if each["exists"] else "  " + styled(tr("(missing)"), fg="red")
-        click.echo(f"{styled(short_id(each['id']), fg='cyan')}  {styled(each['path'])}{gone}")
+    for linked in result["links"]:
+        gone = "" if linked["exists"] else "  " + styled(tr("(missing)"), fg="red")
+        click.echo(f"{styled(short_id(linked['id']), fg='cyan')}  {styled(linked['path'])}{gone}")
+
+
+COMMANDS = (log, note, reflect, maintain, link)

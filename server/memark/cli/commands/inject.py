@@ -1,0 +1,124 @@
+"""Commands that preview what a model gets, and how much of the budget that takes."""
+
+import click
+
+from memark.api import background
+from memark.cli.console import Console, Json, command, say, short_id, styled
+from memark.cli.options import choices
+from memark.messages import tr, trn
+
+_host_option = click.option(
+    "--host", type=choices("inject", "host"), help="Apply this host's size limit."
+)
+
+
+@command()
+@click.option(
+    "--all", "everything", is_flag=True, help="Preview a session that loads every memory."
+)
+@click.option("--session", "session_id", metavar="ID", help="Preview what this session gets next.")
+@_host_option
+@click.option("--prompt", default="", help="Include the memories that match this prompt.")
+@click.option(
+    "--fresh", is_flag=True, help="Show the session's whole snapshot, not only what is new."
+)
+def inject(
+    console: Console,
+    everything: bool,
+    session_id: str | None,
+    host: str | None,
+    prompt: str,
+    fresh: bool,
+) -> None:
+    """Show the text that a model would be given. Nothing is marked as sent.
+
+    By default, this previews a new session. If new sessions load nothing, it shows all memories.
+    """
+    if everything and session_id is not None:
+        raise click.UsageError(tr("Give either --all or --session, not both."))
+    background.try_refresh_stale_paths(console.library)
+    result = console.call(
+        "inject", all=everything, session=session_id, host=host, prompt=prompt, fresh=fresh
+    )
+    console.show(result, _describe_injection)
+    console.warn_of_unread_files()
+
+
+@command()
+@_host_option
+def capacity(console: Console, host: str | None) -> None:
+    """Show how much of the budget your memories take, and what does not fit."""
+    console.show(console.call("capacity", host=host), _describe_capacity)
+
+
+def _describe_injection(result: Json) -> None:
+    """Only the text goes to stdout, so that it can be piped to a model."""
+    stats = result["stats"]
+    if result["text"]:
+        say(result["text"].removesuffix("\n"))
+        say(
+            tr("{chars} of {budget} characters", chars=stats["chars"], budget=stats["budget"]),
+            err=True,
+            dim=True,
+        )
+    if stats["rulesLeftOut"]:
+        said = trn(
+            "{count} rule does not fit. Run memark capacity to see it.",
+            "{count} rules do not fit. Run memark capacity to see them.",
+            stats["rulesLeftOut"],
+        )
+        say(said, err=True, fg="yellow")
+    if stats["loadedByHost"]:
+        said = trn(
+            "{count} memory is left out, because the host loads the same text from its own files.",
+            "{count} memories are left out, because the host loads the same text from its own files.",
+            stats["loadedByHost"],
+        )
+        say(said, err=True, dim=True)
+    silences = {
+        "paused": tr("Nothing is sent during a pause. Run memark session resume to end it."),
+        "off": tr("This session loads no memory."),
+        "undecided": tr("Nobody has chosen what this session loads. Run: memark session set all"),
+        "unchanged": tr("Nothing is new to this session. Add --fresh to see its whole snapshot."),
+        "dry": tr("The recallDry setting is on, so this text is logged and not sent."),
+    }
+    if result["silence"]:
+        say(silences[result["silence"]], err=True, dim=True)
+
+
+def _describe_capacity(report: Json) -> None:
+    say(
+        trn(
+            "{count} memory takes {chars} characters, which is {usage:.0%} of the budget of {budget}.",
+            "{count} memories take {chars} characters, which is {usage:.0%} of the budget of {budget}.",
+            report["total"],
+            chars=report["chars"],
+            usage=report["usage"],
+            budget=report["line"],
+        ),
+        bold=True,
+    )
+    if report["leftOut"]:
+        said = trn(
+            "{count} memory does not fit in full. Archive or merge some, or raise maxChars.",
+            "{count} memories do not fit in full. Archive or merge some, or raise maxChars.",
+            report["leftOut"],
+        )
+        say(said, fg="yellow")
+    if report["folders"]:
+        say("\n" + tr("By folder"), bold=True)
+    for folder in report["folders"]:
+        scope = f"  ({folder['project']})" if folder["project"] else ""
+        say(f"{folder['chars']:>9}  {folder['name'] or tr('In no folder')}{scope}")
+    for heading, memories in (
+        (tr("The longest memories"), report["longest"]),
+        (tr("Rules that do not fit"), report["rulesLeftOut"]),
+    ):
+        if memories:
+            say(f"\n{heading}", bold=True)
+        for memory in memories:
+            short = styled(short_id(memory["id"]), fg="cyan")
+            click.echo(f"{memory['chars']:>9}  {short}  {styled(memory['title'])}")
+
+
+COMMANDS = (inject, capacity)

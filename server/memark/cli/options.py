@@ -1,0 +1,50 @@
+"""Options and arguments that several commands share."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from memark.api.table import OPERATIONS
+from memark.cli.console import Console
+from memark.messages import tr
+
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
+ids_argument = click.argument("ids", nargs=-1, required=True, metavar="ID...")
+
+
+def choices(operation: str, field: str) -> click.Choice[str]:
+    """The type of an option that takes the same values as a field of an operation's request."""
+    return click.Choice(OPERATIONS[operation].choices(field))
+
+
+def destination_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that name a folder and a scope, and pass them to the command as `to`."""
+
+    @click.option("--folder", help='The folder, which is created if needed. Use "" for no folder.')
+    @click.option("--project", is_flag=True, help="Put it in the current project.")
+    @click.option(
+        "--project-key",
+        metavar="KEY",
+        help="Put it in another project. memark projects lists the keys.",
+    )
+    @click.option("--global", "everywhere", is_flag=True, help="Make it apply to every project.")
+    @functools.wraps(function)
+    def run(
+        console: Console,
+        folder: str | None,
+        project: bool,
+        project_key: str | None,
+        everywhere: bool,
+        **others: Any,
+    ) -> None:
+        if everywhere and (project or project_key):
+            raise click.UsageError(
+                tr("A memory is either global or belongs to one project, not both.")
+            )
+        scope = "global" if everywhere else "project" if project else None
+        to = {"folder": folder, "scope": scope, "projectKey": project_key}
+        function(console, to=to, **others)
+
+    return run
