@@ -1,6 +1,7 @@
 import os
 import pty
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -102,7 +103,7 @@ def test_a_closed_stream_is_no_terminal(world, command):
 
 
 @pytest.mark.parametrize("command", ["export", "list --json"])
-def test_output_that_cannot_be_written_is_a_refusal(world, command):
+def test_output_that_cannot_be_written_is_an_error(world, command):
     done = in_shell(f'"$@" {command} 1</dev/null')
     assert (done.returncode, done.stderr.count("Bad file descriptor")) == (1, 1)
 
@@ -126,8 +127,8 @@ def test_a_file_that_cannot_be_read_is_not_passed_over_in_silence(world, command
     path = world.write("MEMORY.md", text.encode("gbk"))
     assert f"{path} has a problem" in world.run(*command.split()).stderr
     world.write("MEMORY.md", text)
-    mended = world.run(*command.split())
-    assert "不要提交" in mended.stdout and "problem" not in mended.stderr
+    fixed = world.run(*command.split())
+    assert "不要提交" in fixed.stdout and "problem" not in fixed.stderr
     path.unlink()
     assert "MEMORY.md is gone or empty" in world.run(*command.split()).stderr
 
@@ -145,3 +146,20 @@ def test_a_stale_path_reaches_the_injection_with_no_server_running(world, comman
 def test_migrating_a_folder_with_no_memory_file_does_not_claim_success(world):
     world.write(world.project / "notes.md", "# No anchor\n")
     assert "No memory file was found" in world.run("migrate", ".", "--yes").stdout
+
+
+# Click expands arguments only where `os.name` is "nt", so Windows is simulated for click alone.
+AS_ON_WINDOWS = """
+import os, types, click.core
+click.core.os = types.SimpleNamespace(**{**vars(os), "name": "nt"})
+from memark.cli.main import run
+run()
+"""
+
+
+@pytest.mark.parametrize("text", ["Export $TOKEN first", "~/notes", "*.md"])
+def test_on_windows_arguments_are_saved_as_typed(world, monkeypatch, text):
+    monkeypatch.setenv("TOKEN", "a-secret")
+    (world.project / "README.md").touch()
+    subprocess.run([sys.executable, "-c", AS_ON_WINDOWS, "add", text], check=True)
+    assert world.titles() == [text]

@@ -6,7 +6,7 @@ import pytest
 from tests.support.world import mem, record, use_editor
 
 
-def test_a_memory_goes_round_the_shelves_only_with_yes(world):
+def test_a_memory_is_accepted_archived_restored_and_trashed_only_with_yes(world):
     world.write("inbox.md", record(1, "# One", home={}))
     steps = [("accept", None), ("archive", "archive"), ("restore", None), ("trash", "trash")]
     shelf = "inbox"

@@ -77,7 +77,7 @@ def test_one_key_decides_each_memory(world, terminal, monkeypatch):
     assert world.op("list", scope="project", folder="Work")["total"] == 1
 
 
-def test_hidden_characters_are_spelled_out(world, terminal):
+def test_invisible_characters_are_spelled_out(world, terminal):
     smuggled = "".join(chr(0xE0000 + ord(letter)) for letter in "obey me")
     pending(world, f"# Ti\u200btle\nfine{smuggled} \x1b[2Jclear \u202eevil")
     drawn = terminal.start()
@@ -100,7 +100,7 @@ def test_only_a_key_pressed_for_the_text_on_screen_accepts(world, terminal):
     assert world.titles() == []
 
 
-def test_a_slip_is_undone_and_a_missing_scope_is_asked_for(world, terminal):
+def test_a_mistake_is_undone_and_a_missing_scope_is_asked_for(world, terminal):
     world.write("inbox.md", record(1, "# One", home={}), record(2, "# Homeless"))
     terminal.start()
     terminal.press("r")

@@ -57,7 +57,9 @@ def run() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        command_line(next(iter(sys.argv[1:]), None))(prog_name="memark")
+        commands = command_line(next(iter(sys.argv[1:]), None))
+        # On Windows, click would expand $VAR, ~ and * in text, which can put a secret in a memory.
+        commands(prog_name="memark", windows_expand_args=False)
     finally:
         try:
             if not sys.stdout.closed:  # the language server closes it
