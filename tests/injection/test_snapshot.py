@@ -163,7 +163,7 @@ def test_a_rule_that_does_not_fit_is_named_to_the_model_and_to_the_person(world)
     done = world.run("inject")
     assert "- [rule] Huge\n" in done.stdout
     assert "yy" not in done.stdout
-    assert "Rules that do not fit: 1" in done.stderr
+    assert "1 rule does not fit" in done.stderr
     assert [each["id"] for each in world.op("capacity")["rulesLeftOut"]] == [mem(1)]
     assert "Rules that do not fit" in world.run("capacity").stdout
 
@@ -288,7 +288,10 @@ def test_an_imported_instruction_file_is_not_sent_to_its_own_host(world):
     world.op("accept", ids=ids, apply=True)
     assert "pnpm" in text(world, host="codex")
     assert "pnpm" not in text(world, host="claude-code")
-    assert "own files: 1" in world.run("inject", "--host", "claude-code").stderr
+    assert (
+        "1 memory is left out, because the host"
+        in world.run("inject", "--host", "claude-code").stderr
+    )
 
 
 def test_an_imported_document_reads_from_its_top_and_other_records_from_the_latest(world):

@@ -106,7 +106,7 @@ def test_a_hit_says_what_supersedes_it(world):
     assert (
         '[superseded on 2026-02-01 by "Our package manager"]' in world.run("search", "npm").stdout
     )
-    assert "Topics: 1. Superseded memories: 1." in world.run("topics", "list").stdout
+    assert "1 memory is superseded, in 1 topic." in world.run("topics", "list").stdout
 
 
 def test_what_is_cached_follows_additions_and_removals(world):

@@ -51,13 +51,13 @@ def holders(world, text):
 def test_the_command_line_previews_then_syncs(world, bare, b):
     world.op("add", title="Mine", project=True)
     assert "Sync is off" in world.run("sync", "now", expect=1).stderr
-    assert "Project shop: 1" in world.run("sync", "set", "git", bare).stdout
+    assert "1 memory of the project shop" in world.run("sync", "set", "git", bare).stdout
     assert world.op("sync.status")["status"] == "off"
     assert world.json("sync", "set", "git", "../remote.git", "--yes")["url"] == str(bare)
     world.write("MEMORY.md", "## No anchor\n")
     result = world.json("sync", "now")
     assert (result["status"], result["conflicts"]) == ("ok", 0)
-    assert "Blocks with no anchor: 1" in world.run("sync", "status").stdout
+    assert "1 block without an anchor" in world.run("sync", "status").stdout
     b.sync()
     assert b.titles() == ["Mine"]
 
