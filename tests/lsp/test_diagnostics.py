@@ -30,8 +30,8 @@ FIXES = [
     (f" {anchor(0xAB).upper()} text\n", "malformed-anchor", None, "Repair the anchor", record(0xAB, "text")),
     (record(1, "a") + "<!-- memory:x -->\nb\n", "malformed-anchor", "<!-- memory:x -->", "Remove the malformed anchor", record(1, "a\nb")),
     (record(1, "a") + anchor(2), "orphan-anchor", anchor(2), "Remove the orphan anchor", record(1, "a")),
-    (record(1, "记 <!-- memory:x"), "orphan-content", "<!-- memory:", "Neutralise the reserved syntax", record(1, "记 <!--memory:x")),
-    ("# A\r\n# B\r\n", "legacy-block", "# A", "Anchor this block and the 1 below it", "<!-- memory:mem_"),
+    (record(1, "记 <!-- memory:x"), "orphan-content", "<!-- memory:", "Escape the reserved syntax", record(1, "记 <!--memory:x")),
+    ("# A\r\n# B\r\n", "legacy-block", "# A", "Anchor this block and the one below it", "<!-- memory:mem_"),
     (record(1, "## A\n### Sub\n```\n# no\n```\n## B"), "joined-heading", "## B", "Make this heading its own memory", record(1, "## A\n### Sub\n```\n# no\n```") + "<!-- memory:"),
     (record(1, "a\n<!-- meta: {} -->\nb"), "stray-meta", "<!-- meta: {} -->", "Start a memory here", record(1, "a") + "<!-- memory:"),
     (record(1, "<!-- meta: {oops} -->\nb"), "broken-meta", "<!-- meta: {oops} -->", "Remove the meta line", record(1, "b")),
@@ -52,7 +52,9 @@ async def test_each_problem_has_a_fix_that_leaves_the_file_clean(world, editor):
         assert await editor.problems(uri) == []
 
 
-async def test_closed_library_files_are_checked_and_a_duplicate_points_to_its_twin(world, editor):
+async def test_closed_library_files_are_checked_and_a_duplicate_points_to_the_other_copy(
+    world, editor
+):
     first, second = (
         world.write("MEMORY.md", record(1, "a")),
         world.write("folders/b.md", record(2, "b"), record(1, "c")),

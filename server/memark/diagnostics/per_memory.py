@@ -1,32 +1,28 @@
-"""How healthy each memory is, for the panel and for the checks of a file."""
+"""Diagnostics about whole memories: the `health` operations, which the panel shows as badges."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Literal
+from collections.abc import Iterable, Sequence
 
 from attrs import evolve, frozen
 
-from memark.diagnostics import stale_paths
-from memark.diagnostics.issue import Issue
-from memark.diagnostics.rules import duplicate, over_budget, secret, stale_path, superseded
-from memark.index import redacted
+from memark.diagnostics.model import MAX_COMPARED, Diagnostic, Memories, Rule, Severity
+from memark.diagnostics.registry import RULES
 from memark.index.entry import LIVE, Entry
-from memark.index.similarity import is_compared
-from memark.injection import stale_paths as stored
 from memark.library.library import Library
 from memark.library.lookup import find
-from memark.messages import tr
-from memark.text.safety.invisible import find_invisible, spell_out, strip_invisible
-from memark.text.safety.secrets import find_secrets
+from memark.messages import MemarkError, tr
 
-MAX_COMPARED = 2000
-"""Comparing a memory with the others takes about a millisecond, so one request does this many."""
 
-FIXES = {
-    "superseded": superseded.fixes,
-    "duplicate": duplicate.fixes,
-    "over-budget": over_budget.fixes,
-}
+@frozen
+class Issue:
+    """A diagnostic as `health` returns it."""
+
+    code: str
+    severity: Severity
+    message: str
+    related: str | None
+    """The id of the other memory that the diagnostic is about."""
+    dismissible: bool
+    """Whether `health.dismiss` takes this code."""
 
 
 @frozen
@@ -38,79 +34,75 @@ class MemoryHealth:
 @frozen
 class Health:
     memories: list[MemoryHealth]
-    """Only those that have an issue."""
+    """Only the memories that have an issue."""
 
 
 def health(library: Library, ids: Sequence[str] | None = None) -> Health:
-    """The issues of these memories, or else of the 2,000 latest live ones and of any with a secret."""
+    """List the issues of these memories. The default is the 2,000 latest live ones, and any with a secret."""
     index = library.index
     if ids is None:
-        stale_paths.refresh(library)
+        refresh(library)
         latest = f"SELECT key FROM records WHERE {LIVE} ORDER BY changed DESC LIMIT {MAX_COMPARED}"
         entries = index.select(f"key IN ({latest}) OR (risks != '' AND NOT hidden)")
     else:
-        entries = list(filter(None, map(index.get, ids)))
-    compared, stale = standing(library, entries), stored.stale_paths(library.layout, entries)
-    found = (
-        MemoryHealth(entry.id, [*_own(entry, stale.get(entry.id, [])), *compared.get(entry.id, [])])
-        for entry in entries
+        entries = list(filter(None, map(index.get, dict.fromkeys(ids))))
+    found, dismissible = check_memories(library, entries, RULES), _dismissible_rules()
+    return Health(
+        [
+            MemoryHealth(
+                entry.id, [_issue(one, one.code in dismissible) for one in found[entry.id]]
+            )
+            for entry in entries
+            if entry.id in found
+        ]
     )
-    return Health([each for each in found if each.issues])
 
 
-def dismiss(
-    library: Library, id: str, code: Literal["secret", "hidden-text", "stale-path", "duplicate"]
-) -> Health:
-    """Call a memory's warning a false alarm. Another secret or path in it would be reported anew."""
+def dismiss(library: Library, id: str, code: str) -> Health:
+    """Mark a memory's warning as a false alarm. A different secret or path in it is still reported."""
+    rule = _dismissible_rules().get(code)
+    if rule is None or rule.dismissals is None:
+        raise MemarkError(
+            "bad-request",
+            tr(
+                "Only these warnings can be marked as false alarms: {codes}.",
+                codes=", ".join(_dismissible_rules()),
+            ),
+        )
     entry = find(library.index, id)
-    dismissals: list[str] = [code]
-    if code == "secret":
-        dismissals = [
-            each.dismissal
-            for text in (entry.text, *entry.tags)
-            for each in find_secrets(strip_invisible(text))
-        ]
-    elif code == "stale-path":
-        dismissals = [
-            stale_path.dismissal(each.path)
-            for each in stored.stale_paths(library.layout, [entry]).get(entry.id, [])
-        ]
+    dismissals = list(rule.dismissals(library, entry))
     with library.change(tr("Mark as a false alarm")) as change:
         memory = change.get(entry.id)
         dismissed = tuple(dict.fromkeys((*memory.meta.dismissed, *dismissals)))
         change.put(evolve(memory, meta=evolve(memory.meta, dismissed=dismissed)))
-    if code == "stale-path":
-        stale_paths.refresh(library)
+    if rule.refresh:
+        rule.refresh(library)
     return health(library, [entry.id])
 
 
-def standing(library: Library, entries: Sequence[Entry]) -> dict[str, list[Issue]]:
-    """By id, how those of the entries that models get stand among the other memories."""
-    sent = list(filter(is_compared, entries))
-    found: dict[str, list[Issue]] = defaultdict(list)
-    for key, issue in duplicate.issues(library, sent[:MAX_COMPARED]):
-        found[key].append(issue)
-    copies = {*found, *(issues[0].related for issues in found.values())}
-    for key, issue in superseded.issues(library, sent[:MAX_COMPARED]):
-        if not (key in copies and issue.related in copies):
-            found[key].append(issue)
-    for key, issue in over_budget.issues(library, sent):
-        found[key].append(issue)
-    return dict(found)
+def refresh(library: Library) -> None:
+    """Update the stored results that the hook reads, such as stale paths. This can be slow."""
+    for rule in RULES:
+        if rule.refresh:
+            rule.refresh(library)
 
 
-def _own(entry: Entry, stale: list[stored.StalePath]) -> Iterator[Issue]:
-    if redacted.has_secret(entry):
-        yield Issue(
-            "secret",
-            "warning",
-            tr("This memory seems to hold a secret.") + " " + secret.consequence(),
-        )
-    if redacted.has_hidden_text(entry):
-        text = "\n".join((entry.text, *entry.tags))
-        spelled = " ".join(spell_out(text[start:end]) for start, end in find_invisible(text))
-        yield Issue(
-            "hidden-text", "warning", tr("There is invisible text here: {text}", text=spelled[:200])
-        )
-    for each in stale:
-        yield Issue("stale-path", "warning", stale_path.describe(each))
+def check_memories(
+    library: Library, entries: Sequence[Entry], rules: Iterable[Rule]
+) -> dict[str, list[Diagnostic]]:
+    """The diagnostics of these memories, by id."""
+    found: dict[str, list[Diagnostic]] = {}
+    for rule in rules:
+        if rule.check_memories:
+            for entry, diagnostic in list(rule.check_memories(Memories(library, entries, found))):
+                found.setdefault(entry.id, []).append(diagnostic)
+    return found
+
+
+def _dismissible_rules() -> dict[str, Rule]:
+    return {rule.code: rule for rule in RULES if rule.dismissals}
+
+
+def _issue(diagnostic: Diagnostic, dismissible: bool) -> Issue:
+    related = diagnostic.related.memory_id if diagnostic.related else None
+    return Issue(diagnostic.code, diagnostic.severity, diagnostic.message, related, dismissible)

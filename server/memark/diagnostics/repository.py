@@ -8,39 +8,39 @@ from functools import cached_property, lru_cache
 
 from memark.injection.stale_paths import StalePath
 
-_COMMITS = 5000
-_SECONDS = 15
+_MAX_COMMITS = 5000
+_TIMEOUT_SECONDS = 15
 
 
 class Repository:
-    """A working tree at one moment. Git is asked only once a mentioned path turns out to be missing.
+    """A working tree at one moment. Git is asked only when a mentioned path is missing.
 
-    Most missing paths are branch names, examples, or relative to some other folder. So one counts
-    as stale only if the project is known to have had it, and does not ignore it.
+    Most missing paths are branch names, examples, or relative to some other folder. So a path is
+    stale only if Git's history has it and Git does not ignore it.
     """
 
     def __init__(self, root: str) -> None:
         self.root = root
-        self._verdicts: dict[tuple[str, str | None], StalePath | None] = {}
+        self._results: dict[tuple[str, str | None], StalePath | None] = {}
 
     def stale(self, path: str, folder: str | None = None) -> StalePath | None:
-        """`folder` is that of the file that mentions the path, if the file is in the project."""
-        if (path, folder) not in self._verdicts:
-            self._verdicts[path, folder] = self._judge(path, folder)
-        return self._verdicts[path, folder]
+        """A path may be relative to the root or to `folder`, where the file that names it is."""
+        if (path, folder) not in self._results:
+            self._results[path, folder] = self._check(path, folder)
+        return self._results[path, folder]
 
-    def _judge(self, path: str, folder: str | None) -> StalePath | None:
+    def _check(self, path: str, folder: str | None) -> StalePath | None:
         bases = [self.root, *([folder] if folder else [])]
         if any(os.path.lexists(os.path.join(base, path)) for base in bases):
             return None
         for base in bases:
             name = os.path.relpath(os.path.join(base, path), self.root).replace(os.sep, "/")
             if (
-                name in self._former
-                and f"/{path.rstrip('/')}/" not in self._present
+                name in self._former_paths
+                and f"/{path.rstrip('/')}/" not in self._current_paths
                 and not self._is_ignored(name)
             ):
-                successor = self._successor(name)
+                successor = self._new_name(name)
                 if successor:
                     successor = os.path.relpath(os.path.join(self.root, successor), base).replace(
                         os.sep, "/"
@@ -48,8 +48,8 @@ class Repository:
                 return StalePath(path, successor and successor + "/" * path.endswith("/"))
         return None
 
-    def _successor(self, name: str) -> str | None:
-        """Where a file went, or where most of a folder's files did."""
+    def _new_name(self, name: str) -> str | None:
+        """The new name of a file, or the folder that most of a folder's files were moved to."""
         if name in self._gone:
             return self._follow(name)
         votes: Counter[str | None] = Counter()
@@ -71,28 +71,36 @@ class Repository:
 
     @cached_property
     def _gone(self) -> dict[str, str | None]:
-        """Each file that was deleted or renamed, also since the last commit, and its next name."""
+        """Map each deleted or renamed file to its next name. Uncommitted changes count too."""
         head = _git(self.root, "rev-parse", "--verify", "--quiet", "HEAD").strip()
         if not head:
             return {}
         return _committed(self.root, head) | dict(
-            _departures(_git(self.root, "diff-index", *_CHANGES, "HEAD"))
+            _deletions_and_renames(_git(self.root, "diff-index", *_CHANGES, "HEAD"))
         )
 
     @cached_property
-    def _former(self) -> set[str]:
-        parts = (name.split("/") for name in self._gone)
-        return {"/".join(each[:length]) for each in parts for length in range(1, len(each) + 1)}
+    def _former_paths(self) -> set[str]:
+        split = (name.split("/") for name in self._gone)
+        return {"/".join(parts[:end]) for parts in split for end in range(1, len(parts) + 1)}
 
     @cached_property
-    def _present(self) -> str:
-        """All current files in one string, in which a path can be looked for under any folder."""
+    def _current_paths(self) -> str:
+        """All current files in one string, so that a substring search finds a path in any folder."""
         names = _git(self.root, "ls-files", "-z").split("\0")
         return "\n".join(
             f"/{name}/"
             for name in names
             if name not in self._gone or os.path.lexists(os.path.join(self.root, name))
         )
+
+
+class Repositories(dict[str, Repository]):
+    """Repositories by their root, opened on first use so that the files of one run share them."""
+
+    def __missing__(self, root: str) -> Repository:
+        self[root] = Repository(root)
+        return self[root]
 
 
 def tracked(root: str, names: Iterable[str]) -> list[str]:
@@ -107,12 +115,18 @@ _CHANGES = ("--find-renames", "--diff-filter=DR", "--name-status", "-z")
 @lru_cache(maxsize=16)
 def _committed(root: str, head: str) -> dict[str, str | None]:
     log = _git(
-        root, "log", *_CHANGES, "--format=", "--no-show-signature", f"--max-count={_COMMITS}", head
+        root,
+        "log",
+        *_CHANGES,
+        "--format=",
+        "--no-show-signature",
+        f"--max-count={_MAX_COMMITS}",
+        head,
     )
-    return dict(reversed(list(_departures(log))))
+    return dict(reversed(list(_deletions_and_renames(log))))
 
 
-def _departures(output: str) -> Iterator[tuple[str, str | None]]:
+def _deletions_and_renames(output: str) -> Iterator[tuple[str, str | None]]:
     fields = iter(output.split("\0"))
     for status in fields:
         if status.strip():
@@ -120,7 +134,7 @@ def _departures(output: str) -> Iterator[tuple[str, str | None]]:
 
 
 def _git(root: str, *arguments: str) -> str:
-    """Git's output, or nothing where there is no Git or no repository. It uses no network."""
+    """Git's output, which is empty without Git or a repository. Git may not use the network."""
     command = [
         "git",
         "--no-optional-locks",
@@ -132,7 +146,11 @@ def _git(root: str, *arguments: str) -> str:
     ]
     try:
         done = subprocess.run(
-            command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS
+            command,
+            cwd=root,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_TIMEOUT_SECONDS,
         )
     except (OSError, subprocess.TimeoutExpired):
         return ""

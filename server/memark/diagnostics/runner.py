@@ -1,46 +1,30 @@
-"""All the checks of a file, for an editor's diagnostics and for `memark check`."""
+"""Running every rule on a file, for an editor's diagnostics and for `memark check`."""
 
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from attrs import frozen
 
-from memark.diagnostics import slow_checks
-from memark.diagnostics.model import Finding, Related, Severity
-from memark.diagnostics.rules import (
-    broken_meta,
-    conflicts,
-    hidden_text,
-    joined_heading,
-    legacy_block,
-    line_ends,
-    misspelt_heading,
-    misspelt_meta,
-    secret,
-)
+from memark.diagnostics import per_memory
+from memark.diagnostics.model import MAX_COMPARED, Diagnostic, File, Rule, Severity
+from memark.diagnostics.registry import RULES
+from memark.diagnostics.repository import Repositories
 from memark.library.files import served
 from memark.library.files.served import Source
 from memark.library.library import Library
-from memark.messages import tr
-from memark.text import front_matter
 from memark.text.ids import digest
-from memark.text.parser import Document, Record, Status, anchor_line
+from memark.text.parser import Record, Status
+from memark.text.records import title_span
 
-_SUSPECT = " OR ".join(
-    (
-        "anchor IS NULL OR sealed OR risks != '' OR instr(text, '<!--')",
-        "instr(text, char(13)) OR (body_at = 0 AND ltrim(text) GLOB '#*')",
-        """meta_line GLOB '*"[EPST]*'""",
-        *(f"instr(replace(text, ' ', ''), char(10) || '{mark}')" for mark in ("#", "=", "--")),
-        "instr(replace(text, ' ', '') || char(10), char(10) || '-' || char(10))",
-    )
-)
-"""SQL that is true for each record that a check could report, and for few others."""
+_MAX_COMPARED_CHARS = 100_000
+
+_RecordKey = tuple[str | None, str]
+"""A record's id and digest."""
 
 
 @frozen
-class Locator:
+class RecordLocation:
     kind: str
     """`anchored` or `legacy`."""
     memory_id: str | None
@@ -56,7 +40,9 @@ class Locator:
 
 
 @frozen
-class Reported:
+class ReportedProblem:
+    """A diagnostic as `check` returns it."""
+
     code: str
     severity: Severity
     line: int
@@ -68,17 +54,63 @@ class FileReport:
     path: str
     status: Status
     file_digest: str | None
-    records: list[Locator]
-    problems: list[Reported]
+    records: list[RecordLocation]
+    problems: list[ReportedProblem]
 
 
 @frozen
-class Checkup:
+class Report:
     files: list[FileReport]
 
 
-def check(library: Library, paths: Sequence[str] = ()) -> Checkup:
-    """Check files and folders. With none, check the library and this project's instruction files."""
+class SlowResults(NamedTuple):
+    """What the slow checks found in a file, in a form that stays usable while it is edited."""
+
+    gathered: Mapping[str, object]
+    """The result of each `SlowCheck.gather`, by the rule's code."""
+    on_titles: Mapping[_RecordKey, list[Diagnostic]]
+    """The diagnostics about whole memories."""
+
+
+class SlowChecker:
+    """Runs the slow checks on several files.
+
+    It asks Git about each project once, and compares about `MAX_COMPARED` memories in all with
+    the rest of the library.
+    """
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._repositories = Repositories()
+        self._compared = 0
+
+    def run(self, source: Source) -> SlowResults:
+        """Shelves and daily logs record the past, so they are not checked."""
+        if source.place and source.place.kind not in ("notes", "folder"):
+            return SlowResults({}, {})
+        file = File(self._library, source)
+        gathered = {
+            rule.code: rule.slow_check.gather(file, self._repositories)
+            for rule in RULES
+            if rule.slow_check
+        }
+        return SlowResults(gathered, self._check_memories(source) if source.place else {})
+
+    def _check_memories(self, source: Source) -> dict[_RecordKey, list[Diagnostic]]:
+        if self._compared >= MAX_COMPARED:
+            return {}
+        index = self._library.index
+        entries = index.select("path = ? AND length(text) <= ?", [source.name, _MAX_COMPARED_CHARS])
+        self._compared += len(entries)
+        rules = [rule for rule in RULES if not (rule.check or rule.slow_check)]
+        found = per_memory.check_memories(self._library, entries, rules)
+        return {
+            (entry.anchor, entry.digest): found[entry.id] for entry in entries if entry.id in found
+        }
+
+
+def check(library: Library, paths: Sequence[str] = ()) -> Report:
+    """Check files and folders. The default is the library and this project's instruction files."""
     if not paths:
         project = library.project()
         paths = [
@@ -86,109 +118,63 @@ def check(library: Library, paths: Sequence[str] = ()) -> Checkup:
             for (path,) in library.index.db.execute("SELECT path FROM files ORDER BY path")
         ]
         paths += served.instruction_files(project.root) if project and project.root else []
-    surveyor = slow_checks.Surveyor(library)
-    return Checkup(
+    slow_checker = SlowChecker(library)
+    return Report(
         [
-            _report(library, source, surveyor.survey(source))
+            _report(source, diagnose(File(library, source), slow_checker.run(source)))
             for source in served.sources(library, paths)
         ]
     )
 
 
-def examine(
-    library: Library, source: Source, surveyed: slow_checks.Survey | None, *, quiet: bool = False
-) -> list[Finding]:
-    """A file's findings in order. `quiet` folds those about missing anchors into one hint."""
-    document, place = source.document, source.place
-    findings = [*conflicts.check(document), *broken_meta.check(document), *_twins(library, source)]
-    loaded = document if place else _with_front_matter(document)
-    findings += [*secret.check(loaded, in_library=bool(place)), *hidden_text.check(loaded)]
-    findings += [*misspelt_meta.check(document), *misspelt_heading.check(document)]
-    findings += line_ends.check(document)
-    findings += slow_checks.findings(library, source, surveyed) if surveyed else ()
-    if not (place and place.kind == "reflection"):
-        findings += joined_heading.check(document)
-    if document.legacy and library.settings().anchors:
-        findings += legacy_block.check(
-            document, quiet=quiet or source.role in ("instructions", None)
-        )
-    return sorted(findings, key=lambda finding: finding.start)
+def diagnose(file: File, slow: SlowResults | None = None) -> list[Diagnostic]:
+    """A file's diagnostics, in the order of its text. Without `slow`, only the quick checks run."""
+    found: list[Diagnostic] = []
+    for rule in RULES:
+        if rule.check:
+            found += rule.check(file)
+        if slow and rule.slow_check and rule.code in slow.gathered:
+            found += rule.slow_check.report(file, slow.gathered[rule.code])
+        if slow and slow.on_titles and not (rule.check or rule.slow_check):
+            found += _on_titles(file, rule, slow)
+    return sorted(found, key=lambda diagnostic: diagnostic.start)
 
 
-def may_have_findings(library: Library, name: str) -> bool:
-    """False if the index shows that `examine` would find nothing in a saved library file.
-
-    That spares a server parsing all of a large library, and again the file of each write.
-    """
-    query = f"""SELECT EXISTS (SELECT 1 FROM files WHERE path = ?1 AND NOT settled)
-        OR EXISTS (SELECT 1 FROM records WHERE path = ?1 AND ({_SUSPECT}))"""
-    return bool(library.index.db.execute(query, [name]).fetchone()[0])
-
-
-def _with_front_matter(document: Document) -> Document:
-    """With its front matter as one more block, since a host gives that to its model too."""
-    start = len(front_matter.BOM) if document.data.startswith(front_matter.BOM) else 0
-    end = front_matter.body_start(document.data)
-    if start == end or not document.records:
-        return document
-    lines = document.data.count(b"\n", 0, end)
-    block = Record(None, 1, start, start, 1, lines, start, end, "", end)
-    return document._replace(records=(block, *document.records))
+def _on_titles(file: File, rule: Rule, slow: SlowResults) -> Iterator[Diagnostic]:
+    """A hint such as `over-budget` can apply to most of a large file, so it is shown only once."""
+    document, hinted = file.document, False
+    for record in document.records:
+        for diagnostic in slow.on_titles.get((record.id, record.digest), ()):
+            is_hint = diagnostic.severity == "hint"
+            if diagnostic.code == rule.code and not (is_hint and hinted):
+                hinted = hinted or is_hint
+                start, end = title_span(document, record)
+                fixes = partial(rule.memory_fixes, document, record, diagnostic)
+                yield diagnostic._replace(start=start, end=end, fixes=fixes)
 
 
-def _twins(library: Library, source: Source) -> Iterator[Finding]:
-    """Ids that are also live in another file of the library."""
-    if source.place is None or source.place.shelf:
-        return
-    records = source.document.anchored
-    query = """SELECT anchor, records.path, line FROM json_each(?) CROSS JOIN records ON anchor = value
-        WHERE records.path != ? AND shelf IS NULL GROUP BY anchor"""
-    for anchor, path, line in library.index.db.execute(
-        query, [json.dumps(list(records)), source.name]
-    ):
-        start = records[anchor].anchor_start
-        message = tr(
-            "This id is also in {path}, line {line}. Give one copy a new id, or delete it.",
-            path=path,
-            line=line,
-        )
-        related = Related(library.layout.absolute(path), line, tr("The same id is here."))
-        yield Finding(
-            "duplicate-anchor",
-            "error",
-            start,
-            start + len(anchor_line(anchor)),
-            message,
-            partial(conflicts.renumber, start),
-            related,
-        )
-
-
-def _report(library: Library, source: Source, surveyed: slow_checks.Survey) -> FileReport:
+def _report(source: Source, diagnostics: list[Diagnostic]) -> FileReport:
     document = source.document
     problems, line, counted = [], 1, 0
-    for finding in examine(library, source, surveyed):
-        line, counted = line + document.data.count(b"\n", counted, finding.start), finding.start
-        problems.append(Reported(finding.code, finding.severity, line, finding.message))
-    status = (
-        "conflict" if any(each.code == "duplicate-anchor" for each in problems) else document.status
-    )
+    for found in diagnostics:
+        line, counted = line + document.data.count(b"\n", counted, found.start), found.start
+        problems.append(ReportedProblem(found.code, found.severity, line, found.message))
+    shares_an_id = any(problem.code == "duplicate-anchor" for problem in problems)
+    status = "conflict" if shares_an_id else document.status
     file_digest = None if status == "oversized" else digest(document.data)
-    return FileReport(
-        source.path, status, file_digest, list(map(_locator, document.records)), problems
-    )
+    locations = list(map(_location, document.records))
+    return FileReport(source.path, status, file_digest, locations, problems)
 
 
-def _locator(record: Record) -> Locator:
+def _location(record: Record) -> RecordLocation:
     content = (record.line_start, record.line_end, record.start, record.end, record.digest)
     if record.id is None:
-        return Locator("legacy", None, None, None, None, None, *content)
-    return Locator(
-        "anchored",
-        record.id,
-        f"memory:{record.id}",
-        record.anchor_line,
-        record.anchor_start,
-        record.anchor_end,
-        *content,
+        return RecordLocation("legacy", None, None, None, None, None, *content)
+    anchor_id, line = f"memory:{record.id}", record.anchor_line
+    return RecordLocation(
+        "anchored", record.id, anchor_id, line, record.anchor_start, record.anchor_end, *content
     )
+
+
+def examine(library: Library, source: Source, slow: SlowResults | None) -> list[Diagnostic]:
+    return diagnose(File(library, source), slow)

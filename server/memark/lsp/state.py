@@ -19,7 +19,7 @@ from pygls.protocol import default_converter
 from pygls.protocol.language_server import LanguageServerProtocol, lsp_method
 
 from memark.api import table
-from memark.diagnostics.slow_checks import Survey
+from memark.diagnostics.runner import SlowResults
 from memark.library.files import served
 from memark.library.files.served import Source
 from memark.library.library import Library
@@ -68,7 +68,7 @@ class Session(LanguageServer):
             "memark", version("memark"), protocol_cls=_Protocol, converter_factory=_converter
         )
         self.buffers: dict[str, Buffer] = {}
-        self.surveys: dict[str, Survey] = {}
+        self.slow_results: dict[str, SlowResults] = {}
         """The latest slow checks of each open file."""
         self.options: dict[str, Any] = {}
         """The client's initialization options."""

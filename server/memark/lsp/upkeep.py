@@ -5,7 +5,7 @@ import contextlib
 import time
 from functools import partial
 
-from memark.diagnostics import stale_paths
+from memark.diagnostics import per_memory
 from memark.library.lifecycle import missing_files, retention
 from memark.lsp.state import Session, quoted
 from memark.messages import MemarkError, tr
@@ -62,7 +62,7 @@ async def _sweep(session: Session, wanted: asyncio.Event) -> None:
 
 def _chores(session: Session) -> None:
     retention.expire(session.library)
-    stale_paths.refresh(session.library)
+    per_memory.refresh(session.library)
 
 
 async def _ask(session: Session, file: missing_files.MissingFile) -> None:

@@ -3,7 +3,7 @@
 import re
 
 from memark.messages import MemarkError, tr
-from memark.text.headings import TooIntricateError
+from memark.text.headings import TooComplexError
 from memark.text.ids import MEMORY_ID
 from memark.text.parser import MAX_FILE_BYTES, Document, Problem, anchor_line
 
@@ -57,7 +57,7 @@ def explain(document: Document, problem: Problem) -> str:
     if is_caused_by_lone_cr(document, problem):
         return describe("cr-line-ends")
     if code == "oversized" and len(data) <= MAX_FILE_BYTES:
-        return TooIntricateError().message
+        return TooComplexError().message
     if code == "not-utf8" and data[problem.start] == 0:
         return tr(
             "The file holds a NUL character, or is UTF-16. Remove it, or save the file as UTF-8."

@@ -24,7 +24,7 @@ class Heading(NamedTuple):
     title: str
 
 
-class TooIntricateError(MemarkError):
+class TooComplexError(MemarkError):
     def __init__(self) -> None:
         super().__init__(
             "oversized",
@@ -41,7 +41,7 @@ def may_have_headings(data: bytes, *, after_first_line: bool = False) -> bool:
 
 
 def headings(data: bytes, *, after_first_line: bool = False) -> list[Heading]:
-    """The top-level headings of some Markdown, in order. Raises `TooIntricateError`.
+    """The top-level headings of some Markdown, in order. Raises `TooComplexError`.
 
     `after_first_line` leaves out a heading that opens the text. That spares nearly every
     record the full parser, which costs ten times the rest of reading it.
@@ -49,7 +49,7 @@ def headings(data: bytes, *, after_first_line: bool = False) -> list[Heading]:
     if not may_have_headings(data, after_first_line=after_first_line):
         return []
     if data.count(b"\n") > MAX_LINES:
-        raise TooIntricateError
+        raise TooComplexError
     starts = [0, *(match.end() for match in re.finditer(rb"\n", data)), len(data) + 1]
     # markdown-it would count a lone CR as a line end, which Memark does not.
     text = data.decode(errors="replace").replace("\r\n", "\n").replace("\r", " ")
@@ -74,7 +74,7 @@ class _Tokens(list["Token"]):
     def append(self, token: "Token") -> None:
         self._blocks += token.nesting >= 0 and token.type != "inline"
         if self._blocks > MAX_BLOCKS:
-            raise TooIntricateError
+            raise TooComplexError
         super().append(token)
 
 

@@ -8,7 +8,7 @@ from attrs import Factory, evolve, frozen
 
 from memark.messages import MemarkError, tr
 from memark.text import meta as meta_line
-from memark.text.headings import Heading, TooIntricateError, headings
+from memark.text.headings import Heading, TooComplexError, headings
 from memark.text.meta import Meta
 from memark.text.parser import META_LINE, RESERVED
 from memark.text.types import Home, Shelf
@@ -78,7 +78,7 @@ def joined_headings(text: bytes) -> list[Heading]:
     """The headings in a record's text that stand at or above its title's level."""
     try:
         later = headings(text, after_first_line=True)
-    except TooIntricateError:
+    except TooComplexError:
         return []
     if not later:
         return later

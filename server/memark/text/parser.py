@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from memark.text import front_matter
-from memark.text.headings import TooIntricateError, headings
+from memark.text.headings import TooComplexError, headings
 from memark.text.ids import digest
 
 MAX_FILE_BYTES = 5 * 1024 * 1024
@@ -112,7 +112,7 @@ def parse(data: bytes, *, single: bool = False) -> Document:
     anchors, problems = _scan(data)
     try:
         records = list(_records(data, anchors, problems, single))
-    except TooIntricateError:
+    except TooComplexError:
         return oversized
     seen: set[str | None] = set()
     for anchor in anchors:

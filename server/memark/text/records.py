@@ -1,9 +1,10 @@
 """Reading the parts of a record in place, as byte ranges of its file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from memark.messages import LANGUAGE, MemarkError, tr
+from memark.text import front_matter
 from memark.text.headings import Heading, may_have_headings
 from memark.text.memory import joined_headings
 from memark.text.meta import Meta, read_line
@@ -32,6 +33,25 @@ def title_span(document: Document, record: Record) -> tuple[int, int]:
     text = document.data[after_meta : record.end].lstrip()
     start = record.end - len(text)
     return start, start + len(text.partition(b"\n")[0].rstrip())
+
+
+def with_front_matter(document: Document) -> tuple[Record, ...]:
+    """The records, after one more legacy block that covers the front matter if there is any."""
+    start = len(front_matter.BOM) if document.data.startswith(front_matter.BOM) else 0
+    end = front_matter.body_start(document.data)
+    if start == end or not document.records:
+        return document.records
+    lines = document.data.count(b"\n", 0, end)
+    return (Record(None, 1, start, start, 1, lines, start, end, "", end), *document.records)
+
+
+def byte_offsets(text: str, spans: Iterable[tuple[int, int]]) -> dict[int, int]:
+    """Map the start and the end of each range of characters to its offset in UTF-8 bytes."""
+    offsets, counted, size = {}, 0, 0
+    for position in sorted({position for span in spans for position in span}):
+        size += len(text[counted:position].encode())
+        offsets[counted := position] = size
+    return offsets
 
 
 def broken_meta_lines(document: Document) -> Iterator[tuple[Record, str]]:

@@ -1,24 +1,26 @@
-"""A `meta` line that cannot be read. Its memory is kept from models, as it may be disabled."""
+"""A `meta` line that cannot be read. It may disable its memory, so models do not get the memory."""
 
 from collections.abc import Iterator
 from functools import partial
 
-from memark.diagnostics.model import Finding, Fix
+from memark.diagnostics.model import Diagnostic, File, Fix, Rule
 from memark.messages import tr
 from memark.text.edits import Edit
-from memark.text.parser import Document
 from memark.text.records import broken_meta_lines
 
 
-def check(document: Document) -> Iterator[Finding]:
-    for record, message in broken_meta_lines(document):
-        line = document.data[record.start : record.end].partition(b"\n")[0]
-        # A record needs some text, so a lone meta line goes with its anchor.
+def check(file: File) -> Iterator[Diagnostic]:
+    for record, message in broken_meta_lines(file.document):
+        line = file.document.data[record.start : record.end].partition(b"\n")[0]
+        # An anchor needs some text, so it is removed too if the meta line is all that it has.
         start = record.start if record.line_end > record.line_start else record.anchor_start
         fixes = partial(_fixes, start, min(record.start + len(line) + 1, record.end))
         end = record.start + len(line.rstrip())
-        yield Finding("broken-meta", "error", record.start, end, message, fixes)
+        yield Diagnostic(RULE.code, "error", message, record.start, end, fixes)
 
 
 def _fixes(start: int, end: int) -> list[Fix]:
     return [Fix(tr("Remove the meta line"), [Edit(start, end, "")])]
+
+
+RULE = Rule("broken-meta", check)

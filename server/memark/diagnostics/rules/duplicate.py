@@ -1,11 +1,10 @@
-"""A memory that says what an older one, or a global one, says already."""
+"""A memory that says the same as an older one, or as a global one."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from memark.diagnostics.fixes import false_alarm
-from memark.diagnostics.issue import Issue
-from memark.diagnostics.model import Fix
+from memark.diagnostics.model import MAX_COMPARED, Diagnostic, Fix, Memories, Rule
 from memark.index.entry import Entry
 from memark.library.library import Library
 from memark.library.lookup import meta_of
@@ -20,36 +19,44 @@ _COMES_FIRST = (
 _LOOKUPS_PER_BODY = 20
 
 
-def issues(library: Library, entries: Sequence[Entry]) -> Iterator[tuple[str, Issue]]:
-    for entry, first in _originals(library, entries):
-        if first and "duplicate" not in meta_of(entry).dismissed:
+def check_memories(memories: Memories) -> Iterator[tuple[Entry, Diagnostic]]:
+    for entry, first in _originals(memories.library, memories.sent[:MAX_COMPARED]):
+        if first and RULE.code not in meta_of(entry).dismissed:
             message = tr(
                 'This says the same as "{title}" in {path}.', title=first.title, path=first.path
             )
-            yield entry.id, Issue("duplicate", "info", message, first.id)
-
-
-def fixes(document: Document, record: Record, _issue: Issue) -> list[Fix]:
-    removal = [Fix(tr("Remove this copy"), removals(document, [record.id]))] if record.id else []
-    return [*removal, *false_alarm(document, record, "duplicate")]
+            yield entry, Diagnostic(RULE.code, "info", message, related=memories.related(first))
 
 
 def _originals(library: Library, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Entry | None]]:
-    """Each entry with the memory that it repeats, if any.
+    """Each entry with the memory that it repeats, if there is one.
 
-    A look-up reads every record with the same body. So exact copies share one, and a long series
-    under one body gets no more than `_LOOKUPS_PER_BODY`.
+    A look-up reads every record that has the same body. So exact copies share one look-up, and
+    memories that differ only in their titles get at most `_LOOKUPS_PER_BODY` in all.
     """
-    known: dict[tuple[str | None, str], Entry] = {}
+    originals: dict[tuple[str | None, str], Entry] = {}
     lookups: Counter[str] = Counter()
     for entry in sorted(entries, key=lambda entry: (entry.created, entry.path, entry.line)):
         project, body = entry.project, entry.body
-        first = known.get((project, entry.text))
+        first = originals.get((project, entry.text))
         if first is None and lookups[body or entry.title] < _LOOKUPS_PER_BODY:
             lookups[body or entry.title] += 1
             values = (project, entry.created, entry.path, entry.line)
             first = duplicate_of(
                 library.index, entry.title, body, project, where=_COMES_FIRST, values=values
             )
-        known[project, entry.text] = first or entry
+        originals[project, entry.text] = first or entry
         yield entry, first
+
+
+def _fixes(document: Document, record: Record, _diagnostic: Diagnostic) -> list[Fix]:
+    removal = [Fix(tr("Remove this copy"), removals(document, [record.id]))] if record.id else []
+    return [*removal, *false_alarm(document, record, RULE.code)]
+
+
+RULE: Rule = Rule(
+    "duplicate",
+    check_memories=check_memories,
+    memory_fixes=_fixes,
+    dismissals=lambda *_: [RULE.code],
+)

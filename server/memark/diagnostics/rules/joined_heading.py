@@ -1,9 +1,9 @@
-"""A heading typed below an anchored record, which joins that record unless it gets an anchor."""
+"""A heading that was typed below a memory. It is part of that memory until it gets an anchor."""
 
 from collections.abc import Iterator
 from functools import partial
 
-from memark.diagnostics.model import Finding, Fix
+from memark.diagnostics.model import Diagnostic, File, Fix, Rule
 from memark.messages import tr
 from memark.text.edits import insert_anchor
 from memark.text.ids import new_id
@@ -11,17 +11,21 @@ from memark.text.parser import Document
 from memark.text.records import typed_headings
 
 
-def check(document: Document) -> Iterator[Finding]:
+def check(file: File) -> Iterator[Diagnostic]:
+    """A reflection is one record with many headings, so it is not checked."""
+    if file.source.place and file.source.place.kind == "reflection":
+        return
     message = tr(
         "This heading is part of the memory above it. memark migrate --split makes it a memory of its own."
     )
-    for _, start, end in typed_headings(document):
-        yield Finding(
-            "joined-heading", "warning", start, end, message, partial(_fixes, document, start)
-        )
+    for _, start, end in typed_headings(file.document):
+        fixes = partial(_fixes, file.document, start)
+        yield Diagnostic(RULE.code, "warning", message, start, end, fixes)
 
 
 def _fixes(document: Document, offset: int) -> list[Fix]:
-    return [
-        Fix(tr("Make this heading its own memory"), [insert_anchor(document, offset, new_id())])
-    ]
+    anchor = insert_anchor(document, offset, new_id())
+    return [Fix(tr("Make this heading its own memory"), [anchor])]
+
+
+RULE = Rule("joined-heading", check)

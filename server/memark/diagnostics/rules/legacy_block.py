@@ -3,40 +3,45 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from memark.diagnostics.model import Finding, Fix
-from memark.messages import tr
+from memark.diagnostics.model import Diagnostic, File, Fix, Rule, Severity
+from memark.messages import tr, trn
 from memark.text.edits import insert_anchor
 from memark.text.ids import new_id
 from memark.text.parser import Document, Record
 
 
-def check(document: Document, *, quiet: bool) -> Iterator[Finding]:
-    """One note for each block or, when `quiet`, one hint for the whole file."""
-    blocks = document.legacy
-    message = (
-        tr(
-            "Blocks without an anchor in this file: {count}. Migrate it to give each a lasting id.",
-            count=len(blocks),
+def check(file: File) -> Iterator[Diagnostic]:
+    """One note for each block. A closed file, or one that need not have anchors, gets one hint."""
+    document, blocks = file.document, file.document.legacy
+    if not (blocks and file.library.settings().anchors):
+        return
+    severity: Severity = "info"
+    reported, message = blocks, tr("This block has no anchor, so Memark cannot edit or sync it.")
+    if file.brief or file.source.role in ("instructions", None):
+        severity, reported = "hint", blocks[:1]
+        message = trn(
+            "This file has {count} block without an anchor. Migrate the file to give it a lasting id.",
+            "This file has {count} blocks without an anchor. Migrate the file to give each a lasting id.",
+            len(blocks),
         )
-        if quiet
-        else tr("This block has no anchor, so Memark cannot edit or sync it.")
-    )
-    for position, block in enumerate(blocks[:1] if quiet else blocks):
+    for position, block in enumerate(reported):
         first_line = document.data[block.start : block.end].partition(b"\n")[0].rstrip()
         fixes = partial(_fixes, document, blocks, position)
-        yield Finding(
-            "legacy-block",
-            "hint" if quiet else "info",
-            block.start,
-            block.start + len(first_line),
-            message,
-            fixes,
-        )
+        end = block.start + len(first_line)
+        yield Diagnostic(RULE.code, severity, message, block.start, end, fixes)
 
 
 def _fixes(document: Document, blocks: Sequence[Record], position: int) -> list[Fix]:
-    # An anchor claims everything down to the next one, so the blocks below need theirs too.
+    # A record runs from its anchor to the next one, so the blocks below need anchors too.
     edits = [insert_anchor(document, block.start, new_id()) for block in blocks[position:]]
     if len(edits) == 1:
         return [Fix(tr("Anchor this block"), edits)]
-    return [Fix(tr("Anchor this block and the {count} below it", count=len(edits) - 1), edits)]
+    title = trn(
+        "Anchor this block and the one below it",
+        "Anchor this block and the {count} below it",
+        len(edits) - 1,
+    )
+    return [Fix(title, edits)]
+
+
+RULE = Rule("legacy-block", check)

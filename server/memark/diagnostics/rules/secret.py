@@ -1,52 +1,52 @@
-"""Keys, tokens and passwords."""
+"""A key, a token or a password."""
 
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
-from memark.diagnostics.fixes import byte_offsets, false_alarm
-from memark.diagnostics.model import Finding, Fix
+from memark.diagnostics.fixes import false_alarm
+from memark.diagnostics.model import Diagnostic, File, Fix, Memories, Rule
+from memark.index import redacted
+from memark.index.entry import Entry
+from memark.library.library import Library
 from memark.messages import tr
 from memark.text.edits import Edit
 from memark.text.parser import Document, Record
-from memark.text.records import record_meta
+from memark.text.records import byte_offsets, record_meta
+from memark.text.safety.invisible import strip_invisible
 from memark.text.safety.secrets import Secret, find_secrets
 
 
-def check(document: Document, *, in_library: bool) -> Iterator[Finding]:
-    for record in document.records:
+def check(file: File) -> Iterator[Diagnostic]:
+    document = file.document
+    for record in file.blocks_for_models:
         for secret in _secrets(document.data[record.start : record.end]):
             if secret.dismissal not in record_meta(document, record).dismissed:
                 start, end = record.start + secret.start, record.start + secret.end
-                message = (
-                    tr("This looks like a secret ({kind}).", kind=secret.kind)
-                    + " "
-                    + (
-                        consequence()
-                        if in_library
-                        else tr("Every agent that loads this file reads it.")
-                    )
-                )
-                yield Finding(
-                    "secret",
-                    "warning",
-                    start,
-                    end,
-                    message,
-                    partial(_fixes, document, record, start, end, secret.dismissal),
-                )
+                message = tr("This looks like a secret ({kind}).", kind=secret.kind)
+                message += " " + _consequence(in_library=bool(file.source.place))
+                fixes = partial(_fixes, document, record, start, end, secret.dismissal)
+                yield Diagnostic(RULE.code, "warning", message, start, end, fixes)
 
 
-def consequence() -> str:
-    return tr("It is masked for models, and this memory is not synced.")
+def check_memories(memories: Memories) -> Iterator[tuple[Entry, Diagnostic]]:
+    message = tr("This memory seems to hold a secret.") + " " + _consequence(in_library=True)
+    for entry in filter(redacted.has_secret, memories.entries):
+        yield entry, Diagnostic(RULE.code, "warning", message)
+
+
+def _consequence(*, in_library: bool) -> str:
+    if in_library:
+        return tr("It is masked for models, and this memory is not synced.")
+    return tr("Every agent that loads this file reads it.")
 
 
 @lru_cache(maxsize=8192)
 def _secrets(content: bytes) -> tuple[Secret, ...]:
-    """With offsets in bytes."""
+    """The secrets in a record, with their offsets in bytes."""
     text = content.decode()
     found = find_secrets(text)
-    at = byte_offsets(text, (each[:2] for each in found))
-    return tuple(each._replace(start=at[each.start], end=at[each.end]) for each in found)
+    at = byte_offsets(text, ((secret.start, secret.end) for secret in found))
+    return tuple(secret._replace(start=at[secret.start], end=at[secret.end]) for secret in found)
 
 
 def _fixes(document: Document, record: Record, start: int, end: int, dismissal: str) -> list[Fix]:
@@ -54,3 +54,11 @@ def _fixes(document: Document, record: Record, start: int, end: int, dismissal: 
         Fix(tr("Remove the secret"), [Edit(start, end, "[removed]")]),
         *false_alarm(document, record, dismissal),
     ]
+
+
+def _dismissals(_library: Library, entry: Entry) -> list[str]:
+    texts = map(strip_invisible, (entry.text, *entry.tags))
+    return [secret.dismissal for text in texts for secret in find_secrets(text)]
+
+
+RULE = Rule("secret", check, check_memories=check_memories, dismissals=_dismissals)

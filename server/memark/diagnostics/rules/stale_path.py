@@ -1,49 +1,76 @@
-"""A path that the project once had and no longer has."""
+"""A path that the project once had and no longer has.
 
+The hook cannot wait for Git, so `refresh` stores the results in `injection.stale_paths`.
+"""
+
+import os
 from collections.abc import Iterator, Mapping
 from functools import lru_cache, partial
 
-from memark.diagnostics.fixes import byte_offsets, false_alarm
-from memark.diagnostics.model import Finding, Fix
-from memark.diagnostics.repository import Repository
+from memark.diagnostics.fixes import false_alarm
+from memark.diagnostics.model import Diagnostic, File, Fix, Memories, Rule, SlowCheck
+from memark.diagnostics.repository import Repositories, Repository
+from memark.index.entry import LIVE, Entry
+from memark.injection import stale_paths as stored
 from memark.injection.stale_paths import StalePath
+from memark.library.library import Library
+from memark.library.lookup import meta_of
 from memark.messages import tr
+from memark.store import projects
 from memark.text.edits import Edit
 from memark.text.parser import Document, Record
 from memark.text.paths import Mention, mentions
-from memark.text.records import record_meta, title_span
+from memark.text.records import byte_offsets, record_meta, title_span
 
 
-def survey(document: Document, repository: Repository, folder: str | None) -> dict[str, StalePath]:
-    """The slow half, which asks Git about each path that the file mentions."""
-    paths = {
-        mention.path for record in document.records for mention in _in_record(document, record)
-    }
-    return {path: stale for path in paths if (stale := repository.stale(path, folder))}
+def gather(file: File, repositories: Repositories) -> dict[str, StalePath]:
+    """Ask Git about each path that the file mentions."""
+    place, document, folder = file.source.place, file.document, None
+    if place is None:
+        folder = os.path.dirname(os.path.realpath(file.source.path))
+        root: str | None = projects.repository_root(folder)
+    else:
+        root = place.project and projects.describe(file.library.layout, place.project).root
+    if not root:
+        return {}
+    paths = {found.path for record in document.records for found in _in_record(document, record)}
+    return {path: stale for path in paths if (stale := repositories[root].stale(path, folder))}
 
 
-def check(document: Document, stale: Mapping[str, StalePath]) -> Iterator[Finding]:
+def report(file: File, stale: Mapping[str, StalePath]) -> Iterator[Diagnostic]:
+    document = file.document
     for record in document.records if stale else ():
         for start, end, path in _in_record(document, record):
-            if path in stale and dismissal(path) not in record_meta(document, record).dismissed:
-                yield Finding(
-                    "stale-path",
-                    "warning",
-                    start,
-                    end,
-                    describe(stale[path]),
-                    partial(_fixes, document, record, start, end, stale[path]),
-                )
+            if path in stale and _dismissal(path) not in record_meta(document, record).dismissed:
+                fixes = partial(_fixes, document, record, start, end, stale[path])
+                yield Diagnostic(RULE.code, "warning", _message(stale[path]), start, end, fixes)
 
 
-def describe(stale: StalePath) -> str:
-    if stale.renamed_to:
-        return tr("{path} has been renamed to {new}.", path=stale.path, new=stale.renamed_to)
-    return tr("{path} is no longer in the project.", path=stale.path)
+def check_memories(memories: Memories) -> Iterator[tuple[Entry, Diagnostic]]:
+    found = stored.stale_paths(memories.library.layout, memories.entries)
+    for entry in memories.entries:
+        for stale in found.get(entry.id, ()):
+            yield entry, Diagnostic(RULE.code, "warning", _message(stale))
 
 
-def dismissal(path: str) -> str:
-    return f"stale-path:{path}"
+def refresh(library: Library) -> None:
+    """Check the memories of every project that is checked out on this machine."""
+    found = {}
+    for key in library.layout.project_keys():
+        if root := projects.describe(library.layout, key).root:
+            repository = Repository(root)
+            for entry in library.index.select(
+                f"{LIVE} AND project = ? AND instr(text, '/')", [key]
+            ):
+                if stale := _in_entry(entry, repository):
+                    found[entry] = stale
+    stored.store(library.layout, found)
+
+
+def _in_entry(entry: Entry, repository: Repository) -> list[StalePath]:
+    paths = dict.fromkeys(mention.path for mention in mentions(entry.text))
+    found = filter(None, map(repository.stale, paths))
+    return [stale for stale in found if _dismissal(stale.path) not in meta_of(entry).dismissed]
 
 
 def _in_record(document: Document, record: Record) -> list[Mention]:
@@ -56,17 +83,38 @@ def _in_record(document: Document, record: Record) -> list[Mention]:
 
 @lru_cache(maxsize=8192)
 def _mentions(data: bytes) -> tuple[Mention, ...]:
-    """With offsets in bytes."""
+    """The paths in a record's text, with their offsets in bytes."""
     text = data.decode()
     found = list(mentions(text))
-    at = byte_offsets(text, (each[:2] for each in found))
+    at = byte_offsets(text, ((mention.start, mention.end) for mention in found))
     return tuple(Mention(at[start], at[end], path) for start, end, path in found)
 
 
+def _message(stale: StalePath) -> str:
+    if stale.renamed_to:
+        return tr("{path} has been renamed to {new}.", path=stale.path, new=stale.renamed_to)
+    return tr("{path} is no longer in the project.", path=stale.path)
+
+
 def _fixes(document: Document, record: Record, start: int, end: int, stale: StalePath) -> list[Fix]:
-    renamed = (
-        [Fix(tr("Change to {path}", path=stale.renamed_to), [Edit(start, end, stale.renamed_to)])]
-        if stale.renamed_to
-        else []
-    )
-    return [*renamed, *false_alarm(document, record, dismissal(stale.path))]
+    new = stale.renamed_to
+    rename = [Fix(tr("Change to {path}", path=new), [Edit(start, end, new)])] if new else []
+    return [*rename, *false_alarm(document, record, _dismissal(stale.path))]
+
+
+def _dismissals(library: Library, entry: Entry) -> list[str]:
+    found = stored.stale_paths(library.layout, [entry]).get(entry.id, [])
+    return [_dismissal(stale.path) for stale in found]
+
+
+def _dismissal(path: str) -> str:
+    return f"{RULE.code}:{path}"
+
+
+RULE = Rule(
+    "stale-path",
+    slow_check=SlowCheck(gather, report),
+    check_memories=check_memories,
+    dismissals=_dismissals,
+    refresh=refresh,
+)

@@ -3,16 +3,17 @@
 from lsprotocol import types
 
 from memark.diagnostics import runner
+from memark.diagnostics.model import File
 from memark.diagnostics.rules import joined_heading
 from memark.lsp.features import remember
-from memark.lsp.features.diagnostics import diagnostic
+from memark.lsp.features.diagnostics import to_lsp
 from memark.lsp.state import OpenFile, Session
 from memark.text.edits import anchor_edits
 from memark.text.ids import new_id
 
 KINDS = ("quickfix", "refactor", "source.memark.migrate", "source.memark.compact")
 
-_MAX_FIXED_FINDINGS = 50
+_MAX_FIXED_DIAGNOSTICS = 50
 
 
 def register(session: Session) -> None:
@@ -52,24 +53,21 @@ def _name(kind: object) -> str:
 def _quick_fixes(
     session: Session, file: OpenFile, params: types.CodeActionParams
 ) -> list[types.CodeAction]:
-    """The fixes for findings on the lines asked about."""
+    """The fixes for the diagnostics on the requested lines."""
     start = file.buffer.offset(types.Position(params.range.start.line, 0))
     end = file.buffer.offset(types.Position(params.range.end.line, 1 << 30))
-    findings = [
-        each
-        for each in runner.examine(session.library, file.source, session.surveys.get(file.uri))
-        if each.start <= end and each.end >= start
-    ]
+    found = runner.diagnose(File(session.library, file.source), session.slow_results.get(file.uri))
+    in_range = [one for one in found if one.start <= end and one.end >= start]
     return [
         types.CodeAction(
             fix.title,
             types.CodeActionKind.QuickFix,
-            [diagnostic(session, file, finding)],
+            [to_lsp(session, file, diagnostic)],
             is_preferred=position == 0,
             edit=session.workspace_edit(file, fix.edits),
         )
-        for finding in findings[:_MAX_FIXED_FINDINGS]
-        for position, fix in enumerate(finding.fixes())
+        for diagnostic in in_range[:_MAX_FIXED_DIAGNOSTICS]
+        for position, fix in enumerate(diagnostic.fixes())
     ]
 
 
@@ -78,8 +76,6 @@ def _anchors_on_save(session: Session, file: OpenFile) -> list[types.TextEdit]:
     if not (place and settings.anchors and settings.anchor_on_save) or document.problems:
         return []
     edits = anchor_edits(document, [new_id() for _ in document.legacy])
-    if place.kind != "reflection":
-        edits += [
-            edit for finding in joined_heading.check(document) for edit in finding.fixes()[0].edits
-        ]
+    for heading in joined_heading.check(File(session.library, file.source)):
+        edits += heading.fixes()[0].edits
     return file.buffer.text_edits(edits)

@@ -1,27 +1,30 @@
-"""Keeping open files' text, and pushing diagnostics for them and for the library's other files."""
+"""Tracking the text of open files, and publishing diagnostics for them and for closed library files."""
 
 import asyncio
 import contextlib
 import os
 import sqlite3
+import time
 from functools import partial
 
 from lsprotocol import types
 from pygls import uris
 
 from memark.diagnostics import runner
-from memark.diagnostics.model import Finding
-from memark.diagnostics.slow_checks import Surveyor
+from memark.diagnostics.model import Diagnostic, File
 from memark.library.files import served
 from memark.library.files.sidecars import rebuild_sidecars
 from memark.lsp.documents import Buffer
 from memark.lsp.state import OpenFile, Session
 from memark.messages import MemarkError
 from memark.store import files
+from memark.text.ids import digest
 
 MAX_PER_FILE = 2000
 
-_SURVEY_PATIENCE = 0.3
+_SLOW_CHECK_WAIT_SECONDS = 0.3
+_PAUSE_SECONDS = 0.2
+_SMALL_FILE_BYTES = 16_000
 
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
@@ -53,10 +56,10 @@ def register(session: Session) -> None:
     @session.feature(types.TEXT_DOCUMENT_DID_SAVE)
     async def did_save(params: types.DidSaveTextDocumentParams) -> None:
         session.stirred.set()
-        publisher.resurvey(params.text_document.uri)
+        publisher.schedule_slow(params.text_document.uri)
         source = await session.with_file(params.text_document.uri, lambda file: file.source)
         if source and source.place:
-            with contextlib.suppress(MemarkError):  # a sidecar may follow later
+            with contextlib.suppress(MemarkError):  # the next write rebuilds it
                 await session.work(
                     lambda: rebuild_sidecars(session.library, [source.path]), "background"
                 )
@@ -64,22 +67,22 @@ def register(session: Session) -> None:
     @session.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def did_close(params: types.DidCloseTextDocumentParams) -> None:
         session.buffers.pop(params.text_document.uri, None)
-        session.surveys.pop(params.text_document.uri, None)
+        session.slow_results.pop(params.text_document.uri, None)
         publisher.closed(params.text_document.uri)
 
 
-def diagnostic(session: Session, file: OpenFile, finding: Finding) -> types.Diagnostic:
+def to_lsp(session: Session, file: OpenFile, diagnostic: Diagnostic) -> types.Diagnostic:
     related = None
-    if finding.related:
-        path, line, message = finding.related
+    if diagnostic.related:
+        path, line, message, _ = diagnostic.related
         span = types.Range(types.Position(line - 1, 0), types.Position(line, 0))
         location = types.Location(session.uri_of(path) if path else file.uri, span)
         related = [types.DiagnosticRelatedInformation(location, message)]
     return types.Diagnostic(
-        file.buffer.range(finding.start, finding.end),
-        finding.message,
-        _SEVERITIES[finding.severity],
-        finding.code,
+        file.buffer.range(diagnostic.start, diagnostic.end),
+        diagnostic.message,
+        _SEVERITIES[diagnostic.severity],
+        diagnostic.code,
         source="memark",
         related_information=related,
     )
@@ -88,53 +91,53 @@ def diagnostic(session: Session, file: OpenFile, finding: Finding) -> types.Diag
 class _Publisher:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._checking: set[str] = set()
-        self._again: set[str] = set()
-        self._surveying: set[str] = set()
-        self._unsurveyed: set[str] = set()
+        self._running: set[str] = set()
+        self._wanted: set[str] = set()
+        self._slow_running: set[str] = set()
+        self._slow_wanted: set[str] = set()
         self._shown: set[str] = set()
         """The URIs that have diagnostics now."""
         self._checked: dict[str, str] = {}
         """The digest that each library file had when it was last checked from the disk."""
         self._conflicted: set[str] = set()
-        self._sweeping = asyncio.Lock()
+        self._closed_outdated = False
+        self._closed_task: asyncio.Task[None] | None = None
 
     def schedule(self, uri: str) -> None:
-        """Check at once, with no debounce. Keystrokes during a check are answered by one more."""
-        self._again.add(uri)
-        if uri not in self._checking:
-            self._checking.add(uri)
+        """Check at once, with no debounce. Typing during a check leads to one more check."""
+        self._wanted.add(uri)
+        if uri not in self._running:
+            self._running.add(uri)
             self._session.spawn(self._check_open(uri))
 
     async def opened(self, uri: str) -> None:
-        """The first diagnostics wait a moment for the survey, so that they seldom need a second go."""
-        if surveying := self.resurvey(uri):
-            await asyncio.wait([surveying], timeout=_SURVEY_PATIENCE)
-        if not (surveying and surveying.done() and uri in self._session.surveys):
+        """Wait briefly for the slow checks, so that the first diagnostics are usually complete."""
+        if slow_checks := self.schedule_slow(uri):
+            await asyncio.wait([slow_checks], timeout=_SLOW_CHECK_WAIT_SECONDS)
+        if not (slow_checks and slow_checks.done() and uri in self._session.slow_results):
             self.schedule(uri)
 
-    def resurvey(self, uri: str) -> "asyncio.Task[None] | None":
-        """Run the slow checks in the background, or once more if they are running."""
-        self._unsurveyed.add(uri)
-        if uri in self._surveying:
+    def schedule_slow(self, uri: str) -> "asyncio.Task[None] | None":
+        """Run the slow checks in the background. If they are running, run them again afterwards."""
+        self._slow_wanted.add(uri)
+        if uri in self._slow_running:
             return None
-        self._surveying.add(uri)
-        return self._session.spawn(self._survey(uri))
+        self._slow_running.add(uri)
+        return self._session.spawn(self._run_slow_checks(uri))
 
     def closed(self, uri: str) -> None:
         self._publish(uri, None)
         if (path := uris.to_fs_path(uri)) and self._checked:
-            self._checked.pop(
-                self._session.library.layout.absolute(self._session.library.layout.name(path)), None
-            )
-            self._session.spawn(self._sweep())
+            layout = self._session.library.layout
+            self._checked.pop(layout.absolute(layout.name(path)), None)
+            self._schedule_closed()
 
     async def library_changed(self) -> None:
         for uri in self._session.buffers:
             if self._checked and self._in_library(uri):
                 self.schedule(uri)
-                self.resurvey(uri)
-        self._session.spawn(self._sweep())
+                self.schedule_slow(uri)
+        self._schedule_closed()
 
     def _in_library(self, uri: str) -> bool:
         path = uris.to_fs_path(uri)
@@ -142,81 +145,109 @@ class _Publisher:
 
     async def _check_open(self, uri: str) -> None:
         try:
-            while uri in self._again:
-                self._again.discard(uri)
+            while uri in self._wanted:
+                self._wanted.discard(uri)
                 buffer = self._session.buffers.get(uri)
                 found = await self._session.with_file(uri, self._diagnose)
                 if buffer and self._session.buffers.get(uri) is buffer:
                     self._publish(uri, found, buffer.version)
         finally:
-            self._checking.discard(uri)
+            self._running.discard(uri)
 
-    async def _survey(self, uri: str) -> None:
+    async def _run_slow_checks(self, uri: str) -> None:
         session = self._session
+
+        def run(file: OpenFile) -> runner.SlowResults:
+            return runner.SlowChecker(session.library).run(file.source)
+
         try:
-            while uri in self._unsurveyed:
-                self._unsurveyed.discard(uri)
-                found = await session.with_file(
-                    uri, lambda file: Surveyor(session.library).survey(file.source), "background"
-                )
-                if (
-                    found is not None
-                    and uri in session.buffers
-                    and found != session.surveys.get(uri)
-                ):
-                    session.surveys[uri] = found
+            while uri in self._slow_wanted:
+                self._slow_wanted.discard(uri)
+                found = await session.with_file(uri, run, "background")
+                if found and uri in session.buffers and found != session.slow_results.get(uri):
+                    session.slow_results[uri] = found
                     self.schedule(uri)
         finally:
-            self._surveying.discard(uri)
+            self._slow_running.discard(uri)
 
-    async def _sweep(self) -> None:
-        """Check the library's closed files that have changed, those known to have a conflict first."""
+    def _schedule_closed(self) -> None:
+        self._closed_outdated = True
+        if self._closed_task is None or self._closed_task.done():
+            self._closed_task = self._session.spawn(self._check_closed_files())
+
+    async def _check_closed_files(self) -> None:
+        """Run every quick rule on each closed library file that has changed.
+
+        A large file takes tens of milliseconds, which would slow a run of the user's requests. So
+        it waits for a pause in them, unless it has a conflict.
+        """
         session = self._session
-        async with self._sweeping:
-            digests, conflicted = await session.work(self._library_files, "sweep")
-            for path in self._checked.keys() - digests.keys():
-                del self._checked[path]
-                if session.open_uri(path) is None:
-                    self._publish(session.uri_of(path), None)
-            doubtful, self._conflicted = conflicted | self._conflicted, conflicted
-            for path in sorted(digests, key=lambda path: path not in doubtful):
-                if path in doubtful or self._checked.get(path) != digests[path]:
-                    self._checked[path] = digests[path]
-                    with contextlib.suppress(MemarkError, OSError, sqlite3.Error):
-                        check = partial(self._diagnose_closed, path, doubtful=path in doubtful)
-                        found = await session.work(check, "sweep", refresh=False)
-                        if session.open_uri(path) is None:
-                            self._publish(session.uri_of(path), found or None)
+        while self._closed_outdated:
+            self._closed_outdated = False
+            for path, file_digest, can_wait in await self._changed_files():
+                while can_wait and not self._closed_outdated and self._is_user_busy():
+                    await asyncio.sleep(_PAUSE_SECONDS)
+                if can_wait and self._closed_outdated:
+                    break
+                self._checked[path] = file_digest
+                with contextlib.suppress(MemarkError, OSError, sqlite3.Error):
+                    check = partial(self._diagnose_closed, path, file_digest)
+                    found = await session.work(check, "sweep", refresh=False)
+                    if found is None:
+                        self._checked.pop(path, None)
+                    elif session.open_uri(path) is None:
+                        self._publish(session.uri_of(path), found or None)
 
-    def _library_files(self) -> tuple[dict[str, str], set[str]]:
+    def _is_user_busy(self) -> bool:
+        return time.monotonic() - self._session.asked_at < _PAUSE_SECONDS
+
+    async def _changed_files(self) -> list[tuple[str, str, bool]]:
+        """The path and digest of each file to check, and whether it can wait. Those come last."""
+        session = self._session
+        known, conflicted = await session.work(self._library_files, "sweep")
+        for path in self._checked.keys() - known.keys():
+            del self._checked[path]
+            if session.open_uri(path) is None:
+                self._publish(session.uri_of(path), None)
+        # A change in another file can begin or end a conflict.
+        urgent, self._conflicted = conflicted | self._conflicted, conflicted
+        changed = [
+            (path, file_digest, size > _SMALL_FILE_BYTES and path not in urgent)
+            for path, (file_digest, size) in known.items()
+            if path in urgent or self._checked.get(path) != file_digest
+        ]
+        return sorted(changed, key=lambda file: (file[2], file[0] not in urgent))
+
+    def _library_files(self) -> tuple[dict[str, tuple[str, int]], set[str]]:
+        """The digest and size of each library file, and the files that have a conflict."""
         index = self._session.library.index
-        digests = {
-            index.layout.absolute(path): digest
-            for path, digest in index.db.execute("SELECT path, digest FROM files")
+        known = {
+            index.layout.absolute(path): (file_digest, size)
+            for path, file_digest, size in index.db.execute("SELECT path, digest, size FROM files")
         }
-        return digests, set(map(index.layout.absolute, index.conflicted_files()))
+        return known, set(map(index.layout.absolute, index.conflicted_files()))
 
-    def _diagnose_closed(self, path: str, *, doubtful: bool) -> list[types.Diagnostic]:
-        library = self._session.library
-        if not (doubtful or runner.may_have_findings(library, library.layout.name(path))):
-            return []
-        library.refresh()
-        buffer = Buffer.of_file(files.read(path) or b"", self._session.encoding)
-        source = served.source(library.layout, path, buffer.data)
-        return self._diagnose(OpenFile(self._session.uri_of(path), buffer, source), quiet=True)
+    def _diagnose_closed(self, path: str, indexed_digest: str) -> list[types.Diagnostic] | None:
+        """None if the file has changed since it was indexed. That change starts another pass."""
+        session, data = self._session, files.read(path) or b""
+        if digest(data) != indexed_digest:
+            return None
+        buffer = Buffer.of_file(data, session.encoding)
+        source = served.source(session.library.layout, path, buffer.data)
+        return self._diagnose(OpenFile(session.uri_of(path), buffer, source), brief=True)
 
-    def _diagnose(self, file: OpenFile, *, quiet: bool = False) -> list[types.Diagnostic]:
-        findings = runner.examine(
-            self._session.library, file.source, self._session.surveys.get(file.uri), quiet=quiet
-        )
-        if len(findings) > MAX_PER_FILE:
-            findings.sort(key=lambda finding: _SEVERITIES[finding.severity].value)
-        return [diagnostic(self._session, file, finding) for finding in findings[:MAX_PER_FILE]]
+    def _diagnose(self, file: OpenFile, *, brief: bool = False) -> list[types.Diagnostic]:
+        session = self._session
+        slow = session.slow_results.get(file.uri)
+        found = runner.diagnose(File(session.library, file.source, brief), slow)
+        if len(found) > MAX_PER_FILE:
+            found.sort(key=lambda diagnostic: _SEVERITIES[diagnostic.severity].value)
+        return [to_lsp(session, file, diagnostic) for diagnostic in found[:MAX_PER_FILE]]
 
     def _publish(
         self, uri: str, found: list[types.Diagnostic] | None, version: int | None = None
     ) -> None:
-        """None is for a file that we have nothing to say about, except to take back what we said."""
+        """Given None, only clear the diagnostics that the file has now, if it has any."""
         if found is not None or uri in self._shown:
             (self._shown.add if found else self._shown.discard)(uri)
             self._session.text_document_publish_diagnostics(
