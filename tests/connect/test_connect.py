@@ -8,7 +8,7 @@ import tomllib
 import pytest
 
 from memark.connect import command as launch
-from memark.connect.catalogue import chosen
+from memark.hosts import registry
 from tests.support.world import MEMARK
 
 HOSTS = ["claude-code", "codex", "gemini", "cursor", "vscode"]
@@ -59,7 +59,7 @@ def configs(world):
 
 
 def status(world, host):
-    return next(each for each in world.op("hosts.list")["hosts"] if each["id"] == host)
+    return next(listed for listed in world.op("hosts.list")["hosts"] if listed["id"] == host)
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -74,8 +74,8 @@ def test_connecting_is_previewed_backed_up_idempotent_and_reversible(world, host
     assert status(world, host)["installed"] and not status(world, host)["connected"]
 
     done = world.op("connect", host=host, apply=True)
-    assert [each["diff"] for each in done["changes"]] == [
-        each["diff"] for each in preview["changes"]
+    assert [change["diff"] for change in done["changes"]] == [
+        change["diff"] for change in preview["changes"]
     ]
     assert status(world, host)["connected"]
     for path, data in before.items():
@@ -92,7 +92,7 @@ def test_each_host_gets_its_own_format(world):
         world.op("connect", host=host, apply=True)
 
     def command(host):
-        return launch.hook_command(chosen(host)[0])
+        return launch.hook_command(registry.get(host))
 
     def server(host):
         return {"command": sys.executable, "args": ["-P", "-m", "memark", "mcp", "--host", host]}
@@ -157,7 +157,7 @@ def test_a_symlink_and_its_permissions_are_kept(world):
     assert "memark" in read(world, "dotfiles/gemini.json")["mcpServers"]
 
 
-def test_an_older_install_is_updated_in_place_with_the_persons_own_options(world):
+def test_an_older_install_is_updated_in_place_with_the_users_own_options(world):
     old = {"type": "command", "command": "/gone/bin/memark hook claude-code", "timeout": 5}
     chained = {"type": "command", "command": "./setup.sh && memark hook claude-code"}
     groups = [{"hooks": [old, OTHER]}, {"hooks": [old]}, {"hooks": [chained]}]
@@ -166,7 +166,7 @@ def test_an_older_install_is_updated_in_place_with_the_persons_own_options(world
     put(world, ".claude.json", {"mcpServers": {"memark": entry}})
 
     world.op("connect", host="claude-code", apply=True)
-    new = {**old, "command": launch.hook_command(chosen("claude-code")[0])}
+    new = {**old, "command": launch.hook_command(registry.get("claude-code"))}
     hooks = read(world, ".claude/settings.json")["hooks"]
     assert hooks["SessionStart"] == [{"hooks": [new, OTHER]}, {"hooks": [chained]}]
     server = read(world, ".claude.json")["mcpServers"]["memark"]
@@ -192,7 +192,7 @@ def test_the_hook_and_the_server_follow_the_library_together(world, monkeypatch,
     assert mentions() == 0
 
 
-def test_a_person_at_a_terminal_is_asked_what_sessions_load(world):
+def test_the_user_at_a_terminal_is_asked_what_sessions_load(world):
     pty = pytest.importorskip("pty")
     keyboard, terminal = pty.openpty()
     os.write(keyboard, b"none\ny\n")
@@ -242,7 +242,7 @@ def test_a_comment_written_below_our_table_outlives_it(world):
     assert file.read_text() == "a = 1\n\n# about the tui\n[tui]\nx = 1\n"
 
 
-def test_connecting_makes_sessions_load_memory_unless_the_person_has_chosen(world):
+def test_connecting_makes_sessions_load_memory_unless_the_user_has_chosen(world):
     assert world.op("connect", host="codex", apply=True)["load"] == "all"
     assert world.library.settings().session_default == "all"
     world.op("connect", host="codex", load="ask", apply=True)
@@ -308,7 +308,7 @@ def test_the_diff_hides_a_neighbours_key(world):
 )
 def test_a_windows_path_is_quoted_for_the_hosts_shell(monkeypatch, host, start):
     monkeypatch.setattr(sys, "executable", "C:\\Users\\A B\\python.exe")
-    command = launch.hook_command(chosen(host)[0], windows=True)
+    command = launch.hook_command(registry.get(host), windows=True)
     assert command.startswith(start)
     assert launch.read_hook(command).program[0] == "C:/Users/A B/python.exe"
 

@@ -18,7 +18,7 @@ def no_real_hosts(monkeypatch):
 
 
 def codes(report, severity):
-    return [each["code"] for each in report["findings"] if each["severity"] == severity]
+    return [finding["code"] for finding in report["findings"] if finding["severity"] == severity]
 
 
 def script(path, text):
@@ -44,7 +44,7 @@ def test_what_connect_installs_runs_from_an_odd_path_in_an_odd_project(world, mo
     assert "Use pnpm" in trial["context"]
     assert trial["context"] == world.op("inject", host=host)["text"]
     assert "memory_write" in trial["tools"] and trial["version"] == report["version"]
-    status = next(each for each in world.op("hosts.list")["hosts"] if each["id"] == host)
+    status = next(listed for listed in world.op("hosts.list")["hosts"] if listed["id"] == host)
     assert (status["lastHook"], status["lastTool"]) == (None, None)
     assert world.op("sessions.list")["sessions"] == []
 

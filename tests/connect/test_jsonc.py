@@ -26,7 +26,7 @@ def documents(draw):
         if isinstance(value, dict):
             items = [f"{json.dumps(key)}{gap()}:{gap()}{spell(value[key])}" for key in value]
         elif isinstance(value, list):
-            items = [spell(each) for each in value]
+            items = [spell(item) for item in value]
         else:
             return json.dumps(value)
         inner = ",".join(gap() + item + gap() for item in items)

@@ -36,7 +36,7 @@ async def test_the_tools_are_described_briefly_and_honestly(world, mode):
         write = tools["memory_write"].input_schema
         assert list(write["properties"]) == ["title", "body", "tags", "scope", "strength"]
         assert write["required"] == ["title", "body"]
-        prompts = [each.name for each in (await agent.client.list_prompts()).prompts]
+        prompts = [prompt.name for prompt in (await agent.client.list_prompts()).prompts]
         assert prompts == ["consolidate", "reflect", "maintain"]
         for name in prompts:
             (message,) = (await agent.client.get_prompt(name)).messages
@@ -192,11 +192,11 @@ async def test_a_session_has_five_pending_at_most(world):
             agent.client.call_tool("memory_write", {"title": f"Fact {n}", "body": "b"})
             for n in range(7)
         ]
-        assert [each.is_error for each in await asyncio.gather(*writes)].count(True) == 2
+        assert [result.is_error for result in await asyncio.gather(*writes)].count(True) == 2
         assert "memark review" in await agent.refusal("consolidate", user=["Sneak one in"])
         await agent.call("log", note="The log is not limited")
         await agent.call("write", title="Another session's", body="b", meta=codex("other"))
-        ours = next(each for each in world.op("list", shelf="inbox")["items"] if each["folder"])
+        ours = next(item for item in world.op("list", shelf="inbox")["items"] if item["folder"])
         world.op("accept", ids=[ours["id"]], apply=True)
         await agent.call("write", title="Room again", body="b")
     assert len(world.titles("inbox")) == 6
@@ -286,7 +286,7 @@ async def test_an_editors_roots_name_the_project(world):
     async with running_agent(world, **options) as agent:
         assert "all projects" in await agent.call("write", title="Anywhere", body="b")
         assert "No project" in await agent.refusal("write", title="A", body="b", scope="project")
-    projects = {each["title"]: each["project"] for each in world.op("list", shelf="inbox")["items"]}
+    projects = {item["title"]: item["project"] for item in world.op("list", shelf="inbox")["items"]}
     assert projects["Here"].startswith("my-项目") and projects["Anywhere"] is None
 
 

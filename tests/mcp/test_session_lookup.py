@@ -21,7 +21,7 @@ async def test_claude_codes_server_follows_it_through_a_clear(world):
         await agent.propose("write", title="Lint runs last", body="")
         first.start("resume")
         assert "pnpm" in await agent.call("context")
-    folders = {each["title"]: each["folder"] for each in world.op("list", shelf="inbox")["items"]}
+    folders = {item["title"]: item["folder"] for item in world.op("list", shelf="inbox")["items"]}
     assert folders == {
         "Redis is on 6380": None,
         "Cache the wheels": "Speed up the build",

@@ -1,4 +1,4 @@
-"""The agent, the hook and the person's editor, each a real process."""
+"""The agent, the hook and the user's editor, each a real process."""
 
 import pytest
 
@@ -9,10 +9,10 @@ from tests.support.mcp_agent import running_agent
 
 
 def folders(world):
-    return {each["title"]: each["folder"] for each in world.op("list", shelf="inbox")["items"]}
+    return {item["title"]: item["folder"] for item in world.op("list", shelf="inbox")["items"]}
 
 
-async def test_what_an_agent_learns_reaches_the_next_session_once_a_person_accepts_it(world):
+async def test_what_an_agent_learns_reaches_the_next_session_once_the_user_accepts_it(world):
     world.run("connect", "claude-code", "--yes")
     world.op("add", title="Always install with pnpm")
     async with running_editor(world) as editor:

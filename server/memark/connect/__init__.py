@@ -1,1 +1,1 @@
-"""Adding Memark to a host's configuration, removing it, and checking that it works."""
+"""Adding Memark to a host's config files, removing it, and checking that it works there."""

@@ -1,4 +1,4 @@
-"""The commands that start this install of Memark whatever the host's PATH, and knowing them again."""
+"""Writing the commands that start this install of Memark on any PATH, and recognising them."""
 
 import os
 import re
@@ -6,16 +6,18 @@ import shlex
 import sys
 from typing import NamedTuple
 
-from memark.connect.catalogue import Setup
+from memark.hosts.base import Host
 from memark.store.environment import variable
 
-LOCATING = ("MEMARK_DIR", "MEMARK_CONFIG", "XDG_CONFIG_HOME")
+LIBRARY_VARIABLES = ("MEMARK_DIR", "MEMARK_CONFIG", "XDG_CONFIG_HOME")
 
 _PROGRAM = re.compile(r"(?:.*[/\\])?memark(?:\.exe)?", re.S | re.I)
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.S)
 
 
 class Launch(NamedTuple):
+    """A command line that starts Memark, with the variables that are set for it."""
+
     program: tuple[str, ...]
     """The words up to and including `memark`."""
     arguments: tuple[str, ...]
@@ -24,11 +26,11 @@ class Launch(NamedTuple):
 
 def this_install(*arguments: str) -> Launch:
     # Without -P, a module in the project's folder would be imported in place of Python's or ours.
-    return Launch((sys.executable, "-P", "-m", "memark"), arguments, _locating_variables())
+    return Launch((sys.executable, "-P", "-m", "memark"), arguments, _library_variables())
 
 
-def hook_command(setup: Setup, *, windows: bool = os.name == "nt") -> str:
-    launch = this_install("hook", setup.id)
+def hook_command(host: Host, *, windows: bool = os.name == "nt") -> str:
+    launch = this_install("hook", host.id)
     program, *rest = *launch.program, *launch.arguments
     if not windows:
         settings = [f"{name}={shlex.quote(value)}" for name, value in launch.environment.items()]
@@ -39,12 +41,12 @@ def hook_command(setup: Setup, *, windows: bool = os.name == "nt") -> str:
             "bash": shlex.quote(program),
             "cmd": f'"{program}"',
             "powershell": "& '" + program.replace("'", "''") + "'",
-        }[setup.windows_shell]
+        }[host.windows_shell]
     return " ".join([program, *rest])
 
 
 def read_hook(command: object) -> Launch | None:
-    """What a hook's command starts, if that is `memark hook` and nothing besides."""
+    """Parse a hook's shell command, if it runs `memark hook` and nothing else."""
     if not isinstance(command, str):
         return None
     lexer = shlex.shlex(command.removeprefix("& "), posix=True, punctuation_chars=True)
@@ -63,7 +65,7 @@ def read_hook(command: object) -> Launch | None:
 
 
 def read_server(entry: object) -> Launch | None:
-    """What an MCP server's entry starts, if that is `memark mcp`."""
+    """Parse an MCP server's entry, if it runs `memark mcp`."""
     if not isinstance(entry, dict) or not isinstance(arguments := entry.get("args"), list):
         return None
     given = entry.get("env")
@@ -78,8 +80,8 @@ def _split(words: list[str], verb: str, environment: dict[str, str]) -> Launch |
     return None
 
 
-def _locating_variables() -> dict[str, str]:
-    """Those that say where the library is. Hosts start us without the shell's environment."""
+def _library_variables() -> dict[str, str]:
+    """Collect the variables that locate the library. Hosts do not pass on the shell's."""
     found = {
         f"MEMARK_{name}": os.path.abspath(os.path.expanduser(named[1]))
         for name in ("DIR", "CONFIG")

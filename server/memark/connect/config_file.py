@@ -1,4 +1,4 @@
-"""One of a host's config files, in JSON with comments or in TOML, as it is and as it will be."""
+"""A host's config file, in JSON with comments or in TOML, before and after our edits."""
 
 import json
 import os
@@ -49,7 +49,7 @@ class ConfigFile:
         return (self._bom + self._document.text).encode() if self._touched else self.before
 
     def get(self, path: Path) -> Any:
-        """A value, or None if it or anything above it is missing."""
+        """Return a value, or None if it or one of its parents is missing."""
         value = self._document.value
         for key in path:
             if isinstance(value, dict):
@@ -61,7 +61,7 @@ class ConfigFile:
         return value
 
     def container(self, path: Path, kind: type[T]) -> T:
-        """An object or an array, empty if it is missing. Anything else in its place is refused."""
+        """Return an object or an array, empty if it is missing. Refuse a value of another type."""
         if path and path[-1] not in self.container(path[:-1], dict):
             return kind()
         if isinstance(value := self.get(path), kind):
@@ -92,7 +92,7 @@ class ConfigFile:
         """Write the changes, and return the path of the backup if there was a file to copy."""
         backup = None
         if self.before is not None:
-            # Not in the library: these files hold other programs' credentials.
+            # The backup is not kept in the library, since it may hold other programs' credentials.
             files.write_private(backup := self.path + BACKUP_SUFFIX, self.before, durable=True)
         files.replace(self.path, self.before, self.after)
         if self.before is None:
@@ -103,7 +103,7 @@ class ConfigFile:
         return MemarkError(
             "broken-config",
             tr(
-                "{path} cannot be read: {cause}. It was left as it is. Mend it, and try again.",
+                "{path} cannot be read: {cause}. The file was not changed. Fix it, and try again.",
                 path=self.path,
                 cause=cause,
             ),

@@ -4,12 +4,12 @@ from typing import Literal
 
 from attrs import evolve, frozen
 
-from memark.connect.catalogue import chosen
 from memark.connect.config_file import ConfigFile
-from memark.connect.entries import Wiring
-from memark.hosts.caps import Host
+from memark.connect.installation import Installation, is_present
+from memark.hosts import registry
+from memark.hosts.registry import HostId
 from memark.library.library import Library
-from memark.messages import tr
+from memark.messages import MemarkError, tr
 from memark.store import files, settings
 from memark.store.lock import locked
 from memark.text.diff import unified
@@ -20,56 +20,70 @@ Load = Literal["all", "none", "ask"]
 
 @frozen
 class ConfigChange:
-    host: Host
+    host: HostId
     path: str
     diff: str
     backup: str | None = None
-    """Once applied, the copy of the file as it was."""
+    """The path of the file's backup, once the change has been applied."""
 
 
 @frozen
 class Connection:
     applied: bool
-    hosts: list[Host]
+    hosts: list[HostId]
     changes: list[ConfigChange]
-    """Empty when the config already is as it should be."""
+    """Empty when the config needs no change."""
     load: Load | None
-    """What new sessions are set to load, if that changes."""
+    """What new sessions will load, if that changes."""
     notes: list[str]
-    """What is left for the person to do or know."""
+    """What the user still has to do, or should know."""
 
 
 def connect(
-    library: Library, host: Host | None = None, load: Load | None = None, apply: bool = False
+    library: Library, host: HostId | None = None, load: Load | None = None, apply: bool = False
 ) -> Connection:
-    """Add Memark's hooks and MCP server to a host, or to all that are installed. `load` is what
-    new sessions load; unless that has been chosen before, it is all memories."""
-    wirings = [Wiring(setup) for setup in chosen(host)]
-    for wiring in wirings:
-        wiring.connect()
+    """Add Memark's hooks and MCP server to one host, or to all installed hosts. `load` sets what
+    new sessions load, which is all memories unless the user has chosen before."""
+    installations = _installations(host)
+    for installation in installations:
+        installation.connect()
     saved = settings.saved(library.layout).get("sessionDefault")
     load = load or (None if saved else "all")
-    notes = [note for wiring in wirings for note in _next_steps(wiring)]
-    result = _carry_out(library, wirings, apply=apply)
+    notes = [note for installation in installations for note in _next_steps(installation)]
+    result = _finish(library, installations, apply=apply)
     if apply and load:
         settings.save(library.layout, {"sessionDefault": load})
     return evolve(result, load=None if load == saved else load, notes=notes)
 
 
-def disconnect(library: Library, host: Host | None = None, apply: bool = False) -> Connection:
-    """Take Memark's hooks and MCP server out of a host's config, or out of all. Memories stay."""
-    wirings = [Wiring(setup) for setup in chosen(host)]
-    for wiring in wirings:
-        wiring.disconnect()
-    notes = [_extension_note() for wiring in wirings if wiring.setup.has_extension]
-    return evolve(_carry_out(library, wirings, apply=apply), notes=notes)
+def disconnect(library: Library, host: HostId | None = None, apply: bool = False) -> Connection:
+    """Remove Memark's hooks and MCP server from one host, or from all. Memories are kept."""
+    installations = _installations(host)
+    for installation in installations:
+        installation.disconnect()
+    notes = [note for item in installations if (note := item.host.extension_note())]
+    return evolve(_finish(library, installations, apply=apply), notes=notes)
 
 
-def _carry_out(library: Library, wirings: list[Wiring], *, apply: bool) -> Connection:
+def _installations(host_id: HostId | None) -> list[Installation]:
+    hosts = [registry.get(host_id)] if host_id else list(filter(is_present, registry.all_hosts()))
+    if not hosts:
+        raise MemarkError(
+            "no-host",
+            tr(
+                "No agent was found on this machine. Name one of: {hosts}.",
+                hosts=", ".join(registry.HOST_IDS),
+            ),
+        )
+    return [Installation(host) for host in hosts]
+
+
+def _finish(library: Library, installations: list[Installation], *, apply: bool) -> Connection:
+    """Describe the changes that were made in memory, and write them if `apply` is set."""
     changed = [
-        (wiring.setup.id, file)
-        for wiring in wirings
-        for file in wiring.files.values()
+        (installation.host.id, file)
+        for installation in installations
+        for file in installation.files.values()
         if file.after != file.before
     ]
     for _, file in changed:
@@ -81,27 +95,22 @@ def _carry_out(library: Library, wirings: list[Wiring], *, apply: bool) -> Conne
     changes = [
         ConfigChange(host, file.path, _diff(file), backups.get(file.path)) for host, file in changed
     ]
-    return Connection(apply, [wiring.setup.id for wiring in wirings], changes, None, [])
+    hosts = [installation.host.id for installation in installations]
+    return Connection(apply, hosts, changes, None, [])
 
 
 def _diff(file: ConfigFile) -> str:
-    """The lines around a change often hold another server's key, so secrets are masked."""
+    """Secrets are masked, because the lines around a change often hold another server's key."""
     before, after = ((data or b"").decode() for data in (file.before, file.after))
     return masked(unified(before, after, file.path))
 
 
-def _next_steps(wiring: Wiring) -> list[str]:
-    setup, notes = wiring.setup, wiring.switched_off()
-    if not setup.installed:
-        notes.append(tr("{host} was not found on this machine.", host=setup.name))
-    if setup.has_extension:
-        notes.append(_extension_note())
-    if any(file.after != file.before for file in wiring.files.values()):
-        notes.append(tr("Restart {host} to load it.", host=setup.name))
-        if setup.id == "codex":
-            notes.append(tr("Codex runs a new hook only once you trust it. Type /hooks in Codex."))
-    return notes
-
-
-def _extension_note() -> str:
-    return tr("In VS Code, the tools come from the Memark extension for as long as it is enabled.")
+def _next_steps(installation: Installation) -> list[str]:
+    host = installation.host
+    notes: list[str | None] = [*installation.blocking_settings()]
+    if not is_present(host):
+        notes.append(tr("{host} was not found on this machine.", host=host.name))
+    notes.append(host.extension_note())
+    if any(file.after != file.before for file in installation.files.values()):
+        notes += [tr("Restart {host} to load Memark.", host=host.name), host.approval_note()]
+    return list(filter(None, notes))

@@ -36,7 +36,7 @@ class Jsonc:
         self._load(text)
 
     def set(self, path: Path, value: object) -> None:
-        """Set a value, making the objects above it. An index past an array's end appends."""
+        """Set a value, creating its parents. An index past an array's end appends."""
         start, end = self._root()
         for depth, key in enumerate(path):
             items = self._items(start)
@@ -110,17 +110,17 @@ class Jsonc:
         self, start: int, end: int, items: list[_Item], key: str | int, value: object
     ) -> None:
         outer = self._indent_at(start)
-        broken = "\n" in self.text[start:end]
+        is_multiline = "\n" in self.text[start:end]
         own_line = items and "\n" in self.text[start : items[-1].start]
         indent = self._indent_at(items[-1].start) if own_line else outer + self._step
         name = "" if isinstance(key, int) else json.dumps(key, ensure_ascii=False) + ": "
-        if items and not broken:
+        if items and not is_multiline:
             added = " " + name + json.dumps(value, ensure_ascii=False)
         else:
             added = self._newline + indent + name + self._dump(value, indent)
         at = len(self.text[: end - 1].rstrip())
         if not items:
-            self._splice((at, at, added if broken else added + self._newline + outer))
+            self._splice((at, at, added if is_multiline else added + self._newline + outer))
         elif self._comma_after(items[-1]) is not None:
             self._splice((at, at, added + ","))
         else:
@@ -143,10 +143,10 @@ class Jsonc:
 
 
 def _named(items: list[_Item], key: str | int) -> _Item | None:
-    """Of two members with one name, readers take the last."""
+    """If two members have the same name, JSON parsers take the last."""
     return next((item for item in reversed(items) if item.key == key), None)
 
 
 def _blank(pattern: re.Pattern[str], text: str) -> str:
-    """Spaces in place of each match, except those of the pattern's first group."""
+    """Replace each match with spaces, unless it matched the pattern's first group."""
     return pattern.sub(lambda match: match[1] or re.sub(r"[^\r\n]", " ", match[0]), text)

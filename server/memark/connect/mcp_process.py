@@ -1,4 +1,8 @@
-"""Talking to an MCP server as a host does. The SDK's client would cost a second and 50 MB."""
+"""A small MCP client, with which doctor and the benchmarks start a server and call it.
+
+The SDK's client takes over a second to import, which doubles the time of `memark doctor`. It also
+hides the server's process, whose memory and CPU time the benchmarks measure.
+"""
 
 import contextlib
 import json
@@ -52,7 +56,7 @@ class McpProcess:
         raise MemarkError("no-answer", last_line(self._errors.read()) or tr("no answer"))
 
     def _send(self, message: Mapping[str, object]) -> None:
-        with contextlib.suppress(BrokenPipeError):  # reading then finds out why
+        with contextlib.suppress(BrokenPipeError):  # the next read reports the cause
             self._input.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
             self._input.flush()
 

@@ -1,10 +1,10 @@
-"""Which hosts are here, which are connected, and when each last called."""
+"""Which hosts are installed, which are connected, and when each last called Memark."""
 
 from attrs import frozen
 
-from memark.connect.catalogue import Setup, setups
-from memark.connect.entries import Wiring
-from memark.hosts.caps import Host
+from memark.connect.installation import Installation, is_present
+from memark.hosts.base import Host
+from memark.hosts.registry import HostId, all_hosts
 from memark.library.library import Library
 from memark.messages import MemarkError
 from memark.sessions.store import open_sessions
@@ -12,23 +12,23 @@ from memark.store.layout import Layout
 from memark.text import dates
 
 DOCTOR = "memark-doctor"
-"""The name of doctor's MCP client, and the start of its session ids. Its calls are not a host's."""
+"""The name of doctor's MCP client, and the start of its session ids. Its calls are not recorded."""
 
 
 @frozen
 class HostStatus:
-    id: Host
+    id: HostId
     name: str
     installed: bool
     connected: bool
     hooks: bool
-    """A hook is there for every event that Memark needs."""
+    """A hook is installed for every event that is not optional."""
     tools: bool
     files: list[str]
     last_hook: str | None
     last_tool: str | None
     problem: str | None
-    """Why its config cannot be read."""
+    """Why the host's config cannot be read."""
 
 
 @frozen
@@ -37,30 +37,30 @@ class Hosts:
 
 
 def list_hosts(library: Library) -> Hosts:
-    """Every host that Memark can connect, and how it stands. This runs nothing."""
-    return Hosts([status(library.layout, setup) for setup in setups()])
+    """List every host that Memark supports, and whether it is connected. No hook is run."""
+    return Hosts([status(library.layout, host) for host in all_hosts()])
 
 
-def status(layout: Layout, setup: Setup) -> HostStatus:
+def status(layout: Layout, host: Host) -> HostStatus:
     hooks, tools, problem = False, False, None
     try:
-        wiring = Wiring(setup)
-        hooks = {hook.event for hook in wiring.hooks()} >= set(setup.events)
-        tools = wiring.server() is not None or setup.has_extension
+        installation = Installation(host)
+        hooks = installation.has_required_hooks()
+        tools = bool(installation.server.installed() or host.extension_note())
     except (MemarkError, OSError) as error:
         problem = str(error)
     with open_sessions(layout) as sessions:
-        calls = [each for each in sessions.calls() if each.host == setup.id]
-    called = {each.way: dates.timestamp(each.at) for each in calls}
+        calls = [call for call in sessions.calls() if call.host == host.id]
+    last_call = {call.way: dates.timestamp(call.at) for call in calls}
     return HostStatus(
-        setup.id,
-        setup.name,
-        setup.installed,
+        host.id,
+        host.name,
+        is_present(host),
         hooks and tools,
         hooks,
         tools,
-        list(dict.fromkeys((setup.hooks_file, setup.tools_file))),
-        called.get("hook"),
-        called.get("mcp"),
+        list(dict.fromkeys((host.hooks_file(), host.servers_file()))),
+        last_call.get("hook"),
+        last_call.get("mcp"),
         problem,
     )

@@ -1,4 +1,4 @@
-"""Changing one value in TOML, with the interface of `Jsonc`. Comments stay by what they describe."""
+"""Changing one value in TOML, with the interface of `Jsonc`. Comments stay where they are."""
 
 import contextlib
 import tomllib
@@ -66,5 +66,5 @@ def _inline(value: object) -> object:
     if not isinstance(value, dict):
         return value
     table = tomlkit.inline_table()
-    table.update({key: _inline(each) for key, each in value.items()})
+    table.update({key: _inline(item) for key, item in value.items()})
     return table

@@ -1,12 +1,12 @@
-"""From a host's event to a delivery, and to the line that the person sees."""
+"""Handling one event: recording it, and working out what the model and the user are told."""
 
 import os
 import sqlite3
 from binascii import crc32
 from collections.abc import Callable
 
-from memark.hosts.caps import host_limits
-from memark.hosts.payloads import Event
+from memark.hosts.base import Host
+from memark.hosts.events import Event
 from memark.index.connection import Index
 from memark.injection.delivery import Delivery, Request, deliver, library_stamp
 from memark.messages import MemarkError, tr
@@ -16,7 +16,7 @@ from memark.store.layout import Layout
 from memark.store.settings import Settings
 
 TRIAL_PREFIX = "memark-doctor-"
-"""A session whose id starts so is answered as a new one, and leaves no trace."""
+"""A session whose id has this prefix is answered like a new one, and is not recorded."""
 
 _WAIT_SECONDS = 1.0
 _TRANSCRIPT_STEP = 100_000
@@ -24,26 +24,28 @@ _TRANSCRIPT_STEP = 100_000
 transcript has grown by this many bytes."""
 
 Answer = Callable[[str, str], None]
-"""Takes the text for the model, and the line for the person."""
+"""Takes the text for the model, and the notice for the user."""
 
 
 class Handler:
-    """`hook` is the host that the hook was installed for."""
+    """`host` sent the event. `hook` is the id of the host for which the hook was installed."""
 
-    def __init__(self, layout: Layout, settings: Settings, event: Event, hook: str) -> None:
+    def __init__(
+        self, layout: Layout, settings: Settings, host: Host, event: Event, hook: str
+    ) -> None:
         self.indexing = False
         self._layout, self._settings, self._event, self._hook = layout, settings, event, hook
+        self._host = host
         self._index = Index(layout, _WAIT_SECONDS)
-        self._starts = event.occasion in ("start", "resume")
-        self._unrecorded = event.occasion in ("start", "compaction")
-        """The model has lost its context, and the session does not say so yet."""
+        self._unrecorded = event.kind in ("start", "compaction")
+        """The model has lost its context, and that has not been recorded yet."""
 
     def handle(self, answer: Answer) -> None:
         if not os.path.isdir(self._layout.root):
             raise MemarkError(
                 "no-library", tr("There is no library at {path}.", path=self._layout.root)
             )
-        if self._event.session is None and self._event.occasion == "prompt":
+        if self._event.session is None and self._event.kind == "prompt":
             raise MemarkError("bad-payload", tr("The host gave no session id."))
         if os.access(self._layout.root, os.W_OK):
             self._layout.create()
@@ -61,47 +63,47 @@ class Handler:
 
     def _handle(self, answer: Answer) -> None:
         with open_sessions(self._layout, 2 * _WAIT_SECONDS, durable=False) as sessions:
-            event, session, echo = self._event, None, False
+            event, session, is_duplicate = self._event, None, False
             if event.session and not event.session.startswith(TRIAL_PREFIX):
-                session = self._note(sessions, event.session)
-                echo = session is None
+                session = self._record(sessions, event.session)
+                is_duplicate = session is None
             self._unrecorded = False
-            if echo or not event.takes_context:
+            if is_duplicate or event.kind not in self._host.takes_context_on:
                 return
             self._refresh()
             cwd = session.cwd if session else event.cwd
             request = Request(
                 session=session.id if session else None,
                 project=self._current_project(sessions, session) if session else self._project(cwd),
-                limits=host_limits(event.host, cwd),
-                prompt=event.prompt if event.occasion == "prompt" else "",
-                subagent=event.occasion == "subagent",
+                limits=self._host.limits(cwd),
+                prompt=event.prompt if event.kind == "prompt" else "",
+                subagent=event.kind == "subagent",
             )
-            # The answer is written before the commit, so that what never left is not held.
+            # The answer is written before the commit, so that unsent text never counts as sent.
             with sessions.writing():
                 delivery = deliver(self._index, sessions, self._settings, request)
                 answer(delivery.text, self._notice(delivery, sessions))
 
-    def _note(self, sessions: Sessions, session_id: str) -> Session | None:
+    def _record(self, sessions: Sessions, session_id: str) -> Session | None:
         """Record the event, so that a lost context is known even if nothing can be sent now.
 
-        None if another of the host's hooks has handled it.
+        Return None if the host has already run another of Memark's hooks for this event.
         """
         event = self._event
         known = sessions.get(session_id)
         # An agent that changes into another folder has not changed project.
-        cwd = event.cwd if self._starts or not (known and known.cwd) else None
+        cwd = event.cwd if self._event.begins_session or not (known and known.cwd) else None
         project = self._project(cwd)
         with sessions.writing():
-            if self._starts:
+            if self._event.begins_session:
                 sessions.expire(self._settings)
-            identity = f"{event.occasion}:{event.subagent}:{crc32(event.prompt.encode())}"
+            identity = f"{event.kind}:{event.subagent}:{crc32(event.prompt.encode())}"
             if sessions.is_echo(session_id, identity, self._hook):
                 return None
-            sessions.note_call(event.host, "hook", event.name)
+            sessions.note_call(self._host.id, "hook", event.name)
             session = sessions.record(
                 session_id,
-                host=event.host,
+                host=self._host.id,
                 cwd=cwd,
                 project=project,
                 title=event.title,
@@ -114,9 +116,9 @@ class Handler:
         return session
 
     def _current_project(self, sessions: Sessions, session: Session) -> str | None:
-        """A project can get another key midway, but that matters only once the library changes."""
+        """A project's key can change during a session, which matters once the library changes."""
         held = sessions.held(session.id)
-        if (self._starts and self._event.cwd) or (
+        if (self._event.begins_session and self._event.cwd) or (
             held and held.stamp.startswith(f"{library_stamp(self._index)} ")
         ):
             return session.project
@@ -133,21 +135,23 @@ class Handler:
 
     def _lost_context(self, sessions: Sessions, session: str) -> bool:
         event = self._event
-        if event.occasion != "compaction-check":
-            return event.occasion in ("start", "compaction")
+        if event.kind != "compaction-check":
+            return event.kind in ("start", "compaction")
         transcript = event.transcript or ""
         size = os.path.getsize(transcript) if os.path.isfile(transcript) else 0
         return not size or sessions.has_grown(session, size, _TRANSCRIPT_STEP)
 
     def _refresh(self) -> None:
-        """While another process is indexing, what it last committed will do. A delta follows."""
+        """If another process is indexing, use what it last committed. An update follows later."""
         self.indexing = True
         try:
             self._index.refresh()
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
                 raise
-            busy = tr("Another process is indexing the library. What is new follows later.")
+            busy = tr(
+                "Another process is indexing the library. The latest changes follow with a later prompt."
+            )
             if self._index.revision().endswith(":0"):
                 raise MemarkError("locked", busy) from error
             self._layout.errors.record_once(f"hook {self._hook}", busy)
@@ -166,9 +170,9 @@ class Handler:
             parts.append(tr("no memory is loaded (memark session set all)"))
         if (count := delivery.stats.rules_left_out) and delivery.kind == "full":
             parts.append(tr("rules that do not fit: {count} (memark capacity)", count=count))
-            if not self._event.shows_notices:
+            if not self._host.shows_notices:
                 self._layout.errors.record_once(f"hook {self._hook}", parts[-1])
-        if self._starts:
+        if self._event.begins_session:
             from memark.sync.status import read_status
 
             inbox = "path IN (SELECT path FROM files WHERE kind = 'shelf' AND stem = 'inbox')"

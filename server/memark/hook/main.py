@@ -1,5 +1,6 @@
 """The hook's process. Whatever happens, it ends soon with exit code 0 and valid output or none."""
 
+import json
 import os
 import sys
 import threading
@@ -7,8 +8,9 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from memark.hook.handler import Handler
-from memark.hosts import payloads
-from memark.hosts.caps import HOSTS
+from memark.hosts import registry
+from memark.hosts.base import Host
+from memark.hosts.events import MAX_INPUT_BYTES, Event, Payload
 from memark.messages import MemarkError, tr, use_language
 from memark.store import settings
 from memark.store.environment import locate
@@ -18,7 +20,7 @@ DEADLINE_SECONDS = 8.0
 
 
 def run(arguments: Sequence[str], deadline: float = DEADLINE_SECONDS) -> NoReturn:
-    """Answer the event on stdin. The work runs on a thread, so that we can walk away from it."""
+    """Answer the event on stdin. The work runs on a thread, so that it can be abandoned."""
     try:
         if {"-h", "--help"} & set(arguments) or os.isatty(0):
             print(_usage(), flush=True)
@@ -38,20 +40,22 @@ class _Call:
         self._arguments = arguments
         self._layout: Layout | None = None
         self._language = "auto"
-        self._event: payloads.Event | None = None
+        self._host: Host | None = None
+        self._event: Event | None = None
         self._handler: Handler | None = None
-        self._turn = threading.Lock()
-        """Taken for good by whoever answers, since a host reads one JSON object."""
+        self._answered = threading.Lock()
+        """The thread that answers takes this and keeps it, since a host reads one JSON object."""
 
     def work(self) -> None:
         try:
             self._layout = layout = Layout(locate().path)
-            in_force = settings.load(layout)
-            self._language = in_force.language
+            current = settings.load(layout)
+            self._language = current.language
             use_language(self._language)
-            self._event = event = self._read()
-            if event:
-                self._handler = Handler(layout, in_force, event, self._arguments[0])
+            host, payload = self._read()
+            self._host, self._event = host, host.read_event(payload)
+            if self._event:
+                self._handler = Handler(layout, current, host, self._event, self._arguments[0])
                 self._handler.handle(self._answer)
         except MemarkError as error:
             self._fail(error.message)
@@ -68,18 +72,22 @@ class _Call:
         else:
             self._fail(tr("The hook took too long, and sent nothing."))
 
-    def _read(self) -> payloads.Event | None:
+    def _read(self) -> tuple[Host, Payload]:
         # Read first, so that a host that is still writing does not meet a closed pipe.
         with open(0, "rb", closefd=False) as stdin:
-            data = stdin.read(payloads.MAX_INPUT_BYTES + 1)
-        if len(self._arguments) != 1 or self._arguments[0] not in HOSTS:
+            data = stdin.read(MAX_INPUT_BYTES + 1)
+        configured = registry.find(self._arguments[0]) if len(self._arguments) == 1 else None
+        if configured is None:
             raise MemarkError("bad-arguments", _usage())
-        return payloads.read_event(self._arguments[0], data)
+        payload = Payload(data)
+        return registry.caller(configured, payload), payload
 
     def _answer(self, context: str, notice: str) -> None:
-        if self._event and self._turn.acquire(blocking=False):
-            with open(1, "wb", closefd=False) as stdout:
-                stdout.write(payloads.reply(self._event, context, notice))
+        if self._host and self._event and self._answered.acquire(blocking=False):
+            if output := self._host.reply(self._event, context, notice):
+                with open(1, "wb", closefd=False) as stdout:
+                    # JSON in ASCII, which no code page can garble.
+                    stdout.write(json.dumps(output).encode() + b"\n")
         elif context:
             raise MemarkError("too-late", tr("The hook took too long, and sent nothing."))
 
@@ -88,7 +96,7 @@ class _Call:
             if os.access(self._layout.root, os.W_OK):
                 self._layout.create()
             self._layout.errors.record_once(" ".join(["hook", *self._arguments[:1]])[:40], cause)
-        if self._event and self._event.occasion in ("start", "resume"):
+        if self._event and self._event.begins_session:
             self._answer("", f"Memark: {cause}")
         os.write(2, f"memark hook: {cause}\n".encode(errors="replace"))
 
@@ -96,12 +104,12 @@ class _Call:
 def _usage() -> str:
     return tr(
         "Usage: memark hook HOST, with the host's event as JSON on stdin. HOST is one of: {hosts}.",
-        hosts=", ".join(HOSTS),
+        hosts=", ".join(registry.HOST_IDS),
     )
 
 
 def _index_in_background() -> None:
-    """Hand the indexing to a process that may take its time. Any command that reads does it."""
+    """Start a process that has no deadline. Every command that reads refreshes the index."""
     import subprocess
 
     subprocess.Popen(

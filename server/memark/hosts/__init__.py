@@ -1,1 +1,1 @@
-"""The programs that run agents: their payloads, their caps, and connecting them."""
+"""What Memark knows about each program that runs agents, in one module for each."""

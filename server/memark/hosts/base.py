@@ -1,12 +1,41 @@
-"""What all hosts have in common."""
+"""What Memark needs to know about a host. The defaults are the conventions that most hosts share.
 
-from typing import Literal, NamedTuple
+The hook imports this package on every call, so nothing here may be slow to import.
+"""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from memark.hosts.events import Event, EventKind, Payload, Subscription, bad_payload
+from memark.messages import tr
+
+if TYPE_CHECKING:
+    from memark.hosts.registry import HostId
 
 MAX_ID_CHARS = 200
 """The longest session id that Memark accepts from a host."""
+MAX_PROMPT_CHARS = 4000
+HOOK_SECONDS = 30
+"""How long a host is told to wait for the hook, which gives up by itself much earlier."""
+SERVER_NAME = "memark"
 
 _LOADED_BYTES = 32 * 1024
 """Codex reads no more of its instruction files than this."""
+
+_COMMON_EVENTS: Mapping[str, EventKind] = {
+    "sessionstart": "start",
+    "userpromptsubmit": "prompt",
+    "subagentstart": "subagent",
+    "precompact": "compaction",
+    "postcompact": "compaction",
+}
+"""The hook understands these from any host, also where the user subscribed to them by hand."""
+
+Unit = Literal["utf-16", "utf-8"]
+Shell = Literal["bash", "cmd", "powershell"]
+OffSwitch = tuple[str, str, Callable[[Any], bool]]
+"""A config file, the dotted name of a setting in it, and a test for a value that blocks Memark."""
 
 
 class HostLimits(NamedTuple):
@@ -14,10 +43,204 @@ class HostLimits(NamedTuple):
 
     host: str | None = None
     cap: int | None = None
-    unit: Literal["utf-16", "utf-8"] = "utf-16"
+    unit: Unit = "utf-16"
     """What `cap` counts: characters as JavaScript counts them, or bytes."""
     own_files: tuple[str, ...] = ()
     """Files that the host loads by itself."""
+
+
+class Host:
+    """A program that runs agents. Paths come from methods, since they depend on the environment."""
+
+    id: "HostId"
+    name: str
+    program: str
+    """The command that starts the host."""
+
+    # Its folders and instruction files
+
+    folder: str
+    """The name of its folder in the user's home folder and in projects."""
+    home_variable: str | None = None
+    """The environment variable that names its folder for the user's config."""
+    nested_files: Sequence[str] = ()
+    """Names of instruction files that apply to whichever folder of a project holds them."""
+    project_files: Sequence[str] = ()
+    """Instruction files, and folders of them, relative to a project's root."""
+    file_pattern: str | None = None
+    """A regular expression for the end of its instruction files' paths, which Memark checks."""
+    import_kind = "markdown"
+    """What an import calls the files for which `owns_file` is true."""
+
+    def home(self) -> str:
+        """Return the folder of the user's config, which applies to all projects."""
+        return os.environ.get(self.home_variable or "") or in_home(self.folder)
+
+    def traces(self) -> list[str]:
+        """List files and folders whose presence shows that the host is used on this machine."""
+        return [self.home()]
+
+    def user_files(self) -> list[str]:
+        """List glob patterns, relative to `home`, for the instructions and memory kept there."""
+        return []
+
+    def owns_file(self, parts: Sequence[str]) -> bool:
+        """Whether a path, given as its parts in lower case, is in this host's own format."""
+        return False
+
+    def projects_of(self, path: str) -> list[str] | None:
+        """List the projects that a path in `home` may be about. None if it is about no project."""
+        return None
+
+    def loaded_files(self, folders: list[str]) -> list[str]:
+        """List the files that the host loads by itself in every session.
+
+        `folders` runs from the working folder up to the project's root. Leave out a file that is
+        not certain to be loaded: it is better to send a memory twice than never.
+        """
+        return []
+
+    # What its hooks take and give
+
+    cap: int | None = None
+    """The most text that the host takes from one hook call, in `cap_unit`."""
+    cap_unit: Unit = "utf-16"
+    subscriptions: Sequence[Subscription]
+    takes_context_on: Sequence[EventKind] = ("start", "resume", "prompt", "subagent")
+    shows_notices = True
+    """Whether the hook can show the user a line that the model does not get."""
+    runs_hooks_of: Sequence[str] = ()
+    """The ids of other hosts whose configured hooks this host runs too."""
+
+    @property
+    def takes_updates(self) -> bool:
+        return "prompt" in self.takes_context_on
+
+    def limits(self, cwd: str | None = None, root: str | None = None) -> HostLimits:
+        """Describe a session in `cwd`, whose project is at `root` or else at the nearest `.git`."""
+        files = self.loaded_files(_folders_up(cwd, root) if cwd else [])
+        with_targets = dict.fromkeys([*files, *map(os.path.realpath, files)])
+        return HostLimits(self.id, self.cap, self.cap_unit, tuple(with_targets))
+
+    def recognises(self, payload: Payload) -> bool:
+        """Whether the payload looks like one of this host's. See `registry.caller`."""
+        return True
+
+    def read_event(self, payload: Payload) -> Event | None:
+        """Return None for an event that Memark does not handle. Raises `bad-payload`."""
+        name = payload.text("hook_event_name", "hookEventName")
+        if name is None:
+            raise bad_payload(tr("it names no event"))
+        kind, subagent = self.event_kind(name, payload), payload.text("agent_id")
+        if kind is None or (subagent and kind != "subagent"):
+            return None
+        session = payload.text("conversation_id", "session_id", "sessionId")
+        if session and len(session) > MAX_ID_CHARS:
+            cause = tr("its session id has more than {limit} characters", limit=MAX_ID_CHARS)
+            raise bad_payload(cause)
+        return Event(
+            name=name,
+            kind=kind,
+            session=session,
+            cwd=self.working_folder(payload),
+            prompt=(payload.text("prompt") or "")[:MAX_PROMPT_CHARS],
+            title=payload.text("session_title"),
+            transcript=payload.text("transcript_path"),
+            subagent=subagent,
+            is_clear=payload.fields.get("source") == "clear",
+        )
+
+    def event_kind(self, name: str, payload: Payload) -> EventKind | None:
+        own = {event.name.lower(): event.kind for event in self.subscriptions}
+        kind = own.get(name.lower()) or _COMMON_EVENTS.get(name.lower())
+        return "resume" if kind == "start" and payload.fields.get("source") == "resume" else kind
+
+    def working_folder(self, payload: Payload) -> str | None:
+        return payload.text("cwd")
+
+    def reply(self, event: Event, context: str, notice: str) -> dict[str, object]:
+        """Build the hook's output. `context` is for the model, and `notice` is for the user."""
+        output: dict[str, object] = {}
+        if context:
+            output["hookSpecificOutput"] = {
+                "hookEventName": event.name,
+                "additionalContext": context,
+            }
+        if notice:
+            output["systemMessage"] = notice
+        return output
+
+    def sample_payload(self, event: str, session: str, cwd: str | None) -> dict[str, object]:
+        """Build a payload like the host's own, with which `memark doctor` tries a hook."""
+        return {"hook_event_name": event, "source": "startup", "session_id": session, "cwd": cwd}
+
+    def context_in(self, output: Mapping[str, Any]) -> str:
+        """Read a hook's output as the host does, and return what its model would get."""
+        match output:
+            case {"hookSpecificOutput": {"additionalContext": str(context)}}:
+                return context
+        return ""
+
+    # Its config files
+
+    groups_hooks = True
+    """Whether an event lists groups, each with a matcher and `hooks`, or the hooks themselves."""
+    hooks_version: int | None = None
+    """The `version` that the hooks file must state."""
+    servers_key = "mcpServers"
+    allows_trailing_commas = False
+    windows_shell: Shell = "powershell"
+    """The shell that runs a hook's command on Windows."""
+
+    def hooks_file(self) -> str:
+        raise NotImplementedError
+
+    def servers_file(self) -> str:
+        raise NotImplementedError
+
+    def hook_entry(self, command: str) -> dict[str, object]:
+        return {"type": "command", "timeout": HOOK_SECONDS, "command": command}
+
+    def server_entry(self, command: Sequence[str]) -> dict[str, object]:
+        return {"command": command[0], "args": list(command[1:])}
+
+    def off_switches(self) -> list[OffSwitch]:
+        """List the settings with which the user can keep the host from using Memark."""
+        entry = f"{self.servers_key}.{SERVER_NAME}"
+        return [
+            (self.servers_file(), f"{entry}.enabled", lambda value: value is False),
+            (self.servers_file(), f"{entry}.disabled", lambda value: value is True),
+        ]
+
+    def extension_note(self) -> str | None:
+        """If an extension of Memark's provides the MCP server here, return a line that says so."""
+        return None
+
+    def approval_note(self) -> str | None:
+        """If the user must approve new hooks in the host, return a line that says how."""
+        return None
+
+    # What its MCP client tells the server
+
+    client_name: str
+    """How its MCP client's name starts, in lower case."""
+    session_variable: str | None = None
+    """The environment variable that tells the server the session's id."""
+    server_outlives_clear = False
+    """Whether the server keeps running, with the old session id, when the user clears the chat."""
+    starts_server_in_project = True
+
+    def session_in(self, meta: Mapping[str, object]) -> object:
+        """Return the session id in the `_meta` of an MCP request, if the host puts it there."""
+        return None
+
+    def workspace_folders(self) -> list[str]:
+        """List the open folders, if the host names them in the server's environment."""
+        return []
+
+
+def in_home(*parts: str) -> str:
+    return os.path.join(os.path.expanduser("~"), *parts)
 
 
 def read_start(path: str, limit: int = _LOADED_BYTES) -> bytes:
@@ -27,3 +250,13 @@ def read_start(path: str, limit: int = _LOADED_BYTES) -> bytes:
             return file.read(limit)
     except OSError:
         return b""
+
+
+def _folders_up(cwd: str, root: str | None) -> list[str]:
+    """List the folders from `cwd` up to its project's root. Outside a project, only `cwd`."""
+    folders = [os.path.abspath(cwd)]
+    while folders[-1] != root and not os.path.exists(os.path.join(folders[-1], ".git")):
+        if (parent := os.path.dirname(folders[-1])) == folders[-1]:
+            return folders[:1]
+        folders.append(parent)
+    return folders

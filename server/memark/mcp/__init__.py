@@ -1,1 +1,1 @@
-"""The MCP server. It translates, and holds no rules."""
+"""The MCP server. It translates between MCP and the library, and holds no rules of its own."""

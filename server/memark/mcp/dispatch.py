@@ -1,4 +1,4 @@
-"""Where each tool call is served: who is calling, from which folder, and on which thread."""
+"""Dispatching a tool call: finding its host, session and folder, and running it on a thread."""
 
 import asyncio
 import os
@@ -16,10 +16,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from memark.api.table import run
 from memark.connect.status import DOCTOR
-from memark.hosts.caps import Host
+from memark.hosts import registry
+from memark.hosts.base import Host
 from memark.library.agent.writes import Conversation
 from memark.library.library import Library
-from memark.mcp.session_lookup import Conversations, host_of, named_session
+from memark.mcp.session_lookup import SessionLookup, host_of, named_session
 from memark.messages import MemarkError, tr, use_language
 from memark.sessions.store import Sessions, open_sessions
 from memark.text.safety.redaction import masked
@@ -34,14 +35,15 @@ class Caller:
     library: Library
     host: Host | None
     named: str | None
-    conversations: Conversations
+    """The session id that came with the call."""
+    lookup: SessionLookup
 
     def reader(self, sessions: Sessions) -> Conversation:
-        return self.conversations.reader(sessions, self.host, self.named, self.project)
+        return self.lookup.for_reading(sessions, self.host, self.named, self.project)
 
     def writer(self) -> Conversation:
         with open_sessions(self.library.layout) as sessions:
-            return self.conversations.writer(sessions, self.host, self.named, self.project)
+            return self.lookup.for_writing(sessions, self.host, self.named, self.project)
 
     @property
     def project(self) -> str | None:
@@ -49,20 +51,20 @@ class Caller:
         return project.key if project else None
 
 
-class Desk:
+class Dispatcher:
     """Calls run one at a time on one thread, which keeps one connection to the index."""
 
-    def __init__(self, library: Library, host: Host | None) -> None:
+    def __init__(self, library: Library, host_id: str | None) -> None:
         self._library = library
-        self._host = host
+        self._host = host = registry.find(host_id)
         self._folder = library.cwd
-        self._conversations = Conversations()
+        self._lookup = SessionLookup()
         self._worker = ThreadPoolExecutor(1, "tools")
         self._noted = 0.0
         self.called_at = 0.0
         """When the last call began, by `time.monotonic`."""
         self._asks_for_roots = self._folder is not None and (
-            host in ("cursor", "vscode") or library.project() is None
+            (host is not None and not host.starts_server_in_project) or library.project() is None
         )
 
     async def serve(self, context: Context, tool: str, work: Callable[[Caller], str]) -> str:
@@ -71,7 +73,7 @@ class Desk:
         client = params.client_info.name if params else ""
         host = self._host or host_of(client)
         named = named_session(host, context.request_context.meta or {})
-        caller = Caller(self._library, host, named, self._conversations)
+        caller = Caller(self._library, host, named, self._lookup)
         folder = await self._working_folder(context)
 
         def job() -> str:
@@ -95,7 +97,7 @@ class Desk:
         self._worker.shutdown(cancel_futures=True)
 
     async def _working_folder(self, context: Context) -> str | None:
-        """Editors start a server anywhere, and name their folders when asked."""
+        """An editor may start the server in any folder, and names its open folders as roots."""
         capabilities = context.session.client_capabilities
         roots = []
         if self._asks_for_roots and capabilities and capabilities.roots is not None:
@@ -104,16 +106,16 @@ class Desk:
                     result = await context.session.send_request(
                         types.ListRootsRequest(), types.ListRootsResult
                     )
-                roots = [url2pathname(urlsplit(str(each.uri)).path) for each in result.roots]
+                roots = [url2pathname(urlsplit(str(root.uri)).path) for root in result.roots]
             except (MCPError, TimeoutError, ValueError):
                 self._asks_for_roots = False
-        if not roots and self._folder and self._host == "cursor":
-            roots = os.environ.get("WORKSPACE_FOLDER_PATHS", "").split(",")
+        if not roots and self._folder and self._host:
+            roots = self._host.workspace_folders()
         roots = list(filter(os.path.isdir, roots))
         return self._folder if self._folder in roots or not roots else roots[0]
 
     def _for_model(self, error: Exception) -> str:
-        """The system's failures name paths outside the library, so only the person gets those."""
+        """System errors name paths outside the library, so they go to the user's log only."""
         layout = self._library.layout
         if isinstance(error, MemarkError) and error.code not in _SYSTEM_CODES:
             message = error.message
@@ -127,7 +129,7 @@ class Desk:
         if time.time() - self._noted > _NOTE_SECONDS:
             try:
                 with open_sessions(self._library.layout, wait=0.1) as sessions:
-                    sessions.note_call(host, "mcp", tool)
+                    sessions.note_call(host.id, "mcp", tool)
             except (sqlite3.Error, OSError):
                 return  # the next call tries again
             self._noted = time.time()

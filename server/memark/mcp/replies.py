@@ -1,4 +1,4 @@
-"""The text of each reply. Stored text is disarmed, so that none can pose as an injection."""
+"""The text of each tool's reply. Stored text is escaped, so that it cannot pose as Memark's own."""
 
 from collections.abc import Iterator, Sequence
 
@@ -22,14 +22,14 @@ def context(delivery: Delivery) -> str:
 
 
 def hits(found: Sequence[Found]) -> str:
-    return "\n\n".join("\n".join(_hit(each)) for each in found) or tr("No memory matches.")
+    return "\n\n".join("\n".join(_hit(hit)) for hit in found) or tr("No memory matches.")
 
 
 def reading(found: Found) -> str:
     entry = found.entry
     tags = " ".join(f"#{tag}" for tag in entry.tags)
     heading = f"{_heading(entry)} {_line(tags)}".rstrip()
-    return "\n".join([heading, *_cautions(found), "", _bounded(entry.text, MAX_READ_CHARS)])
+    return "\n".join([heading, *_warnings(found), "", _bounded(entry.text, MAX_READ_CHARS)])
 
 
 def notes(text: str) -> str:
@@ -39,7 +39,7 @@ def notes(text: str) -> str:
     return f"{advice}\n\n{text}"
 
 
-def journal(entries: Sequence[Entry]) -> str:
+def daily_log(entries: Sequence[Entry]) -> str:
     blocks = [f"{_heading(entry)}\n{disarmed(entry.text)}" for entry in entries]
     return "\n\n".join(blocks) or tr("That day has no log and no reflection.")
 
@@ -56,14 +56,14 @@ def written(result: Written) -> str:
 
 
 def consolidated(result: Consolidation) -> str:
-    left_out = [tr("A point was left out. {reason}", reason=each) for each in result.known]
+    left_out = [tr("A point was left out. {reason}", reason=reason) for reason in result.known]
     return "\n".join([*map(written, result.records), *map(disarmed_line, left_out)])
 
 
 def old_logs(result: OldLogs) -> str:
     lines = [tr("No old logs need a summary.")]
     if result.logs:
-        logs = "\n".join(f"{each.day} {each.text}" for each in result.logs)
+        logs = "\n".join(f"{log.day} {log.text}" for log in result.logs)
         lines = [
             f"digest: {result.digest}",
             tr("Unreviewed logs follow. Entries left for later: {count}.", count=result.remaining),
@@ -80,7 +80,7 @@ def _hit(found: Found) -> Iterator[str]:
     yield f"{_heading(found.entry)} {title}"
     if snippet.removeprefix("- ") != title:
         yield snippet
-    yield from _cautions(found)
+    yield from _warnings(found)
 
 
 def _heading(entry: Entry) -> str:
@@ -93,11 +93,11 @@ def _heading(entry: Entry) -> str:
     return f"{entry.id} ({label})"
 
 
-def _cautions(found: Found) -> Iterator[str]:
+def _warnings(found: Found) -> Iterator[str]:
     if found.superseded:
         yield found.superseded
     if found.stale_paths:
-        paths = ", ".join(" → ".join(filter(None, each)) for each in found.stale_paths)
+        paths = ", ".join(" → ".join(filter(None, move)) for move in found.stale_paths)
         yield tr("[Stale path: {paths}]", paths=_line(paths))
 
 

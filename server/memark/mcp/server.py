@@ -6,12 +6,12 @@ from importlib import metadata
 
 from memark.api.table import run
 from memark.diagnostics import stale_paths
-from memark.hosts.caps import Host
+from memark.hosts.registry import HostId
 from memark.library.admin import semantic
 from memark.library.library import Library
 from memark.library.lifecycle import retention
 from memark.mcp import prompts, tools
-from memark.mcp.dispatch import Desk
+from memark.mcp.dispatch import Dispatcher
 from memark.mcp.stdio import StdioServer
 from memark.messages import MemarkError, use_language
 from memark.search import topics
@@ -22,7 +22,7 @@ SETTLE_SECONDS = 1
 UPKEEP_SECONDS = 60
 
 
-def serve(library: Library, host: Host | None) -> None:
+def serve(library: Library, host: HostId | None) -> None:
     """Answer on stdio until the host closes it."""
     server = StdioServer(
         "memark",
@@ -31,23 +31,23 @@ def serve(library: Library, host: Host | None) -> None:
         version=metadata.version("memark"),
         log_level="WARNING",
     )
-    desk, scheduler, ended = Desk(library, host), Scheduler(library), threading.Event()
-    tools.register(server, desk)
+    dispatcher, scheduler, ended = Dispatcher(library, host), Scheduler(library), threading.Event()
+    tools.register(server, dispatcher)
     for prompt in (prompts.consolidate, prompts.reflect, prompts.maintain):
         server.prompt()(prompt)
-    upkeep = threading.Thread(target=_keep_up, args=(library, desk, ended), daemon=True)
+    upkeep = threading.Thread(target=_keep_up, args=(library, dispatcher, ended), daemon=True)
     upkeep.start()
     scheduler.start()
     try:
         server.run()
     finally:
         ended.set()
-        desk.close()
+        dispatcher.close()
         scheduler.stop()
         upkeep.join(SETTLE_SECONDS)
 
 
-def _keep_up(library: Library, desk: Desk, ended: threading.Event) -> None:
+def _keep_up(library: Library, dispatcher: Dispatcher, ended: threading.Event) -> None:
     """What the hook has no time for: indexing, expiry, stale paths, vectors and topics."""
 
     def chores() -> None:
@@ -57,7 +57,7 @@ def _keep_up(library: Library, desk: Desk, ended: threading.Event) -> None:
             if ended.is_set():
                 break
         while not ended.is_set():
-            if time.monotonic() - desk.called_at < topics.QUIET_SECONDS:
+            if time.monotonic() - dispatcher.called_at < topics.QUIET_SECONDS:
                 ended.wait(topics.QUIET_SECONDS)
             elif not topics.sweep(library.index):
                 break

@@ -1,7 +1,8 @@
-"""The SDK's server on quicker streams.
+"""Serving MCP on stdio, with faster streams than the SDK's.
 
-The SDK's own pass each line to a pool of threads and back, three times for one call, which takes
-half as long as a search.
+The SDK's streams pass each line to a thread pool and back, three times for one call, which takes
+half as long as a search. `MCPServer.run` accepts no other streams, so the SDK's low-level `Server`
+speaks the protocol, and an `MCPServer` holds the tools and prompts and checks their arguments.
 """
 
 import asyncio
@@ -10,17 +11,53 @@ import threading
 from collections.abc import AsyncIterator
 from typing import Any, TextIO
 
-from mcp.server import MCPServer
+from mcp import MCPError, types
+from mcp.server import MCPServer, Server, ServerRequestContext
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.stdio import stdio_server
 
 
 class StdioServer(MCPServer):
     async def run_stdio_async(self) -> None:
-        self.middleware.clear()  # tracing, and sealing a state that no tool has
+        server = Server(
+            self.name,
+            title=self.title,
+            instructions=self.instructions,
+            version=self.version,
+            on_list_tools=self._on_list_tools,
+            on_call_tool=self._on_call_tool,
+            on_list_prompts=self._on_list_prompts,
+            on_get_prompt=self._on_get_prompt,
+        )
+        server.middleware.clear()  # tracing, which Memark does not use
         streams: tuple[Any, Any] = _lines(_take(0, "r")), _Writer(_take(1, "w"))
         async with stdio_server(*streams) as (incoming, outgoing):
-            server = self._lowlevel_server
             await server.run(incoming, outgoing, server.create_initialization_options())
+
+    async def _on_list_tools(self, *_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=await self.list_tools())
+
+    async def _on_call_tool(
+        self, request: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        context = Context(request_context=request, mcp_server=self, input_params=params)
+        try:
+            return await self.call_tool(params.name, params.arguments or {}, context)
+        except ToolError as error:
+            text = types.TextContent(type="text", text=str(error))
+            return types.CallToolResult(content=[text], is_error=True)
+
+    async def _on_list_prompts(self, *_: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=await self.list_prompts())
+
+    async def _on_get_prompt(
+        self, _: object, params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult | types.InputRequiredResult:
+        try:
+            return await self.get_prompt(params.name, params.arguments)
+        except ValueError as error:
+            raise MCPError(code=types.INVALID_PARAMS, message=str(error)) from error
 
 
 class _Writer:
@@ -50,7 +87,7 @@ async def _lines(file: TextIO) -> AsyncIterator[str]:
 
 
 def _take(descriptor: int, mode: Any) -> Any:
-    """A standard stream for the protocol alone, so that no program we run can read or spoil it."""
+    """Reserve a standard stream for the protocol, so that no child process can use it."""
     private = os.dup(descriptor)
     with open(os.devnull, mode) as nothing:
         os.dup2(nothing.fileno(), descriptor)

@@ -7,7 +7,7 @@ from mcp.server.mcpserver import Context
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from memark.hosts import caps
+from memark.hosts.registry import host_limits
 from memark.injection.delivery import Request, deliver
 from memark.library.agent import notes as model_notes
 from memark.library.agent import reads as model_reads
@@ -15,7 +15,7 @@ from memark.library.agent import writes
 from memark.library.agent.notes import Scope
 from memark.library.memories import daily_logs
 from memark.mcp import replies
-from memark.mcp.dispatch import Caller, Desk
+from memark.mcp.dispatch import Caller, Dispatcher
 from memark.messages import MemarkError, tr
 from memark.sessions.store import open_sessions
 from memark.text.memory import MAX_BODY_CHARS, MAX_TAG_CHARS, MAX_TAGS, MAX_TITLE_CHARS
@@ -27,8 +27,8 @@ Tags = Annotated[list[Annotated[str, Field(max_length=MAX_TAG_CHARS)]], Field(ma
 Points = Annotated[list[Text], Field(max_length=20)]
 
 
-def register(server: MCPServer, desk: Desk) -> None:
-    tools = _Tools(desk)
+def register(server: MCPServer, dispatcher: Dispatcher) -> None:
+    tools = _Tools(dispatcher)
     reads = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     adds = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
     replaces = ToolAnnotations(
@@ -55,10 +55,10 @@ def register(server: MCPServer, desk: Desk) -> None:
 
 
 class _Tools:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self._dispatcher = dispatcher
         self._versions: dict[str, str] = {}
-        """Of each memory and notes file, as the model last read it."""
+        """The version that the model last read, of each memory and each notes file."""
 
     async def memory_context(self, ctx: Context, seen: Title | int | None = None) -> str:
         """Get the user's memories for this project, if this conversation has none yet. Later, pass
@@ -67,34 +67,36 @@ class _Tools:
         def work(caller: Caller) -> str:
             library, project = caller.library, caller.library.project()
             key, root = (project.key, project.root) if project else (None, None)
+            host = caller.host
+            host_id = host.id if host else None
             with open_sessions(library.layout) as sessions:
                 session = sessions.record(
-                    caller.reader(sessions).id, host=caller.host, cwd=library.cwd, project=key
+                    caller.reader(sessions).id, host=host_id, cwd=library.cwd, project=key
                 )
-                limits = caps.host_limits(caller.host, library.cwd, root)
+                limits = host_limits(host_id, library.cwd, root)
                 marker = str(seen) if seen else None
                 request = Request(session.id, key, limits, fresh=not marker, seen=marker)
-                # The caller may be a subagent, which must not use up what the hook owes its parent.
-                hooked = bool(session.title) and caps.hears_updates(caller.host)
+                # The caller may be a subagent, and must not use up its parent's next update.
+                hooked = bool(session.title and host and host.takes_updates)
                 return replies.context(
                     deliver(library.index, sessions, library.settings(), request, preview=hooked)
                 )
 
-        return await self._desk.serve(ctx, "memory_context", work)
+        return await self._dispatcher.serve(ctx, "memory_context", work)
 
     async def memory_search(self, ctx: Context, query: Text, limit: int | None = None) -> str:
-        """Search the user's memories and this project's logs by keywords. Gives ids, titles and
-        snippets, best first: 5 by default, and 20 at most."""
+        """Search the user's memories and this project's logs by keywords. Returns ids, titles and
+        snippets, best match first. `limit` is 5 by default, and 20 at most."""
         most = 5 if limit is None else limit
-        return await self._desk.serve(
+        return await self._dispatcher.serve(
             ctx,
             "memory_search",
             lambda caller: replies.hits(model_reads.find(caller.library, query, most)),
         )
 
     async def memory_read(self, ctx: Context, id: Title) -> str:
-        """Read one memory in full, by its id. The ids "project" and "global" give that whole
-        notes file."""
+        """Read one memory in full, by its id. The id "project" returns this project's whole notes
+        file, and "global" returns the notes file for all projects."""
 
         def work(caller: Caller) -> str:
             if scope := _scope(id):
@@ -105,24 +107,24 @@ class _Tools:
             self._versions[reading.entry.id] = reading.entry.text_digest
             return replies.reading(reading)
 
-        return await self._desk.serve(ctx, "memory_read", work)
+        return await self._dispatcher.serve(ctx, "memory_read", work)
 
     async def memory_write(
         self,
         ctx: Context,
         title: Annotated[Title, Field(description="The conclusion, in one line")],
-        body: Annotated[Text, Field(description="Exact values, and the reason")],
+        body: Annotated[Text, Field(description="The details: exact values, and the reason")],
         tags: Tags | None = None,
         scope: Annotated[
             Scope | None, Field(description="This project (the default), or all projects")
         ] = None,
         strength: Annotated[
-            Strength | None, Field(description="Leave it out, and the wording decides")
+            Strength | None, Field(description="If omitted, it is inferred from the text")
         ] = None,
     ) -> str:
         """Propose a lasting memory: what the user asked you to remember, or a preference, fact or
-        decision that they stated. It counts once the user accepts it. No secrets."""
-        return await self._desk.serve(
+        decision that they stated. It takes effect when the user accepts it. Never include secrets."""
+        return await self._dispatcher.serve(
             ctx,
             "memory_write",
             lambda caller: replies.proposed(
@@ -142,7 +144,7 @@ class _Tools:
     ) -> str:
         """Propose a new body for a memory that is wrong or out of date. The user reviews a diff.
         With the id "project" or "global", `body` is that whole notes file: read it first, and
-        write all of it out, since what you leave out is removed."""
+        send all of it, because anything that you leave out is removed."""
 
         def work(caller: Caller) -> str:
             library, writer = caller.library, caller.writer()
@@ -155,12 +157,12 @@ class _Tools:
                 writes.revise(library, writer, target, body, title, tags or (), version)
             )
 
-        return await self._desk.serve(ctx, "memory_revise", work)
+        return await self._dispatcher.serve(ctx, "memory_revise", work)
 
     async def memory_log(self, ctx: Context, note: Text) -> str:
         """Add a line to this project's log for today: what was done, found or left open. It needs
         no review, and later sessions find it only by searching."""
-        return await self._desk.serve(
+        return await self._dispatcher.serve(
             ctx,
             "memory_log",
             lambda caller: replies.written(
@@ -175,15 +177,15 @@ class _Tools:
         day: Annotated[Title | None, Field(description="YYYY-MM-DD; today by default")] = None,
     ) -> str:
         """Set this project's reflection for a day, replacing any earlier one. Without `text`, get
-        that day's log and reflection to work from."""
+        that day's log and current reflection instead."""
 
         def work(caller: Caller) -> str:
             if text is None:
-                return replies.journal(model_reads.journal(caller.library, day))
+                return replies.daily_log(model_reads.journal(caller.library, day))
             author = caller.writer().author
             return replies.written(daily_logs.reflect(caller.library, text, day, author))
 
-        return await self._desk.serve(ctx, "memory_reflect", work)
+        return await self._dispatcher.serve(ctx, "memory_reflect", work)
 
     async def memory_consolidate(
         self,
@@ -192,9 +194,10 @@ class _Tools:
         project: Points | None = None,
         user: Points | None = None,
     ) -> str:
-        """Keep what a conversation has settled, as lists of one-sentence points. `log` goes to
-        today's log. `project` (for this project) and `user` (for all) wait for the user's review."""
-        return await self._desk.serve(
+        """Save the results of a conversation, as lists of one-sentence points. `log` is added to
+        today's log. `project` (memories for this project) and `user` (memories for all projects)
+        wait for the user's review."""
+        return await self._dispatcher.serve(
             ctx,
             "memory_consolidate",
             lambda caller: replies.consolidated(
@@ -211,8 +214,9 @@ class _Tools:
         digest: Title | None = None,
         days: Annotated[int | None, Field(description=f"{daily_logs.OLD_DAYS} by default")] = None,
     ) -> str:
-        """Without `summary`, get this project's logs that are older than `days`, and a digest. Then
-        send their summary with that digest. They are archived when the user accepts it."""
+        """Summarise old logs in two calls. Without `summary`, it returns this project's logs that
+        are older than `days`, and a digest. Then call it with your summary and that digest. The
+        logs are archived when the user accepts the summary."""
         age = daily_logs.OLD_DAYS if days is None else days
 
         def work(caller: Caller) -> str:
@@ -225,7 +229,7 @@ class _Tools:
                 )
             return replies.written(writes.summarise(library, writer, summary, digest, age))
 
-        return await self._desk.serve(ctx, "memory_maintain", work)
+        return await self._dispatcher.serve(ctx, "memory_maintain", work)
 
 
 def _scope(memory_id: str) -> Scope | None:

@@ -2,27 +2,25 @@
 
 import glob
 import os
-import re
 from itertools import takewhile
 from pathlib import PurePath
+from typing import cast
 
+from memark.hosts.base import in_home
+from memark.hosts.registry import all_hosts
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
 from memark.store import projects
 from memark.store.projects import Project
 from memark.transfer.incoming import Kind
 
-IN_ANY_FOLDER = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
-"""Instructions for the folder that they are in, and those below it."""
+IN_ANY_FOLDER = tuple(dict.fromkeys(name for host in all_hosts() for name in host.nested_files))
+"""Names of instruction files that apply to the folder that holds them, and to its subfolders."""
 IN_A_PROJECT = (
     *IN_ANY_FOLDER,
     "MEMORY.md",
-    ".claude/CLAUDE.md",
-    ".claude/rules",
-    ".cursorrules",
-    ".cursor/rules",
-    ".github/copilot-instructions.md",
-    ".github/instructions",
+    *(name for host in all_hosts() for name in host.project_files),
+    # The files of tools that are not hosts:
     ".clinerules",
     ".windsurfrules",
     ".windsurf/rules",
@@ -32,21 +30,20 @@ IN_A_PROJECT = (
 )
 TOOL_FOLDERS = {name.partition("/")[0] for name in IN_A_PROJECT if name.startswith(".")}
 
-_HOSTS = ("claude", "codex", "gemini", "cursor", "copilot")
 _SERVER_MEMORY = "_npx/*/node_modules/@modelcontextprotocol/server-memory/dist/memory.json*"
 
 
 def on_this_machine() -> list[str]:
-    """The places outside a project where other tools keep memory. Not all of them exist."""
-    home, claude = os.path.expanduser("~"), _claude_home()
-    codex = os.environ.get("CODEX_HOME") or os.path.join(home, ".codex")
+    """The places outside a project where other tools keep memory. Some may not exist."""
+    home = os.path.expanduser("~")
     npm_caches = (os.path.join(home, ".npm"), os.path.join(home, "AppData", "Local", "npm-cache"))
     return [
-        os.path.join(claude, "CLAUDE.md"),
-        os.path.join(claude, "rules"),
-        *_matching(claude, "projects/*/memory"),
-        os.path.join(codex, "AGENTS.md"),
-        os.path.join(home, ".gemini", "GEMINI.md"),
+        *(
+            path
+            for host in all_hosts()
+            for pattern in host.user_files()
+            for path in _matching(host.home(), pattern)
+        ),
         *dsh_folders(),
         *filter(None, [os.environ.get("MEMORY_FILE_PATH")]),
         *(path for cache in npm_caches for path in _matching(cache, _SERVER_MEMORY)),
@@ -69,13 +66,9 @@ def dsh_folders() -> list[str]:
 def kind_of(path: str) -> Kind:
     """The tool that a Markdown file or a folder of them belongs to."""
     parts = path.lower().split(os.sep)
-    if parts[-1].endswith((".mdc", ".cursorrules")) or ".cursor" in parts[-3:]:
-        return "cursor"
-    if parts[-1].endswith("instructions.md") or parts[-2:] == [".github", "instructions"]:
-        return "copilot"
-    if parts[-1].startswith("claude.") or ".claude" in parts[-5:] or _claude_slug(path):
-        return "claude-code"
-    return "markdown"
+    # Claude Code is listed first but asked last, because its folder can hold whole worktrees.
+    kinds = (host.import_kind for host in reversed(all_hosts()) if host.owns_file(parts))
+    return cast(Kind, next(kinds, "markdown"))
 
 
 def is_instruction_file(path: str) -> bool:
@@ -111,8 +104,9 @@ def repository_of(folder: str) -> str | None:
 def project_of(library: Library, folder: str) -> Project | None:
     """The project that the files in a folder are about. None if they are about no single one."""
     here = library.project()
-    if slug := _claude_slug(folder):
-        roots = _folders_for(slug)
+    for host in all_hosts():
+        if (roots := host.projects_of(folder)) is None:
+            continue
         if here and here.root in roots:
             return here
         if len(roots) != 1:
@@ -125,7 +119,7 @@ def project_of(library: Library, folder: str) -> Project | None:
             )
         return projects.project_at(library.layout, roots[0])
     folder, parts = os.path.realpath(folder), os.path.realpath(folder).split(os.sep)
-    if any(is_within(folder, os.path.expanduser(f"~/.{name}")) for name in _HOSTS):
+    if _is_in_a_hosts_home(folder):
         return None
     tool = next((n for n, part in enumerate(parts) if part in TOOL_FOLDERS), None)
     root = repository_of(folder) or (None if tool is None else os.sep.join(parts[:tool]))
@@ -143,35 +137,12 @@ def is_same(one: str, other: str) -> bool:
     return is_within(one, other) and is_within(other, one)
 
 
-def _claude_home() -> str:
-    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
-
-
-def _claude_slug(path: str) -> str | None:
-    """Claude Code names a project's folder after its path, with - for all but letters and digits."""
-    match = re.search(
-        r"[\\/]projects[\\/]((?:[A-Za-z]-)?-[A-Za-z0-9-]*)[\\/]memory(?:[\\/]|$)", path
+def _is_in_a_hosts_home(folder: str) -> bool:
+    return any(
+        is_within(folder, home)
+        for host in all_hosts()
+        for home in (host.home(), in_home(host.folder))
     )
-    return match[1] if match else None
-
-
-def _folders_for(slug: str) -> list[str]:
-    """The folders that have this name. Since a dash can stand for anything, the disk decides."""
-    found, pending = [], [slug[0] + ":\\" if os.name == "nt" else os.sep]
-    while pending:
-        folder = pending.pop()
-        if _slug(folder) == slug and os.path.isdir(folder):
-            found.append(folder)
-        try:
-            paths = sorted(os.path.join(folder, name) for name in os.listdir(folder))
-        except OSError:
-            continue
-        pending += [path for path in paths if f"{slug}-".startswith(f"{_slug(path)}-")]
-    return found
-
-
-def _slug(path: str) -> str:
-    return re.sub("[^A-Za-z0-9]", lambda each: "--" if each[0] > "\uffff" else "-", path)
 
 
 def _matching(folder: str, pattern: str) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from memark.api.operation import Operation
 from memark.api.operations import sessions as steering
-from memark.hosts.caps import Host, host_limits
+from memark.hosts.registry import HostId, host_limits
 from memark.injection import capacity as capacities
 from memark.injection import delivery
 from memark.library.destination import find_folder
@@ -22,7 +22,7 @@ def inject(
     all: bool = False,
     folders: Sequence[str] = (),
     memories: Sequence[str] = (),
-    host: Host | None = None,
+    host: HostId | None = None,
     prompt: str = "",
     fresh: bool = False,
     deliver: bool = False,
@@ -65,7 +65,7 @@ def inject(
         return delivery.deliver(library.index, sessions, settings, request, preview=not deliver)
 
 
-def capacity(library: Library, host: Host | None = None) -> capacities.Capacity:
+def capacity(library: Library, host: HostId | None = None) -> capacities.Capacity:
     """How much of the budget the global memories and this project's take, and what does not fit."""
     project = library.project()
     return capacities.capacity(

@@ -8,7 +8,7 @@ import click
 
 from memark.api.table import OPERATIONS, call
 from memark.cli.console import Console, command, say, working_folder
-from memark.hosts.caps import HOSTS, Host
+from memark.hosts.registry import HOST_IDS, HostId
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
 
@@ -44,9 +44,9 @@ def lsp(stdio: bool) -> None:
 
 
 @click.command()
-@click.option("--host", type=click.Choice(HOSTS), help="The host that starts this server.")
+@click.option("--host", type=click.Choice(HOST_IDS), help="The host that starts this server.")
 @click.option("--no-project", is_flag=True, help="Do not treat the working folder as a project.")
-def mcp(host: Host | None, no_project: bool) -> None:
+def mcp(host: HostId | None, no_project: bool) -> None:
     """Run the MCP server on stdio."""
     gc.disable()  # collecting garbage would make the SDK's import a fifth slower
     from memark.mcp.server import serve

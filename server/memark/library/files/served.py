@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from memark.hosts.registry import all_hosts
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
 from memark.store import files
@@ -14,15 +15,15 @@ from memark.text.parser import Document, has_anchor, parse
 
 Role = Literal["library", "instructions", "anchored"]
 
-_INSTRUCTIONS = re.compile(
-    r"(?:^|/)(?:(?:agents|claude|gemini|memory)(?:\.local|\.override)?\.md|copilot-instructions\.md"
-    r"|[^/]+\.instructions\.md|\.cursorrules|[^/]+\.mdc|\.(?:cursor|claude)/rules/.+\.md)$",
-    re.I,
+_FILE_PATTERNS = (
+    r"(?:agents|memory)(?:\.local|\.override)?\.md",
+    *(host.file_pattern for host in all_hosts() if host.file_pattern),
 )
+_INSTRUCTIONS = re.compile(rf"(?:^|/)(?:{'|'.join(_FILE_PATTERNS)})$", re.I)
 _SKIPPED_FOLDERS = frozenset(
     {"node_modules", "index-pre", "__pycache__", "venv", "target", "vendor"}
 )
-_AGENT_FOLDERS = frozenset({".github", ".cursor", ".claude", ".gemini", ".codex"})
+_AGENT_FOLDERS = frozenset(host.folder for host in all_hosts())
 
 
 class Source(NamedTuple):

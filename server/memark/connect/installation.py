@@ -1,0 +1,59 @@
+"""Everything that Memark has in one host's config."""
+
+import os
+import shutil
+
+from memark.connect.config_file import ConfigFile
+from memark.connect.hook_entries import HookEntries
+from memark.connect.server_entry import ServerEntry
+from memark.hosts.base import Host
+from memark.messages import tr
+
+
+class Installation:
+    """Changes are made in memory. `files` then has each file's content before and after them."""
+
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self.files: dict[str, ConfigFile] = {}
+        self.hooks = HookEntries(host, self._file(host.hooks_file()))
+        self.server = ServerEntry(host, self._file(host.servers_file()))
+
+    def connect(self) -> None:
+        self.hooks.add()
+        if self.host.extension_note():
+            self.server.remove()
+        else:
+            self.server.add()
+
+    def disconnect(self) -> None:
+        self.hooks.remove()
+        self.server.remove()
+
+    def has_required_hooks(self) -> bool:
+        installed = {hook.event for hook in self.hooks.installed()}
+        return all(event.optional or event.name in installed for event in self.host.subscriptions)
+
+    def blocking_settings(self) -> list[str]:
+        """Describe each of the user's settings that keeps the host from using Memark."""
+        return [
+            tr(
+                "{setting} in {path} keeps {host} from using Memark. Change it there.",
+                setting=setting,
+                path=path,
+                host=self.host.name,
+            )
+            for path, setting, blocks in self.host.off_switches()
+            if blocks(self._file(path).get(setting.split(".")))
+        ]
+
+    def _file(self, path: str) -> ConfigFile:
+        if path not in self.files:
+            self.files[path] = ConfigFile(path, trailing_commas=self.host.allows_trailing_commas)
+        return self.files[path]
+
+
+def is_present(host: Host) -> bool:
+    """Whether the host is installed on this machine."""
+    has_traces = any(map(os.path.exists, host.traces()))
+    return bool(has_traces or shutil.which(host.program) or host.extension_note())

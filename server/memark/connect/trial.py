@@ -1,0 +1,89 @@
+"""Running an installed hook or MCP server the way that its host would."""
+
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Sequence
+
+from memark.connect import mcp_process
+from memark.connect.command import Launch
+from memark.connect.hook_entries import Hook
+from memark.connect.status import DOCTOR
+from memark.hosts.base import HOOK_SECONDS, Host
+from memark.messages import MemarkError, tr
+
+FAILURES = (MemarkError, OSError, ValueError, subprocess.TimeoutExpired)
+"""What `run_hook` and `run_server` raise."""
+
+_ERROR_PREFIX = "memark hook: "
+_SHELL_VARIABLES = ("MEMARK_DIR", "MEMARK_CONFIG", "DSH_MEMORY_DIR", "DSH_MEMORY_CONFIG")
+
+
+def run_hook(host: Host, hook: Hook, session: str, cwd: str | None) -> str:
+    """Send the hook a sample event, and return the text that the model would get."""
+    payload = host.sample_payload(hook.event, session, cwd)
+    if any(event.name == hook.event and event.kind == "prompt" for event in host.subscriptions):
+        payload["prompt"] = "memark doctor"
+    done = subprocess.run(
+        _through_shell(host, hook.command),
+        input=json.dumps(payload).encode(),
+        capture_output=True,
+        env=_environment(hook.launch.program),
+        cwd=cwd,
+        timeout=HOOK_SECONDS,
+    )
+    # A hook that has started exits with 0 even if it fails, so its stderr counts too.
+    if done.returncode or _ERROR_PREFIX.encode() in done.stderr:
+        cause = mcp_process.last_line(done.stderr).removeprefix(_ERROR_PREFIX)
+        raise MemarkError("hook-failed", cause or tr("exit code {code}", code=done.returncode))
+    output = json.loads(done.stdout.strip() or b"{}")
+    return host.context_in(output) if isinstance(output, dict) else ""
+
+
+def run_server(server: Launch, cwd: str | None) -> list[str]:
+    """Start the MCP server and search through it. Return the names of its tools."""
+    command = [*server.program, *server.arguments]
+    environment = _environment(server.program) | server.environment
+    with mcp_process.running(command, environment, cwd, 2 * HOOK_SECONDS) as process:
+        process.initialize(DOCTOR)
+        tools = [tool["name"] for tool in process.request("tools/list")["tools"]]
+        process.call("memory_search", query="memark doctor", limit=1)
+    return tools
+
+
+def version_of(program: Sequence[str]) -> str | None:
+    """Return the version of the Memark that a command starts, or None if it starts none."""
+    try:
+        done = subprocess.run(
+            [*program, "--version"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env=_environment(program),
+            timeout=HOOK_SECONDS,
+        )
+    except FAILURES:
+        return None
+    name, _, version = mcp_process.last_line(done.stdout).partition(" ")
+    return version if name == "memark" else None
+
+
+def _environment(program: Sequence[str]) -> dict[str, str]:
+    """A host that is started from the desktop has neither the shell's variables nor its PATH.
+
+    PATH is kept for a bare command, since a user who wrote one starts the host from a shell.
+    """
+    environment = {key: value for key, value in os.environ.items() if key not in _SHELL_VARIABLES}
+    if os.name != "nt" and os.path.isabs(program[0]):
+        environment["PATH"] = os.defpath
+    return environment
+
+
+def _through_shell(host: Host, command: str) -> Sequence[str]:
+    if os.name != "nt":
+        return ["/bin/sh", "-c", command]
+    if host.windows_shell == "cmd":
+        return f'cmd /s /c "{command}"'
+    if host.windows_shell == "bash" and (bash := shutil.which("bash")):
+        return [bash, "-c", command]
+    return ["powershell", "-NoProfile", "-NonInteractive", "-Command", command]

@@ -1,0 +1,121 @@
+"""Claude Code."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from memark.hosts.base import Host, OffSwitch, in_home, read_start
+from memark.hosts.events import Payload, Subscription
+from memark.hosts.instructions import existing, rules, with_includes
+
+_NO_AUTO_MEMORY = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
+_AUTO_MEMORY_BYTES, _AUTO_MEMORY_LINES = 25_000, 200
+"""Claude Code loads only this much of its own MEMORY.md."""
+_AUTO_MEMORY_FOLDER = r"[\\/]projects[\\/]((?:[A-Za-z]-)?-[A-Za-z0-9-]*)[\\/]memory(?:[\\/]|$)"
+
+
+class ClaudeCode(Host):
+    id = "claude-code"
+    name = "Claude Code"
+    program = "claude"
+
+    folder = ".claude"
+    home_variable = "CLAUDE_CONFIG_DIR"
+    nested_files = ("CLAUDE.md", "CLAUDE.local.md")
+    project_files = (".claude/CLAUDE.md", ".claude/rules")
+    file_pattern = r"claude(?:\.local|\.override)?\.md|\.claude/rules/.+\.md"
+    import_kind = "claude-code"
+
+    cap = 10_000
+    subscriptions = (
+        Subscription("SessionStart", "start"),
+        Subscription("UserPromptSubmit", "prompt"),
+        Subscription("SubagentStart", "subagent"),
+    )
+    windows_shell = "bash"
+
+    client_name = "claude-code"
+    session_variable = "CLAUDE_CODE_SESSION_ID"
+    server_outlives_clear = True
+
+    def traces(self) -> list[str]:
+        return [self.home(), self.servers_file()]
+
+    def user_files(self) -> list[str]:
+        return ["CLAUDE.md", "rules", "projects/*/memory"]
+
+    def owns_file(self, parts: Sequence[str]) -> bool:
+        in_its_folder = self.folder in parts[-5:] or re.search(_AUTO_MEMORY_FOLDER, "/".join(parts))
+        return parts[-1].startswith("claude.") or bool(in_its_folder)
+
+    def projects_of(self, path: str) -> list[str] | None:
+        match = re.search(_AUTO_MEMORY_FOLDER, path)
+        return _folders_with_slug(match[1]) if match else None
+
+    def loaded_files(self, folders: list[str]) -> list[str]:
+        """Where a setting can keep a file from loading, its value is not interpreted."""
+        home = self.home()
+        own = [home, *(os.path.join(folder, self.folder) for folder in folders)]
+        files = existing(own, "settings.json", "settings.local.json")
+        settings = b"".join(read_start(path, 1 << 20) for path in files)
+        found = []
+        if b"claudeMdExcludes" not in settings:
+            project = existing(folders, *self.nested_files, ".claude/CLAUDE.md")
+            # Claude Code asks the user before it follows an include out of the working folder.
+            found += with_includes(project, within=folders[0] if folders else None)
+            found += with_includes(existing([home], "CLAUDE.md"), within=None)
+            every_rule = (rule for folder in own for rule in rules(folder, ".md"))
+            found += [path for path, header in every_rule if "paths" not in header]
+        has_variable = _NO_AUTO_MEMORY in os.environ or _NO_AUTO_MEMORY.encode() in settings
+        if folders and not has_variable and b"autoMemory" not in settings:
+            for path in existing([home], f"projects/{_slug(folders[-1])}/memory/MEMORY.md"):
+                data = read_start(path)
+                if len(data) <= _AUTO_MEMORY_BYTES and data.count(b"\n") < _AUTO_MEMORY_LINES:
+                    found.append(path)
+        return found
+
+    def recognises(self, payload: Payload) -> bool:
+        """Claude Code sends none of these keys. The hosts that run its hooks each send one."""
+        return not payload.has(
+            "timestamp", "sessionId", "hookEventName", "conversation_id", "cursor_version"
+        )
+
+    def hooks_file(self) -> str:
+        return os.path.join(self.home(), "settings.json")
+
+    def servers_file(self) -> str:
+        return os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or in_home(), ".claude.json")
+
+    def server_entry(self, command: Sequence[str]) -> dict[str, object]:
+        # Without alwaysLoad, the model would have to search for the tools.
+        return {**super().server_entry(command), "type": "stdio", "alwaysLoad": True}
+
+    def off_switches(self) -> list[OffSwitch]:
+        all_hooks = (self.hooks_file(), "disableAllHooks", lambda value: value is True)
+        return [all_hooks, *super().off_switches()]
+
+
+def _slug(path: str) -> str:
+    """Claude Code names a project by its path, with a dash for each other UTF-16 code unit."""
+    return "".join(
+        char if char.isascii() and char.isalnum() else "--" if char > "\uffff" else "-"
+        for char in path
+    )
+
+
+def _folders_with_slug(slug: str) -> list[str]:
+    """A dash can stand for any character, so the folders have to be looked for on the disk."""
+    found, pending = [], [slug[0] + ":\\" if os.name == "nt" else os.sep]
+    while pending:
+        folder = pending.pop()
+        if _slug(folder) == slug and os.path.isdir(folder):
+            found.append(folder)
+        try:
+            paths = sorted(os.path.join(folder, name) for name in os.listdir(folder))
+        except OSError:
+            continue
+        pending += [path for path in paths if f"{slug}-".startswith(f"{_slug(path)}-")]
+    return found
+
+
+HOST = ClaudeCode()

@@ -1,0 +1,89 @@
+"""Cursor."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from memark.hosts.base import HOOK_SECONDS, Host
+from memark.hosts.events import Event, Payload, Subscription, storable
+from memark.hosts.instructions import existing, rules
+
+
+class Cursor(Host):
+    id = "cursor"
+    name = "Cursor"
+    program = "cursor"
+
+    folder = ".cursor"
+    project_files = (".cursorrules", ".cursor/rules")
+    file_pattern = r"\.cursorrules|[^/]+\.mdc|\.cursor/rules/.+\.md"
+    import_kind = "cursor"
+
+    subscriptions = (
+        Subscription("sessionStart", "start"),
+        Subscription("beforeSubmitPrompt", "prompt"),
+        Subscription("preCompact", "compaction"),
+    )
+    takes_context_on = ("start", "resume")
+    shows_notices = False
+    runs_hooks_of = ("claude-code",)
+
+    groups_hooks = False
+    hooks_version = 1
+    allows_trailing_commas = True
+
+    client_name = "cursor"
+    starts_server_in_project = False
+
+    def owns_file(self, parts: Sequence[str]) -> bool:
+        return parts[-1].endswith((".mdc", ".cursorrules")) or self.folder in parts[-3:]
+
+    def loaded_files(self, folders: list[str]) -> list[str]:
+        return existing(folders[:1], "AGENTS.md", ".cursorrules") + [
+            path
+            for folder in folders[:1]
+            for path, header in rules(os.path.join(folder, self.folder), ".mdc")
+            if header.get("alwaysApply") is True
+        ]
+
+    def recognises(self, payload: Payload) -> bool:
+        return payload.has("cursor_version", "conversation_id")
+
+    def working_folder(self, payload: Payload) -> str | None:
+        match payload.fields.get("workspace_roots"):
+            case [str(root), *_] if root:
+                # On Windows, Cursor gives the path of a URI: /c:/work.
+                return storable(root[1:] if os.name == "nt" and root[2:3] == ":" else root)
+        return super().working_folder(payload)
+
+    def reply(self, event: Event, context: str, notice: str) -> dict[str, object]:
+        return {"additional_context": context} if context else {}
+
+    def sample_payload(self, event: str, session: str, cwd: str | None) -> dict[str, object]:
+        return {
+            "hook_event_name": event,
+            "conversation_id": session,
+            "workspace_roots": [cwd] if cwd else [],
+            "cursor_version": "1",
+        }
+
+    def context_in(self, output: Mapping[str, Any]) -> str:
+        return str(output.get("additional_context", ""))
+
+    def hooks_file(self) -> str:
+        return os.path.join(self.home(), "hooks.json")
+
+    def servers_file(self) -> str:
+        return os.path.join(self.home(), "mcp.json")
+
+    def hook_entry(self, command: str) -> dict[str, object]:
+        return {"timeout": HOOK_SECONDS, "command": command}
+
+    def server_entry(self, command: Sequence[str]) -> dict[str, object]:
+        return {**super().server_entry(command), "type": "stdio"}
+
+    def workspace_folders(self) -> list[str]:
+        return os.environ.get("WORKSPACE_FOLDER_PATHS", "").split(",")
+
+
+HOST = Cursor()

@@ -1,0 +1,71 @@
+"""Gemini CLI."""
+
+import os
+
+from memark.hosts.base import HOOK_SECONDS, SERVER_NAME, Host, OffSwitch, in_home
+from memark.hosts.events import EventKind, Payload, Subscription
+from memark.hosts.instructions import existing, with_includes
+
+
+class Gemini(Host):
+    id = "gemini"
+    name = "Gemini CLI"
+    program = "gemini"
+
+    folder = ".gemini"
+    nested_files = ("GEMINI.md",)
+    file_pattern = r"gemini(?:\.local|\.override)?\.md"
+
+    subscriptions = (
+        Subscription("SessionStart", "start"),
+        Subscription("BeforeAgent", "prompt"),
+        Subscription("PreCompress", "compaction"),
+    )
+
+    client_name = "gemini"
+
+    def home(self) -> str:
+        return os.path.join(os.environ.get("GEMINI_CLI_HOME") or in_home(), self.folder)
+
+    def user_files(self) -> list[str]:
+        return ["GEMINI.md"]
+
+    def loaded_files(self, folders: list[str]) -> list[str]:
+        return [
+            *with_includes(existing(folders, "GEMINI.md"), within=folders[0] if folders else None),
+            *with_includes(existing([self.home()], "GEMINI.md"), within=self.home()),
+        ]
+
+    def event_kind(self, name: str, payload: Payload) -> EventKind | None:
+        kind = super().event_kind(name, payload)
+        if kind == "resume":  # Gemini CLI does not restore what a hook added at the start
+            return "start"
+        if kind == "compaction" and payload.fields.get("trigger") != "manual":
+            # It sends PreCompress on every turn, before it checks whether it needs to compress.
+            return "compaction-check"
+        return kind
+
+    def hooks_file(self) -> str:
+        return os.path.join(self.home(), "settings.json")
+
+    servers_file = hooks_file
+
+    def hook_entry(self, command: str) -> dict[str, object]:
+        return {"name": SERVER_NAME, **super().hook_entry(command), "timeout": HOOK_SECONDS * 1000}
+
+    def off_switches(self) -> list[OffSwitch]:
+        file = self.hooks_file()
+        return [
+            (file, "hooksConfig.enabled", lambda value: value is False),
+            (file, "hooksConfig.disabled", _names_memark),
+            (file, "mcp.allowed", lambda value: bool(value) and not _names_memark(value)),
+            (file, "mcp.excluded", _names_memark),
+            *super().off_switches(),
+        ]
+
+
+def _names_memark(value: object) -> bool:
+    return isinstance(value, list) and SERVER_NAME in value
+
+
+HOST = Gemini()

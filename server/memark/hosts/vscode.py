@@ -1,0 +1,83 @@
+"""The agent of VS Code's chat."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from memark.hosts.base import Host, in_home
+from memark.hosts.events import Payload, Subscription
+from memark.hosts.instructions import existing
+from memark.messages import tr
+
+
+class VSCode(Host):
+    id = "vscode"
+    name = "VS Code"
+    program = "code"
+
+    folder = ".github"
+    project_files = (".github/copilot-instructions.md", ".github/instructions")
+    file_pattern = r"copilot-instructions\.md|[^/]+\.instructions\.md"
+    import_kind = "copilot"
+
+    subscriptions = (
+        Subscription("SessionStart", "start"),
+        Subscription("UserPromptSubmit", "prompt"),
+        Subscription("SubagentStart", "subagent"),
+        Subscription("PreCompact", "compaction"),
+    )
+    runs_hooks_of = ("claude-code",)
+
+    groups_hooks = False
+    servers_key = "servers"
+    allows_trailing_commas = True
+
+    client_name = "visual studio code"
+    starts_server_in_project = False
+
+    def home(self) -> str:
+        return in_home(".copilot")
+
+    def traces(self) -> list[str]:
+        return [_user_folder(), in_home(".vscode"), in_home(".vscode-server")]
+
+    def owns_file(self, parts: Sequence[str]) -> bool:
+        is_folder = tuple(parts[-2:]) == (".github", "instructions")
+        return is_folder or parts[-1].endswith("instructions.md")
+
+    def loaded_files(self, folders: list[str]) -> list[str]:
+        return existing(folders[:1], "AGENTS.md", ".github/copilot-instructions.md")
+
+    def recognises(self, payload: Payload) -> bool:
+        return payload.has("timestamp", "sessionId", "hookEventName")
+
+    def hooks_file(self) -> str:
+        return os.path.join(self.home(), "hooks", "memark.json")
+
+    def servers_file(self) -> str:
+        return os.path.join(_user_folder(), "mcp.json")
+
+    def server_entry(self, command: Sequence[str]) -> dict[str, object]:
+        return {**super().server_entry(command), "type": "stdio"}
+
+    def extension_note(self) -> str | None:
+        import glob
+
+        for folder in (".vscode*", os.path.join(".local", "share", "code-server")):
+            if glob.glob(os.path.join(folder, "extensions", "*.memark-*"), root_dir=in_home()):
+                return tr(
+                    "In VS Code, the Memark extension provides the tools while it is enabled."
+                )
+        return None
+
+
+def _user_folder() -> str:
+    if sys.platform == "darwin":
+        base = in_home("Library", "Application Support")
+    else:
+        variable = "APPDATA" if os.name == "nt" else "XDG_CONFIG_HOME"
+        base = os.environ.get(variable) or in_home(".config")
+    return os.path.join(base, "Code", "User")
+
+
+HOST = VSCode()
