@@ -39,11 +39,11 @@ main()
 
 
 async def test_no_closed_file_with_a_problem_is_passed_over(world, editor):
-    sound = world.write("folders/a.md", record(99, "## Sound\n\n- one\n- two", tags=["a"]))
+    clean = world.write("folders/a.md", record(99, "## Clean\n\n- one\n- two", tags=["a"]))
     faulty = {world.write(f"folders/b{n}.md", text).as_uri() for n, text in enumerate(FAULTS)}
     await editor.until(lambda: faulty <= editor.diagnostics.keys())
     assert all(editor.diagnostics[uri].diagnostics for uri in faulty)
-    assert sound.as_uri() not in editor.diagnostics
+    assert clean.as_uri() not in editor.diagnostics
 
 
 async def test_a_new_rule_runs_on_closed_files(world, monkeypatch):

@@ -8,7 +8,7 @@ from tests.support.world import anchor, mem, record
 
 
 def codes(diagnostics):
-    return [each.code for each in diagnostics]
+    return [diagnostic.code for diagnostic in diagnostics]
 
 
 @pytest.mark.parametrize(
@@ -41,10 +41,10 @@ FIXES = [
 async def test_each_problem_has_a_fix_that_leaves_the_file_clean(world, editor):
     for number, (text, code, covered, title, start) in enumerate(FIXES):
         uri = editor.open(world.root / f"folders/{number}.md", text)
-        found = next(each for each in await editor.problems(uri) if each.code == code)
+        found = next(problem for problem in await editor.problems(uri) if problem.code == code)
         assert covered in (None, editor.covered(uri, found.range))
         actions = {
-            each.title: each for each in await editor.actions(uri, found.range, ["quickfix"])
+            action.title: action for action in await editor.actions(uri, found.range, ["quickfix"])
         }
         assert editor.texts[uri] == text
         editor.apply(actions[title].edit)
@@ -61,10 +61,14 @@ async def test_closed_library_files_are_checked_and_a_duplicate_points_to_the_ot
     )
     await editor.until(lambda: {first.as_uri(), second.as_uri()} <= editor.diagnostics.keys())
     (found,) = editor.diagnostics[first.as_uri()].diagnostics
-    twin = found.related_information[0].location
-    assert (found.code, twin.uri, twin.range.start.line) == ("duplicate-anchor", second.as_uri(), 3)
+    other = found.related_information[0].location
+    assert (found.code, other.uri, other.range.start.line) == (
+        "duplicate-anchor",
+        second.as_uri(),
+        3,
+    )
     world.write("folders/b.md", record(2, "b"), record(3, "c"))
-    await editor.until(lambda: not any(each.diagnostics for each in editor.diagnostics.values()))
+    await editor.until(lambda: not any(file.diagnostics for file in editor.diagnostics.values()))
 
 
 async def test_instruction_files_get_one_hint_and_other_markdown_nothing(world, editor):
@@ -105,8 +109,8 @@ async def test_anchoring_on_save_happens_only_when_set_and_only_in_the_library(w
             types.TextDocumentIdentifier(uri), types.TextDocumentSaveReason.Manual
         )
         return [
-            each.range.start.line
-            for each in await editor.client.text_document_will_save_wait_until_async(params)
+            edit.range.start.line
+            for edit in await editor.client.text_document_will_save_wait_until_async(params)
         ]
 
     text = "# New\n" + record(1, "## A\n## Typed")
@@ -134,8 +138,8 @@ async def test_outline_folding_and_hover(world, editor):
     hover = await editor.client.text_document_hover_async(
         types.HoverParams(document, types.Position(1, 5))
     )
-    assert [each.name for each in symbols] == ["Loose", "[Secrets](x)"]
-    assert [(each.start_line, each.end_line) for each in folds] == [(1, 4)]
+    assert [symbol.name for symbol in symbols] == ["Loose", "[Secrets](x)"]
+    assert [(fold.start_line, fold.end_line) for fold in folds] == [(1, 4)]
     for part in (r"\[Secrets\](x)", 'rule, because of "never"', "Tags: git", mem(1)):
         assert part in hover.contents.value
     assert (

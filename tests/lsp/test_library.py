@@ -38,7 +38,7 @@ async def test_folders_and_edits_are_on_disk_at_once_and_outlive_the_server(worl
         await editor.op("folders.move", folder=second["id"], by=-1)
     async with running_editor(world) as editor:
         folders = (await editor.op("overview"))["folders"]
-        assert [(each["name"], each["count"]) for each in folders] == [("丙", 1), ("甲", 0)]
+        assert [(folder["name"], folder["count"]) for folder in folders] == [("丙", 1), ("甲", 0)]
         await editor.op("folders.delete", folder=second["id"], apply=True)
         assert await titles(editor, folder="") == ["One"]
 
@@ -148,7 +148,7 @@ async def test_backups_are_bounded_and_clearing_them_touches_nothing_else(world,
     assert (await editor.op("backups.prune", keep=2, apply=True))["count"] == 3
     assert (await editor.op("backups.clear"))["count"] == 2
     await editor.op("backups.clear", apply=True)
-    assert {each["kind"] for each in (await editor.op("backups.list"))["backups"]} == {"undo"}
+    assert {backup["kind"] for backup in (await editor.op("backups.list"))["backups"]} == {"undo"}
     assert (world.read(".state/config.json"), await titles(editor, shelf="trash")) == ("{}", ["7"])
 
 
@@ -175,7 +175,7 @@ async def test_a_running_server_and_the_next_command_purge_what_has_expired(worl
     expired = {"home": {}, "shelved": "2020-01-01T00:00:00Z", "purgeAfter": "2020-01-31T00:00:00Z"}
     world.write("trash.md", record(1, "# Old", **expired))
     async with running_editor(world) as editor:
-        await editor.until(lambda: any("expired" in each for each in editor.messages))
+        await editor.until(lambda: any("expired" in message for message in editor.messages))
     assert world.read("trash.md") == ""
     world.write("trash.md", record(2, "# Old", **expired))
     assert world.json("list", "--in", "trash")["total"] == 0

@@ -5,7 +5,9 @@ from tests.support.world import KEY, mem, record
 
 
 def choose(editor, title):
-    editor.answer = lambda question: next(each for each in question.actions if each.title == title)
+    editor.answer = lambda question: next(
+        action for action in question.actions if action.title == title
+    )
 
 
 async def lenses(editor, uri, number):
@@ -13,9 +15,9 @@ async def lenses(editor, uri, number):
         types.CodeLensParams(types.TextDocumentIdentifier(uri))
     )
     return {
-        each.command.title: each.command
-        for each in found
-        if each.command.arguments[0]["id"] == mem(number)
+        lens.command.title: lens.command
+        for lens in found
+        if lens.command.arguments[0]["id"] == mem(number)
     }
 
 
@@ -31,7 +33,7 @@ async def test_the_inbox_is_reviewed_with_lenses_and_code_actions(world, editor)
     uri = editor.open(path)
     await editor.execute((await lenses(editor, uri, 1))["Accept"])
     await editor.execute(
-        next(each.command for each in await editor.actions(uri) if each.title == "Reject")
+        next(action.command for action in await editor.actions(uri) if action.title == "Reject")
     )
     choose(editor, "Replace it")
     await editor.execute((await lenses(editor, uri, 3))["Accept"])
@@ -82,8 +84,8 @@ async def test_completion_definition_symbols_and_costs(world, editor):
     async def completed(after):
         params = types.CompletionParams(document, types.Position(1, line.index(after) + len(after)))
         return [
-            (editor.covered(uri, each.text_edit.range), each.text_edit.new_text)
-            for each in await editor.client.text_document_completion_async(params)
+            (editor.covered(uri, item.text_edit.range), item.text_edit.new_text)
+            for item in await editor.client.text_document_completion_async(params)
         ]
 
     assert ("t", "tools") in await completed('"a","t')
@@ -101,7 +103,7 @@ async def test_completion_definition_symbols_and_costs(world, editor):
     (hint,) = await editor.client.text_document_inlay_hint_async(
         types.InlayHintParams(document, at(0, 0, 9, 0))
     )
-    cost = next(each["chars"] for each in world.op("capacity")["longest"] if each["id"] == mem(2))
+    cost = next(item["chars"] for item in world.op("capacity")["longest"] if item["id"] == mem(2))
     assert (hint.position, hint.label.split()[0]) == (types.Position(2, 7), str(cost))
 
 
@@ -124,7 +126,7 @@ async def test_health_diagnostics_have_fixes(world, editor):
     await editor.until(
         lambda: uri in editor.diagnostics and len(editor.diagnostics[uri].diagnostics) == 3
     )
-    assert [editor.covered(uri, each.range) for each in await editor.problems(uri)] == [
+    assert [editor.covered(uri, problem.range) for problem in await editor.problems(uri)] == [
         "src/old.py",
         KEY,
         "\u202e",
@@ -135,7 +137,11 @@ async def test_health_diagnostics_have_fixes(world, editor):
         "Mark as a false alarm",
     ):
         editor.apply(
-            next(each.edit for each in await editor.actions(uri, at(4, 0)) if each.title == title)
+            next(
+                action.edit
+                for action in await editor.actions(uri, at(4, 0))
+                if action.title == title
+            )
         )
     assert await editor.problems(uri) == []
     assert editor.texts[uri].endswith(f"`src/new.py` {KEY} ab\n")

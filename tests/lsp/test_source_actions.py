@@ -21,7 +21,7 @@ async def test_migration_is_previewed_backed_up_and_works_on_unsaved_text(world,
     assert world.read(".state/preview.diff").count("\n+<!-- memory:") == 2
     assert editor.texts[uri].count("<!-- memory:") == 2
     assert path.read_text() == "# Saved\n"
-    assert [each.read_text() for each in world.root.glob("index-pre/backups/*/*.md")] == [
+    assert [backup.read_text() for backup in world.root.glob("index-pre/backups/*/*.md")] == [
         "# Saved\n# Unsaved\n"
     ]
 
@@ -65,4 +65,4 @@ def test_real_neovim_gets_a_diagnostic_applies_a_fix_and_migrates(world):
     )
     assert done.returncode == 0, done.stderr
     (file,) = world.op("check", paths=[str(path)])["files"]
-    assert (file["problems"], len({each["memoryId"] for each in file["records"]})) == ([], 4)
+    assert (file["problems"], len({block["memoryId"] for block in file["records"]})) == ([], 4)

@@ -69,7 +69,9 @@ async def test_settings_hold_at_once_and_after_a_restart_unless_locked(world, mo
     assert json.loads(world.read(".state/config.json")) == wanted
     monkeypatch.setenv("DSH_MEMORY_MAX_CHARS", "9000")
     async with running_editor(world) as editor:
-        listed = {each["key"]: each for each in (await editor.op("config.get"))["settings"]}
+        listed = {
+            setting["key"]: setting for setting in (await editor.op("config.get"))["settings"]
+        }
         assert [listed["maxChars"][key] for key in ("value", "locked", "variable")] == [
             9000,
             True,
@@ -93,5 +95,5 @@ async def test_damage_is_repaired_and_the_last_hundred_failures_are_kept(world, 
         assert await titles(editor) == ["Kept"]
         log = await editor.op("errors.list", limit=6)
         assert (log["total"], len(log["items"])) == (100, 6)
-        assert {each["where"] for each in log["items"]} == {"settings", "index", "sync"}
+        assert {error["where"] for error in log["items"]} == {"settings", "index", "sync"}
         assert (await editor.op("errors.clear"))["total"] == 0

@@ -76,8 +76,8 @@ class Editor:
                 return False
             changes[change.text_document.uri] = change.edits
         for uri, edits in changes.items():
-            for each in sorted(edits, key=lambda each: each.range.start)[::-1]:
-                self.type(uri, each.range, each.new_text)
+            for text_edit in sorted(edits, key=lambda text_edit: text_edit.range.start)[::-1]:
+                self.type(uri, text_edit.range, text_edit.new_text)
         return True
 
     def covered(self, uri, span):

@@ -36,7 +36,7 @@ def migrated(data):
 
 def blocks(text):
     document = parse(text.encode())
-    return [document.content(each) for each in document.records]
+    return [document.content(block) for block in document.records]
 
 
 def test_ids_are_well_formed_and_unique():
@@ -71,14 +71,14 @@ def test_a_locator_covers_the_raw_bytes_from_first_to_last_non_blank_line():
 def test_conflicts_are_named_with_their_line(text, code, line):
     document = parse(text.encode())
     assert document.status == "conflict"
-    assert [(each.code, each.line) for each in document.problems] == [(code, line)]
+    assert [(problem.code, problem.line) for problem in document.problems] == [(code, line)]
 
 
 @pytest.mark.parametrize(
     "data", ["a\nb".encode("utf-16"), "a\nb".encode("utf-16-le"), "记忆".encode("gbk")]
 )
 def test_other_encodings_are_a_problem_and_not_a_guess(data):
-    assert [each.code for each in parse(data).problems] == ["not-utf8"]
+    assert [problem.code for problem in parse(data).problems] == ["not-utf8"]
 
 
 def test_an_oversized_file_has_no_records():
@@ -108,7 +108,7 @@ def test_migration_only_inserts_anchor_lines_is_idempotent_and_parses_back_clean
     assert re.sub(rb"<!-- memory:mem_\w{32} -->\r?\n", b"", result) == data
     assert after.status == "clean"
     assert not after.legacy
-    assert [each.digest for each in after.records] == [each.digest for each in before.records]
+    assert [block.digest for block in after.records] == [block.digest for block in before.records]
     assert migrated(result) == result
     assert result.startswith(data[: body_start(data)])
 
@@ -127,10 +127,10 @@ def test_migration_does_not_change_what_is_rendered(data):
 @given(st.one_of(files(LINES + NOISE), st.binary(max_size=60)))
 def test_parsing_is_total_and_its_lines_agree_with_its_bytes(data):
     document = parse(data)
-    for each in document.records:
-        assert each.start <= each.trusted_end <= each.end
-        assert data.count(b"\n", 0, each.start) + 1 == each.line_start
-        assert data[each.start : each.end].strip()
+    for block in document.records:
+        assert block.start <= block.trusted_end <= block.end
+        assert data.count(b"\n", 0, block.start) + 1 == block.line_start
+        assert data[block.start : block.end].strip()
     for problem in document.problems:
         assert data.count(b"\n", 0, problem.start) + 1 == problem.line
 
@@ -139,7 +139,7 @@ def test_parsing_is_total_and_its_lines_agree_with_its_bytes(data):
 def test_rewriting_some_records_leaves_the_text_of_the_others(data, choose):
     document = parse(migrated(data))
     assume(document.status == "clean")
-    expected = {each.id: document.content(each) for each in document.records}
+    expected = {block.id: document.content(block) for block in document.records}
     changes = {
         key: choose.draw(st.sampled_from([None, "## New\n\n新"]))
         for key in [*expected, mem(9)]
@@ -147,7 +147,7 @@ def test_rewriting_some_records_leaves_the_text_of_the_others(data, choose):
     }
     after = parse(rewrite(document, changes))
     assert after.status == "clean"
-    assert {each.id: after.content(each) for each in after.records} == {
+    assert {block.id: after.content(block) for block in after.records} == {
         key: text for key, text in {**expected, **changes}.items() if text
     }
     assert rewrite(after, {}) == after.data

@@ -65,17 +65,17 @@ def test_a_named_secret_is_masked(sentence, value):
         "The password is argon2id-hashed",
     ],
 )
-def test_talk_about_secrets_is_no_secret(text):
+def test_talk_about_secrets_is_not_a_secret(text):
     assert masked(text) == text
 
 
-def test_hidden_characters_do_not_hide_a_secret_or_reserved_syntax():
+def test_invisible_characters_do_not_hide_a_secret_or_reserved_syntax():
     assert masked(KEYS[1][:9] + "\u200b" + KEYS[1][9:]) == MASK
     assert from_model("<!-- mem\u200bory:x") == "<!--memory:x"
 
 
 @pytest.mark.parametrize(
-    "hidden",
+    "invisible",
     [
         "\u202e",
         "\u2066",
@@ -88,9 +88,9 @@ def test_hidden_characters_do_not_hide_a_secret_or_reserved_syntax():
         "\u200f",
     ],
 )
-def test_hidden_text_is_found(hidden):
-    assert find_invisible(f"a{hidden}b") == [(1, 1 + len(hidden))]
-    assert strip_invisible(f"a{hidden}b") == "ab"
+def test_invisible_text_is_found(invisible):
+    assert find_invisible(f"a{invisible}b") == [(1, 1 + len(invisible))]
+    assert strip_invisible(f"a{invisible}b") == "ab"
 
 
 @pytest.mark.parametrize(

@@ -174,7 +174,3 @@ def _location(record: Record) -> RecordLocation:
     return RecordLocation(
         "anchored", record.id, anchor_id, line, record.anchor_start, record.anchor_end, *content
     )
-
-
-def examine(library: Library, source: Source, slow: SlowResults | None) -> list[Diagnostic]:
-    return diagnose(File(library, source), slow)

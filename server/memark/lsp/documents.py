@@ -1,4 +1,4 @@
-"""Between the core's byte offsets and an editor's positions. Nothing else converts them."""
+"""Converting between byte offsets and an editor's positions. No other module does this."""
 
 import re
 from bisect import bisect_right
@@ -75,7 +75,7 @@ class Buffer:
 
     @cached_property
     def _starts(self) -> list[int]:
-        # Unlike that of str, the splitlines of bytes knows just the protocol's three line ends.
+        # Unlike `str.splitlines`, `bytes.splitlines` splits only at the protocol's three line ends.
         starts = [0, *accumulate(map(len, self.data.splitlines(keepends=True)))]
         return starts if not self.data or self.data.endswith((b"\n", b"\r")) else starts[:-1]
 
@@ -83,5 +83,5 @@ class Buffer:
 def _encode(text: str) -> bytes:
     try:
         return text.encode()
-    except UnicodeEncodeError:  # half of a surrogate pair: one UTF-16 unit, as U+FFFD is
+    except UnicodeEncodeError:  # U+FFFD is one UTF-16 unit too, so positions stay right
         return re.sub("[\ud800-\udfff]", "\ufffd", text).encode()

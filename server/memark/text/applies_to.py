@@ -1,4 +1,4 @@
-"""The line that an import adds to instructions for only some of a project's files."""
+"""The "Applies to" line, which an import adds to instructions that are meant for only some files."""
 
 import re
 from collections.abc import Sequence
@@ -8,12 +8,13 @@ _LINE = re.compile(rf"\n\n(?:{_ENGLISH}|{_CHINESE})`.*\Z")
 
 
 def line(patterns: Sequence[str], document: str) -> str:
-    """What to append to each of a document's memories."""
+    """The text to append to each memory that is imported from the document."""
     if not patterns:
         return ""
-    # In the file's language, not the person's, or a change of language would revise every memory.
+    # The label follows the document's language. Otherwise a change of the user's language would
+    # change every imported memory.
     label = _CHINESE if re.search("[\u4e00-\u9fff]{4}", document) else _ENGLISH
-    return "\n\n" + label + ", ".join(f"`{each}`" for each in patterns)[:1000]
+    return "\n\n" + label + ", ".join(f"`{pattern}`" for pattern in patterns)[:1000]
 
 
 def without(body: str) -> str:

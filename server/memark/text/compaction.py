@@ -1,4 +1,4 @@
-"""Choosing which whole records leave a file that has outgrown its size."""
+"""Choosing which whole records to archive from a file that has grown too large."""
 
 from datetime import date
 
@@ -16,7 +16,7 @@ _Age = tuple[date, float]
 
 
 def overflow(document: Document, quota: int, today: date) -> list[Record]:
-    """The oldest records that must go for the file to fit `quota` bytes, in file order.
+    """The oldest records that must be removed for the file to fit `quota` bytes, in file order.
 
     Today's records, rules, pinned and damaged records and legacy blocks stay whatever their
     size. Of two records of the same age, the one further up counts as older.
@@ -29,10 +29,10 @@ def overflow(document: Document, quota: int, today: date) -> list[Record]:
             meta, _ = read_line(line)
         except MemarkError:
             continue
-        # Files grow at the end, so one with no date is no older than the record above it.
+        # Files grow at the end, so a record with no date is no older than the one above it.
         age = _age(text, meta) or age
-        sound = record.id and record.trusted_end == record.end
-        if sound and age[0] != today and not _is_kept(text, meta):
+        intact = record.id and record.trusted_end == record.end
+        if intact and age[0] != today and not _is_kept(text, meta):
             movable.append((age, record.start, limit - record.anchor_start, record))
     size, leaving = len(document.data), []
     for _, _, length, record in sorted(movable):

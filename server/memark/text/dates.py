@@ -1,4 +1,4 @@
-"""Times as `meta` stores them, and dates as people write them in titles."""
+"""Times as `meta` stores them, and dates as users write them in titles."""
 
 import re
 import unicodedata
@@ -27,7 +27,7 @@ def timestamp(seconds: float | None = None) -> str:
 
 
 def seconds(time: str) -> float:
-    """Read an ISO 8601 time, which is UTC unless it says otherwise. Raises ValueError."""
+    """Read an ISO 8601 time, which is UTC unless it has an offset. Raises ValueError."""
     moment = datetime.fromisoformat(time)
     if not 1970 <= moment.year < 3000:
         raise ValueError(time)
@@ -35,7 +35,7 @@ def seconds(time: str) -> float:
 
 
 def date_in(title: str) -> date | None:
-    """The date that a title names. Spellings such as 01/02/2026 are ambiguous, and name none."""
+    """The date in a title. An ambiguous spelling, such as 01/02/2026, is not read as a date."""
     title = unicodedata.normalize("NFKC", title)  # no-break spaces and full-width digits
     for spelling in _SPELLINGS:
         for match in spelling.finditer(title):

@@ -1,4 +1,4 @@
-"""Showing a change of text to a person."""
+"""Unified diffs, for showing the user a change."""
 
 import difflib
 import re
@@ -7,20 +7,20 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice, pairwise, takewhile
 
-_STRETCH_LINES = 500
-"""difflib takes quadratic time, so a long text is compared in stretches of about this size."""
+_CHUNK_LINES = 500
+"""difflib takes quadratic time, so a long text is compared in chunks of about this many lines."""
 
 _CONTEXT_LINES = 3
 _HUNK_START = re.compile(r"(?<= )([-+])(\d+)")
 
 
 def unified(before: str, after: str, name: str) -> str:
-    """A unified diff that takes no notice of a BOM or of the kind of line end."""
+    """A unified diff that ignores a BOM and the kind of line end."""
     old, new = (
         text.removeprefix("\ufeff").replace("\r\n", "\n").split("\n") for text in (before, after)
     )
     lines = []
-    for (old_start, new_start), (old_end, new_end) in pairwise(_cuts(old, new)):
+    for (old_start, new_start), (old_end, new_end) in pairwise(_chunk_boundaries(old, new)):
         diff = difflib.unified_diff(old[old_start:old_end], new[new_start:new_end], lineterm="")
         shift = partial(_shifted, {"-": old_start, "+": new_start})
         lines += [
@@ -30,11 +30,14 @@ def unified(before: str, after: str, name: str) -> str:
     return "\n".join([f"--- {name}", f"+++ {name}", *lines]) if lines else ""
 
 
-def _cuts(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
-    """Places in both texts that go together: around all that differs, and within that at lines
-    that each has once, such as anchors."""
-    head = max(0, _shared(old, new) - _CONTEXT_LINES)
-    tail = max(0, _shared(old[head:][::-1], new[head:][::-1]) - 2 * _CONTEXT_LINES)
+def _chunk_boundaries(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
+    """Matching line numbers in both texts, at which the texts are cut into chunks.
+
+    The first and last cuts leave out the common start and end. The others are at lines that occur
+    once in each text, such as anchors.
+    """
+    head = max(0, _common_prefix(old, new) - _CONTEXT_LINES)
+    tail = max(0, _common_prefix(old[head:][::-1], new[head:][::-1]) - 2 * _CONTEXT_LINES)
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     in_old, in_new = Counter(old), Counter(new)
     places = {
@@ -44,13 +47,13 @@ def _cuts(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
     yield last
     for number, line in enumerate(old, head):
         place = places.get(line, -1)
-        if number - last[0] >= _STRETCH_LINES and place > last[1]:
+        if number - last[0] >= _CHUNK_LINES and place > last[1]:
             yield (last := (number, place))
     yield head + len(old), head + len(new)
 
 
-def _shared(old: list[str], new: list[str]) -> int:
-    """How many lines both begin with."""
+def _common_prefix(old: list[str], new: list[str]) -> int:
+    """The number of equal lines at the start of both texts."""
     return sum(1 for _ in takewhile(bool, map(str.__eq__, old, new)))
 
 

@@ -1,4 +1,4 @@
-"""Changing records in a file while every other byte stays as it was."""
+"""Changing records in a file while keeping every other byte."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
@@ -41,16 +41,16 @@ def anchor_edits(document: Document, ids: Sequence[str]) -> list[Edit]:
 
 
 def removals(document: Document, ids: Iterable[str]) -> list[Edit]:
-    """Edits that remove whole records, each with the blank lines that set it off."""
-    doomed = set(ids)
+    """Edits that remove whole records, each with the blank lines around it."""
+    removed = set(ids)
     records = document.records
     kept = len(records)
-    while kept and records[kept - 1].id in doomed:
+    while kept and records[kept - 1].id in removed:
         kept -= 1
     edits = [
         Edit(record.anchor_start, following.anchor_start, "")
         for record, following in pairwise(records[: kept + 1])
-        if record.id in doomed
+        if record.id in removed
     ]
     if kept < len(records):
         start = records[kept - 1].end if kept else records[0].anchor_start
@@ -97,6 +97,6 @@ def append(data: bytes, blocks: Sequence[str], newline: str) -> bytes:
 
 
 def replacement(document: Document, record: Record, content: str, newline: str = "") -> Edit:
-    """The edit that gives a record new content. `newline` spares working out the file's."""
+    """The edit that gives a record new content. Passing `newline` saves counting line ends."""
     end = record.start + len(document.data[record.start : record.end].rstrip(b"\r\n"))
     return Edit(record.start, end, content.replace("\n", newline or document.newline))

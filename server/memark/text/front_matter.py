@@ -1,4 +1,4 @@
-"""Front matter: finding it in any file, and the flat `key: value` kind that Memark writes."""
+"""Finding the front matter of any file, and reading and writing the flat `key: value` kind."""
 
 import json
 import re
@@ -41,7 +41,7 @@ def inline_json(value: object) -> str:
 
 
 def _block(data: bytes, start: int) -> re.Match[bytes] | None:
-    """A rule at the top of a file, and another within a record, enclose no front matter."""
+    """Text with an anchor in it is not front matter, even between two `---` lines."""
     match = _BLOCK.match(data, start)
     return match if match and b"\n<!-- memory:" not in match[0] else None
 

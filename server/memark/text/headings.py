@@ -1,4 +1,4 @@
-"""CommonMark headings, which are never those inside a fence, a quote or a list."""
+"""Finding CommonMark headings. A heading inside a fence, a quote or a list does not count."""
 
 import re
 from functools import cache
@@ -43,8 +43,8 @@ def may_have_headings(data: bytes, *, after_first_line: bool = False) -> bool:
 def headings(data: bytes, *, after_first_line: bool = False) -> list[Heading]:
     """The top-level headings of some Markdown, in order. Raises `TooComplexError`.
 
-    `after_first_line` leaves out a heading that opens the text. That spares nearly every
-    record the full parser, which costs ten times the rest of reading it.
+    `after_first_line` leaves out a heading on the first line. Most records have no other, and
+    then skip the Markdown parser, which takes ten times as long as the rest of reading them.
     """
     if not may_have_headings(data, after_first_line=after_first_line):
         return []
@@ -67,7 +67,7 @@ def headings(data: bytes, *, after_first_line: bool = False) -> list[Heading]:
 
 
 class _Tokens(list["Token"]):
-    """Stops the parser once it has met too many blocks."""
+    """A token list that stops the parser after too many blocks."""
 
     _blocks = 0
 

@@ -17,5 +17,5 @@ def digest(data: bytes | str) -> str:
 
 
 def folder_id(name: str) -> str:
-    """The first id of a folder, so that two devices that create the same folder agree."""
+    """A new folder's id. It comes from the name, so devices that create the same folder agree."""
     return "fld_" + digest(name)[:16]

@@ -1,4 +1,4 @@
-"""A memory as a value, and the rules for text that becomes one."""
+"""A memory as a value, and the validation of its title, body and tags."""
 
 import re
 from collections.abc import Iterable
@@ -44,11 +44,11 @@ class Memory:
 
     @property
     def content(self) -> str:
-        """What stands below the anchor. A live memory's file says where its home is."""
+        """Everything below the anchor. A live memory stores no home, because its file implies it."""
         return join(meta_line.write_line(self.meta, self.home if self.shelf else None), self.text)
 
     def with_text(self, text: str) -> "Memory":
-        """With text that came through Memark, so that the headings in it draw no warning."""
+        """A copy with new text. Its headings are counted as sections, so they get no warning."""
         sections = len(joined_headings(text.encode()))
         return evolve(self, text=text, meta=evolve(self.meta, sections=sections))
 
@@ -56,7 +56,7 @@ class Memory:
 class Outline(NamedTuple):
     title: str
     level: int
-    """0 when there is no heading. The first line is then the title, and all is body."""
+    """0 when there is no heading. The first line is then the title, and the whole text the body."""
     body_at: int
 
 
@@ -118,7 +118,7 @@ def compose(title: str, body: str, level: int = 2) -> str:
 
 
 def checked(text: str) -> str:
-    """Text that is fit to be stored: tidied, within the size limit, free of reserved syntax."""
+    """Tidy a text for storing. Refuse it if it is empty, too long or holds reserved syntax."""
     text = tidy(text)
     if not text:
         raise MemarkError("empty-record", tr("A memory needs some text."))
@@ -146,7 +146,7 @@ def checked(text: str) -> str:
 
 
 def escape_reserved(text: str) -> str:
-    """Rewrite reserved syntax so that it reads the same and means nothing to the parser."""
+    """Rewrite reserved syntax so that it reads the same but means nothing to the parser."""
     if "<!--" not in text:
         return text
     data = text.encode(errors="replace")
@@ -155,12 +155,12 @@ def escape_reserved(text: str) -> str:
 
 
 def tidy(text: str) -> str:
-    """With LF line ends and no blank lines around it."""
+    """The text with LF line ends, and without blank lines at its start and end."""
     return _from_first_line(text.replace("\r\n", "\n").replace("\r", "\n").rstrip())
 
 
 def clean_tags(tags: Iterable[str]) -> tuple[str, ...]:
-    """Each tag once, on one line, in the order given."""
+    """The tags in their order, without repeats or line breaks. Refuses too many or too long ones."""
     cleaned = tuple(dict.fromkeys(filter(None, (" ".join(tag.split()) for tag in tags))))
     if len(cleaned) > MAX_TAGS or any(len(tag) > MAX_TAG_CHARS for tag in cleaned):
         raise MemarkError(

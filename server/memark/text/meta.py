@@ -1,4 +1,4 @@
-"""The `meta` line. docs/format.md defines its keys, which users' files carry for good."""
+"""The `meta` line. docs/format.md defines its keys. Users' files store them, so they never change."""
 
 import json
 import math
@@ -17,7 +17,7 @@ MAX_META_CHARS = 100_000
 MAX_META_DEPTH = 32
 
 PROJECT_KEY = re.compile(r'(?!\.)[^\\/:*?"<>|\x00-\x1f]{1,250}(?<![. ])')
-"""One harmless path segment, so that no `home` can point outside the library."""
+"""A single safe path segment, so that no `home` can point outside the library."""
 
 _LINE = re.compile(r"[ \t]*<!-- meta:(.*)-->[ \t]*")
 
@@ -28,7 +28,7 @@ class Meta:
     pinned: bool = False
     enabled: bool = True
     strength: Strength | None = None
-    """Only one that somebody chose. Otherwise it is inferred on reading."""
+    """Set only if somebody chose it. Otherwise the strength is inferred on reading."""
     source: str = "manual"
     """`manual`, `auto` (a model wrote it) or `import`."""
     created: str | None = None
@@ -44,7 +44,7 @@ class Meta:
     merged_into: str | None = None
     source_memory_ids: tuple[str, ...] = ()
     dismissed: tuple[str, ...] = ()
-    """Warnings that a person called false alarms, as `code` or `code:detail`."""
+    """Warnings that the user marked as false alarms, as `code` or `code:detail`."""
     not_same_topic: tuple[str, ...] = ()
     sections: int = 0
     """How many headings at or above the title's level belong to the body."""
@@ -61,7 +61,7 @@ class Meta:
 
 
 def read_line(line: str) -> tuple[Meta, Home | None]:
-    """Read a `meta` line, or none. Raises `broken-meta`."""
+    """Read a `meta` line. An empty string gives the defaults. Raises `broken-meta`."""
     if not line:
         return Meta(), None
     match = _LINE.fullmatch(line) if len(line) <= MAX_META_CHARS else None
@@ -92,7 +92,7 @@ def write_line(meta: Meta, home: Home | None = None) -> str:
 
 
 def from_json(fields: Mapping[str, Any]) -> tuple[Meta, Home | None]:
-    """The flags, and the home if it can be read. Raises `broken-meta`."""
+    """The fields, and the home if it can be read. Raises `broken-meta`."""
     known: dict[str, Any] = {}
     extra = {}
     for key, value in fields.items():
@@ -145,26 +145,26 @@ def _broken(cause: str) -> MemarkError:
 
 
 def _is_portable(value: object, depth: int) -> bool:
-    """Python reads more than JSON allows, and deeper than export and sync can write."""
+    """Python's parser accepts NaN, and deeper nesting than export and sync can write."""
     if isinstance(value, dict | list):
         parts = value.values() if isinstance(value, dict) else value
         return depth > 0 and all(_is_portable(part, depth - 1) for part in parts)
     return not isinstance(value, float) or math.isfinite(value)
 
 
-def _text(value: object) -> bool:
+def _is_text(value: object) -> bool:
     return isinstance(value, str)
 
 
-def _flag(value: object) -> bool:
+def _is_boolean(value: object) -> bool:
     return isinstance(value, bool)
 
 
-def _texts(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(each, str) for each in value)
+def _is_text_list(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
-def _time(value: object) -> bool:
+def _is_time(value: object) -> bool:
     try:
         return isinstance(value, str) and dates.seconds(value) >= 0
     except ValueError:
@@ -174,26 +174,26 @@ def _time(value: object) -> bool:
 _DEFAULTS = Meta()
 _HOME_KEYS = ("project", "folder", "folderName", "journal", "day")
 _KEYS: dict[str, tuple[str, Callable[[Any], bool]]] = {
-    "tags": ("tags", _texts),
-    "pinned": ("pinned", _flag),
-    "enabled": ("enabled", _flag),
+    "tags": ("tags", _is_text_list),
+    "pinned": ("pinned", _is_boolean),
+    "enabled": ("enabled", _is_boolean),
     "strength": ("strength", lambda value: value in get_args(Strength)),
-    "source": ("source", _text),
-    "created": ("created", _time),
-    "updated": ("updated", _time),
-    "session": ("session", _text),
-    "origin": ("origin", _text),
-    "originKey": ("origin_key", _text),
-    "originDigest": ("origin_digest", _text),
-    "mergedInto": ("merged_into", _text),
-    "sourceMemoryIds": ("source_memory_ids", _texts),
-    "dismissed": ("dismissed", _texts),
-    "notSameTopic": ("not_same_topic", _texts),
+    "source": ("source", _is_text),
+    "created": ("created", _is_time),
+    "updated": ("updated", _is_time),
+    "session": ("session", _is_text),
+    "origin": ("origin", _is_text),
+    "originKey": ("origin_key", _is_text),
+    "originDigest": ("origin_digest", _is_text),
+    "mergedInto": ("merged_into", _is_text),
+    "sourceMemoryIds": ("source_memory_ids", _is_text_list),
+    "dismissed": ("dismissed", _is_text_list),
+    "notSameTopic": ("not_same_topic", _is_text_list),
     "sections": ("sections", lambda value: type(value) is int and value >= 0),
-    "shelved": ("shelved", _time),
-    "purgeAfter": ("purge_after", _time),
-    "revises": ("revises", _text),
-    "revisesDigest": ("revises_digest", _text),
-    "plan": ("plan", _text),
-    "conflict": ("conflict", _flag),
+    "shelved": ("shelved", _is_time),
+    "purgeAfter": ("purge_after", _is_time),
+    "revises": ("revises", _is_text),
+    "revisesDigest": ("revises_digest", _is_text),
+    "plan": ("plan", _is_text),
+    "conflict": ("conflict", _is_boolean),
 }

@@ -1,4 +1,4 @@
-"""The anchor parser. It is total: any bytes give records plus problems."""
+"""The parser of memory files. It never fails: any bytes give records plus problems."""
 
 import re
 from collections.abc import Iterator
@@ -10,8 +10,8 @@ from memark.text.headings import TooComplexError, headings
 from memark.text.ids import digest
 
 MAX_FILE_BYTES = 5 * 1024 * 1024
-MAX_MARKS = 200_000
-"""Anchors and `meta` lines in one file, sound or not. Sound records cannot reach it."""
+MAX_MARKERS = 200_000
+"""The most anchors and `meta` lines in one file. A file of valid records never has this many."""
 
 ODD_SPACE = rb"\xc2\xa0|\xe2\x80[\x80-\x8a\xaf]|\xe3\x80\x80"
 """A pattern for the no-break, typographic and ideographic spaces, which look like a plain one."""
@@ -46,7 +46,7 @@ class Record(NamedTuple):
     end: int
     digest: str
     trusted_end: int
-    """Text from here to `end` follows a malformed anchor or a stray `meta` line."""
+    """The start of the untrusted tail, which follows a malformed anchor or a stray `meta` line."""
 
 
 class Problem(NamedTuple):
@@ -87,18 +87,20 @@ class Document(NamedTuple):
         return [record for record in self.records if record.id is None]
 
     def content(self, record: Record) -> str:
-        """A record's `meta` line and text, the same whatever line ends the file has."""
+        """A record's `meta` line and text, with LF line ends whatever the file has."""
         return plain(self.data[record.start : record.end])
 
     def record_at(self, offset: int) -> Record | None:
-        return next((each for each in reversed(self.records) if each.anchor_start <= offset), None)
+        return next(
+            (record for record in reversed(self.records) if record.anchor_start <= offset), None
+        )
 
 
-@lru_cache(maxsize=4)  # a server's next write or check begins with the bytes of its last
+@lru_cache(maxsize=4)  # a server often parses the same bytes for a write and then a check
 def parse(data: bytes, *, single: bool = False) -> Document:
     """Read a file. With `single`, as for a reflection, legacy text is one block."""
     oversized = Document(data, "oversized", (), (Problem("oversized", 1, 0, 0),))
-    if len(data) > MAX_FILE_BYTES or data.count(b"<!-- me") > MAX_MARKS:
+    if len(data) > MAX_FILE_BYTES or data.count(b"<!-- me") > MAX_MARKERS:
         return oversized
     try:
         data.decode()
@@ -140,7 +142,7 @@ def has_untrusted_tail(data: bytes) -> bool:
 
 
 def plain(data: bytes) -> str:
-    """Decoded, with LF line ends and none after the last line."""
+    """The text with LF line ends, and without one after the last line."""
     text = data.decode().rstrip("\r\n")
     return "\n".join(line.rstrip("\r") for line in text.split("\n")) if "\r" in text else text
 
@@ -180,11 +182,11 @@ def _scan(data: bytes) -> tuple[list[_Anchor], list[Problem]]:
 def _records(
     data: bytes, anchors: list[_Anchor], problems: list[Problem], single: bool
 ) -> Iterator[Record]:
-    """Cut the file into records, adding orphans and stray `meta` lines to `problems`."""
-    malformed = [each.start for each in reversed(problems) if each.code == "malformed-anchor"]
+    """Split the file into records. Add orphan anchors and stray `meta` lines to `problems`."""
+    malformed = [found.start for found in reversed(problems) if found.code == "malformed-anchor"]
 
-    def doubt(start: int, end: int, line: int, strays_from: int) -> int:
-        """Where trust ends in a stretch of the file. Stretches must be asked for in order."""
+    def trusted_until(start: int, end: int, line: int, strays_from: int) -> int:
+        """Where the untrusted tail of a range begins. Call this for the ranges in file order."""
         cut, counted = end, start
         while malformed and malformed[-1] < end:
             cut = min(cut, malformed.pop())
@@ -199,8 +201,8 @@ def _records(
     limits = [*(anchor.start for anchor in anchors), len(data)]
     top = front_matter.body_start(data[: limits[0]])
     line = data.count(b"\n", 0, top) + 1
-    cut = doubt(top, limits[0], line, top)
-    splits = [] if single else _splits(data, top, limits[0])
+    cut = trusted_until(top, limits[0], line, top)
+    splits = [] if single else _block_starts(data, top, limits[0])
     for block_start, block_end in zip([top, *splits], [*splits, limits[0]], strict=True):
         start, end = _trim(data, block_start, block_end)
         if start < end:
@@ -214,11 +216,11 @@ def _records(
             problems.append(anchor.problem("orphan-anchor"))
             continue
         own_meta = META_LINE.match(data, start, end)
-        cut = doubt(anchor.start, end, anchor.line, own_meta.end() if own_meta else start)
+        cut = trusted_until(anchor.start, end, anchor.line, own_meta.end() if own_meta else start)
         yield _record(data, anchor, start, end, cut)
 
 
-def _splits(data: bytes, top: int, end: int) -> list[int]:
+def _block_starts(data: bytes, top: int, end: int) -> list[int]:
     """Where legacy blocks begin. A `meta` line that lost its anchor stays with its heading."""
     splits = [top]
     for heading in headings(data[top:end]):

@@ -1,4 +1,4 @@
-"""The file paths that a memory mentions as they are today."""
+"""Finding the file paths that a memory mentions."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memark.text.dates import date_in
 from memark.text.memory import outline
 
-# A relative path with a slash. It is no part of a URL, a glob or a longer path.
+# A relative path with a slash that is not part of a URL, a glob or a longer path.
 _PATH = r"(?<![{0}/:~*$<}}\\-])(?:\./)?(?P<path>(?:[{0}-]{{1,100}}/){{1,20}}(?:[{0}-]{{0,100}}[{1}])?)(?![{1}/*{{<-])"
 _IN_PROSE = re.compile(_PATH.format(r"A-Za-z0-9_.@", r"A-Za-z0-9_"))
 _IN_CODE = re.compile(r"`(?:\./)?(?P<path>(?:[\w.@\[\]() -]{1,100}/){1,20}[\w.@\[\]() -]{0,100})`")
@@ -20,7 +20,7 @@ class Mention(NamedTuple):
 
 
 def mentions(text: str) -> Iterator[Mention]:
-    """None in a dated entry or on a dated line, which tell how things were."""
+    """A dated entry or line describes the past, so its paths are left out."""
     if "/" not in text or date_in(outline(text).title):
         return
     offset = 0
@@ -28,7 +28,7 @@ def mentions(text: str) -> Iterator[Mention]:
         if "/" in line and not date_in(line):
             quoted = [match for match in _IN_CODE.finditer(line) if _is_path(match)]
             prose = _IN_CODE.sub(
-                lambda each: "`" * len(each[0]) if _is_path(each) else each[0], line
+                lambda code: "`" * len(code[0]) if _is_path(code) else code[0], line
             )
             for match in (*quoted, *_IN_PROSE.finditer(prose)):
                 yield Mention(
@@ -38,5 +38,5 @@ def mentions(text: str) -> Iterator[Mention]:
 
 
 def _is_path(code: re.Match[str]) -> bool:
-    """Plain words with a space among them are a command, whose paths are read as prose."""
+    """ASCII code with a space in it is a command. Its paths are found like those in prose."""
     return not (code[0].isascii() and " " in code[0])

@@ -1,4 +1,4 @@
-"""Replacing a whole file: which ids stay, come and go. Identity is never guessed from text."""
+"""Replacing a whole file: which ids are kept, added and removed. Ids are never guessed from text."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ class Reconciled:
 
 
 def reconcile(old: Document, new: Document, ids: Sequence[str]) -> Reconciled:
-    """What `old` becomes, in its own line ends, given an id for each legacy block of `new`."""
+    """Give `new` the line ends of `old`, and one of `ids` for each of its legacy blocks."""
     data = apply_edits(new.data, anchor_edits(new, ids)).removeprefix(BOM)
     if b"\n" in old.data and old.newline != new.newline:
         data = data.replace(b"\r\n", b"\n").replace(b"\n", old.newline.encode())

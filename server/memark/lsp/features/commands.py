@@ -13,20 +13,20 @@ from memark.messages import MemarkError
 
 
 def register(session: Session) -> None:
-    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_no_refusal)
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_unexpected)
     for operation in OPERATIONS.values():
         _register(session, operation)
 
 
-def refusal(error: MemarkError) -> JsonRpcException:
+def request_error(error: MemarkError) -> JsonRpcException:
     """A failed request whose `data.code` is Memark's own error code."""
     return JsonRpcException(
         error.message, types.LSPErrorCodes.RequestFailed.value, {"code": error.code}
     )
 
 
-def _is_no_refusal(record: logging.LogRecord) -> bool:
-    """A refusal is an answer. pygls would log it with a traceback, as if we had crashed."""
+def _is_unexpected(record: logging.LogRecord) -> bool:
+    """A `MemarkError` is a normal reply, but pygls would log it with a traceback like a crash."""
     error = record.exc_info[1] if record.exc_info else None
     return not (isinstance(error, JsonRpcException) and isinstance(error.__cause__, MemarkError))
 
@@ -43,6 +43,6 @@ def _register(session: Session, operation: Operation) -> None:
                 refresh=False,
             )
         except MemarkError as error:
-            raise refusal(error) from error
+            raise request_error(error) from error
         finally:
             session.stirred.set()

@@ -1,4 +1,4 @@
-"""The code action that makes a memory of the selected text, in any file."""
+"""The code action that saves the selected text of any file as a memory."""
 
 from typing import Any
 

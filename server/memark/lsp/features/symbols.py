@@ -1,11 +1,11 @@
-"""Finding one's way in a file: its outline, folding, and what an anchor stands for."""
+"""Document symbols, folding ranges, and the hover on an anchor."""
 
 import re
 
 from lsprotocol import types
 
 from memark.lsp.state import OpenFile, Session
-from memark.messages import MemarkError, tr
+from memark.messages import MemarkError, tr, trn
 from memark.text.language import strength
 from memark.text.memory import outline, split
 from memark.text.meta import read_line
@@ -27,9 +27,9 @@ def register(session: Session) -> None:
             return found
         return [
             types.SymbolInformation(
-                location=types.Location(uri, each.range), name=each.name, kind=each.kind
+                location=types.Location(uri, symbol.range), name=symbol.name, kind=symbol.kind
             )
-            for each in found
+            for symbol in found
         ]
 
     @session.feature(types.TEXT_DOCUMENT_FOLDING_RANGE)
@@ -82,7 +82,7 @@ def _hover(file: OpenFile, position: types.Position, markdown: bool) -> types.Ho
     record = document.record_at(offset)
     if record is None or record.id is None or offset >= record.anchor_end:
         return None
-    title, lines = _title(document, record), _facts(document, record)
+    title, lines = _title(document, record), _hover_lines(document, record)
     span = file.buffer.range(record.anchor_start, record.anchor_start + len(anchor_line(record.id)))
     if not markdown:
         return types.Hover(
@@ -93,7 +93,7 @@ def _hover(file: OpenFile, position: types.Position, markdown: bool) -> types.Ho
     return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, text), span)
 
 
-def _facts(document: Document, record: Record) -> list[str]:
+def _hover_lines(document: Document, record: Record) -> list[str]:
     line, text = split(document.content(record))
     try:
         meta, _ = read_line(line)
@@ -109,14 +109,14 @@ def _facts(document: Document, record: Record) -> list[str]:
         name,
         meta.pinned and tr("pinned"),
         not meta.enabled and tr("disabled"),
-        tr("{count} characters", count=len(text)),
+        trn("{count} character", "{count} characters", len(text)),
     ]
     lines = [
         " · ".join(flag for flag in flags if flag),
         meta.tags and tr("Tags: {tags}", tags=", ".join(meta.tags)),
         meta.created and tr("Created {time}", time=meta.created),
     ]
-    return [each for each in lines if each]
+    return [text for text in lines if text]
 
 
 def _escape(text: str) -> str:

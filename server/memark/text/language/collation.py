@@ -1,4 +1,4 @@
-"""The order of titles: by their sound in Latin letters, so Chinese ones go by pinyin."""
+"""Sorting titles by their spelling in Latin letters, so that Chinese titles sort by pinyin."""
 
 import re
 
@@ -18,5 +18,5 @@ def sort_key(title: str) -> str:
 
 
 def _spelled(character: str) -> str:
-    # An ideograph ends its syllable, so xi-an stands before xian, and equal ones stay together.
+    # The separator sorts xi-an before xian, and the ideograph itself keeps equal ones together.
     return anyascii(character) + (f"\1{character}" if _IDEOGRAPH.match(character) else "")

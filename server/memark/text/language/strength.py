@@ -11,7 +11,7 @@ from memark.text.types import Strength
 class Inferred(NamedTuple):
     strength: Strength
     reason: str
-    """The words that decided it; empty for a fact."""
+    """The words that decided the strength. Empty for a fact."""
 
 
 _READ_CHARS = 100_000
@@ -19,28 +19,28 @@ _READ_CHARS = 100_000
 _CODE = re.compile(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|`[^`\n]+`", re.S | re.M)
 _SENTENCE = re.compile(r"[\n。！？；]|[.!?;](?=\s)")
 
-# English orders open a clause and take a bare verb: "never commit", but not "never finishes".
-_OPENS = (
+# An English imperative starts a clause and takes a bare verb: "never commit", but not "never finishes".
+_CLAUSE_START = (
     r"(?:^|[,:(—–] ?| - |\b(?:and|but|so|then) )[\W\d_]{0,12}"
     r"(?:(?:please|you|we|also|just|agents?|from now on) ){0,3}"
 )
-_DESCRIBES = (
+_NOT_A_BARE_VERB = (
     r"(?:\w+(?<![su])(?<!ia)s|\w{2,}(?<!e)(?<!mb)ed|been|seen|got|had|ran|saw|mind|again"
     r"|knew|know|found|made|took|went|came|did|heard|understood|on|true|false|null|the|an?)\b"
 )
-_ORDER = rf"{_OPENS}((?:never|always|do not|don't|dont)) (?!{_DESCRIBES})(?<!we do not )(?<!we don't )[\w`]"
+_IMPERATIVE = rf"{_CLAUSE_START}((?:never|always|do not|don't|dont)) (?!{_NOT_A_BARE_VERB})(?<!we do not )(?<!we don't )[\w`]"
 _RULES = re.compile(
     "|".join(
         (
-            _ORDER,
-            rf"{_OPENS}(only (?:ever )?(?:use|write|run|edit)|use only|make sure|be sure to|ensure"
+            _IMPERATIVE,
+            rf"{_CLAUSE_START}(only (?:ever )?(?:use|write|run|edit)|use only|make sure|be sure to|ensure"
             r"|remember to|under no circumstances|on no account)\b",
             r"\b(must(?: not| never|n't)?(?!'ve| have \w+(?:ed|en)\b|-)|shall(?: not)?"
             r"|should (?:never|always)|may never|(?:is|are) (?:strictly )?"
             r"(?:forbidden|prohibited|banned|mandatory|not (?:allowed|permitted))"
             r"|(?:you|we) have to|no exceptions|without exception)\b",
             r"^[\W\d_]{0,12}(never|always|do not|don't|don'ts|mandatory)(?::|\W*$)",
-            r"(, never) (?!" + _DESCRIBES + ")",
+            r"(, never) (?!" + _NOT_A_BARE_VERB + ")",
             r"((?<!是否)(?<!是否是)(?<!不是)(?<!非)必须|禁止|严禁|只写|切记|务必|不得(?![不已而])|不许|不准(?![确备时])|不允许|一律|[绝决]不"
             r"|绝对不[要能可]|千万(?:不要|别)|切勿|请勿|一定要|只允许|只许|只准)",
             r"(?:^|[，,：:])[\W\d_]{0,12}请?(不要)",
@@ -52,7 +52,7 @@ _FROM_NOW_ON = re.compile(
     r"以后|每次|一律|都要|凡是|只要|记得|记住|永远|始终|任何时候"
     r"|\b(?:from now on|going forward|at any time|in future|under any circumstances)\b"
 )
-_STANDING_ORDER = re.compile(
+_STANDING_INSTRUCTION = re.compile(
     r"(?:以后|每次|凡是|永远|始终|任何时候).{0,30}?(?:都要|都得|都用|要先|使用|只用)|记得|\b(?:from now on|going forward)\b"
 )
 _SECURITY = re.compile(
@@ -65,11 +65,11 @@ _PREFERENCES = re.compile(
     r"|(?:dis)?likes|(?:would|'d) rather|by default|defaults? to|conventions?|try (?:not )?to"
     r"|(?:if|when|where|whenever|wherever) possible|ideally|should(?:n't)?|recommended"
     r"|favou?rs?|tends? to use|stick (?:to|with)|standardi[sz]ed? on)\b"
-    rf"|{_OPENS}(avoid|use|keep)\b(?! cases?\b|-)"
+    rf"|{_CLAUSE_START}(avoid|use|keep)\b(?! cases?\b|-)"
 )
 
 # Every English pattern above needs a word that starts like one of these. Looking for them first
-# spares most sentences the patterns, which would otherwise be half of the cost of indexing.
+# lets most sentences skip the patterns, which would otherwise take half of the indexing time.
 _CUES = frozenset(
     "neve alwa not don dont only sure ensu reme circ acco must shal shou forb proh bann mand have"  # noqa: SIM905
     " exce can cann now forw pref like love hate want disl rath defa conv try poss idea reco favo"
@@ -79,7 +79,7 @@ _WORD_BREAKS = str.maketrans(string.punctuation, " " * len(string.punctuation))
 
 
 def infer(text: str, tags: Sequence[str] = ()) -> Inferred:
-    """The strength that a memory's wording suggests. Code in it is not wording."""
+    """The strength that a memory's wording suggests. Code spans and fences are ignored."""
     text = text[:_READ_CHARS]
     prose = _CODE.sub("`code`", text) if "`" in text or "~~~" in text else text
     prose = prose.lower().replace("’", "'").replace("\xa0", " ").replace("**", "")
@@ -111,4 +111,4 @@ def _as_rule(sentence: str, subject: str) -> str | None:
     negation = _NEGATION.search(sentence)
     if negation and (standing := _FROM_NOW_ON.search(sentence)):
         return f"{standing[0]} + {negation[0]}"
-    return match[0] if (match := _STANDING_ORDER.search(sentence)) else None
+    return match[0] if (match := _STANDING_INSTRUCTION.search(sentence)) else None

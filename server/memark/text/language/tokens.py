@@ -1,4 +1,4 @@
-"""Text as the terms that it is found by. Records and queries go through the same steps."""
+"""Turning text into search terms. Records and queries go through the same steps."""
 
 import re
 import unicodedata
@@ -20,11 +20,11 @@ _PLAIN_LETTERS = str.maketrans("øłđı’", "oldi'") | dict.fromkeys(
 
 
 def terms(text: str, *, stop_words: bool = False) -> list[str]:
-    """All terms of a text, repeats included. Unspaced scripts give characters and their pairs."""
-    each_word = words(text)
-    found = chain.from_iterable(map(_known_terms if text.isascii() else word_terms, each_word))
+    """All terms of a text, repeats included. A script without spaces gives characters and pairs."""
+    all_words = words(text)
+    found = chain.from_iterable(map(_cached_terms if text.isascii() else word_terms, all_words))
     if stop_words:
-        return [*found, *(plain for word in each_word if (plain := stop_word(word)))]
+        return [*found, *(plain for word in all_words if (plain := stop_word(word)))]
     return list(found)
 
 
@@ -43,14 +43,14 @@ def word_terms(word: str) -> tuple[str, ...]:
     if not word.isascii() and is_unspaced(word):
         run = fold(word)
         return (*run, *map(add, run, run[1:]))
-    return _known_terms(word)
+    return _cached_terms(word)
 
 
-def may_start_with(each_word: Iterable[str], starts: tuple[str, ...]) -> set[str]:
-    """The words that may have a term that starts with one of these. The rest need no stem."""
+def may_start_with(all_words: Iterable[str], starts: tuple[str, ...]) -> set[str]:
+    """The words that may have a term that starts with one of these. The others need no stemming."""
     return {
         word
-        for word in each_word
+        for word in all_words
         if word.startswith(starts)
         or not (word.islower() and word.isalpha() and word.isascii())
         or word in IRREGULAR
@@ -73,25 +73,25 @@ def is_unspaced(word: str) -> bool:
 
 
 def fold(text: str) -> str:
-    """Without case, accents, or the difference between wide and narrow forms."""
+    """Remove case, accents, and the difference between wide and narrow forms."""
     if text.isascii():
         return text.lower()
     if is_unspaced(text):
         return unicodedata.normalize("NFKC", text).replace(" ", "")
     bare = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_LETTERS)
-    return "".join(each for each in bare if each.isalnum() or each in "'+#_" or not each.isascii())
+    return "".join(char for char in bare if char.isalnum() or char in "'+#_" or not char.isascii())
 
 
 def stem(word: str) -> str:
     """The term of a folded word."""
-    # A stemmer cannot be shared between threads, and costs next to nothing to make.
+    # A stemmer cannot be shared between threads, and is cheap to create.
     root: str = Stemmer("english", 0).stemWord(IRREGULAR.get(word, word))
     return root.replace("'", "").replace("_", "")[:MAX_WORD_CHARS]
 
 
 @lru_cache(maxsize=1 << 14)
 def stop_word(word: str) -> str | None:
-    """The term of a word that says nothing by itself. None for any other word."""
+    """The term of a stop word, or None for any other word."""
     folded = fold(word)
     return "_" + folded.replace("'", "") if folded in STOP_WORDS else None
 
@@ -105,17 +105,17 @@ def parts(word: str) -> list[str]:
 
 
 @lru_cache(maxsize=1 << 16)
-def _known_terms(word: str) -> tuple[str, ...]:
+def _cached_terms(word: str) -> tuple[str, ...]:
     """The whole word first, then the pieces of an identifier, then `python` for `python3`."""
     pieces = parts(word[: 2 * MAX_WORD_CHARS])
     whole = "".join(pieces)
     name = whole.rstrip("0123456789")
     spellings = dict.fromkeys([whole, *pieces, name if len(name) > 2 and name.isalpha() else ""])
-    return tuple(filter(None, (stem(each) for each in spellings if each not in STOP_WORDS)))
+    return tuple(filter(None, (stem(form) for form in spellings if form not in STOP_WORDS)))
 
 
 class _Shapes(dict[int, str]):
-    """A stand-in for each character, since a pattern of Unicode ranges is too slow to compile in the hook."""
+    """Maps each character to an ASCII one of its class. A Unicode pattern compiles too slowly for the hook."""
 
     def __missing__(self, code: int) -> str:
         character = chr(code)

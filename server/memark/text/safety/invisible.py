@@ -1,4 +1,4 @@
-"""Characters that a reviewer cannot see and a model reads."""
+"""Characters that a reviewer cannot see but a model reads."""
 
 import re
 
@@ -14,21 +14,21 @@ _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
 
 
 def find_invisible(text: str) -> list[tuple[int, int]]:
-    """The runs of them, leaving out those that emoji and some scripts need."""
+    """The ranges of invisible characters, except those that emoji and some scripts need."""
     return [run.span() for run in _RUN.finditer(text) if not _is_needed(text, run)]
 
 
 def strip_invisible(text: str) -> str:
-    if text.isascii() and text.replace("\n", "").isprintable():  # most text, and much quicker
+    if text.isascii() and text.replace("\n", "").isprintable():  # a fast path for most text
         return text
     return _RUN.sub(lambda run: run[0] if _is_needed(text, run) else "", text)
 
 
 def spell_out(run: str) -> str:
-    """What a run says: tag characters as the letters they stand for, and others by number."""
+    """Make a run readable: tag characters become their letters, and others their code points."""
     return "".join(
-        chr(ord(each) - 0xE0000) if "\U000e0020" <= each <= "\U000e007e" else f"<U+{ord(each):04X}>"
-        for each in run
+        chr(code - 0xE0000) if 0xE0020 <= code <= 0xE007E else f"<U+{code:04X}>"
+        for code in map(ord, run)
     )
 
 

@@ -11,10 +11,10 @@ from memark.text.safety.secrets import MASK, find_secrets
 
 
 def assess(text: str, meta: Meta) -> str:
-    """Empty for a harmless record. Otherwise its safe form as JSON, which the index stores."""
+    """A record's redacted form as JSON, which the index stores. Empty if it needs no redaction."""
     given = [text, *meta.tags]
     visible = given if "hidden-text" in meta.dismissed else list(map(strip_invisible, given))
-    safe = [_mask(each, meta.dismissed) for each in visible]
+    safe = [_mask(part, meta.dismissed) for part in visible]
     if safe == given:
         return ""
     title, _, body_at = outline(safe[0])
@@ -31,7 +31,7 @@ def assess(text: str, meta: Meta) -> str:
 
 
 def masked(text: str) -> str:
-    """Any text as a model may see it: without hidden characters, and with secrets masked."""
+    """Any text as a model may see it: without invisible characters, and with secrets masked."""
     return _mask(strip_invisible(text), ())
 
 

@@ -1,43 +1,25 @@
-"""A file as people really save it reads like the clean one, or gets a finding that fixes it."""
+"""A file as people really save it reads like the clean one, or gets a diagnostic with a fix."""
 
 from datetime import date
 
 import pytest
 
-from memark.diagnostics import runner
-from memark.library.files import served
 from memark.text.dates import date_in
-from memark.text.edits import apply_edits
 from memark.text.language.strength import infer
 from memark.text.safety.redaction import masked
+from tests.support.diagnostics import diagnose, fixed
 from tests.support.world import anchor, mem, record
 
 LEGACY = "## One\n\nfirst\n\n## 二\n\nsecond\n"
 ANCHORED = record(1, "## One\n\nfirst\n", enabled=False) + record(2, "## 二\n\nsecond")
 
 
-def findings(world, text):
-    path = world.write("MEMORY.md", text)
-    source = served.read_source(world.library, str(path))
-    found = runner.examine(world.library, source, None)
-    return [finding for finding in found if finding.code != "legacy-block"]
-
-
-def fixed(world, text):
-    """Apply the first fix of the first finding until none is left."""
-    for _ in range(10):
-        if not (found := findings(world, text)):
-            break
-        text = apply_edits(text.encode(), found[0].fixes()[0].edits).decode()
-    return text
-
-
 @pytest.mark.parametrize("clean", [LEGACY, ANCHORED])
 @pytest.mark.parametrize("count", [-1, 2, 4, 6])
 def test_lone_carriage_returns_are_named_and_converted(world, clean, count):
     text = clean.replace("\n", "\r", count)
-    assert all("lone CR" in finding.message for finding in findings(world, text))
-    assert "cr-line-ends" in [finding.code for finding in findings(world, text)]
+    assert all("lone CR" in finding.message for finding in diagnose(world, text))
+    assert "cr-line-ends" in [finding.code for finding in diagnose(world, text)]
     assert fixed(world, text) == clean
 
 
@@ -64,13 +46,13 @@ def test_a_block_with_a_pasted_carriage_return_comes_along_in_a_merge(world, tex
 @pytest.mark.parametrize("gap", ["\xa0", "\u3000", "\u202f ", ""])
 def test_a_heading_without_its_plain_space_is_named_and_fixed(world, clean, gap):
     text = clean.replace("## ", "##" + gap)
-    assert [finding.code for finding in findings(world, text)] == ["misspelt-heading"] * 2
+    assert [finding.code for finding in diagnose(world, text)] == ["misspelt-heading"] * 2
     assert fixed(world, text) == clean
 
 
 @pytest.mark.parametrize("text", ["#tag", "#1 wins", "```\n##\xa0code\n```", "####", "    ##code"])
 def test_what_was_not_meant_as_a_heading_is_not_reported(world, text):
-    assert findings(world, record(1, f"## One\n\n{text}")) == []
+    assert diagnose(world, record(1, f"## One\n\n{text}")) == []
 
 
 @pytest.mark.parametrize(
@@ -78,7 +60,7 @@ def test_what_was_not_meant_as_a_heading_is_not_reported(world, text):
 )
 def test_a_no_break_space_in_reserved_syntax_is_named_and_fixed(world, line, code):
     text = ANCHORED.replace(line, line.replace(" ", "\xa0"))
-    assert code in [finding.code for finding in findings(world, text)]
+    assert code in [finding.code for finding in diagnose(world, text)]
     assert fixed(world, text) == ANCHORED
 
 
@@ -87,7 +69,7 @@ def test_a_no_break_space_in_reserved_syntax_is_named_and_fixed(world, line, cod
     [(f"{anchor(1)} \na", "extra or unusual space"), (record(1, "a\0"), "NUL character")],
 )
 def test_a_cause_that_cannot_be_seen_is_named(world, text, cause):
-    assert cause in findings(world, text)[0].message
+    assert cause in diagnose(world, text)[0].message
 
 
 def test_a_no_break_space_hides_no_rule_secret_or_date():
