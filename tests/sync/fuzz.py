@@ -24,9 +24,9 @@ from memark.sync.remotes.git import tree
 from memark.sync.remotes.webdav import client
 from memark.sync.remotes.webdav.remote import Uploads
 from tests.support.world import FIXTURES
-from tests.sync.devices import ADDRESS
 from tests.sync.machine import Machine
-from tests.sync.simulation import Branch, Files
+from tests.sync.simulation.devices import ADDRESS
+from tests.sync.simulation.remotes import Branch, Files
 
 NAME = f"memark-{'0' * 32}.state.gz"
 REFUSALS = ("damaged-remote", "unsafe-remote", "newer-remote", "not-a-remote", "remote-too-large")
@@ -69,7 +69,7 @@ def released():
 
 
 def holding(data, name=NAME):
-    folder = Files(lambda: None)
+    folder = Files()
     folder.files[name] = data
     return Uploads(folder)
 
@@ -100,7 +100,7 @@ def markdown_changed(chance, whole):
     written = tree.markdown(whole)
     path = chance.choice(sorted(written))
     edited = tree.with_edits(whole, {path: mutated(written[path], chance)}, written, 1 << 30, "")
-    branch = Branch(lambda: None)
+    branch = Branch()
     branch.push(edited, "1")
     return branch
 

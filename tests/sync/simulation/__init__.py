@@ -1,0 +1,1 @@
+"""Histories of three devices that change one library, sync, race and crash."""
