@@ -4,7 +4,7 @@ import sqlite3
 
 import pytest
 
-from memark.index.similarity import MAX_ALIKE, Alike
+from memark.index.similarity import MAX_SIMILAR, Similarity
 from memark.search import topics
 from tests.support.editor import running_editor
 from tests.support.mcp_agent import running_agent
@@ -184,7 +184,7 @@ def test_after_a_sweep_every_hit_has_its_topic_also_as_the_library_changes(world
 
 def test_a_successor_that_is_edited_again_and_again_is_no_series(world):
     hide_a_successor(world)
-    for version in range(MAX_ALIKE + 2):
+    for version in range(MAX_SIMILAR + 2):
         world.op("edit", id=mem(3), body=f"Version {version}")
         while topics.sweep(world.library.index):
             pass
@@ -202,7 +202,7 @@ async def test_the_mcp_server_sweeps_when_it_is_quiet(world):
     hide_a_successor(world)
     world.library.refresh()
     async with running_agent(world) as agent, asyncio.timeout(120):
-        while not Alike(world.library.index).is_swept():
+        while not Similarity(world.library.index).is_swept():
             await asyncio.sleep(0.2)
         assert f"holds] {mem(3)}" in await agent.call("search", query="okapi")
 

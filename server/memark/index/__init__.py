@@ -1,1 +1,1 @@
-"""A disposable SQLite copy of the library, refreshed on reading."""
+"""A SQLite copy of the library that is refreshed before reading, and all queries on it."""

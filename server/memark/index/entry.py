@@ -1,66 +1,76 @@
-"""A record as the index holds it."""
+"""The rows of the index: records, files and folders."""
 
 import json
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from memark.store.layout import Kind
 from memark.text.types import Home, Journal, Shelf, Strength
 
 LIVE = "shelf IS NULL AND journal IS NULL"
-"""SQL for standing memories: on no shelf, and not part of a log or a reflection."""
-
-FOR_MODELS = "enabled AND NOT sealed AND NOT hidden"
-"""SQL for what may reach a model, shelf and scope aside."""
-
-IMPORTED = """instr(meta_line, '"import"')"""
-"""SQL for what came by an import. The index `records_imported` is built on this very expression."""
-
-RECENCY_IN_FILE = f"CASE WHEN {IMPORTED} THEN -line ELSE line END"
-"""SQL that ranks a file's records of one moment, the greatest first.
-
-New records are appended, so the last is the latest. An import is one document, read from its top.
-"""
+FOR_MODELS = "enabled AND NOT invalid AND NOT shadowed"
+IMPORTED = "source = 'import'"
+RECENCY_IN_FILE = "CASE source WHEN 'import' THEN -line ELSE line END"
 
 
 class Entry(NamedTuple):
+    """One record. Each field is also a column of the `records` table."""
+
     key: int
-    """The row's number. A record that changes in any way gets a new one."""
+    """The row's number. A record that changes in any way gets a new, higher key."""
     id: str
-    """The memory id. A legacy block, or a second live copy of an id, has a `blk_` one instead."""
+    """The memory id. A legacy block, or a second live copy of an id, has a `blk_` id instead."""
     anchor: str | None
     path: str
     line: int
     shelf: Shelf | None
-    homed: bool
+    has_home: bool
+    """False for a shelved record whose `home` cannot be read."""
     project: str | None
     folder: str | None
     folder_name: str | None
-    """Only on a shelf. `Index.folders` has the names of folders that exist."""
+    """Set only on a shelf. `Index.folders` has the names of the folders that exist."""
     journal: Journal | None
     day: str | None
-    hidden: bool
-    """A shelved copy of an id that is also live, or on an earlier shelf."""
-    sealed: bool
-    """Kept from models: its `meta` line is broken, or all of its text is withheld."""
+    shadowed: bool
+    """True for a shelved copy of an id that is also live, or on an earlier shelf."""
+    invalid: bool
+    """True if the `meta` line is broken or all of the text is untrusted. No model sees it then."""
     pinned: bool
     enabled: bool
     strength: Strength
     reason: str | None
-    """The words that the strength was inferred from. None if somebody chose it."""
+    """The words that the strength was inferred from. None if the strength was chosen."""
     created: float
     changed: float
-    """When the text last changed. A hand edit is dated by its file's time when first noticed."""
+    """When the text last changed. A hand edit gets its file's time when it is first noticed."""
     digest: str
-    """Of the record's bytes in its file."""
+    """The digest of the record's bytes in its file."""
     text_digest: str
     title: str
     tags_json: str
     body_at: int
     meta_line: str
     text: str
-    withheld: str
-    """What follows a malformed anchor or a stray `meta` line. Only people may see it."""
+    untrusted_tail: str
+    """The text after a malformed anchor or a stray `meta` line. Only the user may see it."""
     risks: str
-    """Empty unless it holds a secret or hidden text. `recall.safety` reads it."""
+    """Empty unless the record holds a secret or invisible characters. See `index.redacted`."""
+
+    @property
+    def hidden(self) -> bool:
+        return self.shadowed
+
+    @property
+    def sealed(self) -> bool:
+        return self.invalid
+
+    @property
+    def withheld(self) -> str:
+        return self.untrusted_tail
+
+    @property
+    def homed(self) -> bool:
+        return self.has_home
 
     @property
     def body(self) -> str:
@@ -74,14 +84,46 @@ class Entry(NamedTuple):
     def home(self) -> Home | None:
         return (
             Home(self.project, self.folder, self.folder_name, self.journal, self.day)
-            if self.homed
+            if self.has_home
             else None
         )
 
     @property
     def content(self) -> str:
-        """All that stands below the anchor."""
-        return "\n".join(filter(None, (self.meta_line, self.text + self.withheld)))
+        """Everything below the anchor."""
+        return "\n".join(filter(None, (self.meta_line, self.text + self.untrusted_tail)))
+
+    def meta_value(self, key: str) -> Any:
+        """The JSON value of a key of the `meta` line, or None.
+
+        This is for the hook, which cannot afford to import `text.meta`. The indexer has already
+        validated the line.
+        """
+        line = self.meta_line
+        if self.invalid or not line:
+            return None
+        return json.loads(line[line.index("{") : line.rindex("}") + 1]).get(key)
+
+
+class File(NamedTuple):
+    """One Markdown file of the library. Each field is also a column of the `files` table."""
+
+    path: str
+    signature: str
+    """Changes whenever the file's `stat` does. Empty while the file is too new to trust that."""
+    digest: str
+    size: int
+    modified: float
+    status: str
+    has_problems: bool
+    """True if the parser found a problem, which could be hiding a record."""
+    kind: Kind
+    project: str | None
+    stem: str
+    part: int
+    folder: str | None
+    folder_name: str | None
+    folder_order: float | None
 
 
 class Folder(NamedTuple):
@@ -89,4 +131,4 @@ class Folder(NamedTuple):
     name: str
     order: float
     paths: list[str]
-    """Its files, in every scope that uses it."""
+    """The folder's files, in every scope that uses it."""

@@ -7,15 +7,19 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from memark.index.entry import Entry
+from memark.index.filters import Filter
 from memark.text.language import tokens
 
 TITLE_WEIGHT, TAG_WEIGHT = 3, 2
+
+RANKED_ROWS = 1000
+"""How many matches FTS5 ranks in one query. This bounds the time that a common word takes."""
 
 _BULK = 2000
 
 
 class Fields(NamedTuple):
-    """A record's terms. Each has its own space on both sides, so `str.count` can count one."""
+    """A record's terms. Each term has its own space on both sides, so `str.count` can count it."""
 
     title: str
     tags: str
@@ -58,7 +62,7 @@ def read_titles(db: sqlite3.Connection, keys: Iterable[int]) -> dict[int, set[st
 
 
 def frequencies(db: sqlite3.Connection, terms: Iterable[str]) -> dict[str, int]:
-    """How many records hold each term that any holds. For `prefix*` it is an upper bound."""
+    """How many records hold each term. Unknown terms are left out, and `prefix*` gets an upper bound."""
     wanted = set(terms)
     found = dict(
         db.execute(
@@ -85,8 +89,60 @@ def all_of(terms: Iterable[str]) -> str:
     return f"({' AND '.join(quoted)})"
 
 
+def any_of(expressions: Iterable[str]) -> str:
+    return f"({' OR '.join(expressions)})"
+
+
+def both(first: str, second: str) -> str:
+    return f"({first} AND {second})"
+
+
+def in_heading(expression: str) -> str:
+    """Limit an expression to titles and tags."""
+    return f"{{title_terms tag_terms}}: {expression}"
+
+
+def matching(expression: str) -> Filter:
+    """The records that match an FTS5 expression."""
+    return Filter("key IN (SELECT rowid FROM terms WHERE terms MATCH ?)", (expression,))
+
+
+def ranked(
+    db: sqlite3.Connection, expression: str, where: Filter, limit: int, *, rank_all: bool
+) -> list[int]:
+    """The keys of the best matches by FTS5's BM25. Without `rank_all`, only the latest are ranked.
+
+    Filtering after ranking reads few records. If that leaves too few, the filter is applied first.
+    """
+    matches = f"SELECT terms.rowid AS hit, bm25(terms, {TITLE_WEIGHT}, {TAG_WEIGHT}, 1) AS badness"
+    most = max(RANKED_ROWS, limit)
+    latest = f"ORDER BY terms.rowid DESC LIMIT {most}"
+    values = [expression, *where.values, limit]
+    rows = db.execute(
+        f"""SELECT hit FROM (
+            SELECT hit FROM ({matches} FROM terms WHERE terms MATCH ? {"" if rank_all else latest})
+            ORDER BY badness, hit DESC LIMIT {most}
+        ) CROSS JOIN records ON key = hit WHERE {where.sql} LIMIT ?""",
+        values,
+    ).fetchall()
+    if len(rows) < limit and not rank_all and _has_unranked_matches(db, expression):
+        rows = db.execute(
+            f"""SELECT hit FROM (
+                {matches} FROM terms CROSS JOIN records ON key = terms.rowid
+                WHERE terms MATCH ? AND {where.sql} {latest}
+            ) ORDER BY badness, hit DESC LIMIT ?""",
+            values,
+        ).fetchall()
+    return [key for (key,) in rows]
+
+
+def _has_unranked_matches(db: sqlite3.Connection, expression: str) -> bool:
+    query = f"SELECT 1 FROM terms WHERE terms MATCH ? LIMIT 1 OFFSET {RANKED_ROWS}"
+    return bool(db.execute(query, [expression]).fetchone())
+
+
 class TermWriter:
-    """Keeps the terms in step with the records during one scan. Call `finish` at its end."""
+    """Keeps the terms in step with the records during one indexing pass. Call `finish` at its end."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -133,7 +189,7 @@ class TermWriter:
             [self._records, self._length],
         )
         if self._records > max(_BULK, totals(self._db)[0] // 2):
-            # A lookup visits every segment, and a first scan leaves many.
+            # A lookup visits every segment, and the first indexing leaves many.
             self._db.execute("INSERT INTO terms (terms) VALUES ('optimize')")
 
 

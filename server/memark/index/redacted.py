@@ -1,4 +1,4 @@
-"""The form of a memory that a model may see. The work was done when it was indexed."""
+"""The form of a memory that a model may see. The indexer has already worked it out."""
 
 import json
 
@@ -6,7 +6,7 @@ from memark.index.entry import Entry
 
 
 def for_model(entry: Entry) -> Entry:
-    """With secrets masked and hidden text removed, in its title, text and tags."""
+    """The entry with secrets masked and invisible characters removed in its title, text and tags."""
     if not entry.risks:
         return entry
     safe = json.loads(entry.risks)
@@ -17,9 +17,10 @@ def for_model(entry: Entry) -> Entry:
 
 
 def has_secret(entry: Entry) -> bool:
-    """Whether it holds one that nobody has called a false alarm."""
+    """Whether the entry holds a secret that the user has not dismissed as a false alarm."""
     return bool(entry.risks and json.loads(entry.risks)["secret"])
 
 
 def has_hidden_text(entry: Entry) -> bool:
+    """Whether the entry holds the invisible characters that `hidden-text` reports."""
     return bool(entry.risks and json.loads(entry.risks)["hidden"])

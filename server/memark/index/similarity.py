@@ -1,4 +1,4 @@
-"""Which records use nearly the same words. Worked out on demand or in quiet moments, then kept."""
+"""Finding the records that use nearly the same words. Results are cached in the index."""
 
 import json
 from collections import Counter
@@ -7,39 +7,39 @@ from itertools import combinations, islice
 from math import ceil
 from typing import NamedTuple
 
-from memark.index import fulltext
+from memark.index import filters, fulltext, orders
 from memark.index.connection import Index
-from memark.index.entry import FOR_MODELS, LIVE, Entry
+from memark.index.entry import Entry
 from memark.text.language import tokens
 
 TITLE_OVERLAP = 0.5
 BODY_OVERLAP = 0.4
 BODY_WORDS = 5
 
-MAX_ALIKE = 50
-"""More records than this in one mould are a series, such as meeting notes, and not one topic."""
+MAX_SIMILAR = 50
+"""More similar records than this are a series, such as meeting notes, and not one topic."""
 
-COMPARED = f"{LIVE} AND {FOR_MODELS}"
-"""SQL for the records that can share a topic."""
+COMPARED = filters.STANDING & filters.ACTIVE
+"""The records that can share a topic."""
 
 _SWEPT = 0
-"""Not a record's key. Its row says up to which key all records have been compared."""
-_MERGE = f"""INSERT INTO alike VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET
+"""No record has this key. Its row says up to which key all records have been compared."""
+_MERGE = f"""INSERT INTO similar VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET
     checked = max(checked, excluded.checked),
     others = CASE
-        WHEN json_array_length(others) < {MAX_ALIKE} THEN (SELECT json_group_array(value) FROM
+        WHEN json_array_length(others) < {MAX_SIMILAR} THEN (SELECT json_group_array(value) FROM
             (SELECT value FROM json_each(others) UNION SELECT value FROM json_each(excluded.others))
             WHERE value IN (SELECT key FROM records))
         WHEN excluded.checked THEN excluded.others
         ELSE others END"""
-"""Keys that have left are dropped, or a memory's many versions would add up to a series."""
+"""This drops keys that no longer exist, or one memory's many versions would count as a series."""
 _POSTINGS = 600
-"""How many index entries are read to find the candidates for one title or body."""
+"""How many full-text index entries are read to find the candidates for one title or body."""
 _PROBES = 24
 _FEW_PROBES = 6
 _LONG_SHOTS = 8
 _FEW = 3
-_CANDIDATES = 2 * MAX_ALIKE
+_CANDIDATES = 2 * MAX_SIMILAR
 _CALENDAR = frozenset(
     """jan januari feb februari mar march apr april may jun june jul juli aug august sep sept septemb
     oct octob nov novemb dec decemb mon monday tue tuesday wed wednesday thu thursday fri friday sat
@@ -58,91 +58,89 @@ class Words(NamedTuple):
         )
 
 
-class Alike:
-    """A record that changes gets a new key, so what is known of a key never goes out of date."""
+class Similarity:
+    """A record that changes gets a new key, so a cached result for a key never goes out of date."""
 
     def __init__(self, index: Index) -> None:
         self._index = index
         self._db = index.db
         newest, swept = self._db.execute(
-            f"SELECT max(key), (SELECT checked FROM alike WHERE key = {_SWEPT}) FROM records"
+            f"SELECT max(key), (SELECT checked FROM similar WHERE key = {_SWEPT}) FROM records"
         ).fetchone()
-        self._newest: int = newest or 0
+        self._last_key: int = newest or 0
         self._swept: int = swept or 0
         self._words: dict[int, Words] = {}
-        self._learned: list[tuple[int, int, str]] = []
+        self._unsaved: list[tuple[int, int, str]] = []
 
     def of(self, entry: Entry) -> list[int]:
-        """The keys of the records like this one. Some of them may have left the index since."""
-        query = "SELECT checked, others FROM alike WHERE key = ?"
+        """The keys of the records that are similar to `entry`. Some may no longer exist."""
+        query = "SELECT checked, others FROM similar WHERE key = ?"
         checked, stored = self._db.execute(query, [entry.key]).fetchone() or (0, "[]")
         others: list[int] = json.loads(stored)
-        if entry.key <= self._swept and len(others) < MAX_ALIKE and is_compared(entry):
+        if entry.key <= self._swept and len(others) < MAX_SIMILAR and is_compared(entry):
             checked = max(checked, self._swept)
-        if checked >= self._newest:
+        if checked >= self._last_key:
             return others
-        if len(others) >= MAX_ALIKE:  # it was cut short, and may have lost members since
+        if len(others) >= MAX_SIMILAR:  # the list was cut short, and may have lost members since
             checked, others = 0, []
         others = sorted({*others, *self._find(entry, checked)})
-        self._learned.append((entry.key, self._newest, json.dumps(others)))
+        self._unsaved.append((entry.key, self._last_key, json.dumps(others)))
         return others
 
     def sweep(self, count: int) -> bool:
-        """Compare the next few records, and tell their likes of them. Says whether to go on."""
-        if self._swept >= self._newest:
+        """Compare the next batch, and store each similar pair both ways. True if more remain."""
+        if self._swept >= self._last_key:
             return False
         entries = self._unswept(count)
         rows = []
         for entry in entries:
             if others := self.of(entry):
-                rows.append((entry.key, self._newest, json.dumps(others)))
+                rows.append((entry.key, self._last_key, json.dumps(others)))
                 rows += [(key, 0, f"[{entry.key}]") for key in others]
         done = len(entries) < count
-        rows.append((_SWEPT, self._newest if done else entries[-1].key, "[]"))
-        return self._index.remember(_MERGE, rows) and not done
+        rows.append((_SWEPT, self._last_key if done else entries[-1].key, "[]"))
+        return self._index.try_caching(_MERGE, rows) and not done
 
     def is_swept(self) -> bool:
-        """Whether `known` misses nothing."""
-        return self._swept >= self._newest or not self._unswept(1)
+        """Whether all records have been compared, so that `known` misses nothing."""
+        return self._swept >= self._last_key or not self._unswept(1)
 
     def known(self, entries: Sequence[Entry]) -> list[Entry]:
-        """Those that have been found to have their like, and are not part of a series."""
+        """The entries that are known to have a similar record, and are not part of a series."""
         rows = self._db.execute(
-            """SELECT key FROM alike WHERE key IN (SELECT value FROM json_each(?))
+            """SELECT key FROM similar WHERE key IN (SELECT value FROM json_each(?))
             AND json_array_length(others) BETWEEN 1 AND ?""",
-            [json.dumps([entry.key for entry in entries]), MAX_ALIKE - 1],
+            [json.dumps([entry.key for entry in entries]), MAX_SIMILAR - 1],
         )
         keys = {key for (key,) in rows}
-        return [each for each in entries if each.key in keys]
+        return [entry for entry in entries if entry.key in keys]
 
     def among(self, entries: Sequence[Entry]) -> list[Entry]:
-        """Those that resemble a few of the others.
+        """The entries that are similar to a few of the other entries.
 
-        One with many is likely part of a series, which takes long to establish and marks nothing.
+        An entry with many is probably part of a series, which is slow to confirm and is no topic.
         """
-        first = entries[:MAX_ALIKE]
-        self._load(each.key for each in first)
-        pairs = (pair for pair in combinations(first, 2) if self._are_alike(*pair))
-        likes = Counter(each.key for pair in pairs for each in pair)
-        return [each for each in first if 0 < likes[each.key] <= _FEW]
+        first = entries[:MAX_SIMILAR]
+        self._load(entry.key for entry in first)
+        pairs = (pair for pair in combinations(first, 2) if self._are_similar(*pair))
+        matches = Counter(entry.key for pair in pairs for entry in pair)
+        return [entry for entry in first if 0 < matches[entry.key] <= _FEW]
 
-    def has_like(self, entry: Entry, among: Sequence[Entry]) -> bool:
-        self._load(each.key for each in (entry, *among))
-        return any(self._are_alike(entry, each) for each in among)
+    def resembles_any(self, entry: Entry, others: Sequence[Entry]) -> bool:
+        self._load(record.key for record in (entry, *others))
+        return any(self._are_similar(entry, other) for other in others)
 
     def save(self) -> None:
-        """Keep what was worked out, unless that would mean waiting for another process."""
-        if self._learned:
-            self._index.remember(_MERGE, self._learned)
-            self._learned = []
+        """Cache the new results, unless that would mean waiting for another process."""
+        if self._unsaved:
+            self._index.try_caching(_MERGE, self._unsaved)
+            self._unsaved = []
 
     def _unswept(self, count: int) -> list[Entry]:
-        return self._index.select(
-            f"key > ? AND key <= ? AND {COMPARED} ORDER BY key LIMIT ?",
-            [self._swept, self._newest, count],
-        )
+        keys = filters.indexed_after(self._swept) & filters.at_most("key", self._last_key)
+        return self._index.select(keys & COMPARED, orders.AS_INDEXED, count)
 
-    def _are_alike(self, one: Entry, other: Entry) -> bool:
+    def _are_similar(self, one: Entry, other: Entry) -> bool:
         first, second = self._words.get(one.key), self._words.get(other.key)
         return bool(one.project == other.project and first and second and first.resembles(second))
 
@@ -151,8 +149,8 @@ class Alike:
         own = self._words.get(entry.key)
         if own is None or not (own.title or own.body):
             return []
-        candidates: Iterable[int] = range(after + 1, self._newest + 1)
-        if self._newest - after > _CANDIDATES:
+        candidates: Iterable[int] = range(after + 1, self._last_key + 1)
+        if self._last_key - after > _CANDIDATES:
             counts = fulltext.frequencies(self._db, own.title | own.body)
             candidates = {
                 *self._probe("title_terms", own.title, TITLE_OVERLAP, 1, counts),
@@ -160,21 +158,22 @@ class Alike:
             }
         others = [key for key in candidates if key != entry.key]
         self._load(others)
-        like = [key for key in others if key in self._words and own.resembles(self._words[key])]
-        if not like:
+        keys = [key for key in others if key in self._words and own.resembles(self._words[key])]
+        if not keys:
             return []
-        rows = self._db.execute(
-            f"""SELECT key FROM records WHERE key IN (SELECT value FROM json_each(?))
-            AND project IS ? AND {COMPARED}""",
-            [json.dumps(like), entry.project],
-        )
-        return [key for (key,) in rows]
+        where = filters.with_keys(keys) & filters.having(project=entry.project) & COMPARED
+        return self._index.column("key", where)
 
     def _probe(
         self, column: str, words: set[str], overlap: float, least: int, counts: Mapping[str, int]
     ) -> list[int]:
-        """A record that shares n of the words lacks at most the rest, so it holds some of the rarest."""
-        shared = sorted([w for w in sorted(words) if counts.get(w, 0) > 1], key=counts.__getitem__)
+        """Find candidates by their rarest words.
+
+        A similar record lacks at most `spare` of the words, so it has some of any `spare + 1`.
+        """
+        shared = sorted(
+            [word for word in sorted(words) if counts.get(word, 0) > 1], key=counts.__getitem__
+        )
         spare = len(shared) - max(least, ceil(overlap * len(words) - 1e-9))
         if spare < 0:
             return []
@@ -189,15 +188,15 @@ class Alike:
                 FROM json_each(?) CROSS JOIN terms WHERE terms MATCH value""",
                 [json.dumps(probes)],
             ).fetchone()[0]
-            held = Counter(json.loads(keys))
+            hits = Counter(json.loads(keys))
             likely = max(2, len(probes) // 5 + 1) if len(words) > 2 else 1
             needed = max(likely, len(probes) - spare)
-            found = [key for key, count in held.items() if count >= needed]
-            found = sorted(found, key=held.__getitem__, reverse=True)[:_CANDIDATES]
+            found = [key for key, count in hits.items() if count >= needed]
+            found = sorted(found, key=hits.__getitem__, reverse=True)[:_CANDIDATES]
             if len(probes) <= min(spare + 1, _FEW_PROBES):
-                found += islice(held, _LONG_SHOTS)  # those that hold the very rarest
+                found += islice(hits, _LONG_SHOTS)  # the records that have the rarest word
         if len(probes) <= min(spare, 3):
-            # The words are too common to read all of their records. Look for them together.
+            # The words are too common to read all of their records. Search for them together.
             together = f"{column}: {fulltext.all_of(shared[: max(2, len(shared) - spare)][:4])}"
             rows = self._db.execute(
                 "SELECT rowid FROM terms WHERE terms MATCH ? ORDER BY rowid DESC LIMIT ?",
@@ -213,12 +212,12 @@ class Alike:
 
 
 def is_compared(entry: Entry) -> bool:
-    """`COMPARED`, for a record that has been read."""
-    return bool(entry.enabled) and not (entry.shelf or entry.journal or entry.sealed)
+    """Whether an entry matches `COMPARED`."""
+    return bool(entry.enabled) and not (entry.shelf or entry.journal or entry.invalid)
 
 
 def _words(fields: fulltext.Fields) -> Words:
-    """A date in a title counts as one word. A record whose title is only a date resembles none."""
+    """A date in a title counts as one word. A record whose title is only a date is similar to none."""
     title = {word for word in _set(fields.title) if word[0] != "_"}
     date = {word for word in title if word[0].isdigit() or word in _CALENDAR}
     if date and date == title:

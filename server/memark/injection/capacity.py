@@ -1,11 +1,13 @@
 """How full the budget is, by the costs that a snapshot is made with."""
 
 import heapq
+import time
 from collections import defaultdict
 from typing import NamedTuple
 
 from memark.hosts.base import HostLimits
 from memark.index.connection import Index
+from memark.index.filters import without_ids
 from memark.injection.already_loaded import loaded_already
 from memark.injection.budget import line
 from memark.injection.render import Block, Source
@@ -64,7 +66,7 @@ def capacity(index: Index, settings: Settings, project: str | None, limits: Host
         made = snapshot(source, line(settings), limits, project)
         whole = {block.entry.key: block for block in made.whole}
         blocks = [
-            whole.get(entry.key) or source.block(entry) for entry in index.select(*source.condition)
+            whole.get(entry.key) or source.block(entry) for entry in index.select(source.condition)
         ]
     costs = [_cost(block) for block in blocks]
     by_folder: dict[tuple[str | None, str | None], list[int]] = defaultdict(list)
@@ -101,17 +103,16 @@ def capacity(index: Index, settings: Settings, project: str | None, limits: Host
 def left_out(index: Index, settings: Settings, project: str | None) -> set[str]:
     """The ids of the memories that a snapshot of everything has no room for in full."""
     source = _source(index, settings, project, HostLimits())
-    where, values = source.condition
     with index.reading():
         made = snapshot(source, line(settings), HostLimits(), project)
-        ids = {key for (key,) in index.db.execute(f"SELECT id FROM records WHERE {where}", values)}
+        ids = set(index.column("id", source.condition))
     return ids - {block.entry.id for block in made.whole}
 
 
 def _source(index: Index, settings: Settings, project: str | None, limits: HostLimits) -> Source:
-    condition = selected(ALL, project)
+    condition = selected(ALL, project, time.time())
     loaded = loaded_already(index, condition, limits.own_files)
-    return Source(index, condition.besides(loaded), words_for(settings))
+    return Source(index, condition & without_ids(loaded), words_for(settings))
 
 
 def _cost(block: Block) -> MemoryCost:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memark.hosts.base import HostLimits
+from memark.index import filters
 from memark.index.connection import Index
 from memark.injection import already_loaded, stale_paths
 from memark.injection.budget import Room, line
@@ -147,7 +148,7 @@ class _Composer:
         self._selection = request.selection or (
             session.selection(settings) if session else default_selection(settings)
         )
-        self._condition = selected(self._selection, request.project)
+        self._condition = selected(self._selection, request.project, time.time())
         self._chars = line(settings)
         self._stats = Stats(budget=self._chars, paused=self._paused)
 
@@ -182,7 +183,7 @@ class _Composer:
     def _rules(self) -> Delivery:
         from memark.injection.snapshot import snapshot
 
-        self._condition = self._condition.also("strength = 'rule'")
+        self._condition &= filters.having(strength="rule")
         self._leave_out_loaded()
         made = snapshot(self._source(), self._chars, self._request.limits, for_subagent=True)
         if not made.total:
@@ -216,7 +217,7 @@ class _Composer:
                 marker=update.marker,
                 stamp=stamp,
                 condition=self._condition,
-                last_key=self._last_key(),
+                last_key=self._index.last_key(),
                 updates=held.updates + bool(text),
                 records=update.records,
             )
@@ -239,7 +240,7 @@ class _Composer:
         """What was sent stays in, or an update would say that it no longer applies."""
         own_files = self._request.limits.own_files
         loaded = already_loaded.loaded_already(self._index, self._condition, own_files) - set(sent)
-        self._condition = self._condition.besides(loaded)
+        self._condition &= filters.without_ids(loaded)
         self._stats = self._stats._replace(loaded_by_host=len(loaded))
 
     def _snapshot(self, frame: str, stamp: str) -> tuple[Delivery, Held]:
@@ -259,7 +260,7 @@ class _Composer:
             frame=frame,
             stamp=stamp,
             condition=self._condition,
-            last_key=self._last_key(),
+            last_key=self._index.last_key(),
             complete=made.total == len(made.whole),
             snapshot_chars=len(made.text),
             updates=0,
@@ -289,8 +290,3 @@ class _Composer:
         from memark.injection.render import Source
 
         return Source(self._index, self._condition, words_for(self._settings))
-
-    def _last_key(self) -> int:
-        return int(
-            self._index.db.execute("SELECT coalesce(max(key), 0) FROM records").fetchone()[0]
-        )

@@ -19,10 +19,7 @@ def candidates(
 
     Those count towards the few, so that asking the same again does not bring ever worse matches.
     """
-    where, values = source.condition
-    entries = matching(
-        source.index, settings, prompt, where=where, values=values, limit=MOST_MATCHES
-    )
+    entries = matching(source.index, settings, prompt, where=source.condition, limit=MOST_MATCHES)
     sent = {key for key, known in records.items() if known.extent != "title"}
     return source.noted([source.block(entry) for entry in entries if entry.id not in sent])
 

@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from memark.index import queries
 from memark.index.connection import Index
-from memark.index.entry import RECENCY_IN_FILE, Entry
+from memark.index.entry import Entry
+from memark.index.filters import Filter, having
+from memark.index.queries import Candidate
 from memark.index.redacted import for_model
 from memark.injection.stale_paths import stale_paths
 from memark.injection.templates import Words, disarmed, disarmed_line
 from memark.search import topics
-from memark.sessions.selection import Condition
 from memark.sessions.sent import Extent, Known
 from memark.sessions.titles import safe_name
 
@@ -20,9 +22,6 @@ TITLE_CHARS = 60
 TAG_CHARS = 40
 LEAST_CHARS = 20
 """What a memory takes at least beside its body, for its heading and id."""
-
-_ORDER = f"""ORDER BY CASE strength WHEN 'rule' THEN 0 WHEN 'preference' THEN 1 ELSE 3 - pinned END,
-    project IS NULL, pinned DESC, changed DESC, path DESC, {RECENCY_IN_FILE} DESC"""
 
 
 class Block(NamedTuple):
@@ -76,39 +75,24 @@ class Block(NamedTuple):
         return self._replace(body=self.body[:limit] + said)
 
 
-class Row(NamedTuple):
-    """Enough of a memory to tell whether it is worth loading."""
-
-    key: int
-    strength: str
-    title: str
-    least_chars: int
-
-
 class Source:
     """The memories that meet a condition."""
 
-    def __init__(self, index: Index, condition: Condition, words: Words) -> None:
+    def __init__(self, index: Index, condition: Filter, words: Words) -> None:
         self.index = index
         self.condition = condition
         self.words = words
 
-    def rows(self, limit: int = -1, condition: Condition | None = None) -> list[Row]:
+    def rows(self, limit: int = -1, condition: Filter | None = None) -> list[Candidate]:
         """Rules, preferences, pinned facts, other facts; in each the project's, then the newest."""
-        where, values = condition or self.condition
-        query = f"""SELECT key, strength, title, CASE WHEN risks = '' THEN length(text) - body_at ELSE 0 END
-            FROM records WHERE {where} {_ORDER} LIMIT ?"""
-        return list(map(Row._make, self.index.db.execute(query, [*values, limit])))
+        return queries.by_priority(self.index, condition or self.condition, limit)
 
     def counts(self) -> tuple[int, int]:
         """How many memories there are, and how many of them are rules."""
-        where, values = self.condition
-        query = f"SELECT count(*), total(strength = 'rule') FROM records WHERE {where}"
-        memories, rules = self.index.db.execute(query, values).fetchone()
-        return memories, int(rules)
+        return queries.count_with_rules(self.index, self.condition)
 
-    def load(self, row: Row) -> Block:
-        return self.block(self.index.select("key = ?", [row.key])[0])
+    def load(self, row: Candidate) -> Block:
+        return self.block(self.index.select(having(key=row.key))[0])
 
     def block(self, entry: Entry) -> Block:
         """Without its notes, which cost a search to find."""

@@ -1,17 +1,19 @@
 """The snapshot: whole memories by priority, and as many of the rest as fit by their titles."""
 
+import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from memark.hosts.base import HostLimits
-from memark.index.entry import FOR_MODELS, Entry
+from memark.index import filters, orders
+from memark.index.entry import Entry
+from memark.index.queries import Candidate
 from memark.injection.budget import Room
 from memark.injection.render import (
     LEAST_CHARS,
     TITLE_CHARS,
     Block,
     Legends,
-    Row,
     Source,
     block_of,
     marker_for,
@@ -129,7 +131,7 @@ class _Page:
             if text not in self.extras and self.room.share(text) <= most and self.room.take(text):
                 self.extras.add(text)
 
-    def take_all(self, rows: Sequence[Row]) -> bool:
+    def take_all(self, rows: Sequence[Candidate]) -> bool:
         if sum(row.least_chars + LEAST_CHARS for row in rows) > self.room.chars:
             return False
         blocks = list(map(self._source.load, rows))
@@ -137,7 +139,7 @@ class _Page:
             return False
         return all(map(self._take, self._source.noted(blocks)))
 
-    def fill(self, rows: Sequence[Row], wanted: Sequence[Block], *, more: bool) -> None:
+    def fill(self, rows: Sequence[Candidate], wanted: Sequence[Block], *, more: bool) -> None:
         rules = [row for row in rows if row.strength == "rule"]
         others = rows[len(rules) :]
         self._take_whole(rules)
@@ -148,7 +150,9 @@ class _Page:
         self._take_whole(others, self.room.left * _TITLE_SHARE, more=more)
         self._take_titles(others)
 
-    def _take_whole(self, rows: Sequence[Row], most: float = 0.0, *, more: bool = False) -> None:
+    def _take_whole(
+        self, rows: Sequence[Candidate], most: float = 0.0, *, more: bool = False
+    ) -> None:
         """Take those that fit, keeping back room for the others' titles, up to the share `most`."""
         rows = [row for row in rows if row.key not in self.whole]
         needed = 1.0 if more else sum(map(self._title_share, rows))
@@ -172,7 +176,7 @@ class _Page:
             self.whole[block.entry.key] = block
         return taken
 
-    def _take_titles(self, rows: Sequence[Row]) -> None:
+    def _take_titles(self, rows: Sequence[Candidate]) -> None:
         for row in rows:
             if row.key not in self.whole:
                 block = self._source.load(row)
@@ -181,17 +185,20 @@ class _Page:
                 self.legends.add(block)
                 self.titled[row.key] = block
 
-    def _title_share(self, row: Row) -> float:
+    def _title_share(self, row: Candidate) -> float:
         label = self._source.words.labels[row.strength]
         return self.room.share(f"- {label}{row.title[: TITLE_CHARS + 1]}\n")
 
 
 def _journal_lines(source: Source, project: str | None) -> list[str]:
     """Logs and reflections are unreviewed, so a snapshot only says where the latest are."""
-    latest = f"""path IN (SELECT path FROM files WHERE project = ? AND kind = ?
-        ORDER BY stem DESC, part DESC LIMIT 3) AND {FOR_MODELS} ORDER BY day DESC, line DESC LIMIT 1"""
+    if project is None:
+        return []
+    visible = filters.visible(project, time.time())
     return [
         template.format(day=entry.day, id=entry.id)
         for kind, template in source.words.journals.items()
-        for entry in (source.index.select(latest, [project, kind]) if project else ())
+        for entry in source.index.select(
+            filters.in_latest_files(project, kind, 3) & visible, orders.LATEST_DAY_FIRST, limit=1
+        )
     ]

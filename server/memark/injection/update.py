@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memark.hosts.base import HostLimits
+from memark.index import filters
 from memark.injection.budget import Room
 from memark.injection.render import LEAST_CHARS, Block, Legends, Source, marker_for
 from memark.injection.templates import Words
@@ -90,13 +91,10 @@ def _additions(source: Source, held: Held, chars: int) -> list[Block] | None:
 
     What the snapshot had no room for is not new, unless it has changed since.
     """
-    new = source.condition.besides(list(held.records))
+    new = source.condition & filters.without_ids(held.records)
     if not held.complete:
-        if held.condition == source.condition:
-            new = new.also("key > ?", held.last_key)
-        else:
-            where, values = held.condition
-            new = new.also(f"key > ? OR NOT ({where})", held.last_key, *values)
+        changed = filters.indexed_after(held.last_key)
+        new &= changed if held.condition == source.condition else changed | ~held.condition
     limit = chars // LEAST_CHARS
     rows = source.rows(limit, new)
     return None if len(rows) == limit else list(map(source.load, rows))
@@ -104,7 +102,7 @@ def _additions(source: Source, held: Held, chars: int) -> list[Block] | None:
 
 def _present(source: Source, held: Held) -> dict[str, Block]:
     """The memories that the session holds and may keep, as they are now."""
-    entries = source.index.select(*source.condition.among(list(held.records)))
+    entries = source.index.select(source.condition & filters.with_ids(held.records))
     blocks = {entry.id: source.block(entry) for entry in entries}
     read = [block for key, block in blocks.items() if held.records[key].extent != "title"]
     return blocks | {block.entry.id: block for block in source.noted(read)}

@@ -6,19 +6,18 @@ from typing import NamedTuple
 
 from memark.index import fulltext
 from memark.index.connection import Index
-from memark.index.fulltext import TAG_WEIGHT, TITLE_WEIGHT, Fields
+from memark.index.filters import Filter
+from memark.index.fulltext import RANKED_ROWS, Fields
 from memark.search.query import Query, Term
 
 K1, B = 1.2, 0.75
 DELTA = 1.0
-"""BM25+: holding a word is worth at least this much, however long the record."""
+"""BM25+: a matching word adds at least this much, however long the record is."""
 
 _MAX_TERMS = 48
-"""Of a long query, the rarest terms are used."""
-_RANKED_ROWS = 1000
-"""How many matches FTS5 ranks in one pass, which bounds the time that a common word takes."""
+"""Only this many of a long query's terms are used, the rarest first."""
 _SPARE = 15
-"""How many more records than were asked for are scored, since FTS5 ranks them only roughly."""
+"""How many records are scored beyond the limit, since FTS5 ranks them only roughly."""
 
 
 class Scored(NamedTuple):
@@ -30,18 +29,17 @@ class Scored(NamedTuple):
 
 
 class Ranking:
-    """One query against the records that meet an SQL condition."""
+    """One query against the records that match a filter."""
 
-    def __init__(self, index: Index, query: Query, where: str, values: Sequence[object]) -> None:
+    def __init__(self, index: Index, query: Query, where: Filter) -> None:
         self._db = index.db
         self._where = where
-        self._values = values
         self._total, self._mean_length = fulltext.totals(self._db)
         known = fulltext.frequencies(
-            self._db, (each for term in query.terms for each in term.tokens)
+            self._db, (token for term in query.terms for token in term.tokens)
         )
         counts = {
-            term: min(self._total, *(known.get(each, 0) for each in term.tokens))
+            term: min(self._total, *(known.get(token, 0) for token in term.tokens))
             for term in query.terms
         }
         present = sorted(
@@ -49,23 +47,24 @@ class Ranking:
         )
         self._counts = {term: counts[term] for term in present[:_MAX_TERMS]}
         self._weighted = [
-            (term, [_needle(each) for each in term.tokens], self._weight(term))
+            (term, [_needle(token) for token in term.tokens], self._weight(term))
             for term in self._counts
         ]
 
     def rarity(self, term: Term) -> float:
-        """1 for a term that one record holds, and near 0 for one that all of a large library do."""
+        """1 for a term that one record holds, and near 0 for one that all records of a large library hold."""
         return self._idf(self._counts[term]) / self._idf(1)
 
     def best(self, limit: int) -> list[Scored]:
         """At least the best `limit` records that hold a word of the query, best first."""
         scored: dict[int, Scored] = {}
         for expression, ceiling in self._passes():
-            if scored and sum(each.score >= ceiling for each in scored.values()) >= limit:
+            if scored and sum(record.score >= ceiling for record in scored.values()) >= limit:
                 break
-            keys = self._candidates(expression, limit + max(_SPARE, limit), complete=not ceiling)
+            wanted = limit + max(_SPARE, limit)
+            keys = fulltext.ranked(self._db, expression, self._where, wanted, rank_all=not ceiling)
             scored |= self.score([key for key in keys if key not in scored])
-        return sorted(scored.values(), key=lambda each: -each.score)
+        return sorted(scored.values(), key=lambda record: -record.score)
 
     def score(self, keys: Sequence[int]) -> dict[int, Scored]:
         scored = {}
@@ -81,64 +80,38 @@ class Ranking:
         return scored
 
     def _passes(self) -> Iterator[tuple[str, float]]:
-        """FTS5 expressions, each with the score at which records that were found make it needless.
+        """The FTS5 expressions to run, each with the highest score that its matches are likely to get.
 
-        The one for the rare words has no such score, and few enough matches to rank them all.
+        An expression is skipped once enough records have reached that score. The expression for
+        the rare words has a ceiling of 0: it always runs, and all of its few matches are ranked.
         """
         finding = [term for term in self._counts if term.slots]
         rows, rare = 0, []
         for term in finding:
-            if (rows := rows + self._counts[term]) <= _RANKED_ROWS:
+            if (rows := rows + self._counts[term]) <= RANKED_ROWS:
                 rare.append(term)
         common = finding[len(rare) :]
         if rare:
-            yield f"{_any_of(rare)} AND {_any_of(finding)}" if common else _any_of(rare), 0
+            yield fulltext.both(_any_of(rare), _any_of(finding)) if common else _any_of(rare), 0
         if not common:
             return
         weights = list(map(self._weight, common))
         if len(common) > 1:
             pairs = (
-                f"({_any_of([term])} AND {_any_of(common[at + 1 : 6])})"
+                fulltext.both(_any_of([term]), _any_of(common[at + 1 : 6]))
                 for at, term in enumerate(common[:6][:-1])
             )
-            yield " OR ".join(pairs), sum(weights) * (1.2 + DELTA)
-        yield f"{{title_terms tag_terms}}: {_any_of(common[:3])}", max(weights) * (1.6 + DELTA)
+            yield fulltext.any_of(pairs), sum(weights) * (1.2 + DELTA)
+        yield fulltext.in_heading(_any_of(common[:3])), max(weights) * (1.6 + DELTA)
         yield _any_of(common), max(weights) * (1.2 + DELTA)
 
-    def _candidates(self, expression: str, limit: int, *, complete: bool) -> list[int]:
-        """Filtering after ranking reads few records. If that leaves too few, it is done first."""
-        matches = (
-            f"SELECT terms.rowid AS hit, bm25(terms, {TITLE_WEIGHT}, {TAG_WEIGHT}, 1) AS badness"
-        )
-        latest = f"ORDER BY terms.rowid DESC LIMIT {max(_RANKED_ROWS, limit)}"
-        rows = self._db.execute(
-            f"""SELECT hit FROM (
-                SELECT hit FROM ({matches} FROM terms WHERE terms MATCH ? {"" if complete else latest})
-                ORDER BY badness, hit DESC LIMIT {max(_RANKED_ROWS, limit)}
-            ) CROSS JOIN records ON key = hit WHERE {self._where} LIMIT ?""",
-            [expression, *self._values, limit],
-        ).fetchall()
-        if len(rows) < limit and not complete and self._has_more(expression):
-            rows = self._db.execute(
-                f"""SELECT hit FROM (
-                    {matches} FROM terms CROSS JOIN records ON key = terms.rowid
-                    WHERE terms MATCH ? AND ({self._where}) {latest}
-                ) ORDER BY badness, hit DESC LIMIT ?""",
-                [expression, *self._values, limit],
-            ).fetchall()
-        return [key for (key,) in rows]
-
-    def _has_more(self, expression: str) -> bool:
-        query = f"SELECT 1 FROM terms WHERE terms MATCH ? LIMIT 1 OFFSET {_RANKED_ROWS}"
-        return bool(self._db.execute(query, [expression]).fetchone())
-
     def _weight(self, term: Term) -> float:
-        """A stand-in for a word, however rare, is worth no more than its share of that word."""
+        """A synonym or completion, however rare, is worth at most its share of the typed word."""
         count = self._counts[term]
         if term.weight < 1 and term.slots:
-            typed = (each for each in self._counts if each.weight == 1)
+            typed = (other for other in self._counts if other.weight == 1)
             count = max(
-                [count, *(self._counts[each] for each in typed if each.slots == term.slots)]
+                [count, *(self._counts[other] for other in typed if other.slots == term.slots)]
             )
         return term.weight * self._idf(count)
 
@@ -147,7 +120,7 @@ class Ranking:
 
 
 def _any_of(choices: Sequence[Term]) -> str:
-    return f"({' OR '.join(fulltext.all_of(term.tokens) for term in choices)})"
+    return fulltext.any_of(fulltext.all_of(term.tokens) for term in choices)
 
 
 def _needle(token: str) -> str:

@@ -1,20 +1,21 @@
-"""Whether the library already says this.
+"""Finding a memory that already says the same as a new text.
 
 One changed word can be the whole point of a memory, so a duplicate says the same words in the same
-order. What is merely similar is a matter for `topics`.
+order. `topics` deals with memories that are only similar.
 """
 
 import re
 from functools import lru_cache
 
-from memark.index import fulltext
+from memark.index import filters, fulltext, queries
 from memark.index.connection import Index
 from memark.index.entry import Entry
+from memark.index.filters import Filter
 from memark.text.language import tokens
 from memark.text.types import SHELVES
 
-_TELLING_WORDS = 8
-"""A body of this many words is the same memory under a title that is worded differently."""
+_LONG_BODY_WORDS = 8
+"""Two memories with the same body of this many words are duplicates, whatever their titles."""
 _CANDIDATES = 200
 _ARTICLES = ("a", "an", "the")
 
@@ -26,15 +27,16 @@ def duplicate_of(
     title: str,
     body: str,
     project: str | None,
-    *,
-    where: str = "1",
+    where: Filter | str = filters.EVERYTHING,
     values: tuple[object, ...] = (),
 ) -> Entry | None:
-    """A global memory, or one of that project, that says the same. A live one before a shelved one.
+    """A memory that says the same, and is global or in `project`. A live one is preferred.
 
-    Case, punctuation, emphasis and word endings make no difference. Logs are not looked at.
+    Case, punctuation, emphasis and word endings make no difference. Daily logs are not searched.
     """
-    scope = f"NOT hidden AND journal IS NULL AND (project IS NULL OR project = ?) AND ({where})"
+    if isinstance(where, str):
+        where = Filter(where, values)
+    scope = filters.UNSHADOWED & filters.having(journal=None) & filters.in_scope(project) & where
     wanted = {
         term
         for word in tokens.words(body) or tokens.words(title)
@@ -45,16 +47,15 @@ def duplicate_of(
         return None
     if wanted:
         rarest = fulltext.all_of(sorted(known, key=known.__getitem__)[:8])
-        # Where many records share the body, those that share the title too must not be crowded out.
-        candidates = index.select(
-            f"key IN (SELECT rowid FROM terms WHERE terms MATCH ?) AND {scope} ORDER BY title != ? LIMIT ?",
-            [rarest, project, *values, title, _CANDIDATES],
+        # If many records share the body, those that also share the title must not be cut off.
+        candidates = queries.title_first(
+            index, fulltext.matching(rarest) & scope, title, _CANDIDATES
         )
     else:
-        candidates = index.select(f"title = ? AND {scope}", [title, project, *values])
+        candidates = index.select(filters.having(title=title) & scope)
     heading, text = _wording(title), _wording(body)
-    candidates.sort(key=lambda each: ((None, *SHELVES).index(each.shelf), each.created))
-    return next((each for each in candidates if _says_the_same(each, heading, text)), None)
+    candidates.sort(key=lambda entry: ((None, *SHELVES).index(entry.shelf), entry.created))
+    return next((entry for entry in candidates if _says_the_same(entry, heading, text)), None)
 
 
 def _says_the_same(entry: Entry, title: _Wording, body: _Wording) -> bool:
@@ -68,7 +69,7 @@ def _says_the_same(entry: Entry, title: _Wording, body: _Wording) -> bool:
     if set(title) & set(its_title) and not set(its_title) <= {*title, *body}:
         return False  # one word was swapped, as between "Staging tests" and "Production tests"
     size = sum(0.5 if tokens.is_unspaced(word) else 1 for word in body if word)
-    return size >= _TELLING_WORDS
+    return size >= _LONG_BODY_WORDS
 
 
 @lru_cache(maxsize=2048)

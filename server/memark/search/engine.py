@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from memark.index.connection import Index
 from memark.index.entry import Entry
+from memark.index.filters import EVERYTHING, Filter
 from memark.index.redacted import for_model
 from memark.search.bm25 import Ranking, Scored
 from memark.search.neighbours import in_context
@@ -23,7 +24,7 @@ class Hit(NamedTuple):
     score: float
     snippet: str
     ranges: list[Range]
-    """Where the query's words stand in the snippet, in code points."""
+    """Where the query's words are in the snippet, in code points."""
     title_ranges: list[Range]
 
 
@@ -32,28 +33,30 @@ def search(
     settings: Settings,
     query: str,
     *,
-    where: str = "1",
+    where: Filter | str = EVERYTHING,
     values: Sequence[object] = (),
     limit: int = 10,
     prefix: bool = False,
 ) -> list[Hit]:
-    """The best records among those that meet `where`, an SQL condition on `records`.
+    """The best records for a query, among those that match `where`.
 
     With `prefix`, the last word may be unfinished. Secrets are masked in snippets.
     """
+    if isinstance(where, str):
+        where = Filter(where, tuple(values))
     parsed = parse(query, settings.synonyms, prefix=prefix)
     with index.reading():
-        ranking = Ranking(index, parsed, where, values)
+        ranking = Ranking(index, parsed, where)
         found = ranking.best(limit)
-        if not any(_is_related(parsed, ranking, each) for each in found):
+        if not any(_is_related(parsed, ranking, record) for record in found):
             found = []
-        scores = {each.key: each.score for each in found}
+        scores = {record.key: record.score for record in found}
         if len(parsed.slots) > 1:
-            scores = in_context(index, ranking, found, limit, where, values)
+            scores = in_context(index, ranking, found, limit, where)
     if settings.semantic and parsed.terms:
         from memark.search.semantic import with_meaning
 
-        scores = with_meaning(index, settings, query, scores, where, values, limit)
+        scores = with_meaning(index, settings, query, scores, where, limit)
     words = Highlighter(parsed)
     return [
         Hit(entry, scores[entry.key], *_snippet(entry, words), words.hits(entry.title))
@@ -66,15 +69,14 @@ def matching(
     settings: Settings,
     prompt: str,
     *,
-    where: str = "1",
-    values: Sequence[object] = (),
+    where: Filter = EVERYTHING,
     limit: int = 10,
 ) -> list[Entry]:
-    """The records that a prompt is clearly about. Nobody asked for them, so doubt leaves one out."""
+    """The records that a prompt is clearly about. Nobody asked for them, so weak matches are left out."""
     parsed = parse_prompt(prompt, settings.synonyms)
-    ranking = Ranking(index, parsed, where, values)
-    clear = [each for each in ranking.best(limit) if _is_clear(parsed, ranking, each)]
-    scores = {each.key: each.score for each in clear if each.score >= clear[0].score / 2}
+    ranking = Ranking(index, parsed, where)
+    clear = [record for record in ranking.best(limit) if _is_clear(parsed, ranking, record)]
+    scores = {record.key: record.score for record in clear if record.score >= clear[0].score / 2}
     return _best(index, scores, limit)
 
 
@@ -100,7 +102,10 @@ def _is_clear(query: Query, ranking: Ranking, record: Scored) -> bool:
 
 
 def _evidence(query: Query, ranking: Ranking, record: Scored) -> float:
-    """The query's words that a record holds, beyond chance. Rare ones and headings count most."""
+    """How many more of the query's words a record holds than chance would give.
+
+    Rare words, and words in the title or tags, count most.
+    """
     heading = record.fields.title + record.fields.tags
     worth: dict[int, float] = {}
     for term in record.parts:
@@ -111,11 +116,11 @@ def _evidence(query: Query, ranking: Ranking, record: Scored) -> float:
 
 
 def _best(index: Index, scores: Mapping[int, float], limit: int) -> list[Entry]:
-    """Among equals, pinned records come first and then the latest."""
+    """Between equal scores, pinned records come first, and then the latest."""
     if not scores or limit <= 0:
         return []
     least = sorted(scores.values(), reverse=True)[:limit][-1]
     keys = [key for key, score in scores.items() if score >= least]
     entries = index.by_keys(keys)
-    entries.sort(key=lambda each: (-scores[each.key], -each.pinned, -each.changed, each.id))
+    entries.sort(key=lambda entry: (-scores[entry.key], -entry.pinned, -entry.changed, entry.id))
     return entries[:limit]

@@ -8,7 +8,7 @@ from memark.text.language import tokens
 from memark.text.language.word_lists import CHATTER, ENDINGS, GLUE, STOP_WORDS, SYNONYMS
 
 MAX_QUERY_CHARS = 2000
-"""Of a longer query, the start and the end are read."""
+"""Only the start and the end of a longer query are read."""
 
 SYNONYM_WEIGHT = 0.5
 _GLUE_WEIGHT = 0.3
@@ -17,21 +17,21 @@ _COMPLETION_WEIGHT = 0.7
 
 class Term(NamedTuple):
     tokens: tuple[str, ...]
-    """A record must hold them all. One that ends in `*` stands for any term that starts so."""
+    """A record must hold all of these. A token that ends in `*` is a prefix."""
     weight: float
     slots: tuple[int, ...]
-    """The words of the query that it answers. With none, it adds to a score but finds nothing."""
+    """The query's words that the term matches. A term with none adds to scores but finds nothing."""
 
 
 class Query(NamedTuple):
     terms: list[Term]
     slots: list[float]
-    """How much of the query each word is. A Chinese character is half a word."""
+    """The size of each word of the query. A Chinese character counts as half a word."""
     keywords: bool = True
-    """It is a list of words, each typed on purpose, and not a sentence."""
+    """True if the query is a list of chosen words, and not a sentence."""
 
     def share(self, found: Iterable[Term]) -> float:
-        """How much of the query these terms answer, from 0 to 1."""
+        """How much of the query these terms match, from 0 to 1."""
         answered = {slot for term in found for slot in term.slots}
         return sum(self.slots[slot] for slot in answered) / (sum(self.slots) or 1)
 
@@ -68,7 +68,7 @@ def parse(
 def parse_prompt(text: str, synonyms: Sequence[Sequence[str]] = ()) -> Query:
     """A prompt as a query. "Thanks, go on" and "do it" are not about anything."""
     query = parse(text, synonyms, literal=False)
-    chatter = {each if tokens.is_unspaced(each) else tokens.stem(each) for each in CHATTER}
+    chatter = {word if tokens.is_unspaced(word) else tokens.stem(word) for word in CHATTER}
     idle = {slot for term in query.terms if term.tokens[0] in chatter for slot in term.slots}
     return Query(
         [term for term in query.terms if term.slots and not idle.issuperset(term.slots)],
@@ -83,7 +83,7 @@ def _is_keyword(word: str) -> bool:
 def _add_word(query: Query, word: str) -> None:
     if not (whole := tokens.word_terms(word)):
         return
-    pieces = [tokens.stem(each) for each in tokens.parts(word) if each not in STOP_WORDS]
+    pieces = [tokens.stem(part) for part in tokens.parts(word) if part not in STOP_WORDS]
     slots = _new_slots(query, len(pieces) or 1, 1)
     query.terms.append(Term(whole[:1], 1, slots))
     query.terms.extend(
@@ -92,11 +92,15 @@ def _add_word(query: Query, word: str) -> None:
 
 
 def _add_run(query: Query, run: str) -> None:
-    """Pairs of characters find records. Single ones, and pairs with glue in them, only rank."""
-    bare = "".join(" " if "\u3041" <= each <= "\u309a" else each for each in run)
+    """Add a run of an unspaced script, such as Chinese.
+
+    Pairs of characters find records. Single characters, and pairs that include a function word
+    (`GLUE`), only affect the ranking.
+    """
+    bare = "".join(" " if "\u3041" <= letter <= "\u309a" else letter for letter in run)
     for glue in GLUE:
         bare = bare.replace(glue, " " * len(glue))
-    slots = [() if each == " " else _new_slots(query, 1, 0.5) for each in bare]
+    slots = [() if letter == " " else _new_slots(query, 1, 0.5) for letter in bare]
     for at, character in enumerate(run):
         alone = len(bare[max(at - 1, 0) : at + 2].strip()) == 1
         if slots[at]:
@@ -118,12 +122,14 @@ def _add_completions(query: Query, word: str) -> None:
     # The index holds `deploy`, which does not start with `deploym`.
     rests = {ending[at:] for ending in ENDINGS.split() for at in range(len(ending))}
     stems = {tokens.stem(typed + rest) for rest in rests} if len(typed) > 3 else ()
-    shorter = sorted(each for each in stems if not each.startswith(typed))
-    query.terms.extend(Term((each,), _COMPLETION_WEIGHT, slots) for each in (typed + "*", *shorter))
+    shorter = sorted(stem for stem in stems if not stem.startswith(typed))
+    query.terms.extend(
+        Term((token,), _COMPLETION_WEIGHT, slots) for token in (typed + "*", *shorter)
+    )
 
 
 def _literal(words: list[str]) -> Query:
-    """A query made only of stop words and glue finds the records that hold all of it."""
+    """A query made only of stop words and function words finds the records that hold all of them."""
     needed = tuple(
         dict.fromkeys(
             term
@@ -139,18 +145,20 @@ def _synonyms(query: Query, own: Sequence[Sequence[str]]) -> list[Term]:
     slots: dict[str, tuple[int, ...]] = {}
     for term in query.terms:
         slots[term.tokens[0]] = slots.get(term.tokens[0], ()) + term.slots
-    # Most built-in groups are passed over by their first letters, which spares stemming them.
+    # Most built-in groups are ruled out by their first letters, which saves stemming them.
     by_start = _groups_by_start()
     likely = dict.fromkeys(group for term in slots for group in by_start.get(term[:3], ()))
     found = []
     for group in (*likely, *own):
         phrases = [_phrase(phrase) for phrase in group]
-        said = [each for each in phrases if each and all(token in slots for token in each)]
+        said = [phrase for phrase in phrases if phrase and all(token in slots for token in phrase)]
         if said:
-            answers = tuple({slot for each in said for token in each for slot in slots[token]})
+            answers = tuple({slot for phrase in said for token in phrase for slot in slots[token]})
             answers = answers or _new_slots(query, 1, 1)
             found += [
-                Term(each, SYNONYM_WEIGHT, answers) for each in phrases if each and each not in said
+                Term(phrase, SYNONYM_WEIGHT, answers)
+                for phrase in phrases
+                if phrase and phrase not in said
             ]
     return found
 
@@ -173,7 +181,7 @@ def _needed(text: str) -> Iterator[str]:
     for word in tokens.words(text):
         found = tokens.word_terms(word)
         if tokens.is_unspaced(word):
-            yield from [each for each in found if len(each) == 2] or found
+            yield from [term for term in found if len(term) == 2] or found
         else:
             yield from found[:1]
 

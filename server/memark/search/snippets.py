@@ -1,4 +1,4 @@
-"""Where a query's terms stand in a text, and the passage that shows most of them."""
+"""Finding a query's terms in a text, and the passage that shows most of them."""
 
 from memark.search.query import Query
 from memark.text.language import tokens
@@ -12,7 +12,7 @@ _LEAD = 30
 
 
 class Highlighter:
-    """For one query."""
+    """Finds the words of one query in any number of texts."""
 
     def __init__(self, query: Query) -> None:
         self._wanted = {token for term in query.terms if term.slots for token in term.tokens}
@@ -23,7 +23,7 @@ class Highlighter:
         )
 
     def cut(self, text: str) -> tuple[str, list[Range]]:
-        """About 120 characters on one line, with `…` where text was left out, and their hits."""
+        """About 120 characters on one line, with `…` where text was left out, and the hits in them."""
         text = " ".join(text.split())
         found = self.hits(text)
         start = 0
@@ -41,7 +41,7 @@ class Highlighter:
         return lead + text[start:end] + ("…" if end < len(text) else ""), ranges
 
     def hits(self, text: str) -> list[Range]:
-        """In order, with those that touch or overlap joined."""
+        """The ranges of the query's words, in order. Ranges that touch or overlap are joined."""
         words = tokens.words(text)
         matches = set(filter(self._is_wanted, tokens.may_start_with(words, self._starts)))
         found: list[Range] = []
@@ -57,7 +57,7 @@ class Highlighter:
 
     def _is_wanted(self, word: str) -> bool:
         terms = tokens.word_terms(word) or (tokens.stop_word(word) or "",)
-        return any(each in self._wanted or each.startswith(self._prefixes) for each in terms)
+        return any(term in self._wanted or term.startswith(self._prefixes) for term in terms)
 
     def _spans(self, word: str, at: int) -> list[Range]:
         if not (tokens.is_unspaced(word) and len(run := tokens.fold(word)) == len(word)):

@@ -1,15 +1,12 @@
 """Which memories a session loads."""
 
-import json
-from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-from memark.index.entry import FOR_MODELS, LIVE
+from memark.index import filters
+from memark.index.filters import Filter
 from memark.store.settings import Settings
 
 Mode = Literal["ask", "none", "all", "custom"]
-
-_LISTED = "IN (SELECT value FROM json_each(?))"
 
 
 class Selection(NamedTuple):
@@ -34,33 +31,10 @@ def default_selection(settings: Settings) -> Selection:
     return Selection("ask")
 
 
-class Condition(NamedTuple):
-    """SQL on the index's `records`."""
-
-    where: str
-    values: list[object]
-
-    def also(self, where: str, *values: object) -> "Condition":
-        return Condition(f"{self.where} AND ({where})", [*self.values, *values])
-
-    def among(self, ids: list[str]) -> "Condition":
-        return self.also(f"id {_LISTED}", json.dumps(ids))
-
-    def besides(self, ids: Collection[str]) -> "Condition":
-        return self.also(f"id NOT {_LISTED}", json.dumps(sorted(ids))) if ids else self
-
-
-def selected(selection: Selection, project: str | None) -> Condition:
-    """The memories that may be sent: global ones and those of `project`."""
-    condition = Condition(
-        f"{LIVE} AND {FOR_MODELS} AND (project IS NULL OR project IS ?)", [project]
-    )
+def selected(selection: Selection, project: str | None, now: float) -> Filter:
+    """The memories that a session with this selection may be sent."""
+    sendable = filters.STANDING & filters.visible(project, now)
     if selection.mode == "custom":
-        condition = condition.also(
-            f"coalesce(folder, '') {_LISTED} OR id {_LISTED}",
-            json.dumps(selection.folders),
-            json.dumps(selection.memories),
-        )
-    elif selection.mode != "all":
-        condition = condition.also("0")
-    return condition
+        chosen = filters.in_folders(selection.folders) | filters.with_ids(selection.memories)
+        return sendable & chosen
+    return sendable if selection.mode == "all" else filters.NOTHING

@@ -3,7 +3,7 @@
 import json
 from typing import Literal, NamedTuple
 
-from memark.sessions.selection import Condition
+from memark.index.filters import Filter
 
 Extent = Literal["title", "part", "whole"]
 
@@ -27,7 +27,7 @@ class Held(NamedTuple):
     """All that must be the same for an update to build on this."""
     stamp: str
     """Differs whenever there could be something new to send."""
-    condition: Condition
+    condition: Filter
     last_key: int
     """The index's newest row. Any later one is a memory that was added or changed."""
     complete: bool
@@ -47,7 +47,7 @@ def load(stored: str | None) -> Held | None:
     try:
         held = Held(*json.loads(stored or ""))
         return held._replace(
-            condition=Condition(*held.condition),
+            condition=Filter(held.condition[0], tuple(held.condition[1])),
             records={key: Known(*each) for key, each in held.records.items()},
         )
     except (ValueError, TypeError):

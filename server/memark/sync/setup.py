@@ -4,6 +4,7 @@ from typing import Literal
 
 from attrs import frozen
 
+from memark.index import filters
 from memark.library.library import Library
 from memark.library.lookup import meta_of
 from memark.messages import MemarkError, tr
@@ -99,14 +100,14 @@ def set_up(
     if apply:
         _save(library, address, password, {"autoPull": auto_pull, "autoPush": auto_push})
     index = library.index
-    shelved = {key for (key,) in index.db.execute("SELECT DISTINCT project FROM records") if key}
+    shelved = set(index.column("project", filters.with_any("project")))
     uploaded = (shelved | project_keys(layout)) - local_only_keys(layout)
     return SyncSetup(
         apply,
         *address,
         bool(password or credentials.source_of(layout, address)),
         address.unencrypted,
-        index.count("project IS NULL AND homed AND anchor IS NOT NULL AND NOT hidden"),
+        index.count(filters.GLOBAL & filters.ANCHORED & filters.UNSHADOWED),
         [] if backend == "off" else project_counts(index, uploaded),
         left_behind(index),
     )
@@ -118,7 +119,7 @@ def show_status(library: Library) -> SyncStatus:
     address, last = _saved_address(library), read_status(layout)
     source = credentials.source_of(layout, address)
     proposals = library.index.select(
-        """shelf = 'inbox' AND NOT hidden AND meta_line LIKE '%"conflict"%'"""
+        filters.having(shelf="inbox", conflict=True) & filters.UNSHADOWED
     )
     running = last.running and _is_locked(library)
     return SyncStatus(

@@ -1,5 +1,6 @@
 """Listing sessions, and steering what they load."""
 
+import time
 from collections.abc import Sequence
 from typing import Literal
 
@@ -7,6 +8,7 @@ from attrs import frozen
 
 from memark.hosts.base import MAX_ID_CHARS
 from memark.hosts.caps import host_limits
+from memark.index import filters, queries
 from memark.index.connection import Index
 from memark.injection.already_loaded import loaded_already
 from memark.library.destination import find_folder
@@ -259,11 +261,9 @@ def _view(library: Library, settings: Settings, session: Session) -> SessionView
     if selection.mode in ("all", "custom") and not (session.paused or settings.paused):
         project = project_at(library.layout, session.cwd)
         own_files = host_limits(session.host, session.cwd).own_files
-        condition = selected(selection, project.key if project else session.project)
-        where, values = condition.besides(loaded_already(library.index, condition, own_files))
-        count, folder_count = library.index.db.execute(
-            f"SELECT count(*), count(DISTINCT folder) FROM records WHERE {where}", values
-        ).fetchone()
+        condition = selected(selection, project.key if project else session.project, time.time())
+        condition &= filters.without_ids(loaded_already(library.index, condition, own_files))
+        count, folder_count = queries.count_with_folders(library.index, condition)
     return SessionView(
         id=session.id,
         title=session.name,

@@ -1,1 +1,1 @@
-"""The optional embedding model. Nothing here is imported until a person turns it on."""
+"""The optional embedding model. Nothing here is imported until the user turns it on."""

@@ -1,7 +1,7 @@
 """A BERT or XLM-RoBERTa sentence encoder on NumPy alone.
 
-Such a model is a few matrix products. Doing them here spares a runtime many times its size, and
-reads the weights that publishers themselves ship. No code from the model's folder is run.
+Such a model is a few matrix products. Computing them here avoids a large runtime, and uses
+the weights as their publishers ship them. No code from the model's folder is run.
 """
 
 import json
@@ -18,7 +18,7 @@ from tokenizers import Tokenizer, Truncation
 Matrix = NDArray[np.float32]
 
 MAX_TOKENS = 256
-"""Of a longer text, the start is read."""
+"""Only the start of a longer text is read."""
 
 _BATCH_TOKENS = 512
 _STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
@@ -53,23 +53,23 @@ class Encoder:
         self._tokenizer = tokenizer.compile()
 
     def encode(self, texts: Sequence[str]) -> Matrix:
-        """A row of length 1 for each text."""
+        """One unit vector for each text."""
         ids = [self._tokenizer.encode(text[: MAX_TOKENS * 10]).ids for text in texts]
         rows: list[Matrix] = []
         batch: list[list[int]] = []
-        for each in ids:
-            if batch and sum(map(len, batch)) + len(each) > _BATCH_TOKENS:
+        for text_ids in ids:
+            if batch and sum(map(len, batch)) + len(text_ids) > _BATCH_TOKENS:
                 rows += self._run(batch)
                 batch = []
-            batch.append(each)
+            batch.append(text_ids)
         vectors = np.stack(rows + self._run(batch))
         unit: Matrix = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
         return unit
 
     def _run(self, batch: list[list[int]]) -> list[Matrix]:
-        """The texts stand end to end, and only attention looks at each by itself. So none is padded."""
-        ends = np.cumsum([len(each) for each in batch])[:-1]
-        positions = np.concatenate([np.arange(len(each)) for each in batch]) + self._first_position
+        """The texts are concatenated and split again only for attention, so none needs padding."""
+        ends = np.cumsum([len(ids) for ids in batch])[:-1]
+        positions = np.concatenate([np.arange(len(ids)) for ids in batch]) + self._first_position
         state = (
             _floats(self._words[np.concatenate(batch)])
             + self._weights["embeddings.position_embeddings.weight"][positions]

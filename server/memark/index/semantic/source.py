@@ -1,4 +1,4 @@
-"""Where a model's files come from: a folder that the person chose, or Hugging Face."""
+"""Where a model's files come from: a folder that the user chose, or Hugging Face."""
 
 import os
 import re
@@ -28,7 +28,7 @@ def require_extra() -> None:
 
 
 def local_folder(model: str) -> str | None:
-    """The folder that holds a model, or None if it has yet to be fetched. Uses no network."""
+    """The folder that holds a model, or None if it has not been downloaded. Uses no network."""
     require_extra()
     if os.path.isabs(model):
         if missing := [name for name in _FILES if not os.path.isfile(os.path.join(model, name))]:
@@ -39,11 +39,11 @@ def local_folder(model: str) -> str | None:
     from huggingface_hub import try_to_load_from_cache
 
     paths = [try_to_load_from_cache(model, name) for name in _FILES]
-    return os.path.dirname(str(paths[0])) if all(isinstance(each, str) for each in paths) else None
+    return os.path.dirname(str(paths[0])) if all(isinstance(path, str) for path in paths) else None
 
 
 def fetch(model: str) -> str:
-    """The folder that holds a model, which is downloaded to Hugging Face's usual cache if need be."""
+    """The folder that holds a model, after downloading it to Hugging Face's cache if needed."""
     if folder := local_folder(model):
         return folder
     from huggingface_hub import hf_hub_download

@@ -1,6 +1,6 @@
 """The vectors on disk: one database for each model, keyed by the digest of a record's text.
 
-They take minutes to make, so they are kept apart from the index, and outlive its rebuilding.
+Vectors take minutes to compute, so they are kept apart from the index and survive its rebuilding.
 """
 
 import os
@@ -20,7 +20,7 @@ _TABLES = (
 
 
 def name_for(folder: str) -> str:
-    """Other weights in the same folder get another database."""
+    """The name of a model's database. New weights in the same folder get a new database."""
     weights = os.path.realpath(os.path.join(folder, "model.safetensors"))
     info = os.stat(weights)
     name = digest(os.fsencode(f"{weights}:{info.st_size}:{info.st_mtime_ns}"))[:16]
@@ -29,7 +29,7 @@ def name_for(folder: str) -> str:
 
 @contextmanager
 def opened(file: SharedFile) -> Iterator[sqlite3.Connection]:
-    """A damaged database is set aside on the way out, so that the next use starts anew."""
+    """If the database turns out to be damaged, it is set aside and the next use starts a new one."""
     path = file.path
     try:
         with closing(connect(path, _TABLES, 30)) as db:
@@ -47,5 +47,5 @@ def count_embedded(index: Index, folder: str) -> int:
     if not os.path.exists(file.path):
         return 0
     with opened(file) as db:
-        stored = {each for (each,) in db.execute("SELECT digest FROM vectors")}
-    return sum(each in stored for (each,) in index.db.execute("SELECT text_digest FROM records"))
+        stored = {text_digest for (text_digest,) in db.execute("SELECT digest FROM vectors")}
+    return sum(text_digest in stored for text_digest in index.column("text_digest"))

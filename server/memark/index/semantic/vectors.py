@@ -26,14 +26,14 @@ _OPENING = threading.Lock()
 
 
 def vectors_of(index: Index, folder: str) -> "Vectors":
-    """One for each library and model in a process, since a model takes seconds to load."""
+    """A process keeps one instance for its library and model, since a model takes seconds to load."""
     epoch = index.revision().partition(":")[0]
     with _OPENING:
         return _open(folder, index.layout.root, store.name_for(folder), epoch)
 
 
 class Vectors:
-    """Safe to share between threads. A search does not wait while others are being embedded."""
+    """Safe to share between threads. A search does not wait while texts are being embedded."""
 
     def __init__(self, encoder: Encoder, file: SharedFile) -> None:
         self._encoder = encoder
@@ -68,7 +68,7 @@ class Vectors:
             # The order of a set differs between processes, so they seldom do the same work.
             wanted = list(islice(self._missing, count))
             keys = [key for digest in wanted for key in self._keys[digest]]
-        texts = {each.text_digest: f"{each.title}\n{each.body}" for each in index.by_keys(keys)}
+        texts = {entry.text_digest: f"{entry.title}\n{entry.body}" for entry in index.by_keys(keys)}
         made = self._encoder.encode(list(texts.values())).astype("<f2") if texts else ()
         rows = list(zip(texts, map(bytes, made), strict=True))
         with store.opened(self._file) as db:
@@ -80,11 +80,11 @@ class Vectors:
 
     def prune(self, index: Index) -> None:
         """Delete the stored vectors of texts that the library no longer holds."""
-        held = [each for (each,) in index.db.execute("SELECT text_digest FROM records")]
+        in_use = index.column("text_digest")
         with store.opened(self._file) as db:
             db.execute(
                 "DELETE FROM vectors WHERE digest NOT IN (SELECT value FROM json_each(?))",
-                [json.dumps(held)],
+                [json.dumps(in_use)],
             )
 
     def compare(self, query: str) -> "Closeness":
@@ -124,7 +124,7 @@ class Vectors:
 class Closeness:
     """How near each record is to one query: 1 for the same meaning, and about 0 for an unrelated one.
 
-    Models differ in the cosine that they give unrelated texts, so that is measured and taken off.
+    Models differ in the cosine that they give unrelated texts, so that baseline is measured and subtracted.
     """
 
     def __init__(self, vectors: Vectors, by_row: Matrix) -> None:
@@ -132,7 +132,7 @@ class Closeness:
         self._by_row = by_row
 
     def of(self, keys: Iterable[int]) -> dict[int, float]:
-        """By key, for those that have a vector."""
+        """The closeness of each of these records that has a vector, by key."""
         rows = ((key, self._vectors.row_of(key)) for key in keys)
         known = len(self._by_row)
         return {
@@ -140,7 +140,7 @@ class Closeness:
         }
 
     def nearest(self, least: float) -> Iterator[int]:
-        """The keys of the records at least this close, nearest first. Some may have left the index."""
+        """The keys of the records at least this close, nearest first. Some may no longer exist."""
         rows = np.flatnonzero(self._by_row >= least)
         for row in rows[np.argsort(-self._by_row[rows])]:
             yield from self._vectors.keys_in(row)

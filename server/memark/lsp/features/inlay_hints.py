@@ -2,6 +2,7 @@
 
 from lsprotocol import types
 
+from memark.index.filters import having
 from memark.injection import budget, snapshot
 from memark.library.views import folder_names
 from memark.lsp.state import OpenFile, Session
@@ -32,7 +33,7 @@ def _hints(session: Session, file: OpenFile, span: types.Range) -> list[types.In
     settings, names = session.library.settings(), folder_names(index)
     saved = {
         entry.anchor or entry.digest: entry
-        for entry in index.select("path = ? AND enabled", [file.source.name])
+        for entry in index.select(having(path=file.source.name, enabled=True))
     }
     start, end = file.buffer.offsets(span)
     hints = []

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from attrs import evolve
 
+from memark.index import filters, orders
 from memark.library.change import Change
 from memark.library.lifecycle import vanished
 from memark.store import files, projects
@@ -55,14 +56,14 @@ def stage(change: Change, plan: Plan) -> None:
 def anchor_legacy_twins(change: Change, base: State, remote: State) -> None:
     """Give a legacy block the anchor of an arriving memory that has, or has had, its text."""
     index, local_only = change.index, local_only_keys(change.index.layout)
-    present = {key for (key,) in index.db.execute("SELECT anchor FROM records")}
+    present = set(index.column("anchor"))
     present |= change.tombstones.keys()
     candidates = _arrivals(remote.keys() - base.keys() - present, remote)
     taken: dict[str, dict[int, str]] = defaultdict(dict)
-    for entry in index.select("anchor IS NULL AND shelf IS NULL ORDER BY path, line"):
+    for entry in index.select(filters.having(anchor=None, shelf=None), orders.IN_FILES):
         keys = candidates.get((fingerprint(entry.text), entry.project, entry.day), ())
         key = next((each for each in keys if each not in present), None)
-        if key and entry.project not in local_only and not entry.withheld:
+        if key and entry.project not in local_only and not entry.untrusted_tail:
             present.add(key)
             taken[entry.path][entry.line] = key
     for path, ids in taken.items():
@@ -91,7 +92,7 @@ def _stage_folder(change: Change, folder: str, values: Values) -> None:
 
 def _vacate(change: Change, folder: str) -> None:
     """Memories that are withheld leave a deleted folder too. The plan has the last word on the rest."""
-    for entry in change.index.select("folder = ? AND shelf IS NULL", [folder]):
+    for entry in change.index.select(filters.having(folder=folder, shelf=None)):
         change.put(evolve(vanished.last_known(entry), home=Home(entry.project)))
     change.direct.vacated += change.placement.folders[folder].paths
 

@@ -5,7 +5,9 @@ from typing import Literal
 
 from attrs import frozen
 
-from memark.index.connection import Index, is_text
+from memark.index import filters
+from memark.index.changes import is_unicode
+from memark.index.connection import Index
 from memark.index.entry import Entry
 from memark.index.redacted import has_secret
 from memark.library.lookup import meta_of
@@ -15,9 +17,10 @@ from memark.text.meta import PROJECT_KEY
 
 Reason = Literal["local-only", "secret", "broken", "file-proposal"]
 
-MAYBE_WITHHELD = """(risks != '' OR sealed OR withheld != '' OR NOT homed
-    OR (shelf IS NOT NULL AND meta_line LIKE '%"plan"%'))"""
-"""SQL that finds all that `reason` withholds, projects aside, and little else."""
+_MAYBE_EXCLUDED = (
+    filters.REDACTED | ~filters.INTACT | filters.having(has_home=False) | filters.with_any("plan")
+)
+"""Every record that `reason` excludes for another cause than its project, and few others."""
 
 _LISTED = 100
 
@@ -55,7 +58,7 @@ class LeftBehind:
 def reason(entry: Entry, local_only: frozenset[str]) -> Reason | None:
     if entry.project in local_only:
         return "local-only"
-    if entry.sealed or entry.withheld or not entry.homed or not entry.text.strip():
+    if entry.invalid or entry.untrusted_tail or not entry.has_home or not entry.text.strip():
         return "broken"
     if has_secret(entry):
         return "secret"
@@ -64,7 +67,7 @@ def reason(entry: Entry, local_only: frozenset[str]) -> Reason | None:
 
 def project_keys(layout: Layout) -> set[str]:
     """Without the folders whose names are not Unicode, which hold no memories."""
-    return set(filter(is_text, layout.project_keys()))
+    return set(filter(is_unicode, layout.project_keys()))
 
 
 def local_only_keys(layout: Layout) -> frozenset[str]:
@@ -81,12 +84,11 @@ def local_only_keys(layout: Layout) -> frozenset[str]:
 
 
 def project_counts(index: Index, keys: frozenset[str] | set[str]) -> list[ProjectCount]:
-    query = "SELECT count(*) FROM records WHERE project = ? AND anchor IS NOT NULL AND NOT hidden"
     counts = (
         ProjectCount(
             key,
             projects.describe(index.layout, key).name,
-            index.db.execute(query, [key]).fetchone()[0],
+            index.count(filters.having(project=key) & filters.ANCHORED & filters.UNSHADOWED),
         )
         for key in keys
     )
@@ -96,15 +98,11 @@ def project_counts(index: Index, keys: frozenset[str] | set[str]) -> list[Projec
 def left_behind(index: Index) -> LeftBehind:
     local_only = local_only_keys(index.layout)
     found: dict[Reason | None, list[Withheld]] = {"secret": [], "broken": [], "file-proposal": []}
-    for entry in index.select(f"anchor IS NOT NULL AND NOT hidden AND {MAYBE_WITHHELD}"):
+    for entry in index.select(filters.ANCHORED & filters.UNSHADOWED & _MAYBE_EXCLUDED):
         where = Withheld(entry.id, index.layout.absolute(entry.path), entry.line)
         found.setdefault(reason(entry, local_only), []).append(where)
     legacy = Counter(
-        path
-        for path, project in index.db.execute(
-            "SELECT path, project FROM records WHERE anchor IS NULL"
-        )
-        if project not in local_only
+        entry.path for entry in index.select(filters.LEGACY) if entry.project not in local_only
     )
     return LeftBehind(
         project_counts(index, local_only),

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 
+from memark.index import filters, queries
 from memark.index.connection import Index
 from memark.library.change import Change
 from memark.library.library import Library
@@ -25,10 +26,6 @@ from memark.text.ids import digest
 from memark.text.memory import split
 from memark.text.meta import PROJECT_KEY
 
-_ROWS = """SELECT id, printf('%.16s %s %s %s %s %s', digest, shelf, project, folder, journal, day),
-    text_digest, shelf, project, folder, day FROM records
-    WHERE anchor IS NOT NULL AND NOT hidden ORDER BY length(path), path, line"""
-
 
 class LibrarySide:
     def __init__(self, library: Library, address: Address) -> None:
@@ -49,7 +46,7 @@ class LibrarySide:
 
     def take_in(self, remote: State) -> tuple[Ledger, Plan, str]:
         library, old = self._library, self._store.load()
-        if library.index.count("anchor IS NULL AND shelf IS NULL"):
+        if library.index.count(filters.having(anchor=None, shelf=None)):
             with library.change(tr("sync"), undoable=False) as change:
                 self._require_sound()
                 apply.anchor_legacy_twins(change, old.base, remote)
@@ -116,8 +113,7 @@ def _holding(change: Change) -> Holding:
         why = "local-only" if target and target.project in local_only else reason(entry, local_only)
         return Local(vanished.last_known(entry), entry.changed, why)
 
-    scopes = index.db.execute("SELECT folder, project FROM files WHERE kind = 'folder'")
-    shared = {folder for folder, project in scopes if project not in local_only}
+    shared = {file.folder for file in index.files(kind="folder") if file.project not in local_only}
     folders = index.folders()
     places: dict[str, Values] = {
         folder_key(each.id): {"name": each.name, "order": apply.plain_number(each.order)}
@@ -128,16 +124,15 @@ def _holding(change: Change) -> Holding:
         link = projects.project_facts(layout, key).get("linkedTo")
         linked = {"linkedTo": link} if isinstance(link, str) and PROJECT_KEY.fullmatch(link) else {}
         places[project_key(key)] = {"name": projects.describe(layout, key).name, **linked}
-    legacy = index.db.execute("SELECT DISTINCT folder FROM records WHERE anchor IS NULL")
     return Holding(
         change.now,
-        {row[0]: Row._make(row[1:]) for row in index.db.execute(_ROWS)},
+        {key: Row._make(row) for key, row in queries.sync_rows(index).items()},
         read,
         tombstones.load(layout),
         places,
         local_only,
         frozenset(each.id for each in folders if each.id not in shared),
-        frozenset(folder for (folder,) in legacy if folder),
+        frozenset(index.column("folder", filters.LEGACY & filters.with_any("folder"))),
         lambda memory: _last_written(layout, memory.id) == memory.text,
     )
 

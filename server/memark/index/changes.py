@@ -1,0 +1,41 @@
+"""Finding the files that have changed since they were indexed, by `stat` alone."""
+
+import os
+import sqlite3
+from collections.abc import Iterable
+from contextlib import suppress
+
+from memark.store.layout import Layout, place_of
+
+Changes = dict[str, os.stat_result | None]
+"""Library paths, each with the file's `stat`, or with None if the file is gone."""
+
+
+def on_disk(db: sqlite3.Connection, layout: Layout) -> Changes:
+    known = dict(db.execute("SELECT path, signature FROM files"))
+    changes: Changes = {
+        path: info
+        for path, info in layout.markdown_files()
+        if known.pop(path, None) != signature(info) and place_of(path) and is_unicode(path)
+    }
+    return changes | dict.fromkeys(known)
+
+
+def of_paths(layout: Layout, paths: Iterable[str]) -> Changes:
+    """For files that are known to have changed. Paths that hold no memories are left out."""
+    changes: Changes = {}
+    for path in paths:
+        if not os.path.isabs(path) and place_of(path):
+            changes[path] = None
+            with suppress(FileNotFoundError):
+                changes[path] = os.stat(layout.absolute(path))
+    return changes
+
+
+def signature(info: os.stat_result) -> str:
+    return f"{info.st_mtime_ns}:{info.st_ctime_ns}:{info.st_size}:{info.st_ino}"
+
+
+def is_unicode(path: str) -> bool:
+    """Whether a file's name is valid Unicode, which SQLite requires."""
+    return path.isascii() or not any("\ud800" <= character <= "\udfff" for character in path)

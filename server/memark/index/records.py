@@ -1,0 +1,112 @@
+"""The general queries on records, files and folders. `index.queries` has the special ones."""
+
+import sqlite3
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from memark.index import filters
+from memark.index.entry import Entry, File, Folder
+from memark.index.filters import EVERYTHING, Filter
+from memark.index.orders import Order
+from memark.index.schema import ENTRY_COLUMNS, column_list
+
+
+class Records(ABC):
+    """The reading side of `Index`."""
+
+    @property
+    @abstractmethod
+    def db(self) -> sqlite3.Connection:
+        """This thread's connection. Only this package runs SQL on it."""
+
+    def select(
+        self,
+        where: Filter | str = EVERYTHING,
+        order: Order | Sequence[object] | None = None,
+        limit: int = -1,
+    ) -> list[Entry]:
+        if isinstance(where, str):
+            query = f"SELECT {ENTRY_COLUMNS} FROM records WHERE {where}"
+            return list(map(Entry._make, self.db.execute(query, order or ())))
+        assert order is None or isinstance(order, str)
+        return list(map(Entry._make, self.rows(ENTRY_COLUMNS, where, Order(order or ""), limit)))
+
+    def column(
+        self,
+        name: str,
+        where: Filter = EVERYTHING,
+        order: Order | None = None,
+        limit: int = -1,
+        offset: int = 0,
+    ) -> list[Any]:
+        """One field of each matching record, which is much cheaper than the whole entries."""
+        return [value for (value,) in self.rows(f"[{name}]", where, order, limit, offset)]
+
+    def count(self, where: Filter | str = EVERYTHING, values: Sequence[object] = ()) -> int:
+        if isinstance(where, str):
+            where = Filter(where, tuple(values))
+        return int(self.rows("count(*)", where).fetchone()[0])
+
+    def get(self, memory_id: str) -> Entry | None:
+        """The copy of an id that counts, on whichever shelf."""
+        return next(iter(self.select(filters.having(id=memory_id) & filters.UNSHADOWED)), None)
+
+    def by_keys(self, keys: Iterable[int]) -> list[Entry]:
+        """The records with these keys that still exist."""
+        return self.select(filters.with_keys(keys))
+
+    def last_key(self) -> int:
+        """The key of the record that was added or changed last, or 0."""
+        return int(self.db.execute("SELECT coalesce(max(key), 0) FROM records").fetchone()[0])
+
+    def revision(self) -> str:
+        """A token that changes whenever any record, folder or file status does."""
+        return str(self.db.execute("SELECT epoch || ':' || revision FROM state").fetchone()[0])
+
+    def files(self, **fields: object) -> list[File]:
+        """The files that have these values in their fields, in the order of their paths."""
+        where = filters.having(**fields)
+        query = f"SELECT {column_list(File._fields)} FROM files WHERE {where.sql} ORDER BY path"
+        return list(map(File._make, self.db.execute(query, where.values)))
+
+    def folders(self) -> list[Folder]:
+        """In the user's order. If a folder's files disagree, the one edited last is right."""
+        found: dict[str, Folder] = {}
+        for folder, name, order, path in self.db.execute(
+            """SELECT folder, folder_name, folder_order, path FROM files WHERE kind = 'folder'
+            ORDER BY modified DESC, path"""
+        ):
+            found.setdefault(folder, Folder(folder, name, order, [])).paths.append(path)
+        return sorted(found.values(), key=lambda folder: (folder.order, folder.name, folder.id))
+
+    def conflicted_files(self) -> list[str]:
+        """Files that cannot be read, have a conflict, or share a live id with another file."""
+        rows = self.db.execute(
+            f"""SELECT path FROM files WHERE status != 'clean'
+            UNION SELECT path FROM records WHERE {filters.DUPLICATED_ID.sql} ORDER BY path"""
+        )
+        return [path for (path,) in rows]
+
+    def vanished(self, *, missing: bool = False) -> list[Entry]:
+        """Records that left a file without problems or, with `missing`, whose file is gone or empty."""
+        where = (
+            "path IN missing"
+            if missing
+            else "path NOT IN missing AND path IN (SELECT path FROM files WHERE NOT has_problems)"
+        )
+        return list(map(Entry._make, self.db.execute(f"SELECT * FROM vanished WHERE {where}")))
+
+    def rows(
+        self,
+        columns: str,
+        where: Filter,
+        order: Order | None = None,
+        limit: int = -1,
+        offset: int = 0,
+    ) -> sqlite3.Cursor:
+        """The base of the queries in this package. `columns` is SQL."""
+        query = f"SELECT {columns} FROM records WHERE {where.sql}"
+        if order:
+            query += f" ORDER BY {order}"
+        return self.db.execute(f"{query} LIMIT ? OFFSET ?", (*where.values, limit, offset))
