@@ -14,19 +14,19 @@ sys.path.insert(0, sys.argv[1])
 from benchmarks import corpus
 corpus.write_library(pathlib.Path(sys.argv[2]), corpus.notes(int(sys.argv[3])))`;
 
-/** From choosing the command to the first card, as seen from outside the browser. */
-async function opening(bench: Workbench): Promise<number> {
-  const click = await bench.page.evaluateHandle(() => {
+/** The time from choosing the command to the first card, measured from outside the browser. */
+async function opening(workbench: Workbench): Promise<number> {
+  const click = await workbench.page.evaluateHandle(() => {
     const last = { at: 0 };
     addEventListener("click", (event) => (last.at = performance.timeOrigin + event.timeStamp), true);
     return last;
   });
-  await bench.command("Memark: Open Memories");
+  await workbench.command("Memark: Open Memories");
   for (;;) {
-    const frames = bench.page.frames().filter((frame) => frame.parentFrame()?.url().includes("memark.memark"));
+    const frames = workbench.page.frames().filter((frame) => frame.parentFrame()?.url().includes("memark.memark"));
     for (const frame of frames) {
-      const drawn = await frame.evaluate(() => document.querySelector(".card-title") !== null).catch(() => false);
-      if (drawn) return Date.now() - (await click.jsonValue()).at;
+      const rendered = await frame.evaluate(() => document.querySelector(".card-title") !== null).catch(() => false);
+      if (rendered) return Date.now() - (await click.jsonValue()).at;
     }
     await setTimeout(20);
   }
@@ -36,13 +36,13 @@ async function opening(bench: Workbench): Promise<number> {
 async function typing(frame: Frame): Promise<number[]> {
   const times = await frame.evaluateHandle(() => {
     const found: number[] = [];
-    const tally = document.querySelector(".tally") as Element;
+    const status = document.querySelector(".list-count") as Element;
     let pressed = 0;
     addEventListener("keydown", (event) => (pressed = event.timeStamp), true);
     new MutationObserver(() => {
       const start = pressed;
-      if (tally.ariaBusy === "false") requestAnimationFrame(() => found.push(performance.now() - start));
-    }).observe(tally, { attributeFilter: ["aria-busy"] });
+      if (status.ariaBusy === "false") requestAnimationFrame(() => found.push(performance.now() - start));
+    }).observe(status, { attributeFilter: ["aria-busy"] });
     return found;
   });
   const { keyboard } = frame.page();
@@ -51,13 +51,13 @@ async function typing(frame: Frame): Promise<number[]> {
     for (const key of [...Array.from(query), "Escape"]) {
       await keyboard.press(key);
       await setTimeout(150);
-      await frame.waitForFunction(() => document.querySelector(".tally")?.ariaBusy === "false");
+      await frame.waitForFunction(() => document.querySelector(".list-count")?.ariaBusy === "false");
     }
   }
   return times.jsonValue();
 }
 
-/** The time between frames at 2,400 pixels a second, and in how many frames a card in sight was still blank. */
+/** The time between frames at 2,400 pixels a second, and the number of frames in which a visible card was still blank. */
 function scrolling(frame: Frame): Promise<{ gaps: number[]; blank: number }> {
   return frame.getByRole("grid").evaluate(async (grid) => {
     const next = () => new Promise<number>(requestAnimationFrame);
@@ -66,8 +66,8 @@ function scrolling(frame: Frame): Promise<{ gaps: number[]; blank: number }> {
     let blank = 0;
     for (let last = await next(); gaps.length < 400;) {
       const now = await next();
-      const waiting = [...grid.querySelectorAll(".waiting")].map((card) => card.getBoundingClientRect());
-      if (waiting.some((card) => card.bottom > top && card.top < bottom)) blank++;
+      const loading = [...grid.querySelectorAll(".loading")].map((card) => card.getBoundingClientRect());
+      if (loading.some((card) => card.bottom > top && card.top < bottom)) blank++;
       grid.scrollTop += 2.4 * (now - last);
       gaps.push(now - last);
       last = now;
@@ -83,31 +83,31 @@ function spread(times: number[]): string {
 }
 
 const count = process.argv[2] ?? "10000";
-const bench = new Workbench({
+const workbench = new Workbench({
   async prepare({ machine }) {
     await machine.run(PYTHON, ["-c", FILL, REPOSITORY, machine.library, count]);
     await machine.op("overview", {});
   },
 });
 try {
-  await bench.start();
-  await bench.openSidebar();
-  await bench.row("All memories").waitFor();
+  await workbench.start();
+  await workbench.openSidebar();
+  await workbench.row("All memories").waitFor();
   console.log(`${count} memories, indexed, with the server running`);
-  console.log(`First cards, first opening: ${(await opening(bench)).toFixed(0)} ms`);
-  console.log(`A key in search, just after that: ${spread(await typing(await bench.panel()))}`);
+  console.log(`First cards, first opening: ${(await opening(workbench)).toFixed(0)} ms`);
+  console.log(`A key in search, just after that: ${spread(await typing(await workbench.panel()))}`);
   const again = [];
   while (again.length < 5) {
-    await bench.command("View: Close All Editors");
+    await workbench.command("View: Close All Editors");
     await setTimeout(1000);
-    again.push(await opening(bench));
+    again.push(await opening(workbench));
   }
   console.log(`First cards, later openings: ${spread(again)}`);
-  const frame = await bench.panel();
+  const frame = await workbench.panel();
   await frame.locator(".navigation .meter").waitFor();
   console.log(`A key in search, later: ${spread(await typing(frame))}`);
   const { gaps, blank } = await scrolling(frame);
   console.log(`Between frames while scrolling: ${spread(gaps)}, ${blank} with a blank card`);
 } finally {
-  await bench.stop();
+  await workbench.stop();
 }

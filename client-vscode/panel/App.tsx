@@ -3,8 +3,8 @@ import { useEffect, useLayoutEffect } from "preact/hooks";
 import { onKeys } from "./core/keys.ts";
 import { type Panel, usePanel } from "./core/panel.ts";
 import { isList } from "./core/place.ts";
-import { Editor } from "./editor/Editor.tsx";
 import { startNew } from "./editor/draft.ts";
+import { Editor } from "./editor/Editor.tsx";
 import { Memories } from "./memories/Memories.tsx";
 import { undoLast } from "./memories/undo.ts";
 import { Navigation } from "./navigation/Navigation.tsx";
@@ -14,7 +14,7 @@ import { CapacityPage } from "./pages/CapacityPage.tsx";
 import { ImportPage } from "./pages/ImportPage.tsx";
 import { SettingsPage } from "./pages/SettingsPage.tsx";
 import { SyncPage } from "./pages/SyncPage.tsx";
-import { Floating } from "./ui/Floating.tsx";
+import { OverlayLayer } from "./ui/OverlayLayer.tsx";
 
 const PAGES = {
   capacity: CapacityPage,
@@ -24,9 +24,9 @@ const PAGES = {
   settings: SettingsPage,
 };
 
-/** Nothing is drawn until the language is known. */
+/** Renders nothing until the language is known. */
 export function App() {
-  return usePanel().host.context.value && <Frame />;
+  return usePanel().bridge.context.value && <Frame />;
 }
 
 function Frame() {
@@ -34,13 +34,13 @@ function Frame() {
   const place = panel.place.value;
   const Page = isList(place) ? null : PAGES[place.view];
 
-  useLayoutEffect(() => void (document.documentElement.lang = panel.words.language), [panel.words]);
-  // The first cards are asked for before this runs, and so are answered first.
-  useEffect(() => void open(panel), []);
+  useLayoutEffect(() => void (document.documentElement.lang = panel.translator.language), [panel.translator]);
+  // This effect runs after the first cards have been requested, so the server answers that request first.
+  useEffect(() => void initialize(panel), []);
   useLayoutEffect(() => {
     const keys = onKeys({
       "/": focusSearch,
-      // As a German or French keyboard types it.
+      // German and French keyboards type a slash with Shift.
       "Shift+/": focusSearch,
       "Mod+f": focusSearch,
       n: () => startNew(panel),
@@ -59,16 +59,16 @@ function Frame() {
         <main>{isList(place) ? <Memories key={JSON.stringify(place)} place={place} /> : Page && <Page />}</main>
       </div>
       <Editor />
-      <Floating />
+      <OverlayLayer />
     </>
   );
 }
 
-/** A failure here is not shown: the list says when there is no server, and the sync status has its own error. */
-async function open(panel: Panel): Promise<void> {
+/** Errors are ignored here, because the list reports a missing server and the sync status shows its own error. */
+async function initialize(panel: Panel): Promise<void> {
   panel.watch();
-  const { host } = panel;
-  const seeded = await host.call("samples.seed", {}).catch(() => null);
-  if (seeded?.added) host.changed(["library"]);
-  await host.call("sync", { opening: true }).catch(() => null);
+  const { bridge } = panel;
+  const seeded = await bridge.call("samples.seed", {}).catch(() => null);
+  if (seeded?.added) bridge.changed(["library"]);
+  await bridge.call("sync", { opening: true }).catch(() => null);
 }

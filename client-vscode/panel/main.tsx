@@ -1,7 +1,7 @@
 import "@vscode/codicons/dist/codicon.css";
 import "./styles/base.css";
 import "./styles/controls.css";
-import "./styles/floating.css";
+import "./styles/overlays.css";
 import "./styles/frame.css";
 import "./styles/memories.css";
 import "./styles/pages.css";
@@ -10,18 +10,18 @@ import "./styles/text.css";
 import { render } from "preact";
 
 import { App } from "./App.tsx";
-import { Host } from "./core/host.ts";
+import { Bridge } from "./core/bridge.ts";
 import { Panel, PanelContext } from "./core/panel.ts";
-import { arrive } from "./navigation/arrive.ts";
+import { openDestination } from "./navigation/destination.ts";
 
-const host = new Host(acquireVsCodeApi());
-host.listen((kept) => {
-  const panel = new Panel(host, kept);
+const bridge = new Bridge(acquireVsCodeApi());
+bridge.listen((persisted) => {
+  const panel = new Panel(bridge, persisted);
   render(
     <PanelContext value={panel}>
       <App />
     </PanelContext>,
     document.getElementById("root") ?? document.body,
   );
-  return (destination) => void panel.attempt(() => arrive(panel, destination));
+  return (destination) => void panel.attempt(() => openDestination(panel, destination));
 });

@@ -23,8 +23,8 @@ for (const [name, step] of Object.entries(steps)) {
 }
 
 function types() {
-  mkdirSync("src/generated", { recursive: true });
-  writeFileSync("src/generated/operations.ts", python("client-vscode/scripts/operation_types.py"));
+  mkdirSync("shared/generated", { recursive: true });
+  writeFileSync("shared/generated/operations.ts", python("client-vscode/scripts/operation_types.py"));
 }
 
 async function bundles() {
@@ -50,14 +50,14 @@ async function bundles() {
   writeFileSync("dist/NOTICES.txt", notices(Object.keys({ ...extension.metafile.inputs, ...panel.metafile.inputs })));
 }
 
-/** The licences of the packages that these files belong to. */
+/** Returns the licences of the packages that these files belong to. */
 function notices(files) {
   const folders = new Set(files.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
   const sections = [...folders].sort().map((folder) => {
     const read = (name) => readFileSync(path.join(folder, name), "utf8");
     const { name, version, license } = JSON.parse(read("package.json"));
     const texts = readdirSync(folder)
-      .filter((each) => /^licen[cs]e/i.test(each))
+      .filter((file) => /^licen[cs]e/i.test(file))
       .map(read);
     return [`===== ${name} ${version} (${license})`, ...texts].join("\n\n");
   });

@@ -32,25 +32,25 @@ export type Result<N extends OperationName> = Operations[N]["result"];
 
 
 def main() -> None:
-    shapes = _Shapes()
+    declared = _Types()
     rows = [
         f"  /** {operation.description.replace('*/', '* /')} */\n"
         f"  {json.dumps(name)}: {{\n"
-        f"    request: {shapes.body(operation.request, sent=True, indent='    ')};\n"
-        f"    result: {shapes.of(operation.result, sent=False)};\n"
+        f"    request: {declared.body(operation.request, sent=True, indent='    ')};\n"
+        f"    result: {declared.of(operation.result, sent=False)};\n"
         "  };\n"
         for name, operation in OPERATIONS.items()
     ]
     text = (
         "// Generated from the server's table of operations by scripts/operation_types.py.\n"
-        '// Reach a shape through its operation, as in Result<"list">["items"][number].\n\n'
-        f"export interface Operations {{\n{''.join(rows)}}}\n{_FOOTER}{''.join(shapes.declarations)}"
+        '// Refer to a type through its operation, as in Result<"list">["items"][number].\n\n'
+        f"export interface Operations {{\n{''.join(rows)}}}\n{_FOOTER}{''.join(declared.declarations)}"
     )
     sys.stdout.buffer.write(text.encode())
 
 
-class _Shapes:
-    """In what a client has `sent`, a field with a default may be left out. A result has them all."""
+class _Types:
+    """In a request (`sent`), a field with a default is optional. A result has every field."""
 
     def __init__(self) -> None:
         self.declarations: list[str] = []
@@ -67,8 +67,8 @@ class _Shapes:
         if attrs.has(kind) or is_namedtuple(kind) or is_typeddict(kind):
             return self._named(kind, sent)
         if isinstance(kind, type) and issubclass(kind, Enum):
-            return " | ".join(json.dumps(each.value) for each in kind)
-        parts = [self.of(each, sent=sent) for each in arguments if each is not ...]
+            return " | ".join(json.dumps(member.value) for member in kind)
+        parts = [self.of(argument, sent=sent) for argument in arguments if argument is not ...]
         if origin in (Union, UnionType):
             return " | ".join(dict.fromkeys(parts))
         if origin is tuple and ... not in arguments:
@@ -98,7 +98,7 @@ class _Shapes:
 
 
 def _fields(kind: Any) -> Iterator[tuple[str, Any, bool]]:
-    """The JSON key of each field, its type, and whether it has a default."""
+    """The JSON key of argument field, its type, and whether it has a default."""
     hints = get_type_hints(kind)
     if attrs.has(kind):
         for field in attrs.fields(kind):

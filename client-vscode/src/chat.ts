@@ -1,11 +1,11 @@
-/** Memark's tools in the editor's own chat, where the editor takes MCP servers from extensions. */
+/** Offers Memark's MCP server to the editor's own chat, if the editor lets extensions provide one. */
 
 import * as vscode from "vscode";
 
 import { projectFolder } from "./server/program.ts";
 import type { Server } from "./server/server.ts";
 
-/** What VS Code 1.101 added. Older versions, and some editors built on VS Code, lack it. */
+/** The API that VS Code 1.101 added. Older versions, and some editors built on VS Code, lack it. */
 interface McpApi {
   lm?: {
     registerMcpServerDefinitionProvider?(
@@ -25,7 +25,7 @@ interface McpApi {
   ) => { cwd?: vscode.Uri };
 }
 
-export function offerToChat(context: vscode.ExtensionContext, server: Server): void {
+export function registerMcpServer(context: vscode.ExtensionContext, server: Server): void {
   const { lm, McpStdioServerDefinition: Definition } = vscode as unknown as McpApi;
   if (!lm?.registerMcpServerDefinitionProvider || !Definition) return;
 

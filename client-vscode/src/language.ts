@@ -1,32 +1,28 @@
-/** The extension's own words. They follow Memark's `language` setting, as the server's do. */
+/** The extension's display language, which follows Memark's `language` setting as the server's messages do. */
 
 import * as vscode from "vscode";
 
-import zh from "./locale/zh.json" with { type: "json" };
-import type { Context } from "./protocol.ts";
+import { type Translate, Translator } from "../shared/translator.ts";
 
-let setting = "auto";
+let current = new Translator("en");
 
-export function useLanguage(value: string): void {
-  setting = value;
+export function useLanguage(setting: string): void {
+  const locale = (setting === "auto" ? vscode.env.language : setting).toLowerCase().startsWith("zh") ? "zh" : "en";
+  if (locale !== current.locale) current = new Translator(locale);
 }
 
-export function locale(): Context["locale"] {
-  return (setting === "auto" ? vscode.env.language : setting).toLowerCase().startsWith("zh") ? "zh" : "en";
+export function translator(): Translator {
+  return current;
 }
 
-/** Translate an English template and fill in its `{names}`. One without Chinese does not compile. */
-export function tr(template: keyof typeof zh, values: Record<string, string | number> = {}): string {
-  const text = locale() === "zh" ? zh[template] : template;
-  return text.replace(/\{(\w+)\}/g, (whole, name: string) => values[name]?.toLocaleString(locale()) ?? whole);
-}
+export const t: Translate = (template, ...values) => current.t(template, ...values);
 
-/** Text for a notification, where VS Code would turn `[words](command:…)` into a link. */
+/** Escapes text for a notification, where VS Code would turn `[text](command:…)` into a link. */
 export function withoutLinks(text: string): string {
   return text.replaceAll("](", "] (");
 }
 
-/** Text for a label, where VS Code would turn `$(name)` into an icon. */
+/** Escapes text for a label, where VS Code would turn `$(name)` into an icon. */
 export function withoutIcons(text: string): string {
   return text.replaceAll("$(", "$\u200b(");
 }

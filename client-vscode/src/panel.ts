@@ -1,12 +1,19 @@
-/** The editor tab that holds the panel's webview. What it draws is in ../panel. */
+/** The editor tab that holds the panel's webview. The webview's own code is in ../panel. */
 
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 
 import * as vscode from "vscode";
 
-import { tr } from "./language.ts";
-import { type Change, type Context, type Destination, type FromPanel, type ToPanel, Refusal } from "./protocol.ts";
+import {
+  type Change,
+  type Context,
+  type Destination,
+  type FromPanel,
+  type ToPanel,
+  MemarkError,
+} from "../shared/protocol.ts";
+import { t } from "./language.ts";
 import type { Handlers } from "./services.ts";
 
 export const PANEL = "memark.panel";
@@ -14,7 +21,7 @@ export const PANEL = "memark.panel";
 interface Tab {
   view: vscode.WebviewPanel;
   isListening: boolean;
-  /** Where to go once the page listens. */
+  /** The place to open once the page is listening. */
   destination?: Destination;
 }
 
@@ -27,29 +34,29 @@ export class Panel implements vscode.WebviewPanelSerializer {
     private context: Context,
   ) {}
 
-  /** Without a destination, an open tab stays where it is. */
+  /** Without a destination, an open tab keeps showing its current place. */
   show(destination: Destination | undefined = this.tab ? this.tab.destination : { view: "all" }): void {
     const options = { retainContextWhenHidden: true };
     const tab =
       this.tab ??
-      this.adopt(vscode.window.createWebviewPanel(PANEL, tr("Memories"), vscode.ViewColumn.Active, options));
+      this.attach(vscode.window.createWebviewPanel(PANEL, t("Memories"), vscode.ViewColumn.Active, options));
     tab.view.reveal();
     tab.destination = destination;
     this.navigate(tab);
   }
 
-  /** After a reload VS Code hands over a tab only once it is looked at, and another can be open by then. */
+  /** After a reload, VS Code restores a tab only when the user views it. Another panel tab can be open by then. */
   deserializeWebviewPanel(view: vscode.WebviewPanel): Promise<void> {
     if (this.tab) {
       view.dispose();
       this.show();
     } else {
-      this.adopt(view);
+      this.attach(view);
     }
     return Promise.resolve();
   }
 
-  tell(changes: Change[]): void {
+  notifyChanged(changes: Change[]): void {
     if (this.tab) this.post(this.tab, { type: "changed", changes });
   }
 
@@ -57,13 +64,13 @@ export class Panel implements vscode.WebviewPanelSerializer {
     if (context.locale === this.context.locale && context.session === this.context.session) return;
     this.context = context;
     if (!this.tab) return;
-    this.tab.view.title = tr("Memories");
+    this.tab.view.title = t("Memories");
     this.post(this.tab, { type: "context", context });
   }
 
-  private adopt(view: vscode.WebviewPanel): Tab {
+  private attach(view: vscode.WebviewPanel): Tab {
     const tab = (this.tab = { view, isListening: false });
-    view.title = tr("Memories");
+    view.title = t("Memories");
     view.iconPath = vscode.Uri.joinPath(this.extension.extensionUri, "media", "icon.png");
     view.onDidDispose(() => {
       tab.isListening = false;
@@ -89,11 +96,11 @@ export class Panel implements vscode.WebviewPanelSerializer {
 
   private async receive(tab: Tab, message: FromPanel): Promise<void> {
     const storage = this.extension.workspaceState;
-    const kept = storage.get<Record<string, unknown>>(PANEL, {});
-    if (message.type === "keep") return storage.update(PANEL, { ...kept, [message.key]: message.value });
+    const persisted = storage.get<Record<string, unknown>>(PANEL, {});
+    if (message.type === "persist") return storage.update(PANEL, { ...persisted, [message.key]: message.value });
     if (message.type === "ready") {
       tab.isListening = true;
-      this.post(tab, { type: "start", kept });
+      this.post(tab, { type: "start", persisted });
       this.post(tab, { type: "context", context: this.context });
       this.navigate(tab);
       return;
@@ -102,7 +109,7 @@ export class Panel implements vscode.WebviewPanelSerializer {
     try {
       this.post(tab, { type: "result", id, result: await this.services[service](request as never) });
     } catch (error) {
-      const { code, message } = Refusal.from(error);
+      const { code, message } = MemarkError.from(error);
       this.post(tab, { type: "failure", id, code, message });
     }
   }

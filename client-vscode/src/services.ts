@@ -1,12 +1,12 @@
-/** What the extension does for the panel, which can reach nothing by itself. */
+/** The extension's services for the panel, whose webview cannot reach files or the server by itself. */
 
 import os from "node:os";
 import path from "node:path";
 
 import * as vscode from "vscode";
 
-import { tr } from "./language.ts";
-import { Refusal, type Service, type ServiceRequest, type ServiceResult } from "./protocol.ts";
+import { MemarkError, type Service, type ServiceRequest, type ServiceResult } from "../shared/protocol.ts";
+import { t } from "./language.ts";
 import type { Server } from "./server/server.ts";
 
 export type Handlers = { [S in Service]: (request: ServiceRequest<S>) => Promise<ServiceResult<S>> };
@@ -27,7 +27,7 @@ export function services(server: Server): Handlers {
     },
 
     async save({ name, text }) {
-      // Not the workspace, where an export of private memories could be committed by mistake.
+      // The default is the home folder, because an export saved in the workspace could be committed by mistake.
       const defaultUri = vscode.Uri.file(path.join(os.homedir(), path.basename(name)));
       const file = await vscode.window.showSaveDialog({ defaultUri });
       if (file) await vscode.workspace.fs.writeFile(file, Buffer.from(text));
@@ -41,7 +41,7 @@ export function services(server: Server): Handlers {
 
     async openLink({ url }) {
       if (!/^(?:https?|mailto):/i.test(url)) {
-        throw new Refusal("bad-link", tr("Only http, https and mailto links are opened."));
+        throw new MemarkError("bad-link", t("Only http, https and mailto links are opened."));
       }
       await vscode.env.openExternal(vscode.Uri.parse(url, true));
       return null;

@@ -7,35 +7,35 @@ import { createVSIX } from "@vscode/vsce";
 import { eventually } from "./support/eventually.ts";
 import { sharedWorkbench } from "./support/workbench.ts";
 
-const bench = sharedWorkbench({
+const workbench = sharedWorkbench({
   async prepare({ machine }) {
     await machine.op("add", { title: "The shop runs on port 8123", project: true });
     const packagePath = path.join(machine.folder, "probe.vsix");
     const cwd = path.join(import.meta.dirname, "support/chat-probe");
     await createVSIX({ cwd, packagePath, dependencies: false, allowMissingRepository: true, skipLicense: true });
-    await bench.install(packagePath);
+    await workbench.install(packagePath);
   },
 });
-const { machine } = bench;
+const { machine } = workbench;
 
-/** List the chat's tools and call one, allowing it as a person would when the editor asks. */
+/** Lists the chat's tools and calls one. If the editor asks for permission, this grants it as a user would. */
 async function probe(tool?: string, input?: object): Promise<{ tools: string[]; text?: string }> {
   const reply = path.join(machine.home, "probe-reply.json");
   fs.rmSync(reply, { force: true });
   machine.write(path.join(machine.home, "probe-request.json"), JSON.stringify({ tool, input }));
-  await bench.command("Probe: Run");
-  const allow = bench.page.locator(".monaco-dialog-box").getByRole("button", { name: /^(Yes|Allow)/ });
+  await workbench.command("Probe: Run");
+  const allow = workbench.page.locator(".monaco-dialog-box").getByRole("button", { name: /^(Yes|Allow)/ });
   return eventually(async () => {
     if (await allow.isVisible()) await allow.click();
     return JSON.parse(machine.read(reply)) as { tools: string[] };
   });
 }
 
-bench.test("Memark is among the editor's MCP servers, and its tools appear in the chat", async () => {
-  await bench.statusItem.getByText("1 memory").waitFor();
-  await bench.command("MCP: List Servers");
-  await bench.choose("Memark");
-  await bench.choose("Start Server");
+workbench.test("Memark is among the editor's MCP servers, and its tools appear in the chat", async () => {
+  await workbench.statusItem.getByText("1 memory").waitFor();
+  await workbench.command("MCP: List Servers");
+  await workbench.choose("Memark");
+  await workbench.choose("Start Server");
   await eventually(async () => {
     const { tools } = await probe();
     for (const name of ["context", "search", "read", "write", "revise", "log"]) {
@@ -44,14 +44,14 @@ bench.test("Memark is among the editor's MCP servers, and its tools appear in th
   });
 });
 
-bench.test("the chat finds the memories of the window's project", async () => {
+workbench.test("the chat finds the memories of the window's project", async () => {
   assert.match((await probe("memory_search", { query: "shop port" })).text ?? "", /8123/);
 });
 
-bench.test("what the chat writes waits in the inbox", async () => {
+workbench.test("what the chat writes waits in the inbox", async () => {
   await probe("memory_write", { title: "Prices are in cents", body: "Never use floats for money." });
-  await bench.openSidebar();
-  await bench.row("Inbox").locator(".label-description").getByText("1").waitFor();
+  await workbench.openSidebar();
+  await workbench.row("Inbox").locator(".label-description").getByText("1").waitFor();
   const { items } = await machine.op("list", { shelf: "inbox" });
   assert.equal(items[0]?.title, "Prices are in cents");
 });

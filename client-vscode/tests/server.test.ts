@@ -1,4 +1,4 @@
-/** Which server runs, and keeping it running. This editor also lacks the API for MCP servers. */
+/** Tests of which server runs and of how it is kept running. This editor also lacks the API for MCP servers. */
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
@@ -7,10 +7,10 @@ import path from "node:path";
 import { eventually } from "./support/eventually.ts";
 import { sharedWorkbench } from "./support/workbench.ts";
 
-const bench = sharedWorkbench({
+const workbench = sharedWorkbench({
   trusted: false,
   prepare({ machine }) {
-    // It notes each process that it becomes, and a server of its ends at once while `broken` exists.
+    // This wrapper records the id of each process. While the file `broken` exists, its server exits at once.
     const body = `echo "$1 $$" >> '${calls}'\n[ "$1" = lsp -a -e '${broken}' ] && exit 3\nexec '${machine.executable}' "$@"`;
     const own = machine.script(path.join(machine.project, "tools", "memark"), body);
     machine.write(path.join(machine.project, ".vscode/settings.json"), JSON.stringify({ "memark.path": own }));
@@ -22,23 +22,23 @@ const bench = sharedWorkbench({
     fs.writeFileSync(bundle, older + fs.readFileSync(bundle, "utf8"));
   },
 });
-const { machine } = bench;
+const { machine } = workbench;
 const calls: string = path.join(machine.folder, "calls");
 const broken: string = path.join(machine.folder, "broken");
 
-const status = (text: string) => bench.statusItem.getByText(text).waitFor();
+const status = (text: string) => workbench.statusItem.getByText(text).waitFor();
 const servers = () => [...machine.read(calls).matchAll(/^lsp (\d+)$/gm)].map((match) => Number(match[1]));
 const crash = () => process.kill(servers().at(-1) ?? assert.fail("No server has started"), "SIGKILL");
 
-bench.test("an untrusted workspace cannot choose the executable, and the rest works", async () => {
+workbench.test("an untrusted workspace cannot choose the executable, and the rest works", async () => {
   await status("1 memory");
-  await eventually(() => assert.ok(bench.log().includes(`Using ${machine.executable}, which is installed`)));
+  await eventually(() => assert.ok(workbench.log().includes(`Using ${machine.executable}, which is installed`)));
   assert.equal(fs.existsSync(calls), false);
 });
 
-bench.test("once trusted, it can", async () => {
-  await bench.command("Workspaces: Manage Workspace Trust");
-  await bench.page
+workbench.test("a trusted workspace can choose the executable", async () => {
+  await workbench.command("Workspaces: Manage Workspace Trust");
+  await workbench.page
     .locator(".workspace-trust-editor")
     .getByRole("button", { name: /^Trust/ })
     .first()
@@ -46,45 +46,47 @@ bench.test("once trusted, it can", async () => {
   await eventually(() => assert.equal(servers().length, 1));
   await machine.op("add", { title: "Deploy on Tuesdays" });
   await status("2 memories");
-  await bench.command("View: Close All Editors");
+  await workbench.command("View: Close All Editors");
 });
 
-bench.test("a server that crashes is started again", async () => {
+workbench.test("a server that crashes is started again", async () => {
   crash();
   await machine.op("add", { title: "Added while it was down" });
   await status("3 memories");
   assert.equal(servers().length, 2);
-  assert.equal(await bench.notification(/Memark/).count(), 0);
+  assert.equal(await workbench.notification(/Memark/).count(), 0);
 });
 
-bench.test("one that will not start again is reported once, and can be tried again", async () => {
+workbench.test("a server that fails to restart is reported once, and can be tried again", async () => {
   machine.write(broken, "");
   crash();
   await status("Memark stopped");
-  await bench.openSidebar();
-  await bench.row("Try Again").first().waitFor();
-  await bench.screenshot("stopped");
-  assert.equal(await bench.notification(/Memark|server/).count(), 1);
+  await workbench.openSidebar();
+  await workbench.row("Try Again").first().waitFor();
+  await workbench.screenshot("stopped");
+  assert.equal(await workbench.notification(/Memark|server/).count(), 1);
   fs.rmSync(broken);
-  await bench.notification("Memark").getByRole("button", { name: "Try Again" }).click();
+  await workbench.notification("Memark").getByRole("button", { name: "Try Again" }).click();
   await status("3 memories");
 });
 
-bench.test("one that keeps crashing is not started for ever", async () => {
+workbench.test("a server that keeps crashing is not restarted forever", async () => {
   for (const count of [4, 5, 6, 7]) {
     crash();
     await machine.op("add", { title: `Memory ${count}` });
     await status(`${count} memories`);
   }
   crash();
-  await bench.notification("keeps stopping").waitFor();
-  await bench.statusItem.getByText("Memark stopped").click();
+  await workbench.notification("keeps crashing").waitFor();
+  await workbench.statusItem.getByText("Memark stopped").click();
   await status("7 memories");
 });
 
-bench.test("a configured program that is not Memark is named, and nothing else is run in its place", async () => {
+workbench.test("a configured program that is not Memark is named, and nothing else is run in its place", async () => {
   const other = machine.script(path.join(machine.folder, "other"), "echo other 1.0.0");
   machine.write(path.join(machine.project, ".vscode/settings.json"), JSON.stringify({ "memark.path": other }));
-  await bench.notification(`${other}, which cannot be used: It is not Memark.`).waitFor();
+  await workbench
+    .notification(`Cannot use ${other} from the memark.path setting. The program is not Memark.`)
+    .waitFor();
   await status("Memark stopped");
 });

@@ -1,4 +1,4 @@
-/** Keyboard shortcuts that leave input methods and VS Code's own bindings alone. */
+/** Keyboard shortcuts that do not interfere with input methods or with VS Code's own key bindings. */
 
 /** Keys are named like `Mod+Shift+Enter`, where `Mod` is Ctrl or Cmd, and letters are in lower case. */
 export type Shortcuts = Record<string, (() => unknown) | undefined>;
@@ -11,8 +11,8 @@ export function onKeys(shortcuts: Shortcuts): (event: KeyboardEvent) => void {
     const modified = event.ctrlKey || event.metaKey;
     const action =
       shortcuts[`${modified ? "Mod+" : ""}${event.altKey ? "Alt+" : ""}${event.shiftKey ? "Shift+" : ""}${key}`];
-    const types = event.key.length === 1 && (!modified || key === "z" || key === "a");
-    if (!action || (types && takesText(event.target))) return;
+    const isTyping = event.key.length === 1 && (!modified || key === "z" || key === "a");
+    if (!action || (isTyping && takesText(event.target))) return;
     event.preventDefault();
     // VS Code runs its own binding for any key that reaches the window.
     event.stopPropagation();

@@ -1,15 +1,15 @@
 import { signal } from "@preact/signals";
 
-import { Refusal } from "../../src/protocol.ts";
+import { MemarkError } from "../../shared/protocol.ts";
 
-/** The answer to the latest request. One runs at a time, so fast typing or scrolling builds no queue. */
-export class Latest<T> {
-  readonly answer = signal<{ key?: string; data?: T; refusal?: Refusal }>({});
+/** Runs one request at a time and skips all but the latest, so that fast typing or scrolling builds no queue. */
+export class LatestRequest<T> {
+  readonly state = signal<{ key?: string; data?: T; error?: MemarkError }>({});
   #next: { key: string; load: () => Promise<T> } | undefined;
   #running = false;
 
   get data(): T | undefined {
-    return this.answer.value.data;
+    return this.state.value.data;
   }
 
   request(key: string, load: () => Promise<T>): void {
@@ -27,10 +27,10 @@ export class Latest<T> {
       const { key, load } = this.#next;
       this.#next = undefined;
       try {
-        this.answer.value = { key, data: await load() };
+        this.state.value = { key, data: await load() };
       } catch (error) {
-        const last = this.answer.peek();
-        this.answer.value = { key, data: last.key === key ? last.data : undefined, refusal: Refusal.from(error) };
+        const last = this.state.peek();
+        this.state.value = { key, data: last.key === key ? last.data : undefined, error: MemarkError.from(error) };
       }
     }
     this.#running = false;

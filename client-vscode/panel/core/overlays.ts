@@ -1,11 +1,11 @@
-/** What floats above the page: dialogs, a menu and notices. */
+/** The state of the dialogs, the menu and the notice that appear above the page. */
 
 import { signal } from "@preact/signals";
 import type { ComponentChild } from "preact";
 
 export interface MenuItem {
   label: string;
-  /** Shown at the right: a shortcut, or a word of explanation. */
+  /** Shown at the right: a shortcut or a short explanation. */
   hint?: string;
   checked?: boolean;
   disabled?: boolean;
@@ -34,11 +34,11 @@ export class Overlays {
   readonly notice = signal<Notice | null>(null);
   #lastId = 0;
 
-  /** Show a dialog until it calls `close`, which it does without an answer when it is cancelled. */
-  ask<T>(draw: (close: (answer?: T) => void) => ComponentChild): Promise<T | undefined> {
+  /** Shows a dialog until it calls `close`. A cancelled dialog passes no answer. */
+  ask<T>(render: (close: (answer?: T) => void) => ComponentChild): Promise<T | undefined> {
     return new Promise((resolve) => {
       const id = ++this.#lastId;
-      const content = draw((answer) => {
+      const content = render((answer) => {
         this.dialogs.value = this.dialogs.value.filter((dialog) => dialog.id !== id);
         resolve(answer);
       });
@@ -46,7 +46,7 @@ export class Overlays {
     });
   }
 
-  /** Open a menu at the pointer of a right click, or else below the element. */
+  /** Opens a menu at the pointer for a right click, or else below the element. */
   openMenu(at: MouseEvent | Element, label: string, entries: MenuEntry[]): void {
     let beside: DOMRect;
     if (at instanceof Element) {

@@ -1,22 +1,22 @@
-/** What every part of the panel shares. */
+/** The state and services that all components of the panel share. Get them with `usePanel`. */
 
 import { batch, computed, effect, type Signal, signal } from "@preact/signals";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 
-import type { OperationName, Request, Result } from "../../src/generated/operations.ts";
-import { type Change, Refusal } from "../../src/protocol.ts";
-import { type Translate, Words } from "../text/words.ts";
-import type { Host } from "./host.ts";
-import type { Kept } from "./kept.ts";
-import { Latest } from "./latest.ts";
+import type { OperationName, Request, Result } from "../../shared/generated/operations.ts";
+import { type Change, MemarkError } from "../../shared/protocol.ts";
+import { type Translate, Translator } from "../../shared/translator.ts";
+import type { Bridge } from "./bridge.ts";
+import { LatestRequest } from "./latest.ts";
 import { Overlays } from "./overlays.ts";
+import type { Persisted } from "./persisted.ts";
 import type { Place } from "./place.ts";
-import type { Overview } from "./shapes.ts";
+import type { Overview } from "./types.ts";
 
 export class Panel {
-  readonly host: Host;
-  readonly kept: Kept;
+  readonly bridge: Bridge;
+  readonly persisted: Persisted;
   readonly overlays = new Overlays();
   readonly place: Signal<Place>;
   readonly query = signal("");
@@ -25,23 +25,23 @@ export class Panel {
   /** Whether the navigation is open in a pane too narrow to always show it. */
   readonly drawer = signal(false);
 
-  readonly #overview = new Latest<Overview>();
-  readonly #sessions = new Latest<Result<"sessions.list">>();
-  readonly #locale = computed(() => this.host.context.value?.locale ?? "en");
-  readonly #words = computed(() => new Words(this.#locale.value));
+  readonly #overview = new LatestRequest<Overview>();
+  readonly #sessions = new LatestRequest<Result<"sessions.list">>();
+  readonly #locale = computed(() => this.bridge.context.value?.locale ?? "en");
+  readonly #translator = computed(() => new Translator(this.#locale.value));
 
-  constructor(host: Host, kept: Kept) {
-    this.host = host;
-    this.kept = kept;
-    this.place = kept.signal<Place>("place", { view: "all" });
+  constructor(bridge: Bridge, persisted: Persisted) {
+    this.bridge = bridge;
+    this.persisted = persisted;
+    this.place = persisted.signal<Place>("place", { view: "all" });
   }
 
-  get words(): Words {
-    return this.#words.value;
+  get translator(): Translator {
+    return this.#translator.value;
   }
 
   get t(): Translate {
-    return this.words.t;
+    return this.translator.t;
   }
 
   get overview(): Overview | undefined {
@@ -52,14 +52,14 @@ export class Panel {
     return this.#sessions.data;
   }
 
-  /** The session that "this session" means. */
+  /** The current session, which the status bar shows. */
   get session(): Result<"sessions.list">["sessions"][number] | undefined {
-    return this.sessions?.sessions.find((each) => each.id === this.host.context.value?.session);
+    return this.sessions?.sessions.find((session) => session.id === this.bridge.context.value?.session);
   }
 
-  /** Load the overview and the sessions, and keep them fresh. */
+  /** Loads the overview and the sessions, and reloads them after each change. */
   watch(): void {
-    const { revisions, call } = this.host;
+    const { revisions, call } = this.bridge;
     const revision = (...changes: Change[]) => changes.map((change) => revisions[change].value).join();
     effect(() => this.#overview.request(revision("library", "settings"), () => call("overview", {})));
     effect(() => this.#sessions.request(revision("sessions", "settings"), () => call("sessions.list", {})));
@@ -74,34 +74,34 @@ export class Panel {
     });
   }
 
-  /** Run an operation that changes something, and show the change without waiting to be told. */
+  /** Runs an operation and reloads what it changes (by default the library) without waiting for a notification. */
   async write<N extends OperationName>(name: N, request: Request<N>, ...changes: Change[]): Promise<Result<N>> {
-    // The notice is about an earlier change, which its Undo could no longer reverse.
+    // The current notice is about an earlier change, so its Undo button would no longer work.
     if (!changes.length) this.overlays.notice.value = null;
     try {
-      return await this.host.call(name, request);
+      return await this.bridge.call(name, request);
     } finally {
-      this.host.changed(changes.length ? changes : ["library"]);
+      this.bridge.changed(changes.length ? changes : ["library"]);
     }
   }
 
-  /** Do something, and if it is refused say why. */
+  /** Runs `work`, and shows its error in a notice if it fails. */
   async attempt(work: () => Promise<unknown>): Promise<void> {
     try {
       await work();
     } catch (error) {
-      this.overlays.notify({ severity: "error", text: Refusal.from(error).message });
+      this.overlays.notify({ severity: "error", text: MemarkError.from(error).message });
     }
   }
 
   copy(text: string): Promise<void> {
     return this.attempt(async () => {
-      await this.host.use("copy", { text });
-      this.say(this.t("Copied."));
+      await this.bridge.request("copy", { text });
+      this.notify(this.t("Copied."));
     });
   }
 
-  say(text: string): void {
+  notify(text: string): void {
     this.overlays.notify({ severity: "info", text });
   }
 }
@@ -110,6 +110,6 @@ export const PanelContext = createContext<Panel | null>(null);
 
 export function usePanel(): Panel {
   const panel = useContext(PanelContext);
-  if (!panel) throw new Error("A component is drawn outside the panel.");
+  if (!panel) throw new Error("A component is rendered outside the panel.");
   return panel;
 }

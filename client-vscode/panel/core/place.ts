@@ -1,7 +1,7 @@
-/** Where in the panel the person is. */
+/** The places of the panel: lists of memories, and other pages. The current place is persisted in this form. */
 
-import type { Translate } from "../text/words.ts";
-import { type Filter, type Overview, scopeOf } from "./shapes.ts";
+import type { Translate } from "../../shared/translator.ts";
+import { type Filter, type Overview, scopeOf } from "./types.ts";
 
 export type ListPlace =
   | { view: "all" | "unfiled" | "archive" | "trash" | "log" | "reflection" }
@@ -9,7 +9,7 @@ export type ListPlace =
   | { view: "folder"; id: string; project?: string }
   | { view: "project"; project: string | null }
   | { view: "tag"; name: string }
-  /** Memories that something pointed at, under a title that says what. */
+  /** A fixed set of memories, such as the rules that are over the budget. */
   | { view: "these"; title: string; ids: string[] };
 
 const PAGES = ["capacity", "import", "sync", "agents", "settings"] as const;
@@ -45,7 +45,7 @@ export function filterOf(place: ListPlace): Filter & { ids?: string[] } {
   }
 }
 
-/** The steps from the top to a place, without the top itself. */
+/** Returns the breadcrumb's steps to a place, without the first step, "Memories". */
 export function trailOf(place: Place, overview: Overview | undefined, t: Translate): { name: string; place: Place }[] {
   const parent: Place | undefined =
     place.view === "inbox" && place.folder
@@ -53,20 +53,20 @@ export function trailOf(place: Place, overview: Overview | undefined, t: Transla
       : place.view === "folder" && place.project
         ? { view: "project", project: place.project }
         : undefined;
-  return [...(parent ? [parent] : []), place].map((each) => ({ name: nameOf(each, overview, t), place: each }));
+  return [...(parent ? [parent] : []), place].map((step) => ({ name: nameOf(step, overview, t), place: step }));
 }
 
 export function nameOf(place: Place, overview: Overview | undefined, t: Translate): string {
-  const folder = (id: string) => overview?.folders.find((each) => each.id === id)?.name ?? "…";
+  const folderName = (id: string) => overview?.folders.find((folder) => folder.id === id)?.name ?? "…";
   switch (place.view) {
     case "inbox":
-      return place.folder ? folder(place.folder) : t("Inbox");
+      return place.folder ? folderName(place.folder) : t("Inbox");
     case "folder":
-      return folder(place.id);
+      return folderName(place.id);
     case "project":
       return place.project === null
         ? t("Global")
-        : (overview?.projects.find((each) => each.key === place.project)?.name ?? "…");
+        : (overview?.projects.find((project) => project.key === place.project)?.name ?? "…");
     case "tag":
       return `#${place.name}`;
     case "these":

@@ -1,51 +1,51 @@
-/** Reading from the server, and reading again when something changes. */
+/** Hooks that read from the server, and read again when something changes. */
 
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 
-import type { OperationName, Request, Result } from "../../src/generated/operations.ts";
-import type { Change, Refusal } from "../../src/protocol.ts";
-import { Latest } from "./latest.ts";
+import type { OperationName, Request, Result } from "../../shared/generated/operations.ts";
+import type { Change, MemarkError } from "../../shared/protocol.ts";
+import { LatestRequest } from "./latest.ts";
 import { usePanel } from "./panel.ts";
 
-const SETTLE_MS = 600;
+const DEBOUNCE_MS = 600;
 
-export interface Answer<T> {
-  /** The last result, which stays while a newer one is on its way. */
+export interface Query<T> {
+  /** The last result. It stays available while a newer one is loading. */
   data: T | undefined;
-  refusal: Refusal | undefined;
-  /** Whether the result is for this very request, and not an earlier one. */
+  error: MemarkError | undefined;
+  /** Whether the result belongs to the current request rather than an earlier one. */
   current: boolean;
 }
 
-/** An operation's result. With a null request, nothing is asked. */
+/** Returns an operation's result. A null request makes no call. */
 export function useQuery<N extends OperationName>(
   name: N,
   request: Request<N> | null,
   watched: readonly Change[] = ["library"],
-): Answer<Result<N>> {
-  const { host } = usePanel();
-  return useLatest(JSON.stringify([name, request]), request && (() => host.call(name, request)), watched);
+): Query<Result<N>> {
+  const { bridge } = usePanel();
+  return useLatest(JSON.stringify([name, request]), request && (() => bridge.call(name, request)), watched);
 }
 
-/** The result of `load`, which is run again whenever `key` or a watched thing changes. */
-export function useLatest<T>(key: string, load: (() => Promise<T>) | null, watched: readonly Change[]): Answer<T> {
-  const { host } = usePanel();
-  const revision = watched.map((change) => host.revisions[change].value).join();
-  const [latest] = useState(() => new Latest<T>());
+/** Returns the result of `load`, which runs again when `key` changes or a watched kind of change is reported. */
+export function useLatest<T>(key: string, load: (() => Promise<T>) | null, watched: readonly Change[]): Query<T> {
+  const { bridge } = usePanel();
+  const revision = watched.map((change) => bridge.revisions[change].value).join();
+  const [latest] = useState(() => new LatestRequest<T>());
   useLayoutEffect(() => {
     if (load) latest.request(key, load);
     return () => latest.cancel();
   }, [key, revision, load === null]);
-  const answer = load ? latest.answer.value : {};
-  return { data: answer.data, refusal: answer.refusal, current: answer.key === key };
+  const state = load ? latest.state.value : {};
+  return { data: state.data, error: state.error, current: state.key === key };
 }
 
-/** A value once it has stopped changing for a moment, for work that can wait for a pause. */
-export function useSettled<T>(value: T, initial: T = value): T {
-  const [settled, setSettled] = useState(initial);
+/** Returns `value` once it has stopped changing for a moment. */
+export function useDebounced<T>(value: T, initial: T = value): T {
+  const [debounced, setDebounced] = useState(initial);
   useEffect(() => {
-    const timer = setTimeout(() => setSettled(value), SETTLE_MS);
+    const timer = setTimeout(() => setDebounced(value), DEBOUNCE_MS);
     return () => clearTimeout(timer);
   }, [JSON.stringify(value)]);
-  return settled;
+  return debounced;
 }

@@ -1,4 +1,4 @@
-/** The dialog that writes, edits or merges memories. */
+/** The dialog for adding, editing and merging memories. */
 
 import type { Signal } from "@preact/signals";
 import { useId, useLayoutEffect, useState } from "preact/hooks";
@@ -11,10 +11,10 @@ import { Banner, Button } from "../ui/controls.tsx";
 import { Dialog } from "../ui/Dialog.tsx";
 import { Segments, TextField } from "../ui/fields.tsx";
 import { Markdown } from "../ui/Markdown.tsx";
-import { confirm } from "../ui/questions.tsx";
+import { confirm } from "../ui/prompts.tsx";
 import { TagsField } from "../ui/TagsField.tsx";
 import { type Draft, draftOf, type Fields, isChanged, openDraft, save } from "./draft.ts";
-import { ChangedElsewhere, Gone, Unanchored } from "./notices.tsx";
+import { ChangedElsewhere, MemoryMissing, NoAnchor } from "./notices.tsx";
 import { Origin, Properties } from "./Properties.tsx";
 
 export function Editor() {
@@ -28,7 +28,7 @@ function EditorDialog({ open, draft }: { open: Signal<Draft | null>; draft: Draf
   const { t } = panel;
   const { target, fields } = draft;
   const shown = useQuery("show", target.kind === "edit" ? { id: target.id } : null);
-  const memory = shown.current && !shown.refusal ? shown.data : undefined;
+  const memory = shown.current && !shown.error ? shown.data : undefined;
   const [saving, setSaving] = useState(false);
   const outdated = target.kind === "edit" && memory && memory.version !== target.version && !saving;
   const set = (changes: Partial<Fields>) => {
@@ -50,14 +50,14 @@ function EditorDialog({ open, draft }: { open: Signal<Draft | null>; draft: Draf
       title: t("Discard your changes?"),
       text: t("What you typed has not been saved."),
       button: t("Discard"),
-      final: true,
+      irreversible: true,
     };
     if (!isChanged(draft) || (await confirm(panel, question))) open.value = null;
   }
 
   const title =
     target.kind === "merge"
-      ? t("Merge {count} memories", { count: target.ids.length })
+      ? t("Merge {count} memory|Merge {count} memories", { count: target.ids.length })
       : target.kind === "new"
         ? t("New memory")
         : t("Edit memory");
@@ -88,22 +88,22 @@ function EditorDialog({ open, draft }: { open: Signal<Draft | null>; draft: Draf
       {outdated && isChanged(draft) && (
         <ChangedElsewhere draft={draft} memory={memory} onChoose={(next) => (open.value = next)} />
       )}
-      {shown.refusal && shown.refusal.code !== "no-server" && (
-        <Gone refusal={shown.refusal} onKeep={() => (open.value = { ...draft, target: { kind: "new" } })} />
+      {shown.error && shown.error.code !== "no-server" && (
+        <MemoryMissing error={shown.error} onKeep={() => (open.value = { ...draft, target: { kind: "new" } })} />
       )}
       {memory && !memory.anchored && (
-        <Unanchored memory={memory} onAnchored={() => isChanged(draft) || (open.value = null)} />
+        <NoAnchor memory={memory} onAnchored={() => isChanged(draft) || (open.value = null)} />
       )}
       {memory?.shelf === "trash" && (
-        <Banner severity="warning">{t("This memory is in the trash, and saving leaves it there.")}</Banner>
+        <Banner severity="warning">{t("This memory is in the trash. Saving does not restore it.")}</Banner>
       )}
       {memory?.shelf === "archive" && (
-        <Banner severity="warning">{t("This memory is in the archive, and saving leaves it there.")}</Banner>
+        <Banner severity="warning">{t("This memory is in the archive. Saving does not restore it.")}</Banner>
       )}
       {memory && <Findings id={memory.id} />}
       <TextField
         label={t("Title")}
-        placeholder={t("The conclusion, in one line")}
+        placeholder={t("A one-line summary")}
         value={fields.title}
         readOnly={saving}
         onChange={(title) => set({ title })}
@@ -136,13 +136,13 @@ function Body({ text, readOnly, onChange }: { text: string; readOnly: boolean; o
           ]}
         />
       </div>
-      {/* Hidden and not removed, which keeps its caret and its undo history. */}
+      {/* Hiding the text area, rather than removing it, keeps its caret and undo history. */}
       <textarea
         id={id}
         readOnly={readOnly}
         hidden={mode === "preview"}
         dir="auto"
-        placeholder={t("The details and the reason, in Markdown")}
+        placeholder={t("Details and reasons, in Markdown")}
         value={text}
         onInput={(event) => onChange(event.currentTarget.value)}
       />

@@ -1,8 +1,8 @@
-/** A memory's place, strength and flags, and where it came from. */
+/** The editor's fields for a memory's folder, scope, strength and flags, and the line about its origin. */
 
 import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
-import type { Detail } from "../core/shapes.ts";
+import type { Detail } from "../core/types.ts";
 import { strengthMeanings, strengthNames, strengthReason } from "../memories/strength.ts";
 import { Checkbox, SelectField } from "../ui/fields.tsx";
 import { allTags } from "../ui/TagsField.tsx";
@@ -19,7 +19,7 @@ export function Properties({ fields, set, merging }: Props) {
   const { t, overview } = usePanel();
   const folders = overview?.folders.map(({ id, name }) => [id, name] as const) ?? [];
   const projects =
-    overview?.projects.filter((each) => !each.linkedTo).map(({ key, name }) => [key, name] as const) ?? [];
+    overview?.projects.filter((project) => !project.linkedTo).map(({ key, name }) => [key, name] as const) ?? [];
   return (
     <>
       <div class="fields">
@@ -55,12 +55,12 @@ function StrengthField({ fields: { title, body, tags, strength }, set }: Omit<Pr
   const { t } = usePanel();
   const names = strengthNames(t);
   const inferred = useQuery("strength.infer", { title, body, tags: allTags(tags) }, []).data;
-  const inForce = strength === "auto" ? inferred?.strength : strength;
+  const effective = strength === "auto" ? inferred?.strength : strength;
   const why = strength === "auto" && inferred?.reason ? ` (${strengthReason(inferred.reason, t)})` : "";
   return (
     <SelectField
       label={t("Strength")}
-      hint={inForce && strengthMeanings(t)[inForce] + why}
+      hint={effective && strengthMeanings(t)[effective] + why}
       value={strength}
       onChange={(next) => set({ strength: next })}
       options={[
@@ -74,14 +74,14 @@ function StrengthField({ fields: { title, body, tags, strength }, set }: Omit<Pr
 }
 
 export function Origin({ memory }: { memory: Detail }) {
-  const { t, words, sessions } = usePanel();
-  const session = sessions?.sessions.find((each) => each.id === memory.session)?.title;
+  const { t, translator, sessions } = usePanel();
+  const session = sessions?.sessions.find(({ id }) => id === memory.session)?.title;
   const facts = [
     memory.source === "auto" &&
       (session ? t("Written by an agent in “{session}”", { session }) : t("Written by an agent")),
     memory.source === "import" && (memory.origin ? t("Imported from {path}", { path: memory.origin }) : t("Imported")),
-    t("Created {time}", { time: words.moment(memory.created) }),
-    memory.updated !== memory.created && t("Updated {time}", { time: words.moment(memory.updated) }),
+    t("Created {time}", { time: translator.dateTime(memory.created) }),
+    memory.updated !== memory.created && t("Updated {time}", { time: translator.dateTime(memory.updated) }),
   ];
   return <p class="hint">{facts.filter(Boolean).join(" · ")}</p>;
 }

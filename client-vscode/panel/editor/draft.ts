@@ -1,9 +1,9 @@
-/** What is being written in the editor. It is kept apart from the library, so that no update can touch it. */
+/** The unsaved contents of the editor. A draft is persisted in this form, separately from the library. */
 
 import type { Signal } from "@preact/signals";
 
 import type { Panel } from "../core/panel.ts";
-import { type Detail, scopeOf, type Strength } from "../core/shapes.ts";
+import { type Detail, scopeOf, type Strength } from "../core/types.ts";
 import { offerUndo } from "../memories/undo.ts";
 import { allTags, type TagsValue } from "../ui/TagsField.tsx";
 
@@ -22,7 +22,7 @@ export interface Fields {
 
 export interface Draft {
   target: { kind: "new" } | { kind: "edit"; id: string; version: string } | { kind: "merge"; ids: string[] };
-  /** The fields as they were at the start. */
+  /** The fields before the user changed them. */
   start: Fields;
   fields: Fields;
 }
@@ -39,14 +39,14 @@ const BLANK: Fields = {
 };
 
 export function openDraft(panel: Panel): Signal<Draft | null> {
-  return panel.kept.signal<Draft | null>("editor", null, (draft) => draft !== null && isChanged(draft));
+  return panel.persisted.signal<Draft | null>("editor", null, (draft) => draft !== null && isChanged(draft));
 }
 
 export function isChanged({ start, fields }: Draft): boolean {
   return JSON.stringify(start) !== JSON.stringify(fields);
 }
 
-/** A new memory starts in the folder, project or tag that is being looked at. */
+/** A new memory starts in the folder, project or tag that is open. */
 export function startNew(panel: Panel, title = ""): void {
   const place = panel.place.value;
   const fields = {
@@ -60,13 +60,13 @@ export function startNew(panel: Panel, title = ""): void {
 }
 
 export async function startEditing(panel: Panel, id: string): Promise<void> {
-  begin(panel, draftOf(await panel.host.call("show", { id })));
+  begin(panel, draftOf(await panel.bridge.call("show", { id })));
 }
 
 export async function startMerging(panel: Panel, ids: string[]): Promise<void> {
-  const { items } = await panel.host.call("list", { ids });
+  const { items } = await panel.bridge.call("list", { ids });
   const project = items.find((card) => card.project)?.project ?? null;
-  const { title, body, tags } = await panel.host.call("merge", { ids, ...scopeOf(project) });
+  const { title, body, tags } = await panel.bridge.call("merge", { ids, ...scopeOf(project) });
   const folder = items.find((card) => card.id === ids[0])?.folderId ?? "";
   const fields = { ...BLANK, title, body, tags: { chosen: tags, typed: "" }, folder, project: project ?? "" };
   begin(panel, { target: { kind: "merge", ids }, start: fields, fields });
@@ -86,7 +86,7 @@ export function draftOf(memory: Detail): Draft {
   return { target: { kind: "edit", id: memory.id, version: memory.version }, start: fields, fields };
 }
 
-/** An edit names only the fields that were changed, so the others stay as the file has them. */
+/** Returns only the fields that the user changed, so that an edit leaves the others as they are in the file. */
 export function changesOf({ start, fields }: Draft) {
   const changed = <K extends keyof Fields>(key: K) => (fields[key] === start[key] ? undefined : fields[key]);
   const tags = allTags(fields.tags);
@@ -117,7 +117,13 @@ export async function save(panel: Panel, draft: Draft): Promise<void> {
       ...scopeOf(project || null),
       apply: true,
     });
-    offerUndo(panel, t("Merged {count} memories. The originals are in the archive.", { count: archived.length }));
+    offerUndo(
+      panel,
+      t(
+        "Merged {count} memory. The original is in the archive.|Merged {count} memories. The originals are in the archive.",
+        { count: archived.length },
+      ),
+    );
   } else if ((await panel.write("edit", { id: target.id, version: target.version, ...changesOf(draft) })).changed) {
     offerUndo(panel, t("Saved."));
   }
@@ -125,6 +131,6 @@ export async function save(panel: Panel, draft: Draft): Promise<void> {
 
 function begin(panel: Panel, draft: Draft): void {
   const open = openDraft(panel);
-  if (open.value && isChanged(open.value)) panel.say(panel.t("Save or cancel the open memory first."));
+  if (open.value && isChanged(open.value)) panel.notify(panel.t("Save or cancel the open memory first."));
   else open.value = draft;
 }

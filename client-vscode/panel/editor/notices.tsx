@@ -1,12 +1,12 @@
-/** What the editor says when the memory under it is not as it was, or cannot be edited yet. */
+/** The editor's banners for a memory that has changed elsewhere, is missing, or cannot be edited yet. */
 
-import type { Refusal } from "../../src/protocol.ts";
+import type { MemarkError } from "../../shared/protocol.ts";
 import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
-import type { Detail } from "../core/shapes.ts";
+import type { Detail } from "../core/types.ts";
 import { Banner, Button } from "../ui/controls.tsx";
 import { Diff } from "../ui/Diff.tsx";
-import { confirm } from "../ui/questions.tsx";
+import { confirm } from "../ui/prompts.tsx";
 import { changesOf, type Draft, draftOf } from "./draft.ts";
 
 export function ChangedElsewhere({
@@ -24,35 +24,37 @@ export function ChangedElsewhere({
   const actions = (
     <>
       <Button onClick={() => onChoose({ ...draft, target: theirs.target })}>{t("Keep my changes")}</Button>
-      <Button onClick={() => onChoose(theirs)}>{t("Discard mine")}</Button>
+      <Button onClick={() => onChoose(theirs)}>{t("Discard my changes")}</Button>
     </>
   );
   return (
     <>
       <Banner severity="warning" actions={actions}>
-        <span role="alert">{t("This memory was changed elsewhere. Below is what saving yours would do to it.")}</span>
+        <span role="alert">
+          {t("This memory was changed elsewhere. The diff below shows what saving your changes would do.")}
+        </span>
       </Banner>
       {diff && <Diff text={diff} />}
     </>
   );
 }
 
-export function Gone({ refusal, onKeep }: { refusal: Refusal; onKeep: () => void }) {
+export function MemoryMissing({ error, onKeep }: { error: MemarkError; onKeep: () => void }) {
   const { t } = usePanel();
   return (
     <Banner severity="warning" actions={<Button onClick={onKeep}>{t("Keep as a new memory")}</Button>}>
-      {refusal.message}
+      {error.message}
     </Banner>
   );
 }
 
-export function Unanchored({ memory, onAnchored }: { memory: Detail; onAnchored: () => void }) {
+export function NoAnchor({ memory, onAnchored }: { memory: Detail; onAnchored: () => void }) {
   const panel = usePanel();
   const { t } = panel;
 
   async function migrate() {
     const paths = [memory.path];
-    const plan = await panel.host.call("migrate", { paths });
+    const plan = await panel.bridge.call("migrate", { paths });
     const title = t("Add {count} anchor?|Add {count} anchors?", { count: plan.anchors });
     if (
       !(await confirm(panel, {
@@ -68,7 +70,7 @@ export function Unanchored({ memory, onAnchored }: { memory: Detail; onAnchored:
 
   return (
     <Banner actions={<Button onClick={() => panel.attempt(migrate)}>{t("Add anchors…")}</Button>}>
-      {t("This text has no anchor yet. It needs one to be edited here or synced.")}
+      {t("This text has no anchor (the line that gives it an id), so it cannot be edited here or synced.")}
     </Banner>
   );
 }

@@ -1,10 +1,10 @@
 import { usePanel } from "../core/panel.ts";
-import type { Card, Detail } from "../core/shapes.ts";
+import type { Card, Detail } from "../core/types.ts";
 import { Badge } from "../ui/controls.tsx";
-import { type Finding, looksOf } from "./Findings.tsx";
+import { type Finding, findingStyle } from "./Findings.tsx";
 import { strengthMeanings, strengthNames, strengthReason } from "./strength.ts";
 
-/** What is notable about a memory, the most urgent first, and then its tags. */
+/** A memory's badges, with the most urgent first, followed by its tags. */
 export function Badges({ memory, findings = [] }: { memory: Card | Detail; findings?: Finding[] }) {
   const { t } = usePanel();
   const { strength, proposal } = memory;
@@ -17,7 +17,7 @@ export function Badges({ memory, findings = [] }: { memory: Card | Detail; findi
         </Badge>
       )}
       {memory.damaged && (
-        <Badge tone="error" icon="error" title={t("Part of it is kept from models until its file is mended.")}>
+        <Badge tone="error" icon="error" title={t("Part of this memory is not sent to models until you fix its file.")}>
           {t("Damaged")}
         </Badge>
       )}
@@ -31,10 +31,10 @@ export function Badges({ memory, findings = [] }: { memory: Card | Detail; findi
         </Badge>
       )}
       {[...new Set(findings.map((finding) => finding.code))].map((code) => {
-        const { label, ...looks } = looksOf(code, t);
+        const { label, ...style } = findingStyle(code, t);
         const messages = findings.filter((finding) => finding.code === code).map((finding) => finding.message);
         return (
-          <Badge key={code} {...looks} title={messages.join("\n")}>
+          <Badge key={code} {...style} title={messages.join("\n")}>
             {label}
           </Badge>
         );
@@ -43,7 +43,9 @@ export function Badges({ memory, findings = [] }: { memory: Card | Detail; findi
       {memory.journal && <Badge icon="calendar">{t("Unreviewed")}</Badge>}
       {memory.mergedInto && <Badge icon="merge">{t("Merged")}</Badge>}
       {!memory.anchored && (
-        <Badge title={t("This text has no anchor yet. It needs one to be edited here or synced.")}>
+        <Badge
+          title={t("This text has no anchor (the line that gives it an id), so it cannot be edited here or synced.")}
+        >
           {t("No anchor")}
         </Badge>
       )}

@@ -1,7 +1,7 @@
-/** The bar for the selected memories. What does not fit in it is under More. */
+/** The bar of actions for the selected memories. Actions that do not fit are in its More menu. */
 
 import { usePanel } from "../core/panel.ts";
-import type { Shelf } from "../core/shapes.ts";
+import type { Shelf } from "../core/types.ts";
 import { startMerging } from "../editor/draft.ts";
 import { addToSession } from "../navigation/sessions.ts";
 import { Button } from "../ui/controls.tsx";
@@ -40,7 +40,7 @@ export function BulkBar({ shelf }: { shelf: Shelf }) {
           {t("Move to")}
         </Button>
         {shelf === "trash"
-          ? button("trash", t("Delete for good…"), () => purge(panel, ids))
+          ? button("trash", t("Delete permanently…"), () => purge(panel, ids))
           : button("trash", t("Delete…"), () => trash(panel, ids))}
         {shelf === null && (
           <span class="optional">

@@ -1,4 +1,4 @@
-/** One memory in the grid. The styles lay the same parts out as a card, a row or an entry of the inbox. */
+/** One memory in the grid. The styles lay the same parts out as a card, a list row or an inbox entry. */
 
 import type { ComponentChild } from "preact";
 import { useMemo } from "preact/hooks";
@@ -24,7 +24,7 @@ interface Props {
 
 export function Card({ item, findings, active, selected, onToggle, onMenu, ...rest }: Props) {
   const { t } = usePanel();
-  // The grid is drawn again with each key and each row scrolled, and most cards stay the same.
+  // The grid renders again on every key press and every row scrolled, but most cards stay the same.
   const content = useMemo(() => <Content item={item} findings={findings} />, [item, findings]);
   // The grid keeps the focus, so that its keys go on working after a click.
   const keepFocus = (event: MouseEvent) => {
@@ -66,7 +66,7 @@ export function Card({ item, findings, active, selected, onToggle, onMenu, ...re
 }
 
 function Content({ item, findings }: Pick<Props, "item" | "findings">) {
-  const { t, words } = usePanel();
+  const { t, translator } = usePanel();
   const cut = item.bodyChars > Array.from(item.excerpt).length;
   const home = [item.projectName, item.folder].filter(Boolean).join(" / ");
   return (
@@ -83,11 +83,11 @@ function Content({ item, findings }: Pick<Props, "item" | "findings">) {
       </div>
       <p class="card-text" dir="auto">
         {item.snippet === undefined
-          ? withCode(item.excerpt + (cut ? "…" : ""))
+          ? formatExcerpt(item.excerpt + (cut ? "…" : ""))
           : highlighted(item.snippet, item.ranges)}
       </p>
       <div class="card-badges">
-        <Badges memory={item} findings={findings?.filter((each) => each.severity !== "hint")} />
+        <Badges memory={item} findings={findings?.filter((finding) => finding.severity !== "hint")} />
       </div>
       <div class="card-foot">
         <span class="card-home">
@@ -95,16 +95,16 @@ function Content({ item, findings }: Pick<Props, "item" | "findings">) {
           <span class="label">{home}</span>
         </span>
         {item.shelf === "trash" && item.purgeAfter ? (
-          <time dateTime={item.purgeAfter}>{t("kept until {day}", { day: words.day(item.purgeAfter) })}</time>
+          <time dateTime={item.purgeAfter}>{t("kept until {day}", { day: translator.day(item.purgeAfter) })}</time>
         ) : (
-          <time dateTime={item.updated}>{words.ago(item.updated)}</time>
+          <time dateTime={item.updated}>{translator.ago(item.updated)}</time>
         )}
       </div>
     </>
   );
 }
 
-/** The server counts in code points. */
+/** The server's ranges count code points. */
 function highlighted(text: string, ranges: Item["ranges"]): ComponentChild {
   if (!ranges?.length) return text;
   const points = Array.from(text);
@@ -118,8 +118,8 @@ function highlighted(text: string, ranges: Item["ranges"]): ComponentChild {
   ];
 }
 
-/** An excerpt is cut anywhere, so it is not parsed. Block markers and links' targets are dropped, and code and bold set off. */
-function withCode(text: string): ComponentChild {
+/** An excerpt can end in mid-syntax, so it is not parsed. This drops block markers and link targets, and styles code and bold. */
+function formatExcerpt(text: string): ComponentChild {
   return text
     .replace(/^(?:```\w*|#+ |> )/gm, "")
     .replace(/\[([^\]\n]+)\]\([^)\s]*\)/g, "$1")

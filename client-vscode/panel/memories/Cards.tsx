@@ -1,17 +1,17 @@
-/** The grid of cards, and what the pointer and the keyboard do in it. */
+/** The grid of cards, with its mouse and keyboard handling. */
 
 import { useState } from "preact/hooks";
 
 import type { Shortcuts } from "../core/keys.ts";
 import { usePanel } from "../core/panel.ts";
-import { useQuery, useSettled } from "../core/query.ts";
+import { useQuery, useDebounced } from "../core/query.ts";
 import { startEditing } from "../editor/draft.ts";
 import { VirtualGrid } from "../ui/VirtualGrid.tsx";
 import { purge, trash } from "./actions.ts";
 import { Card } from "./Card.tsx";
 import type { Cursor } from "./cursor.ts";
 import type { Item, Listing } from "./listing.ts";
-import { memoryMenu, type Subject } from "./menus.tsx";
+import { memoryMenu, type MenuTarget } from "./menus.tsx";
 
 const LAYOUTS = {
   cards: { rowHeight: 140, columnWidth: 290 },
@@ -24,27 +24,27 @@ interface Props {
   cursor: Cursor;
   /** Scrolling starts again from the top when this changes. */
   view: string;
-  /** In a `queue` a click only goes to a card, which is shown elsewhere. */
+  /** In the inbox's `queue` layout, a click moves the cursor and does not open the editor. */
   layout: keyof typeof LAYOUTS;
 }
 
 export function Cards({ listing, cursor, view, layout }: Props) {
   const panel = usePanel();
   const { t, overlays, selection } = panel;
-  const [inSight, setInSight] = useState<[start: number, end: number]>([0, 0]);
-  const ids = useSettled(
-    Array.from({ length: inSight[1] - inSight[0] }, (_, offset) => listing.at(inSight[0] + offset)?.id ?? []).flat(),
+  const [visible, setVisible] = useState<[start: number, end: number]>([0, 0]);
+  const ids = useDebounced(
+    Array.from({ length: visible[1] - visible[0] }, (_, offset) => listing.at(visible[0] + offset)?.id ?? []).flat(),
     [],
   );
   const health = useQuery("health", ids.length ? { ids } : null, ["library", "settings"]).data;
 
-  const subjectOf = (item: Item): Subject =>
+  const targetOf = (item: Item): MenuTarget =>
     selection.value.has(item.id) && selection.value.size > 1
       ? { ids: [...selection.value], shelf: item.shelf }
       : { ids: [item.id], shelf: item.shelf, card: item };
   const edit = (item: Item) => panel.attempt(() => startEditing(panel, item.id));
   const openMenu = (at: MouseEvent | Element, item: Item) =>
-    overlays.openMenu(at, item.title, memoryMenu(panel, subjectOf(item)));
+    overlays.openMenu(at, item.title, memoryMenu(panel, targetOf(item)));
 
   function click(event: MouseEvent, item: Item, index: number) {
     if (event.shiftKey) cursor.move(index, true);
@@ -57,16 +57,16 @@ export function Cards({ listing, cursor, view, layout }: Props) {
 
   function drag(event: DragEvent, item: Item) {
     if (!event.dataTransfer) return;
-    const subject = subjectOf(item);
+    const target = targetOf(item);
     event.dataTransfer.effectAllowed = "move";
-    event.dataTransfer.setData("application/x-memark", String(subject.ids.length));
-    // A small label, since the card itself would cover the folder that it is dropped on.
+    event.dataTransfer.setData("application/x-memark", String(target.ids.length));
+    // The drag image is a small label, because the card itself would cover the target folder.
     const label = document.body.appendChild(document.createElement("div"));
     label.className = "drag-label label";
-    label.textContent = subject.card?.title ?? t("{count} memory|{count} memories", { count: subject.ids.length });
+    label.textContent = target.card?.title ?? t("{count} memory|{count} memories", { count: target.ids.length });
     event.dataTransfer.setDragImage(label, -10, -10);
     setTimeout(() => label.remove());
-    panel.dragged.value = subject.ids;
+    panel.dragged.value = target.ids;
   }
 
   const { item: current } = cursor;
@@ -98,19 +98,19 @@ export function Cards({ listing, cursor, view, layout }: Props) {
       onMove={cursor.move}
       onRange={(start, end) => {
         listing.show(start, end);
-        setInSight([start, end]);
+        setVisible([start, end]);
       }}
       shortcuts={shortcuts}
       onMenuKey={(cell) => current && openMenu(cell, current)}
       cell={(index, id) => {
         const item = listing.at(index);
-        if (!item) return <div key={index} id={id} role="gridcell" class="card waiting" aria-label={t("Loading")} />;
+        if (!item) return <div key={index} id={id} role="gridcell" class="card loading" aria-label={t("Loading")} />;
         return (
           <Card
             key={item.id}
             id={id}
             item={item}
-            findings={health?.memories.find((each) => each.id === item.id)?.issues}
+            findings={health?.memories.find((memory) => memory.id === item.id)?.issues}
             active={index === cursor.index}
             selected={selection.value.has(item.id)}
             onClick={(event) => click(event, item, index)}

@@ -1,21 +1,21 @@
-/** What the health checks say about a memory. */
+/** The problems that the health checks found in a memory. */
 
-import type { Request, Result } from "../../src/generated/operations.ts";
+import type { Request, Result } from "../../shared/generated/operations.ts";
+import type { Translate } from "../../shared/translator.ts";
 import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
-import type { Translate } from "../text/words.ts";
 import { Banner, Button, type Tone } from "../ui/controls.tsx";
 
 export type Finding = Result<"health">["memories"][number]["issues"][number];
 
-export function looksOf(code: string, t: Translate): { label: string; tone: Tone; icon: string } {
-  const known: Record<string, ReturnType<typeof looksOf>> = {
+export function findingStyle(code: string, t: Translate): { label: string; tone: Tone; icon: string } {
+  const known: Record<string, ReturnType<typeof findingStyle>> = {
     secret: { label: t("Secret"), tone: "error", icon: "key" },
-    "hidden-text": { label: t("Hidden text"), tone: "error", icon: "eye-closed" },
+    "hidden-text": { label: t("Invisible text"), tone: "error", icon: "eye-closed" },
     "stale-path": { label: t("Stale path"), tone: "warning", icon: "warning" },
     superseded: { label: t("Superseded"), tone: "warning", icon: "history" },
-    duplicate: { label: t("Repeated"), tone: "warning", icon: "copy" },
-    "over-budget": { label: t("Does not fit"), tone: "warning", icon: "fold" },
+    duplicate: { label: t("Duplicate text"), tone: "warning", icon: "copy" },
+    "over-budget": { label: t("Over budget"), tone: "warning", icon: "fold" },
   };
   return known[code] ?? { label: code, tone: "warning", icon: "warning" };
 }

@@ -1,10 +1,10 @@
-/** The memories of one place: its heading, the cards or why there are none, and the bars below. */
+/** The page that lists a place's memories, with its heading and the action bars below the list. */
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 
 import { usePanel } from "../core/panel.ts";
 import type { ListPlace } from "../core/place.ts";
-import type { Sort } from "../core/shapes.ts";
+import type { Sort } from "../core/types.ts";
 import { Breadcrumb } from "../navigation/Breadcrumb.tsx";
 import { focusSearch } from "../navigation/Toolbar.tsx";
 import { Inbox, InboxActions } from "../review/Inbox.tsx";
@@ -13,30 +13,31 @@ import { Select } from "../ui/fields.tsx";
 import { BulkBar } from "./BulkBar.tsx";
 import { Cards } from "./Cards.tsx";
 import { useCursor } from "./cursor.ts";
+import { EmptyList } from "./EmptyList.tsx";
 import { useListing } from "./listing.ts";
-import { Nothing } from "./Nothing.tsx";
 import { Reminders } from "./Reminders.tsx";
 import { TrashBar } from "./TrashBar.tsx";
 
 export function Memories({ place }: { place: ListPlace }) {
   const panel = usePanel();
   const { t, selection } = panel;
-  const sort = panel.kept.signal<Sort>("sort", "default");
-  const layout = panel.kept.signal<"cards" | "list">("layout", "cards");
+  const sort = panel.persisted.signal<Sort>("sort", "default");
+  const layout = panel.persisted.signal<"cards" | "list">("layout", "cards");
   const query = panel.query.value.trim();
   const listing = useListing(place, sort.value, query);
-  const { slice, refusal } = listing;
+  const { slice, error } = listing;
   const view = JSON.stringify([sort.value, slice?.query]);
   const cursor = useCursor(listing, view);
   const shelf = place.view === "inbox" || place.view === "archive" || place.view === "trash" ? place.view : null;
   const total = slice?.total ?? 0;
   const selected = selection.value.size;
 
-  // The focus must not be lost with the last card.
-  const had = useRef(0);
+  // When the last card disappears, move the focus to the search box so that it is not lost.
+  const previousTotal = useRef(0);
   useLayoutEffect(() => {
-    if (had.current && !total && document.hasFocus() && document.activeElement === document.body) focusSearch();
-    had.current = total;
+    if (previousTotal.current && !total && document.hasFocus() && document.activeElement === document.body)
+      focusSearch();
+    previousTotal.current = total;
   }, [total]);
 
   const results = slice?.more
@@ -56,7 +57,7 @@ export function Memories({ place }: { place: ListPlace }) {
           />
         )}
         <Breadcrumb />
-        <span class="hint grow tally" role="status" aria-busy={slice?.query !== query}>
+        <span class="hint grow list-count" role="status" aria-busy={slice?.query !== query}>
           {slice?.query ? results : total > 0 && t("{count} memory|{count} memories", { count: total })}
         </span>
         {total > 0 && (
@@ -98,20 +99,20 @@ export function Memories({ place }: { place: ListPlace }) {
         )}
       </div>
       <div class="reminders">
-        {refusal && (
+        {error && (
           <Banner
             severity="error"
-            actions={<Button onClick={() => panel.host.changed(["library", "sessions"])}>{t("Try again")}</Button>}
+            actions={<Button onClick={() => panel.bridge.changed(["library", "sessions"])}>{t("Try again")}</Button>}
           >
-            {refusal.message}
+            {error.message}
           </Banner>
         )}
         <Reminders />
       </div>
       {!slice ? (
-        <div class="grow">{!refusal && <div class="progress" role="progressbar" aria-label={t("Loading")} />}</div>
+        <div class="grow">{!error && <div class="progress" role="progressbar" aria-label={t("Loading")} />}</div>
       ) : !total ? (
-        <Nothing place={place} query={slice.query} />
+        <EmptyList place={place} query={slice.query} />
       ) : shelf === "inbox" ? (
         <Inbox listing={listing} cursor={cursor} view={view} />
       ) : (

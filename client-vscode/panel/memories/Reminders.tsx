@@ -1,4 +1,4 @@
-/** What waits for the person, at the top of every page. None of it blocks anything. */
+/** The banners at the top of every page about things that need the user's attention. */
 
 import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
@@ -6,14 +6,14 @@ import { Banner, Button } from "../ui/controls.tsx";
 import { openInFile } from "./menus.tsx";
 import { offerUndo } from "./undo.ts";
 
-const BACKLOG = 3;
+const MIN_INBOX_FOR_REMINDER = 3;
 
 export function Reminders() {
   const panel = usePanel();
   const { t, overview } = panel;
   const waiting = overview?.counts.inbox ?? 0;
   const missing = useQuery("missing.list", overview?.counts.missing ? {} : null).data?.files ?? [];
-  const settle = (name: "missing.restore" | "missing.trash", path: string) =>
+  const resolveMissing = (name: "missing.restore" | "missing.trash", path: string) =>
     panel.attempt(async () => {
       const { count } = await panel.write(name, { path, apply: true });
       offerUndo(
@@ -32,15 +32,18 @@ export function Reminders() {
           severity="warning"
           actions={
             <>
-              <Button onClick={() => settle("missing.restore", path)}>{t("Restore")}</Button>
-              <Button onClick={() => settle("missing.trash", path)}>{t("Move to the trash")}</Button>
+              <Button onClick={() => resolveMissing("missing.restore", path)}>{t("Restore")}</Button>
+              <Button onClick={() => resolveMissing("missing.trash", path)}>{t("Move to the trash")}</Button>
             </>
           }
         >
-          {t("{path} is gone or empty. It held {count} memory.|{path} is gone or empty. It held {count} memories.", {
-            path,
-            count,
-          })}
+          {t(
+            "{path} is missing or empty. It contained {count} memory.|{path} is missing or empty. It contained {count} memories.",
+            {
+              path,
+              count,
+            },
+          )}
         </Banner>
       ))}
       {overview?.conflicted.map((path) => (
@@ -49,10 +52,13 @@ export function Reminders() {
           severity="warning"
           actions={<Button onClick={() => openInFile(panel, { path })}>{t("Open the file")}</Button>}
         >
-          {t("{path} needs mending. Until then it is not written to, and nothing is synced.", { path })}
+          {t(
+            "{path} has an error that you need to fix. Until then, Memark does not write to this file and does not sync.",
+            { path },
+          )}
         </Banner>
       ))}
-      {panel.place.value.view !== "inbox" && waiting >= BACKLOG && (
+      {panel.place.value.view !== "inbox" && waiting >= MIN_INBOX_FOR_REMINDER && (
         <Banner
           actions={
             <Button kind="link" onClick={() => panel.go({ view: "inbox" })}>
@@ -60,7 +66,9 @@ export function Reminders() {
             </Button>
           }
         >
-          {t("{count} memories are waiting for your review.", { count: waiting })}
+          {t("{count} memory is waiting for your review.|{count} memories are waiting for your review.", {
+            count: waiting,
+          })}
         </Banner>
       )}
     </>

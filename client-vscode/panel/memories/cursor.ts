@@ -1,4 +1,4 @@
-/** The card that the keyboard is on, and the selection. */
+/** The keyboard cursor in the grid of cards, and the selection. */
 
 import { useEffect, useRef, useState } from "preact/hooks";
 
@@ -8,9 +8,9 @@ import type { Item, Listing } from "./listing.ts";
 export interface Cursor {
   index: number;
   item: Item | undefined;
-  /** How often it has been moved. */
+  /** How many times the user has moved the cursor. */
   moves: number;
-  /** With `extending`, all from the last card that was gone to without it is selected. */
+  /** With `extending`, this selects the range from the last position that was reached without extending. */
   move: (index: number, extending?: boolean) => void;
   toggle: (index: number) => void;
   selectAll: () => void;
@@ -24,7 +24,7 @@ export function useCursor(listing: Listing, view: string): Cursor {
   const state = useRef({ view, index: 0, id: undefined as string | undefined, anchor: 0 }).current;
   if (state.view !== view) Object.assign(state, { view, index: 0, id: undefined, anchor: 0 });
 
-  // It stays on its memory when others come or go above it, and in its place when that memory goes.
+  // The cursor follows its memory when others are added or removed, and keeps its index if that memory is removed.
   const found = slice?.items.findIndex((item) => item.id === state.id) ?? -1;
   if (slice && found >= 0) state.index = slice.offset + found;
   state.index = Math.max(0, Math.min(state.index, (slice?.total ?? 1) - 1));
@@ -36,12 +36,12 @@ export function useCursor(listing: Listing, view: string): Cursor {
     if (!selection.value.size) return;
     withIds((ids) => {
       const present = new Set(ids);
-      const kept = [...selection.value].filter((id) => present.has(id));
-      if (kept.length < selection.value.size) selection.value = new Set(kept);
+      const remaining = [...selection.value].filter((id) => present.has(id));
+      if (remaining.length < selection.value.size) selection.value = new Set(remaining);
     });
-  }, [panel.host.revisions.library.value]);
+  }, [panel.bridge.revisions.library.value]);
 
-  // Whatever led here with a memory selected is pointing at it.
+  // If the list opens with one memory selected, move the cursor to that memory.
   const loaded = slice !== undefined;
   useEffect(() => {
     if (!loaded || selection.value.size !== 1) return;

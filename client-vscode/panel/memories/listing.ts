@@ -1,21 +1,21 @@
-/** The part of a list, or of a search's results, that is around what is in sight. */
+/** Loads the part of a list, or of the search results, that is around the visible rows. */
 
 import { useState } from "preact/hooks";
 
-import type { Refusal } from "../../src/protocol.ts";
-import type { Result } from "../../src/generated/operations.ts";
+import type { Result } from "../../shared/generated/operations.ts";
+import type { MemarkError } from "../../shared/protocol.ts";
 import { usePanel } from "../core/panel.ts";
 import { filterOf, type ListPlace } from "../core/place.ts";
 import { useLatest } from "../core/query.ts";
-import type { Card, Sort } from "../core/shapes.ts";
+import type { Card, Sort } from "../core/types.ts";
 
 export type Item = Card & Partial<Pick<Result<"search">["hits"][number], "snippet" | "ranges" | "titleRanges">>;
 
 export interface Slice {
-  /** What was searched for, or empty. */
+  /** The search text, which is empty for a plain list. */
   query: string;
   total: number;
-  /** A search has more results than `total`, which come as it is scrolled. */
+  /** Whether a search has more results than `total`. They load as the user scrolls. */
   more: boolean;
   offset: number;
   items: Item[];
@@ -23,24 +23,24 @@ export interface Slice {
 
 export interface Listing {
   slice: Slice | undefined;
-  refusal: Refusal | undefined;
+  error: MemarkError | undefined;
   at: (index: number) => Item | undefined;
   show: (start: number, end: number) => void;
-  /** The ids of everything in it, in order. */
+  /** Returns the ids of the whole list, in order. */
   ids: () => Promise<string[]>;
 }
 
 const STEP = 36;
-const MOST_HITS = 1000;
+const MAX_HITS = 1000;
 
 export function useListing(place: ListPlace, sort: Sort, query: string): Listing {
-  const { host } = usePanel();
+  const { bridge } = usePanel();
   const filter = filterOf(place);
   const view = JSON.stringify([sort, query]);
   const [wanted, setWanted] = useState({ view, offset: 0, end: STEP });
   const { offset, end } = wanted.view === view ? wanted : { offset: 0, end: STEP };
   const search = async (limit: number) =>
-    (await host.call("search", { ...filter, query, limit, prefix: true, allProjects: true, includeDisabled: true }))
+    (await bridge.call("search", { ...filter, query, limit, prefix: true, allProjects: true, includeDisabled: true }))
       .hits;
 
   async function load(): Promise<Slice> {
@@ -49,19 +49,19 @@ export function useListing(place: ListPlace, sort: Sort, query: string): Listing
         query,
         offset,
         more: false,
-        ...(await host.call("list", { ...filter, sort, offset, limit: end - offset })),
+        ...(await bridge.call("list", { ...filter, sort, offset, limit: end - offset })),
       };
-    const items = await search(Math.min(end, MOST_HITS));
-    return { query, offset: 0, items, total: items.length, more: items.length === Math.min(end, MOST_HITS) };
+    const items = await search(Math.min(end, MAX_HITS));
+    return { query, offset: 0, items, total: items.length, more: items.length === Math.min(end, MAX_HITS) };
   }
 
-  const { data: slice, refusal } = useLatest(JSON.stringify([view, query ? 0 : offset, end]), load, [
+  const { data: slice, error } = useLatest(JSON.stringify([view, query ? 0 : offset, end]), load, [
     "library",
     "settings",
   ]);
   return {
     slice,
-    refusal,
+    error,
     at: (index) => slice?.items[index - slice.offset],
     show(start, stop) {
       const next = {
@@ -72,8 +72,8 @@ export function useListing(place: ListPlace, sort: Sort, query: string): Listing
       if (next.offset < offset || next.end > end) setWanted(query ? { ...next, offset: 0 } : next);
     },
     async ids() {
-      if (query) return (await search(MOST_HITS)).map((hit) => hit.id);
-      return (await host.call("list", { ...filter, sort, limit: 0, allIds: true })).ids;
+      if (query) return (await search(MAX_HITS)).map((hit) => hit.id);
+      return (await bridge.call("list", { ...filter, sort, limit: 0, allIds: true })).ids;
     },
   };
 }

@@ -1,10 +1,10 @@
-/** The menus of one memory and of several. */
+/** The context menus for one or more memories. */
 
 import { useState } from "preact/hooks";
 
 import type { MenuEntry, MenuItem } from "../core/overlays.ts";
 import { type Panel, usePanel } from "../core/panel.ts";
-import type { Card, Folder, Shelf } from "../core/shapes.ts";
+import type { Card, Folder, Shelf } from "../core/types.ts";
 import { startEditing, startMerging } from "../editor/draft.ts";
 import { createFolder } from "../navigation/menus.tsx";
 import { addToSession } from "../navigation/sessions.ts";
@@ -14,44 +14,44 @@ import { accept, archive, change, moveToFolder, moveToScope, purge, restore, tra
 import { strengthNames, strengthReason } from "./strength.ts";
 import { offerUndo } from "./undo.ts";
 
-/** Memories of one shelf. With the `card` of a single one, menus show its state. */
-export interface Subject {
+/** The memories that a menu acts on, all from one shelf. For a single memory, `card` lets the menu show its state. */
+export interface MenuTarget {
   ids: string[];
   shelf: Shelf;
   card?: Card;
 }
 
-export function memoryMenu(panel: Panel, subject: Subject): MenuEntry[] {
+export function memoryMenu(panel: Panel, target: MenuTarget): MenuEntry[] {
   const { t } = panel;
-  const { ids, shelf, card } = subject;
+  const { ids, shelf, card } = target;
   const set = (label: string, fields: Parameters<typeof change>[3]): MenuItem => ({
     label,
     run: () => change(panel, ids, label, fields),
   });
-  const kept = shelf === null || shelf === "inbox";
+  const editable = shelf === null || shelf === "inbox";
   return [
     shelf === "inbox" && { label: t("Accept"), run: () => accept(panel, ids, { versions: card && [card.version] }) },
-    !kept && { label: t("Restore"), run: () => restore(panel, ids) },
+    !editable && { label: t("Restore"), run: () => restore(panel, ids) },
     card ? { label: t("Edit…"), run: () => panel.attempt(() => startEditing(panel, card.id)) } : false,
     card ? { label: t("Open in file"), run: () => openInFile(panel, card) } : false,
     shelf === null && !card?.journal && addToSession(panel, { memories: ids }),
     "separator",
-    kept && !card?.pinned && set(t("Pin"), { pinned: true }),
-    kept && card?.pinned !== false && set(t("Unpin"), { pinned: false }),
-    kept && !card?.enabled && set(t("Enable"), { enabled: true }),
-    kept && card?.enabled !== false && set(t("Disable"), { enabled: false }),
-    kept && { label: t("Strength"), items: strengthEntries(panel, subject) },
-    kept && { label: t("Add tags…"), run: () => askForTags(panel, ids) },
+    editable && !card?.pinned && set(t("Pin"), { pinned: true }),
+    editable && card?.pinned !== false && set(t("Unpin"), { pinned: false }),
+    editable && !card?.enabled && set(t("Enable"), { enabled: true }),
+    editable && card?.enabled !== false && set(t("Disable"), { enabled: false }),
+    editable && { label: t("Strength"), items: strengthEntries(panel, target) },
+    editable && { label: t("Add tags…"), run: () => askForTags(panel, ids) },
     "separator",
     { label: t("Move to"), items: folderEntries(panel, (folder) => moveToFolder(panel, ids, folder), card) },
-    { label: t("Scope"), items: scopeEntries(panel, subject) },
-    card && kept && !card.proposal ? { label: t("Duplicate"), run: () => duplicate(panel, card) } : false,
+    { label: t("Scope"), items: scopeEntries(panel, target) },
+    card && editable && !card.proposal ? { label: t("Duplicate"), run: () => duplicate(panel, card) } : false,
     shelf === null &&
       ids.length > 1 && { label: t("Merge…"), run: () => panel.attempt(() => startMerging(panel, ids)) },
     "separator",
     shelf === null && { label: t("Move to the archive"), run: () => archive(panel, ids) },
     shelf === "trash"
-      ? { label: t("Delete for good…"), run: () => purge(panel, ids) }
+      ? { label: t("Delete permanently…"), run: () => purge(panel, ids) }
       : { label: t("Delete…"), run: () => trash(panel, ids, card?.title) },
   ];
 }
@@ -74,7 +74,7 @@ export function folderEntries(
   ];
 }
 
-export function scopeEntries(panel: Panel, { ids, card }: Subject): MenuEntry[] {
+export function scopeEntries(panel: Panel, { ids, card }: MenuTarget): MenuEntry[] {
   const projects = panel.overview?.projects.filter((project) => !project.linkedTo) ?? [];
   return [null, ...projects].map((project) => ({
     label: project?.name ?? panel.t("Global"),
@@ -83,9 +83,9 @@ export function scopeEntries(panel: Panel, { ids, card }: Subject): MenuEntry[] 
   }));
 }
 
-function strengthEntries(panel: Panel, { ids, card }: Subject): MenuEntry[] {
+function strengthEntries(panel: Panel, { ids, card }: MenuTarget): MenuEntry[] {
   const { t } = panel;
-  const infer = t("Infer from the text again");
+  const infer = t("Infer from the text");
   return [
     ...(["rule", "preference", "fact"] as const).map((strength) => ({
       label: strengthNames(t)[strength],
@@ -99,7 +99,7 @@ function strengthEntries(panel: Panel, { ids, card }: Subject): MenuEntry[] {
 }
 
 export function openInFile(panel: Panel, { path, line }: { path: string; line?: number }): Promise<void> {
-  return panel.attempt(() => panel.host.use("openFile", { path, line }));
+  return panel.attempt(() => panel.bridge.request("openFile", { path, line }));
 }
 
 function duplicate(panel: Panel, { id }: Card): Promise<void> {
@@ -128,7 +128,7 @@ function AddTags({ ids, close }: { ids: string[]; close: () => void }) {
   return (
     <Dialog title={title} submit={t("Add")} canSubmit={allTags(tags).length > 0} onSubmit={add} onCancel={close}>
       <TagsField value={tags} onChange={setTags} autofocus />
-      <p class="hint">{t("The tags that they already have stay.")}</p>
+      <p class="hint">{t("Existing tags are kept.")}</p>
     </Dialog>
   );
 }

@@ -1,9 +1,10 @@
+import { undoQuestion } from "../../shared/descriptions.ts";
 import type { Panel } from "../core/panel.ts";
-import { confirm } from "../ui/questions.tsx";
+import { confirm } from "../ui/prompts.tsx";
 
-/** Say what was just done, with a button that undoes that and nothing done since. */
+/** Shows a notice about the last change. Its Undo button fails if another change has been made since. */
 export function offerUndo(panel: Panel, text: string): void {
-  const preview = panel.host.call("undo", {});
+  const preview = panel.bridge.call("undo", {});
   preview.catch(() => null);
   const run = () => panel.attempt(async () => undo(panel, (await preview).plan));
   panel.overlays.notify({ severity: "info", text, action: { label: panel.t("Undo"), run } });
@@ -12,20 +13,15 @@ export function offerUndo(panel: Panel, text: string): void {
 export function undoLast(panel: Panel): Promise<void> {
   const { t } = panel;
   return panel.attempt(async () => {
-    const { label, plan, reversed } = await panel.host.call("undo", {});
-    const text = t(
-      "{count} memory or file goes back to how it was.|{count} memories or files go back to how they were.",
-      { count: reversed },
-    );
-    if (await confirm(panel, { title: t("Undo “{label}”?", { label }), text, button: t("Undo") }))
-      await undo(panel, plan);
+    const preview = await panel.bridge.call("undo", {});
+    if (await confirm(panel, { ...undoQuestion(t, preview), button: t("Undo") })) await undo(panel, preview.plan);
   });
 }
 
 async function undo(panel: Panel, plan: string): Promise<void> {
   const { t } = panel;
   const count = (await panel.write("undo", { plan, apply: true })).skipped.length;
-  panel.say(
+  panel.notify(
     count
       ? t(
           "Undone, except for {count} memory that has changed since.|Undone, except for {count} memories that have changed since.",

@@ -1,4 +1,4 @@
-/** The left column: shelves, folders, projects and tags. */
+/** The left column, which lists the inbox, archive, trash, folders, projects and tags. */
 
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
@@ -6,12 +6,12 @@ import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { onKeys } from "../core/keys.ts";
 import { usePanel } from "../core/panel.ts";
 import type { Place } from "../core/place.ts";
-import type { Overview } from "../core/shapes.ts";
+import type { Overview } from "../core/types.ts";
 import { archive, moveToFolder, moveToScope, trash } from "../memories/actions.ts";
 import { Button, classes, Icon, IconButton } from "../ui/controls.tsx";
+import { Footer } from "./Footer.tsx";
 import { createFolder, folderMenu, projectMenu, tagMenu } from "./menus.tsx";
 import { Row } from "./Row.tsx";
-import { Standing } from "./Standing.tsx";
 
 const FIRST_TAGS = 6;
 
@@ -22,7 +22,7 @@ export function Navigation() {
   const element = useRef<HTMLElement>(null);
 
   useLayoutEffect(() => {
-    if (overview && isGone(panel.place.value, overview)) panel.go({ view: "all" });
+    if (overview && wasDeleted(panel.place.value, overview)) panel.go({ view: "all" });
   }, [overview]);
   useLayoutEffect(() => {
     if (drawer.value) element.current?.querySelector<HTMLElement>("[aria-current]")?.focus();
@@ -40,7 +40,7 @@ export function Navigation() {
       <nav
         ref={element}
         class={classes("navigation", drawer.value && "open")}
-        aria-label={t("Folders and shelves")}
+        aria-label={t("Navigation")}
         onKeyDown={onKeys({ ArrowDown: () => step(1), ArrowUp: () => step(-1), Escape: close })}
       >
         <div class="places">
@@ -63,7 +63,7 @@ export function Navigation() {
             </>
           )}
         </div>
-        <Standing />
+        <Footer />
       </nav>
     </>
   );
@@ -120,7 +120,7 @@ function Projects({ overview: { projects, counts } }: { overview: Overview }) {
           menu={() => projectMenu(panel, project)}
           onDrop={(ids) => moveToScope(panel, ids, project)}
         >
-          {project.localOnly && <span class="unseen">{t("Local only")}</span>}
+          {project.localOnly && <span class="screen-reader-only">{t("Local only")}</span>}
         </Row>
       ))}
       {counts.logs > 0 && <Row place={{ view: "log" }} icon="calendar" count={counts.logs} />}
@@ -158,7 +158,7 @@ function Tags({ overview: { tags } }: { overview: Overview }) {
 }
 
 function Group(props: { id: string; title: string; action?: ComponentChildren; children: ComponentChildren }) {
-  const open = usePanel().kept.signal(`group.${props.id}`, true);
+  const open = usePanel().persisted.signal(`group.${props.id}`, true);
   const id = useId();
   return (
     <>
@@ -185,10 +185,11 @@ function Group(props: { id: string; title: string; action?: ComponentChildren; c
   );
 }
 
-/** Whether the place was deleted, here or elsewhere. */
-function isGone(place: Place, { folders, tags, projects }: Overview): boolean {
+/** Whether the place's folder, project or tag no longer exists. */
+function wasDeleted(place: Place, { folders, tags, projects }: Overview): boolean {
   if (place.view === "tag") return !tags.some((tag) => tag.name === place.name);
-  if (place.view === "project") return place.project !== null && !projects.some((each) => each.key === place.project);
+  if (place.view === "project")
+    return place.project !== null && !projects.some((project) => project.key === place.project);
   const id = place.view === "folder" ? place.id : place.view === "inbox" ? place.folder : undefined;
   return id !== undefined && !folders.some((folder) => folder.id === id);
 }

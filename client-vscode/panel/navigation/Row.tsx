@@ -1,4 +1,4 @@
-/** One place in the navigation. It may have a menu, and take memories that are dropped on it. */
+/** One place in the navigation. It can have a menu, and can be a drop target for memories. */
 
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
@@ -14,7 +14,7 @@ interface Props {
   icon: string;
   name?: string;
   count?: number;
-  /** Draws the count as a badge. */
+  /** Shows the count as a badge. */
   urgent?: boolean;
   menu?: () => MenuEntry[];
   onDrop?: (ids: string[]) => unknown;
@@ -23,7 +23,7 @@ interface Props {
 
 export function Row({ place, icon, count, urgent, menu, onDrop, children, ...props }: Props) {
   const panel = usePanel();
-  const { t, words, overlays, dragged } = panel;
+  const { t, translator, overlays, dragged } = panel;
   const [over, setOver] = useState(false);
   const name = props.name ?? nameOf(place, panel.overview, t);
   const current = JSON.stringify(panel.place.value) === JSON.stringify(place);
@@ -63,7 +63,7 @@ export function Row({ place, icon, count, urgent, menu, onDrop, children, ...pro
         <Icon name={icon} />
         <span class="label">{name}</span>
         {children}
-        {count ? <span class={urgent ? "count urgent" : "count"}>{words.number(count)}</span> : null}
+        {count ? <span class={urgent ? "count urgent" : "count"}>{translator.number(count)}</span> : null}
       </button>
       {openMenu && (
         <IconButton

@@ -33,7 +33,7 @@ export function Toolbar() {
       <span class="when-narrow">
         <IconButton
           icon="menu"
-          label={t("Folders and shelves")}
+          label={t("Navigation")}
           aria-expanded={panel.drawer.value}
           onClick={() => (panel.drawer.value = !panel.drawer.value)}
         />
@@ -66,13 +66,13 @@ export function Toolbar() {
         icon="ellipsis"
         label={t("Library actions")}
         aria-haspopup="menu"
-        onClick={(event) => overlays.openMenu(event, t("Library actions"), everything(panel))}
+        onClick={(event) => overlays.openMenu(event, t("Library actions"), libraryMenu(panel))}
       />
     </header>
   );
 }
 
-function everything(panel: Panel): MenuEntry[] {
+function libraryMenu(panel: Panel): MenuEntry[] {
   const { t } = panel;
   return [
     { label: t("Undo the last change…"), run: () => undoLast(panel) },
@@ -97,7 +97,7 @@ function Search() {
   const panel = usePanel();
   const { t, query } = panel;
   const place = panel.place.value;
-  /** What an input method has put in the box so far. It is not searched for until it is chosen. */
+  /** The text that an input method is still composing. The search runs only when the composition ends. */
   const [composing, setComposing] = useState<string | null>(null);
   const label =
     isList(place) && place.view !== "all"

@@ -4,26 +4,26 @@ import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
 import { Button } from "../ui/controls.tsx";
 
-/** Comparing more memories than this takes seconds the first time, so it waits to be asked for. */
-const UNASKED = 2000;
+/** Comparing more memories than this takes seconds the first time, so the user has to ask for it. */
+const MAX_AUTOMATIC = 2000;
 
-/** How many memories are superseded, as a link that selects them. */
+/** A link that counts the superseded memories, and selects them when clicked. */
 export function Topics({ live }: { live: number }) {
   const panel = usePanel();
   const { t } = panel;
   const [asked, setAsked] = useState(false);
-  const { data, refusal } = useQuery("topics.list", asked || live <= UNASKED ? {} : null);
+  const { data, error } = useQuery("topics.list", asked || live <= MAX_AUTOMATIC ? {} : null);
 
   if (!data) {
-    return live <= UNASKED ? null : (
-      <Button kind="link" title={refusal?.message} onClick={() => setAsked(true)}>
-        {asked && !refusal ? t("Looking…") : t("Find superseded memories")}
+    return live <= MAX_AUTOMATIC ? null : (
+      <Button kind="link" title={error?.message} onClick={() => setAsked(true)}>
+        {asked && !error ? t("Looking…") : t("Find superseded memories")}
       </Button>
     );
   }
   if (!data.superseded && !asked) return null;
 
-  const older = data.groups.flatMap((group) => group.superseded.map((each) => each.id));
+  const older = data.groups.flatMap((group) => group.superseded.map((memory) => memory.id));
   const ids = [...data.groups.map((group) => group.latestId), ...older];
   return (
     <Button

@@ -1,31 +1,31 @@
-/** What can be done to a folder, a project and a tag. */
+/** The context menus for folders, projects and tags. */
 
 import { useState } from "preact/hooks";
 
 import type { MenuEntry } from "../core/overlays.ts";
 import { type Panel, usePanel } from "../core/panel.ts";
-import type { Folder, Project } from "../core/shapes.ts";
+import type { Folder, Project } from "../core/types.ts";
 import { offerUndo } from "../memories/undo.ts";
 import { Dialog } from "../ui/Dialog.tsx";
 import { SelectField } from "../ui/fields.tsx";
-import { askForName, confirm } from "../ui/questions.tsx";
+import { askForName, confirm } from "../ui/prompts.tsx";
 import { addToSession } from "./sessions.ts";
 
-/** `then` runs on the folder once it is made. */
+/** Asks for a name and creates the folder, and then calls `then` with it. */
 export async function createFolder(panel: Panel, then?: (folder: Folder) => unknown): Promise<void> {
   const { t } = panel;
   const folder = await askForName(panel, {
     title: t("New folder"),
     label: t("Name"),
     button: t("Create"),
-    use: (name) => panel.write("folders.create", { name }),
+    save: (name) => panel.write("folders.create", { name }),
   });
   if (folder) then?.(folder);
 }
 
 export function folderMenu(panel: Panel, folder: Folder): MenuEntry[] {
   const { t } = panel;
-  const order = panel.overview?.folders.filter((each) => !each.temporary).map((each) => each.id) ?? [];
+  const order = panel.overview?.folders.filter((other) => !other.temporary).map((other) => other.id) ?? [];
   const shift = (by: number) => () => panel.attempt(() => panel.write("folders.move", { folder: folder.id, by }));
   const rename = () =>
     askForName(panel, {
@@ -33,7 +33,7 @@ export function folderMenu(panel: Panel, folder: Folder): MenuEntry[] {
       label: t("Name"),
       button: t("Rename"),
       initial: folder.name,
-      use: (name) => panel.write("folders.rename", { folder: folder.id, name }),
+      save: (name) => panel.write("folders.rename", { folder: folder.id, name }),
     });
   return [
     !folder.temporary && addToSession(panel, { folders: [folder.id] }),
@@ -70,11 +70,11 @@ function DeleteFolder({ folder, close }: { folder: Folder; close: () => void }) 
     >
       {count > 0 && (
         <SelectField
-          label={t("Its {count} memory|Its {count} memories", { count })}
+          label={t("The {count} memory in this folder|The {count} memories in this folder", { count })}
           value={contents}
           onChange={setContents}
           options={[
-            ["keep", t("Keep, as unfiled")],
+            ["keep", t("Move to Unfiled")],
             ["trash", t("Move to the trash")],
           ]}
         />
@@ -86,32 +86,29 @@ function DeleteFolder({ folder, close }: { folder: Folder; close: () => void }) 
 
 export function projectMenu(panel: Panel, { key, name, localOnly, linkedTo, count }: Project): MenuEntry[] {
   const { t } = panel;
-  const others = panel.overview?.projects.filter((each) => each.key !== key && !each.linkedTo) ?? [];
+  const others = panel.overview?.projects.filter((other) => other.key !== key && !other.linkedTo) ?? [];
   if (linkedTo)
     return [{ label: t("Unlink"), run: () => panel.attempt(() => panel.write("projects.unlink", { key })) }];
 
   async function link(to: Project) {
-    const title = t("Treat {name} as {other}?", { name, other: to.name });
-    const text = t(
-      "Its {count} memory moves there, with its logs and shelves. This can be undone.|Its {count} memories move there, with its logs and shelves. This can be undone.",
-      { count },
-    );
+    const title = t("Link {name} to {other}?", { name, other: to.name });
+    const text = `${t("The project's {count} memory moves to {other}, along with its daily logs, inbox, archive and trash.|The project's {count} memories move to {other}, along with its daily logs, inbox, archive and trash.", { count, other: to.name })} ${t("This can be undone.")}`;
     if (!(await confirm(panel, { title, text, button: t("Link") }))) return;
     await panel.write("projects.link", { key, to: to.key, apply: true });
     offerUndo(panel, t("Linked {name} to {other}.", { name, other: to.name }));
   }
 
-  async function switchSync() {
+  async function toggleLocalOnly() {
     const question = {
-      title: t("Let {name} be synced?", { name }),
-      text: t("Its memories will be uploaded whenever sync is on."),
+      title: t("Allow {name} to sync?", { name }),
+      text: t("The project's memories will be uploaded whenever sync is on."),
       button: t("Allow sync"),
     };
     if (!localOnly || (await confirm(panel, question)))
       await panel.write("projects.set", { key, localOnly: !localOnly });
   }
 
-  const use = (next: string) => panel.write("projects.set", { key, name: next });
+  const save = (next: string) => panel.write("projects.set", { key, name: next });
   return [
     {
       label: t("Rename…"),
@@ -121,10 +118,10 @@ export function projectMenu(panel: Panel, { key, name, localOnly, linkedTo, coun
           label: t("Name"),
           button: t("Rename"),
           initial: name,
-          use,
+          save,
         }),
     },
-    { label: t("Local only"), hint: t("never synced"), checked: localOnly, run: () => panel.attempt(switchSync) },
+    { label: t("Local only"), hint: t("never synced"), checked: localOnly, run: () => panel.attempt(toggleLocalOnly) },
     others.length > 0 && {
       label: t("Same project as"),
       items: others.map((to) => ({ label: to.name, run: () => panel.attempt(() => link(to)) })),
@@ -136,24 +133,21 @@ export function tagMenu(panel: Panel, tag: string): MenuEntry[] {
   const { t } = panel;
 
   async function remove() {
-    const { count } = await panel.host.call("tags.delete", { tag });
-    const text = t(
-      "It is taken off {count} memory. This can be undone.|It is taken off {count} memories. This can be undone.",
-      { count },
-    );
+    const { count } = await panel.bridge.call("tags.delete", { tag });
+    const text = `${t("The tag is removed from {count} memory.|The tag is removed from {count} memories.", { count })} ${t("This can be undone.")}`;
     if (!(await confirm(panel, { title: t("Delete the tag {tag}?", { tag }), text, button: t("Delete") }))) return;
     await panel.write("tags.delete", { tag, apply: true });
     offerUndo(panel, t("Deleted the tag {tag}.", { tag }));
   }
 
   async function rename() {
-    // Unlike the count in the navigation, this preview's takes in the shelves.
-    const { count } = await panel.host.call("tags.delete", { tag });
+    // Unlike the count in the navigation, this count includes the inbox, the archive and the trash.
+    const { count } = await panel.bridge.call("tags.delete", { tag });
     const title = t("Rename the tag on {count} memory|Rename the tag on {count} memories", { count });
-    await askForName(panel, { title, label: t("Name"), button: t("Rename"), initial: tag, use });
+    await askForName(panel, { title, label: t("Name"), button: t("Rename"), initial: tag, save });
   }
 
-  async function use(name: string) {
+  async function save(name: string) {
     const place = panel.place.value;
     const { count } = await panel.write("tags.rename", { tag, name, apply: true });
     if (place.view === "tag" && place.name === tag) panel.go({ view: "tag", name: name.trim() });

@@ -1,13 +1,13 @@
-/** Steering what sessions load. */
+/** Menu entries that choose what sessions load, and that pause and resume them. */
 
-import type { Request } from "../../src/generated/operations.ts";
-import type { ServiceRequest } from "../../src/protocol.ts";
+import type { Request } from "../../shared/generated/operations.ts";
+import type { ServiceRequest } from "../../shared/protocol.ts";
+import type { Translate } from "../../shared/translator.ts";
 import type { MenuEntry, MenuItem } from "../core/overlays.ts";
 import type { Panel } from "../core/panel.ts";
-import type { Translate } from "../text/words.ts";
 
 export function sessionCommand(panel: Panel, name: ServiceRequest<"command">["name"]): Promise<void> {
-  return panel.attempt(() => panel.host.use("command", { name }));
+  return panel.attempt(() => panel.bridge.request("command", { name }));
 }
 
 export function addToSession(panel: Panel, what: Omit<Request<"sessions.add">, "session">): MenuItem {
@@ -19,9 +19,9 @@ export function addToSession(panel: Panel, what: Omit<Request<"sessions.add">, "
     run: () =>
       panel.attempt(async () => {
         const { title, count } = await panel.write("sessions.add", { ...what, session: session?.id }, "sessions");
-        panel.say(
+        panel.notify(
           t(
-            "“{title}” has {count} memory from its next prompt on.|“{title}” has {count} memories from its next prompt on.",
+            "The session “{title}” loads {count} memory, starting with its next prompt.|The session “{title}” loads {count} memories, starting with its next prompt.",
             { title, count },
           ),
         );
@@ -46,7 +46,7 @@ export function pauseEntries(panel: Panel): MenuEntry[] {
     session?.paused
       ? { label: t("Resume this session"), hint: session.title, run: run("sessions.resume", only) }
       : {
-          label: t("Pause only this session"),
+          label: t("Pause this session only"),
           hint: session?.title,
           disabled: !session,
           run: run("sessions.pause", only),
@@ -59,7 +59,7 @@ export function pauseEntries(panel: Panel): MenuEntry[] {
 }
 
 export function defaultNames(t: Translate) {
-  return { ask: t("Ask each time"), none: t("Load nothing"), all: t("Load all"), custom: t("Chosen folders") };
+  return { ask: t("Ask each time"), none: t("Load none"), all: t("Load all"), custom: t("Selected folders") };
 }
 
 export function defaultEntries(panel: Panel): MenuEntry[] {
@@ -73,7 +73,7 @@ export function defaultEntries(panel: Panel): MenuEntry[] {
       run: set({ mode }),
     })),
     {
-      label: t("The folders chosen for this session"),
+      label: t("The folders selected for this session"),
       checked: sessions?.default.mode === "custom",
       disabled: !session?.folders.length,
       run: set({ mode: "custom", folders: session?.folders }),

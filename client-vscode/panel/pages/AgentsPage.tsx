@@ -1,25 +1,25 @@
-/** Connecting agents, and checking that memory reaches them. */
+/** The page for connecting agents and for checking that memories reach them. */
 
 import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 
-import type { Result } from "../../src/generated/operations.ts";
+import type { Result } from "../../shared/generated/operations.ts";
 import { type Panel, usePanel } from "../core/panel.ts";
 import { useLatest, useQuery } from "../core/query.ts";
 import { openInFile } from "../memories/menus.tsx";
 import { Badge, Banner, Button, Icon } from "../ui/controls.tsx";
 import { Diff } from "../ui/Diff.tsx";
-import { confirm } from "../ui/questions.tsx";
-import { Page, Refused, Section, useTask } from "./Page.tsx";
+import { confirm } from "../ui/prompts.tsx";
+import { Page, ErrorBanner, Section, useTask } from "./Page.tsx";
 
 type Agent = Result<"hosts.list">["hosts"][number];
 type Change = "connect" | "disconnect";
 
 export function AgentsPage() {
   const { t } = usePanel();
-  const { data, refusal } = useQuery("hosts.list", {}, ["settings", "sessions"]);
+  const { data, error } = useQuery("hosts.list", {}, ["settings", "sessions"]);
   return (
-    <Page refusal={refusal}>
+    <Page error={error}>
       <Section
         title={t("Your agents")}
         text={t("A connected agent gets your memories in each session, and can propose new ones.")}
@@ -35,12 +35,12 @@ export function AgentsPage() {
 
 function AgentTile({ agent }: { agent: Agent }) {
   const panel = usePanel();
-  const { t, words } = panel;
+  const { t, translator } = panel;
   const { name, connected } = agent;
   const task = useTask();
   const [notes, setNotes] = useState<string[]>([]);
-  const seen = [agent.lastHook, agent.lastTool]
-    .filter((stamp) => stamp !== null)
+  const lastUsed = [agent.lastHook, agent.lastTool]
+    .filter((timestamp) => timestamp !== null)
     .sort()
     .at(-1);
 
@@ -60,8 +60,8 @@ function AgentTile({ agent }: { agent: Agent }) {
             )}
           </div>
           <p class="hint">
-            {seen
-              ? t("Last used {time}", { time: words.ago(seen) })
+            {lastUsed
+              ? t("Last used {time}", { time: translator.ago(lastUsed) })
               : connected
                 ? t("Not used yet")
                 : agent.installed
@@ -79,7 +79,7 @@ function AgentTile({ agent }: { agent: Agent }) {
         )}
       </div>
       {agent.problem && <Banner severity="warning">{agent.problem}</Banner>}
-      <Refused refusal={task.refusal} />
+      <ErrorBanner error={task.error} />
       {notes.map((note) => (
         <Banner key={note}>{note}</Banner>
       ))}
@@ -87,10 +87,10 @@ function AgentTile({ agent }: { agent: Agent }) {
   );
 }
 
-/** Show what would change in the agent's files, and change it if the person agrees. Returns what is left for them to do. */
-async function changeConnection(panel: Panel, { id: host, name }: Agent, operation: Change): Promise<string[]> {
+/** Shows the changes to the agent's files, and applies them if the user agrees. Returns any remaining manual steps. */
+async function changeConnection(panel: Panel, { id, name }: Agent, operation: Change): Promise<string[]> {
   const { t } = panel;
-  const plan = await panel.host.call(operation, { host });
+  const plan = await panel.bridge.call(operation, { host: id });
   const [title, button] =
     operation === "connect"
       ? [t("Connect {name}?", { name }), t("Connect")]
@@ -108,29 +108,29 @@ async function changeConnection(panel: Panel, { id: host, name }: Agent, operati
       ))}
     </>
   );
-  const text = t("Only the lines below change in its settings.");
+  const text = t("Only the lines below change in the agent's settings.");
   if (!(await confirm(panel, { title, button, details, text }))) return [];
-  return (await panel.write(operation, { host, apply: true }, "settings")).notes;
+  return (await panel.write(operation, { host: id, apply: true }, "settings")).notes;
 }
 
-/** The codes of findings that connecting mends. */
-const MISCONNECTED = ["not-connected", "incomplete", "hook-failed", "server-failed", "other-library"];
+/** The codes of the findings that connecting the agent fixes. */
+const FIXED_BY_CONNECTING = ["not-connected", "incomplete", "hook-failed", "server-failed", "other-library"];
 
-/** Once it has been asked for, the check runs again whenever a setting or a connection changes. */
+/** After the user has run the check once, it runs again whenever a setting or a connection changes. */
 function Doctor({ agents }: { agents: Agent[] }) {
   const panel = usePanel();
   const { t } = panel;
   const [asked, setAsked] = useState(0);
-  const examine = asked ? () => panel.host.call("doctor", {}) : null;
-  const { data: result, refusal, current } = useLatest(String(asked), examine, ["settings"]);
+  const runCheck = asked ? () => panel.bridge.call("doctor", {}) : null;
+  const { data: result, error, current } = useLatest(String(asked), runCheck, ["settings"]);
   const busy = asked > 0 && !current;
 
-  function remedy({ code, path }: Result<"doctor">["findings"][number], agent: Agent | undefined) {
+  function fixButton({ code, path }: Result<"doctor">["findings"][number], agent: Agent | undefined) {
     const button = (label: string, run: () => Promise<unknown>) => (
       <Button onClick={() => panel.attempt(run)}>{label}</Button>
     );
     if (path) return button(t("Open the file"), () => openInFile(panel, { path }));
-    if (agent && MISCONNECTED.includes(code))
+    if (agent && FIXED_BY_CONNECTING.includes(code))
       return button(t("Connect"), () => changeConnection(panel, agent, "connect"));
     if (code === "paused")
       return button(t("Resume all sessions"), () => panel.write("sessions.resume", { all: true }, "settings"));
@@ -147,24 +147,24 @@ function Doctor({ agents }: { agents: Agent[] }) {
   return (
     <Section
       title={t("Check the connections")}
-      text={t("Runs each connected agent's hooks and tools the way the agent would.")}
+      text={t("This check runs each connected agent's hooks and tools in the same way as the agent.")}
       actions={check}
     >
-      <Refused refusal={refusal} />
+      <ErrorBanner error={error} />
       <div class="form" role="status">
         {result?.hosts.map(({ id, name, context, tools }) => (
           <p key={id}>
             <strong>{name}</strong> ·{" "}
-            {t("gets {chars} characters and {count} tool|gets {chars} characters and {count} tools", {
-              chars: context?.length ?? 0,
+            {t("gets {characters} and {count} tool|gets {characters} and {count} tools", {
+              characters: t("{count} character|{count} characters", { count: context?.length ?? 0 }),
               count: tools.length,
             })}
           </p>
         ))}
         {result?.findings.map((finding) => {
-          const agent = agents.find((each) => each.id === finding.host);
+          const agent = agents.find(({ id }) => id === finding.host);
           return (
-            <Banner key={JSON.stringify(finding)} severity={finding.severity} actions={remedy(finding, agent)}>
+            <Banner key={JSON.stringify(finding)} severity={finding.severity} actions={fixButton(finding, agent)}>
               {agent && <strong>{agent.name} · </strong>}
               {finding.message}
             </Banner>

@@ -1,13 +1,13 @@
 import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
 import { IconButton } from "../ui/controls.tsx";
-import { confirm } from "../ui/questions.tsx";
+import { confirm } from "../ui/prompts.tsx";
 import { Section } from "./Page.tsx";
 
-/** The backups that Memark has made by itself, by kind. */
+/** Lists Memark's automatic backups by kind. */
 export function Backups() {
   const panel = usePanel();
-  const { t, words } = panel;
+  const { t, translator } = panel;
   const backups = useQuery("backups.list", {}).data?.backups;
   if (!backups) return null;
   const names = {
@@ -15,7 +15,7 @@ export function Backups() {
     write: t("Before other writes"),
     migration: t("Before adding anchors"),
     conflict: t("Before a sync conflict"),
-    "pre-purge": t("Before deleting for good"),
+    "pre-purge": t("Before a permanent deletion"),
     "pre-switch": t("Before moving the library"),
     corrupt: t("Damaged files"),
   };
@@ -23,32 +23,32 @@ export function Backups() {
   async function clear(kind: keyof typeof names, count: number) {
     const title = t("Delete {count} backup?|Delete {count} backups?", { count });
     const text = `${names[kind]} · ${t("This cannot be undone.")}`;
-    if (await confirm(panel, { title, text, button: t("Delete"), final: true }))
+    if (await confirm(panel, { title, text, button: t("Delete"), irreversible: true }))
       await panel.write("backups.clear", { kind, apply: true });
   }
 
   async function recover(path: string) {
-    const { count } = await panel.host.call("backups.recover", { path });
+    const { count } = await panel.bridge.call("backups.recover", { path });
     if (!count) {
-      panel.say(t("The library still has every memory of that backup."));
+      panel.notify(t("Every memory in that backup is still in the library."));
       return;
     }
     const title = t("Recover {count} memory?|Recover {count} memories?", { count });
-    const text = t("What the library no longer has is put in the trash, where you can restore it.");
+    const text = t("Memories that are no longer in the library are put in the trash, where you can restore them.");
     if (!(await confirm(panel, { title, text, button: t("Recover") }))) return;
     await panel.write("backups.recover", { path, apply: true });
     panel.go({ view: "trash" });
   }
 
   const entryOf = ({ at, path }: (typeof backups)[number]) => ({
-    label: words.moment(at),
+    label: translator.dateTime(at),
     run: () => panel.attempt(() => recover(path)),
   });
 
   return (
     <Section
       title={t("Backups")}
-      text={t("Plain copies of files as they were. Only the latest few of each kind are kept.")}
+      text={t("Memark copies files before it changes them, and keeps the latest few backups of each kind.")}
     >
       {backups.length === 0 ? (
         <p>{t("There are no backups yet.")}</p>
@@ -59,9 +59,9 @@ export function Backups() {
               <span class="grow">{names[kind]}</span>
               <span class="hint">
                 {[
-                  words.number(all.length),
-                  words.bytes(all.reduce((sum, each) => sum + each.bytes, 0)),
-                  all[0] && words.ago(all[0].at),
+                  translator.number(all.length),
+                  translator.bytes(all.reduce((sum, backup) => sum + backup.bytes, 0)),
+                  all[0] && translator.ago(all[0].at),
                 ].join(" · ")}
               </span>
               <IconButton
@@ -72,7 +72,7 @@ export function Backups() {
               />
               <IconButton
                 icon="copy"
-                label={t("Copy the path of the latest")}
+                label={t("Copy the path of the latest backup")}
                 onClick={() => panel.copy(all[0]?.path ?? "")}
               />
               <IconButton

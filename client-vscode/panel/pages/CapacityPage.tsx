@@ -1,8 +1,8 @@
-/** How much of the budget the memories take, by folder and by memory, and the two limits. */
+/** The page that shows how much of the budget each folder and memory uses, and that sets the limits. */
 
 import { useState } from "preact/hooks";
 
-import type { Result } from "../../src/generated/operations.ts";
+import type { Result } from "../../shared/generated/operations.ts";
 import { usePanel } from "../core/panel.ts";
 import type { Place } from "../core/place.ts";
 import { useQuery } from "../core/query.ts";
@@ -10,7 +10,7 @@ import { archive } from "../memories/actions.ts";
 import { Banner, Button, IconButton } from "../ui/controls.tsx";
 import { Field } from "../ui/fields.tsx";
 import { Meter } from "../ui/Meter.tsx";
-import { Page, Refused, Section, useTask } from "./Page.tsx";
+import { Page, ErrorBanner, Section, useTask } from "./Page.tsx";
 
 type Capacity = Result<"capacity">;
 
@@ -18,9 +18,9 @@ const COLOURS = ["blue", "purple", "green", "yellow", "red"];
 const colour = (index: number) => ({ "--colour": `var(--vscode-charts-${COLOURS[index] ?? "lines"})` });
 
 export function CapacityPage() {
-  const { data, refusal } = useQuery("capacity", {}, ["library", "settings"]);
+  const { data, error } = useQuery("capacity", {}, ["library", "settings"]);
   return (
-    <Page refusal={refusal}>
+    <Page error={error}>
       {data && (
         <>
           <Usage capacity={data} />
@@ -34,23 +34,23 @@ export function CapacityPage() {
 
 function Usage({ capacity }: { capacity: Capacity }) {
   const panel = usePanel();
-  const { t, words, overview } = panel;
-  const { chars, line, folders, leftOut, rulesLeftOut } = capacity;
+  const { t, translator, overview } = panel;
+  const { chars, line: budget, folders, leftOut, rulesLeftOut } = capacity;
   const scale = Math.max(chars, capacity.maxChars);
   const largest = Math.max(...folders.map((folder) => folder.chars));
   const nameOf = ({ name, project }: Capacity["folders"][number]) =>
-    [overview?.projects.find((each) => each.key === project)?.name, name ?? t("Unfiled")].filter(Boolean).join(" / ");
+    [overview?.projects.find(({ key }) => key === project)?.name, name ?? t("Unfiled")].filter(Boolean).join(" / ");
 
   return (
     <Section
       title={t("What a session loads")}
-      text={t("The enabled memories that are global or belong to this project.")}
+      text={t("A session loads the enabled memories that are global or belong to this project.")}
     >
       <p class="figure">
-        <strong>{words.percent(capacity.usage)}</strong>
-        {t("{chars} of {line} characters, in {count} memory|{chars} of {line} characters, in {count} memories", {
+        <strong>{translator.percent(capacity.usage)}</strong>
+        {t("{chars} of {budget} characters, in {count} memory|{chars} of {budget} characters, in {count} memories", {
           chars,
-          line,
+          budget,
           count: capacity.total,
         })}
       </p>
@@ -62,14 +62,14 @@ function Usage({ capacity }: { capacity: Capacity }) {
             style={{ ...colour(index), width: `${(folder.chars / scale) * 100}%` }}
           />
         ))}
-        <i class={line / scale < 0.2 ? "early" : undefined} style={{ left: `${(line / scale) * 100}%` }}>
+        <i class={budget / scale < 0.2 ? "early" : undefined} style={{ left: `${(budget / scale) * 100}%` }}>
           <span>{t("Budget")}</span>
         </i>
       </div>
       {capacity.compressed && (
         <Banner severity="warning">
           {t(
-            "{count} memory does not fit, so the model gets its title at most. Archive or merge some, or raise the limits.|{count} memories do not fit, so the model gets their titles at most. Archive or merge some, or raise the limits.",
+            "{count} memory does not fit the budget, so the model gets at most its title. Archive or merge some memories, or raise the limits.|{count} memories do not fit the budget, so the model gets at most their titles. Archive or merge some memories, or raise the limits.",
             { count: leftOut },
           )}
         </Banner>
@@ -81,14 +81,14 @@ function Usage({ capacity }: { capacity: Capacity }) {
             <Button
               kind="link"
               onClick={() =>
-                panel.go({ view: "these", title: t("Rules that do not fit"), ids: rulesLeftOut.map((rule) => rule.id) })
+                panel.go({ view: "these", title: t("Rules over the budget"), ids: rulesLeftOut.map((rule) => rule.id) })
               }
             >
               {t("Show them")}
             </Button>
           }
         >
-          {t("Some rules do not fit.")}
+          {t("Some rules do not fit the budget.")}
         </Banner>
       )}
       <ul class="bars" aria-label={t("Characters by folder")}>
@@ -98,7 +98,7 @@ function Usage({ capacity }: { capacity: Capacity }) {
               {nameOf(folder)}
             </button>
             <Meter share={folder.chars / largest} />
-            <span class="amount">{words.number(folder.chars)}</span>
+            <span class="amount">{translator.number(folder.chars)}</span>
           </li>
         ))}
       </ul>
@@ -108,7 +108,7 @@ function Usage({ capacity }: { capacity: Capacity }) {
 
 function Longest({ capacity: { longest } }: { capacity: Capacity }) {
   const panel = usePanel();
-  const { t, words } = panel;
+  const { t, translator } = panel;
   return (
     <Section title={t("The longest memories")}>
       <ul class="bars longest">
@@ -118,7 +118,7 @@ function Longest({ capacity: { longest } }: { capacity: Capacity }) {
               {title}
             </span>
             <Meter share={chars / (longest[0]?.chars ?? chars)} />
-            <span class="amount">{words.number(chars)}</span>
+            <span class="amount">{translator.number(chars)}</span>
             <IconButton
               icon="target"
               label={t("Show in its folder")}
@@ -133,11 +133,13 @@ function Longest({ capacity: { longest } }: { capacity: Capacity }) {
 }
 
 function Limits({ capacity }: { capacity: Capacity }) {
-  const { t, words } = usePanel();
+  const { t, translator } = usePanel();
   return (
     <Section
       title={t("Limits")}
-      text={t("They count characters, not tokens. A Chinese character says more, and costs more, than an English one.")}
+      text={t(
+        "The limits count characters, not tokens. Chinese text uses more tokens per character than English text.",
+      )}
     >
       <Slider
         setting="maxChars"
@@ -146,7 +148,7 @@ function Limits({ capacity }: { capacity: Capacity }) {
         min={4000}
         max={50_000}
         step={1000}
-        format={(value) => words.number(value)}
+        format={(value) => translator.number(value)}
       />
       <Slider
         setting="injectRatio"
@@ -155,7 +157,7 @@ function Limits({ capacity }: { capacity: Capacity }) {
         min={0.1}
         max={1}
         step={0.05}
-        format={(value) => words.percent(value)}
+        format={(value) => translator.percent(value)}
       />
     </Section>
   );
@@ -175,10 +177,10 @@ function Slider({ setting: key, label, value, min, max, step, format }: SliderPr
   const panel = usePanel();
   const { t } = panel;
   const task = useTask();
-  const setting = useQuery("config.get", { key }, ["settings"]).data?.settings.find((each) => each.key === key);
+  const setting = useQuery("config.get", { key }, ["settings"]).data?.settings.find((item) => item.key === key);
   const [moved, setMoved] = useState<{ from: number; to: number }>();
   const shown = moved?.from === value ? moved.to : value;
-  const usual = Number(setting?.default ?? value);
+  const defaultValue = Number(setting?.default ?? value);
   const save = (next: number | null) => task.run(() => panel.write("config.set", { key, value: next }, "settings"));
 
   function reset() {
@@ -190,12 +192,14 @@ function Slider({ setting: key, label, value, min, max, step, format }: SliderPr
     <div class="slider" role="group" aria-label={label}>
       <Field
         label={label}
-        hint={setting?.locked ? t("Set by the variable {name}.", { name: setting.variable ?? "" }) : undefined}
+        hint={
+          setting?.locked ? t("Set by the environment variable {name}.", { name: setting.variable ?? "" }) : undefined
+        }
       >
-        {(tie) => (
+        {(attributes) => (
           <>
             <input
-              {...tie}
+              {...attributes}
               type="range"
               min={Math.min(min, value)}
               max={Math.max(max, value)}
@@ -209,13 +213,13 @@ function Slider({ setting: key, label, value, min, max, step, format }: SliderPr
             <Button kind="primary" disabled={shown === value} onClick={() => save(shown)}>
               {t("Apply")}
             </Button>
-            <Button disabled={setting?.locked || (shown === usual && value === usual)} onClick={reset}>
-              {t("Reset to {value}", { value: format(usual) })}
+            <Button disabled={setting?.locked || (shown === defaultValue && value === defaultValue)} onClick={reset}>
+              {t("Reset to {value}", { value: format(defaultValue) })}
             </Button>
           </>
         )}
       </Field>
-      <Refused refusal={task.refusal} />
+      <ErrorBanner error={task.error} />
     </div>
   );
 }

@@ -10,13 +10,13 @@ export async function askToExport(panel: Panel): Promise<void> {
 
 function ExportDialog({ close }: { close: () => void }) {
   const panel = usePanel();
-  const { t, host } = panel;
+  const { t, bridge } = panel;
   const [format, setFormat] = useState<"json" | "markdown">("json");
   const [trash, setTrash] = useState(false);
 
   async function save() {
-    const { text, count, warnings } = await host.call("export", { format, trash });
-    const path = await host.use("save", {
+    const { text, count, warnings } = await bridge.call("export", { format, trash });
+    const path = await bridge.request("save", {
       name: format === "json" ? "memories.json" : "memories.md",
       text: text ?? "",
     });
@@ -30,7 +30,7 @@ function ExportDialog({ close }: { close: () => void }) {
     <Dialog title={t("Export")} submit={t("Save as…")} onSubmit={save} onCancel={close}>
       <SelectField
         label={t("Format")}
-        hint={t("Either one can be imported again, with every field.")}
+        hint={t("Both formats keep every field and can be imported again.")}
         value={format}
         onChange={setFormat}
         options={[

@@ -1,33 +1,33 @@
 import { useState } from "preact/hooks";
 
-import type { Result } from "../../src/generated/operations.ts";
+import type { Result } from "../../shared/generated/operations.ts";
+import type { Translate } from "../../shared/translator.ts";
 import { usePanel } from "../core/panel.ts";
 import { nameOf } from "../core/place.ts";
 import { useQuery } from "../core/query.ts";
 import { offerUndo } from "../memories/undo.ts";
-import type { Translate } from "../text/words.ts";
 import { Badge, Banner } from "../ui/controls.tsx";
 import { Dialog } from "../ui/Dialog.tsx";
 import { SelectField } from "../ui/fields.tsx";
-import { Refused } from "./Page.tsx";
+import { ErrorBanner } from "./Page.tsx";
 
 type Plan = Result<"import">;
 
-const LISTED = 200;
+const MAX_LISTED = 200;
 
-/** The preview of an import. What is applied is the very plan that it shows. */
+/** Previews an import, and applies exactly the plan that it shows. */
 export function ImportDialog({ path, close }: { path: string; close: (shownIn?: "inbox" | "all") => void }) {
   const panel = usePanel();
   const { t } = panel;
   const [into, setInto] = useState<"" | "inbox" | "live">("");
   const [scope, setScope] = useState<"" | "global" | "project">("");
-  const request = { path, into: into || null, scope: scope || null, limit: LISTED };
-  const { data: plan, refusal, current } = useQuery("import", request);
-  const project = panel.overview?.projects.find((each) => each.current);
+  const request = { path, into: into || null, scope: scope || null, limit: MAX_LISTED };
+  const { data: plan, error, current } = useQuery("import", request);
+  const project = panel.overview?.projects.find((project) => project.current);
 
   async function apply() {
     const { added, revised, destinations } = await panel.write("import", { ...request, plan: plan?.plan, apply: true });
-    close(revised || destinations.some((each) => each.shelf === "inbox") ? "inbox" : "all");
+    close(revised || destinations.some((destination) => destination.shelf === "inbox") ? "inbox" : "all");
     offerUndo(panel, t("Imported {count} memory.|Imported {count} memories.", { count: added + revised }));
   }
 
@@ -36,14 +36,14 @@ export function ImportDialog({ path, close }: { path: string; close: (shownIn?: 
       wide
       title={t("Import")}
       submit={t("Import")}
-      canSubmit={current && !refusal && plan !== undefined && plan.added + plan.revised > 0}
+      canSubmit={current && !error && plan !== undefined && plan.added + plan.revised > 0}
       onSubmit={apply}
       onCancel={close}
     >
       <p class="hint">{plan ? `${kindNames(t)[plan.kind]} · ${path}` : path}</p>
       <div class="fields">
         <SelectField
-          label={t("Put them in")}
+          label={t("Import into")}
           value={into}
           onChange={setInto}
           options={[
@@ -63,8 +63,8 @@ export function ImportDialog({ path, close }: { path: string; close: (shownIn?: 
           ]}
         />
       </div>
-      <Refused refusal={refusal} />
-      {plan ? <Outcome plan={plan} /> : !refusal && <p>{t("Loading")}</p>}
+      <ErrorBanner error={error} />
+      {plan ? <Outcome plan={plan} /> : !error && <p>{t("Loading")}</p>}
     </Dialog>
   );
 }
@@ -74,8 +74,8 @@ function Outcome({ plan }: { plan: Plan }) {
   const { added, revised, skipped, items } = plan;
   const reasons = {
     unchanged: t("Imported before"),
-    duplicate: t("Already here"),
-    older: t("A newer one is here"),
+    duplicate: t("Already in the library"),
+    older: t("The library's version is newer"),
     archived: t("In the archive"),
     trashed: t("In the trash"),
     purged: t("Deleted earlier"),

@@ -1,4 +1,4 @@
-/** Importing: what was found on this machine, any file or folder, and a preview before anything is added. */
+/** The page for importing the memories that were found on this machine, or any file or folder. */
 
 import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
@@ -9,9 +9,9 @@ import { Page, Section } from "./Page.tsx";
 export function ImportPage() {
   const panel = usePanel();
   const { t } = panel;
-  const { data, refusal } = useQuery("import.discover", {});
+  const { data, error } = useQuery("import.discover", {});
 
-  /** It leads to what was imported, unless more is on offer here. */
+  /** After an import, this opens the imported memories unless the page has more to import. */
   async function preview(path: string) {
     const view = await panel.overlays.ask<"inbox" | "all">((close) => <ImportDialog path={path} close={close} />);
     if (view && !data?.sources.some((source) => source.path !== path && source.new > 0)) panel.go({ view });
@@ -19,17 +19,17 @@ export function ImportPage() {
 
   const pick = (kind: "file" | "folder") =>
     panel.attempt(async () => {
-      const path = await panel.host.use("pick", { kind, title: t("Import") });
+      const path = await panel.bridge.request("pick", { kind, title: t("Import") });
       if (path) await preview(path);
     });
 
   return (
-    <Page refusal={refusal}>
+    <Page error={error}>
       <Section
         title={t("Found on this machine")}
-        text={t("What other tools already remember. Their files are never changed.")}
+        text={t("These memories belong to other tools. Importing never changes their files.")}
       >
-        {!data && !refusal && <p class="hint">{t("Looking…")}</p>}
+        {!data && !error && <p class="hint">{t("Looking…")}</p>}
         {data?.sources.length === 0 && <p>{t("No other tool's memory was found.")}</p>}
         {data?.sources.map((source) => (
           <div key={source.path} class="tile" role="group" aria-label={source.path}>
@@ -61,7 +61,7 @@ export function ImportPage() {
       <Section
         title={t("From a file or folder")}
         text={t(
-          "Markdown, an export of Memark or dsh-memory-center, Cursor rules, or the file of the MCP memory server.",
+          "You can import Markdown, an export from Memark or dsh-memory-center, Cursor rules, or the MCP memory server's file.",
         )}
       >
         <div class="buttons">

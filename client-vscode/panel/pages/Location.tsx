@@ -4,28 +4,28 @@ import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
 import { Banner, Button } from "../ui/controls.tsx";
 import { Checkbox, TextField } from "../ui/fields.tsx";
-import { confirm } from "../ui/questions.tsx";
-import { Refused, Section, useTask } from "./Page.tsx";
+import { confirm } from "../ui/prompts.tsx";
+import { ErrorBanner, Section, useTask } from "./Page.tsx";
 
-/** Where the library is. Nothing changes before Apply. */
+/** The library's storage location. Nothing changes until the user clicks Apply. */
 export function Location() {
   const panel = usePanel();
-  const { t, host } = panel;
+  const { t, bridge } = panel;
   const task = useTask();
   const location = useQuery("location.get", {}, ["library", "settings"]).data;
-  const typed = panel.kept.signal<string | null>("location", null);
+  const typed = panel.persisted.signal<string | null>("location", null);
   const [copy, setCopy] = useState(true);
   if (!location) return null;
   const path = typed.value ?? location.path;
   const request = { path: path === location.default ? null : path, copy };
 
   async function apply() {
-    const plan = await host.call("location.set", request);
+    const plan = await bridge.call("location.set", request);
     const outcome = copy
       ? t("{count} memory is copied there.|{count} memories are copied there.", { count: plan.added + plan.revised })
-      : t("No memory is copied there.");
+      : t("No memories are copied there.");
     const text = [
-      t("It holds {count} memory now.|It holds {count} memories now.", { count: plan.present }),
+      t("That folder contains {count} memory.|That folder contains {count} memories.", { count: plan.present }),
       outcome,
       t("The old folder is not deleted."),
     ].join(" ");
@@ -42,15 +42,19 @@ export function Location() {
   }
 
   async function choose() {
-    typed.value = (await host.use("pick", { kind: "folder", title: t("Storage location") })) ?? typed.value;
+    typed.value = (await bridge.request("pick", { kind: "folder", title: t("Storage location") })) ?? typed.value;
   }
 
   return (
-    <Section title={t("Storage location")} text={t("The folder of Markdown files that is your library.")}>
+    <Section title={t("Storage location")} text={t("Your library is the Markdown files in this folder.")}>
       <div class="wrapping">
         <TextField
           label={t("Folder")}
-          hint={location.locked ? t("Set by the variable {name}.", { name: location.variable ?? "" }) : undefined}
+          hint={
+            location.locked
+              ? t("Set by the environment variable {name}.", { name: location.variable ?? "" })
+              : undefined
+          }
           readOnly={location.locked}
           value={path}
           onChange={(next) => (typed.value = next)}
@@ -75,7 +79,7 @@ export function Location() {
               key={found}
               actions={
                 <Button kind="link" onClick={() => (typed.value = found)}>
-                  {t("Fill it in")}
+                  {t("Use this path")}
                 </Button>
               }
             >
@@ -85,7 +89,7 @@ export function Location() {
           <Checkbox checked={copy} onChange={setCopy}>
             {t("Copy my memories to the new folder")}
           </Checkbox>
-          <Refused refusal={task.refusal} />
+          <ErrorBanner error={task.error} />
           <div class="buttons">
             <Button
               kind="primary"

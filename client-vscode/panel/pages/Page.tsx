@@ -1,14 +1,14 @@
-/** The frame of a page that is not a list of memories. */
+/** The layout of a page that is not a list of memories. */
 
 import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
 
-import { Refusal } from "../../src/protocol.ts";
+import { MemarkError } from "../../shared/protocol.ts";
 import { Reminders } from "../memories/Reminders.tsx";
 import { Breadcrumb } from "../navigation/Breadcrumb.tsx";
 import { Banner } from "../ui/controls.tsx";
 
-export function Page({ refusal, children }: { refusal?: Refusal; children: ComponentChildren }) {
+export function Page({ error, children }: { error?: MemarkError; children: ComponentChildren }) {
   return (
     <>
       <div class="page-head">
@@ -18,7 +18,7 @@ export function Page({ refusal, children }: { refusal?: Refusal; children: Compo
         <Reminders />
       </div>
       <div class="page">
-        <Refused refusal={refusal} />
+        <ErrorBanner error={error} />
         {children}
       </div>
     </>
@@ -46,13 +46,13 @@ export function Section(props: {
   );
 }
 
-export function Refused({ refusal }: { refusal: Refusal | undefined }) {
-  return refusal && <Banner severity="error">{refusal.message}</Banner>;
+export function ErrorBanner({ error }: { error: MemarkError | undefined }) {
+  return error && <Banner severity="error">{error.message}</Banner>;
 }
 
-/** Work that a button starts: one piece at a time, with its refusal kept to show beside the button. */
+/** Runs one task at a time for a button, and keeps the task's error to show beside the button. */
 export function useTask() {
-  const [state, setState] = useState<{ busy: boolean; refusal?: Refusal }>({ busy: false });
+  const [state, setState] = useState<{ busy: boolean; error?: MemarkError }>({ busy: false });
   async function run(work: () => Promise<unknown>) {
     if (state.busy) return;
     setState({ busy: true });
@@ -60,8 +60,8 @@ export function useTask() {
       await work();
       setState({ busy: false });
     } catch (error) {
-      setState({ busy: false, refusal: Refusal.from(error) });
+      setState({ busy: false, error: MemarkError.from(error) });
     }
   }
-  return { busy: state.busy, refusal: state.refusal, run };
+  return { busy: state.busy, error: state.error, run };
 }

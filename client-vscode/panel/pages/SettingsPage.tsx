@@ -1,25 +1,25 @@
-/** The library's settings, its backups, and what has gone wrong lately. */
+/** The page with the library's settings, backups and recent errors. */
 
 import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
 import { Button, Icon } from "../ui/controls.tsx";
 import { Backups } from "./Backups.tsx";
-import { Behaviour } from "./Behaviour.tsx";
+import { GeneralSettings } from "./GeneralSettings.tsx";
 import { Location } from "./Location.tsx";
-import { Meaning } from "./Meaning.tsx";
 import { Page, Section } from "./Page.tsx";
+import { SemanticSearch } from "./SemanticSearch.tsx";
 import { Synonyms } from "./Synonyms.tsx";
 
 const ERRORS_SHOWN = 6;
 
 export function SettingsPage() {
-  const { data, refusal } = useQuery("config.get", {}, ["settings"]);
+  const { data, error } = useQuery("config.get", {}, ["settings"]);
   return (
-    <Page refusal={refusal}>
+    <Page error={error}>
       <RecentErrors />
-      {data && <Behaviour config={data} />}
+      {data && <GeneralSettings config={data} />}
       {data && <Synonyms groups={data.values.synonyms} />}
-      <Meaning />
+      <SemanticSearch />
       <Location />
       <Backups />
     </Page>
@@ -28,26 +28,30 @@ export function SettingsPage() {
 
 function RecentErrors() {
   const panel = usePanel();
-  const { t, words } = panel;
+  const { t, translator } = panel;
   const errors = useQuery("errors.list", { limit: ERRORS_SHOWN }, ["errors"]).data;
   if (!errors?.items.length) return null;
   const actions = (
     <>
-      <Button onClick={() => panel.attempt(() => panel.host.use("openFile", { path: errors.path }))}>
+      <Button onClick={() => panel.attempt(() => panel.bridge.request("openFile", { path: errors.path }))}>
         {t("Open the log")}
       </Button>
       <Button onClick={() => panel.attempt(() => panel.write("errors.clear", {}, "errors"))}>{t("Clear")}</Button>
     </>
   );
   return (
-    <Section title={t("Recent errors")} text={t("What failed or was repaired in the background.")} actions={actions}>
+    <Section
+      title={t("Recent errors")}
+      text={t("These failures and automatic repairs happened in the background.")}
+      actions={actions}
+    >
       <ul class="entries" tabIndex={0}>
         {errors.items.map(({ at, level, message }, index) => (
           <li key={index}>
             <Icon name={level === "error" ? "error" : "info"} />
             <span class="grow">{message}</span>
             <time class="hint" dateTime={at}>
-              {words.ago(at)}
+              {translator.ago(at)}
             </time>
           </li>
         ))}

@@ -1,23 +1,23 @@
-/** Setting sync up, and how it last went. */
+/** The page that sets up sync and shows its status. */
 
 import { useState } from "preact/hooks";
 
-import type { Result } from "../../src/generated/operations.ts";
+import type { Result } from "../../shared/generated/operations.ts";
 import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
 import { openInFile } from "../memories/menus.tsx";
 import { Banner, Button, Icon } from "../ui/controls.tsx";
 import { Checkbox, SelectField, TextField } from "../ui/fields.tsx";
-import { confirm } from "../ui/questions.tsx";
-import { Page, Refused, Section, useTask } from "./Page.tsx";
+import { confirm } from "../ui/prompts.tsx";
+import { Page, ErrorBanner, Section, useTask } from "./Page.tsx";
 
 type Status = Result<"sync.status">;
 type Remote = Pick<Status, "backend" | "url" | "user" | "branch">;
 
 export function SyncPage() {
-  const { data, refusal } = useQuery("sync.status", {}, ["sync", "settings", "library"]);
+  const { data, error } = useQuery("sync.status", {}, ["sync", "settings", "library"]);
   return (
-    <Page refusal={refusal}>
+    <Page error={error}>
       {data && (
         <>
           <State status={data} />
@@ -30,7 +30,7 @@ export function SyncPage() {
 
 function State({ status }: { status: Status }) {
   const panel = usePanel();
-  const { t, words } = panel;
+  const { t, translator } = panel;
   const task = useTask();
   const state = task.busy ? "syncing" : status.status;
   const [icon, title] = {
@@ -42,7 +42,7 @@ function State({ status }: { status: Status }) {
   }[state];
   const facts = [
     state === "off" && t("Your memories stay on this machine. Nothing is sent anywhere."),
-    state !== "off" && status.lastSyncAt && t("Last synced {time}", { time: words.moment(status.lastSyncAt) }),
+    state !== "off" && status.lastSyncAt && t("Last synced {time}", { time: translator.dateTime(status.lastSyncAt) }),
     status.conflicts > 0 &&
       t("{count} conflict so far, with both versions kept|{count} conflicts so far, with both versions kept", {
         count: status.conflicts,
@@ -69,7 +69,7 @@ function State({ status }: { status: Status }) {
           </Button>
         )}
       </div>
-      {state === "error" ? <Banner severity="error">{status.lastError}</Banner> : <Refused refusal={task.refusal} />}
+      {state === "error" ? <Banner severity="error">{status.lastError}</Banner> : <ErrorBanner error={task.error} />}
       {status.openConflicts.length > 0 && (
         <Banner
           severity="warning"
@@ -79,14 +79,14 @@ function State({ status }: { status: Status }) {
             </Button>
           }
         >
-          {t("{count} conflict waits in the inbox.|{count} conflicts wait in the inbox.", {
+          {t("{count} conflict is waiting in the inbox.|{count} conflicts are waiting in the inbox.", {
             count: status.openConflicts.length,
           })}
         </Banner>
       )}
       {state !== "off" && (
         <>
-          <LeftBehind left={status.leftBehind} />
+          <Excluded excluded={status.leftBehind} />
           <Checkbox checked={status.autoPull} onChange={toggle("autoPull")}>
             {t("Fetch changes when the panel opens")}
           </Checkbox>
@@ -103,8 +103,8 @@ function Setup({ status }: { status: Status }) {
   const panel = usePanel();
   const { t } = panel;
   const task = useTask();
-  const typed = panel.kept.signal<Remote | null>("sync", null);
-  /** Unlike the rest, it is never put in the editor's storage. */
+  const typed = panel.persisted.signal<Remote | null>("sync", null);
+  /** Unlike the other fields, the password is never persisted in the editor's storage. */
   const [password, setPassword] = useState("");
   const remote = typed.value ?? { backend: status.backend, url: status.url, user: status.user, branch: status.branch };
   const set = (changes: Partial<Remote>) => (typed.value = { ...remote, ...changes });
@@ -113,10 +113,10 @@ function Setup({ status }: { status: Status }) {
   async function apply() {
     const request = off ? { backend: remote.backend } : { ...remote, password };
     if (!off) {
-      const plan = await panel.host.call("sync.set", request);
+      const plan = await panel.bridge.call("sync.set", request);
       const question = {
         title: t("Turn sync on?"),
-        text: t("These will be uploaded to {url}:", { url: plan.url }),
+        text: t("These memories will be uploaded to {url}:", { url: plan.url }),
         button: t("Turn on and sync"),
       };
       if (!(await confirm(panel, { ...question, details: <Upload plan={plan} /> }))) return;
@@ -124,12 +124,15 @@ function Setup({ status }: { status: Status }) {
     await panel.write("sync.set", { ...request, apply: true }, "sync", "settings");
     typed.value = null;
     setPassword("");
-    // Its failure is in the status above.
+    // If this sync fails, the status above shows the error.
     if (!off) await panel.write("sync", {}, "sync", "library").catch(() => null);
   }
 
   return (
-    <Section title={t("Where to sync")} text={t("Use the same place on each device. Memories are merged one by one.")}>
+    <Section
+      title={t("Where to sync")}
+      text={t("Use the same address on every device. Sync merges each memory separately.")}
+    >
       <form
         class="form"
         onSubmit={(event) => {
@@ -166,14 +169,14 @@ function Setup({ status }: { status: Status }) {
               <TextField
                 secret
                 label={t("Password or token")}
-                hint={status.passwordSet ? t("Leave it empty to keep the saved one.") : undefined}
+                hint={status.passwordSet ? t("Leave this empty to keep the saved password.") : undefined}
                 value={password}
                 onChange={setPassword}
               />
             </div>
           </>
         )}
-        <Refused refusal={task.refusal} />
+        <ErrorBanner error={task.error} />
         <div class="buttons">
           <Button kind="primary" type="submit" aria-busy={task.busy} disabled={!typed.value && !password}>
             {t("Apply")}
@@ -201,41 +204,41 @@ function Upload({ plan }: { plan: Result<"sync.set"> }) {
           {t("This address is not encrypted. Others on the network can read your memories and your password.")}
         </Banner>
       )}
-      <LeftBehind left={plan.leftBehind} />
+      <Excluded excluded={plan.leftBehind} />
     </>
   );
 }
 
-function LeftBehind({ left }: { left: Status["leftBehind"] }) {
+function Excluded({ excluded }: { excluded: Status["leftBehind"] }) {
   const panel = usePanel();
   const { t } = panel;
   const lines: [count: number, text: string, file?: { path: string; line?: number }][] = [
-    ...left.localOnly.map(({ name }): [number, string] => [1, t("{name}, which is local only", { name })]),
+    ...excluded.localOnly.map(({ name }): [number, string] => [1, t("{name}, which is local only", { name })]),
     [
-      left.secrets.length,
-      t("{count} memory with a secret|{count} memories with secrets", { count: left.secrets.length }),
-      left.secrets[0],
+      excluded.secrets.length,
+      t("{count} memory with a secret|{count} memories with secrets", { count: excluded.secrets.length }),
+      excluded.secrets[0],
     ],
     [
-      left.broken.length,
-      t("{count} damaged memory|{count} damaged memories", { count: left.broken.length }),
-      left.broken[0],
+      excluded.broken.length,
+      t("{count} damaged memory|{count} damaged memories", { count: excluded.broken.length }),
+      excluded.broken[0],
     ],
     [
-      left.legacyBlocks,
-      t("{count} block without an anchor|{count} blocks without anchors", { count: left.legacyBlocks }),
-      { path: left.legacyFiles[0] ?? "" },
+      excluded.legacyBlocks,
+      t("{count} block without an anchor|{count} blocks without anchors", { count: excluded.legacyBlocks }),
+      { path: excluded.legacyFiles[0] ?? "" },
     ],
     [
-      left.fileProposals,
-      t("{count} proposed file rewrite|{count} proposed file rewrites", { count: left.fileProposals }),
+      excluded.fileProposals,
+      t("{count} proposed file rewrite|{count} proposed file rewrites", { count: excluded.fileProposals }),
     ],
   ];
   const shown = lines.filter(([count]) => count > 0);
   if (!shown.length) return null;
   return (
     <Banner>
-      {t("These stay on this machine:")}
+      {t("The following stay on this machine:")}
       <ul>
         {shown.map(([, text, file]) => (
           <li key={text}>

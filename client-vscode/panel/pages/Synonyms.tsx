@@ -1,13 +1,13 @@
 import { usePanel } from "../core/panel.ts";
 import { Button } from "../ui/controls.tsx";
 import { splitAtCommas } from "../ui/TagsField.tsx";
-import { Refused, Section, useTask } from "./Page.tsx";
+import { ErrorBanner, Section, useTask } from "./Page.tsx";
 
 export function Synonyms({ groups }: { groups: string[][] }) {
   const panel = usePanel();
   const { t } = panel;
   const task = useTask();
-  const typed = panel.kept.signal<string | null>("synonyms", null);
+  const typed = panel.persisted.signal<string | null>("synonyms", null);
   const text = typed.value ?? groups.map((group) => group.join(", ")).join("\n");
 
   async function save() {
@@ -17,13 +17,15 @@ export function Synonyms({ groups }: { groups: string[][] }) {
       .filter((group) => group.length);
     await panel.write("config.set", { key: "synonyms", value }, "settings");
     if (typed.value === text) typed.value = null;
-    panel.say(t("Saved."));
+    panel.notify(t("Saved."));
   }
 
   return (
     <Section
       title={t("Synonyms")}
-      text={t("A search for one word of a line also finds the others. Put commas between them.")}
+      text={t(
+        "Put each group of synonyms on one line, separated by commas. A search for one of them also finds the others.",
+      )}
     >
       <textarea
         rows={4}
@@ -32,7 +34,7 @@ export function Synonyms({ groups }: { groups: string[][] }) {
         value={text}
         onInput={(event) => (typed.value = event.currentTarget.value)}
       />
-      <Refused refusal={task.refusal} />
+      <ErrorBanner error={task.error} />
       <div class="buttons">
         <Button kind="primary" disabled={typed.value === null} onClick={() => task.run(save)}>
           {t("Save")}

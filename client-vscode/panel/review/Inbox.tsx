@@ -1,4 +1,4 @@
-/** The inbox: its queue beside the memory under review, with one key for each decision. */
+/** The inbox, which shows its queue beside the memory under review and has one key for each decision. */
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 
@@ -12,15 +12,15 @@ import type { Cursor } from "../memories/cursor.ts";
 import type { Listing } from "../memories/listing.ts";
 import { folderEntries, scopeEntries } from "../memories/menus.tsx";
 import { Banner, Button } from "../ui/controls.tsx";
-import { loadCase, Review } from "./Review.tsx";
+import { loadReview, Review } from "./Review.tsx";
 
 export function Inbox({ listing, cursor, view }: { listing: Listing; cursor: Cursor; view: string }) {
   const panel = usePanel();
   const { t, overlays, selection } = panel;
   const element = useRef<HTMLDivElement>(null);
   const { item } = cursor;
-  const { data, refusal } = useLatest(item?.id ?? "", item ? () => loadCase(panel, item.id) : null, ["library"]);
-  /** Decisions are about the very text on screen, so none is taken until that has arrived. */
+  const { data, error } = useLatest(item?.id ?? "", item ? () => loadReview(panel, item.id) : null, ["library"]);
+  /** A decision applies to the text on screen, so none is possible until that text has loaded. */
   const memory = data?.memory.id === item?.id && data?.memory.shelf === "inbox" ? data.memory : undefined;
   const accepted = useRef<unknown>(undefined);
   const find = (selector: string) => element.current?.querySelector<HTMLElement>(selector);
@@ -29,10 +29,10 @@ export function Inbox({ listing, cursor, view }: { listing: Listing; cursor: Cur
     if (!panel.query.value && !document.activeElement?.matches("input")) find("[role=grid]")?.focus();
   }, []);
 
-  function take(how: Parameters<typeof accept>[2] = {}) {
+  function acceptShown(options: Parameters<typeof accept>[2] = {}) {
     if (!memory || accepted.current === memory) return;
     accepted.current = memory;
-    void accept(panel, [memory.id], { ...how, versions: [memory.version] });
+    void accept(panel, [memory.id], { ...options, versions: [memory.version] });
   }
 
   const reject = () => memory && trash(panel, [memory.id], memory.title);
@@ -40,7 +40,7 @@ export function Inbox({ listing, cursor, view }: { listing: Listing; cursor: Cur
   const step = (by: number) => cursor.move(Math.max(0, Math.min((listing.slice?.total ?? 1) - 1, cursor.index + by)));
   const selected = [...selection.value];
   const keys = onKeys({
-    a: () => (selected.length ? accept(panel, selected) : take()),
+    a: () => (selected.length ? accept(panel, selected) : acceptShown()),
     r: () => (selected.length ? trash(panel, selected) : reject()),
     e: edit,
     f: () => find("[aria-keyshortcuts=F]")?.click(),
@@ -54,7 +54,7 @@ export function Inbox({ listing, cursor, view }: { listing: Listing; cursor: Cur
       <Cards listing={listing} cursor={cursor} view={view} layout="queue" />
       <section class="review" aria-label={t("Memory under review")}>
         <div class="buttons decisions">
-          <Button kind="primary" shortcut="A" onClick={() => take()}>
+          <Button kind="primary" shortcut="A" onClick={() => acceptShown()}>
             {t("Accept")}
           </Button>
           <Button shortcut="R" onClick={reject}>
@@ -72,7 +72,7 @@ export function Inbox({ listing, cursor, view }: { listing: Listing; cursor: Cur
               overlays.openMenu(
                 event,
                 t("Accept into"),
-                folderEntries(panel, (folder) => take({ folder: folder?.id ?? "" })),
+                folderEntries(panel, (folder) => acceptShown({ folder: folder?.id ?? "" })),
               )
             }
           >
@@ -92,8 +92,8 @@ export function Inbox({ listing, cursor, view }: { listing: Listing; cursor: Cur
           </Button>
         </div>
         <div class="review-body" tabIndex={0} role="document" aria-label={item?.title}>
-          {refusal && <Banner severity="error">{refusal.message}</Banner>}
-          {data && <Review {...data} take={take} />}
+          {error && <Banner severity="error">{error.message}</Banner>}
+          {data && <Review {...data} acceptShown={acceptShown} />}
         </div>
         <p class="hint review-foot">{t("Agents get nothing from the inbox until you accept it.")}</p>
       </section>
@@ -114,8 +114,12 @@ export function InboxActions({ listing }: { listing: Listing }) {
     { label: t("Delete all…"), run: () => withAll((ids) => trash(panel, ids)) },
   ];
   return (
-    <Button opensMenu icon="check-all" onClick={(event) => panel.overlays.openMenu(event, t("All at once"), entries())}>
-      {t("All at once")}
+    <Button
+      opensMenu
+      icon="check-all"
+      onClick={(event) => panel.overlays.openMenu(event, t("Bulk actions"), entries())}
+    >
+      {t("Bulk actions")}
     </Button>
   );
 }

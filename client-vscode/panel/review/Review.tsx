@@ -1,36 +1,43 @@
-/** One memory of the inbox, with all that bears on whether to accept it. */
+/** Shows one memory from the inbox, with the information that the user needs to decide on it. */
 
-import type { Request, Result } from "../../src/generated/operations.ts";
+import type { Request, Result } from "../../shared/generated/operations.ts";
 import { type Panel, usePanel } from "../core/panel.ts";
-import type { Card, Detail } from "../core/shapes.ts";
+import type { Card, Detail } from "../core/types.ts";
 import { Origin } from "../editor/Properties.tsx";
 import { Badges } from "../memories/Badges.tsx";
 import { Findings } from "../memories/Findings.tsx";
 import { Badge, Banner, Button } from "../ui/controls.tsx";
 import { Diff } from "../ui/Diff.tsx";
 
-interface Case {
+interface ReviewData {
   memory: Detail;
   proposal: Result<"proposals.diff"> | null;
   /** Live memories on the same topic. */
-  resembling: Card[];
+  similar: Card[];
 }
 
-export async function loadCase({ host }: Panel, id: string): Promise<Case> {
-  const memory = await host.call("show", { id });
-  if (memory.proposal) return { memory, proposal: await host.call("proposals.diff", { id }), resembling: [] };
-  return { memory, proposal: null, resembling: (await host.call("topics.resembling", { id })).items };
+export async function loadReview({ bridge }: Panel, id: string): Promise<ReviewData> {
+  const memory = await bridge.call("show", { id });
+  if (memory.proposal) return { memory, proposal: await bridge.call("proposals.diff", { id }), similar: [] };
+  return { memory, proposal: null, similar: (await bridge.call("topics.resembling", { id })).items };
 }
 
-export function Review({ memory, proposal, resembling, take }: Case & { take: (how: Request<"accept">) => unknown }) {
+export function Review({
+  memory,
+  proposal,
+  similar,
+  acceptShown,
+}: ReviewData & { acceptShown: (options: Request<"accept">) => unknown }) {
   const { t } = usePanel();
   const explanations = {
-    revision: t("Accepting it changes the memory as shown."),
-    conflict: t("Two devices changed this memory, and this version lost. Accept it to have it back."),
-    file: t("Accepting it rewrites {path} as shown.", { path: proposal?.target ?? "" }),
+    revision: t("Accepting this revision changes the memory as shown below."),
+    conflict: t(
+      "Two devices changed this memory, and sync kept the other version. Accept this version to use it instead.",
+    ),
+    file: t("Accepting this proposal rewrites {path} as shown below.", { path: proposal?.target ?? "" }),
   };
   const separately = proposal && proposal.kind !== "file" && (
-    <Button kind="link" onClick={() => take({ separately: true })}>
+    <Button kind="link" onClick={() => acceptShown({ separately: true })}>
       {t("Accept as a separate memory")}
     </Button>
   );
@@ -54,19 +61,19 @@ export function Review({ memory, proposal, resembling, take }: Case & { take: (h
           <Diff text={proposal.diff} />
         </>
       ) : (
-        // Not rendered: Markdown can hold text that a model reads and a preview leaves out.
+        // The source is shown, because rendered Markdown can omit text that a model would read.
         <p class="source" dir="auto">
           {memory.body}
         </p>
       )}
-      {resembling.length > 0 && <h3>{t("You already have")}</h3>}
-      {resembling.map((other) => (
+      {similar.length > 0 && <h3>{t("Similar memories in the library")}</h3>}
+      {similar.map((other) => (
         <div key={other.id} class="tile">
           <div class="grow">
             <strong>{other.title}</strong>
             <p class="hint">{other.excerpt}</p>
           </div>
-          <Button onClick={() => take({ replaces: [other.id] })}>{t("Accept in its place")}</Button>
+          <Button onClick={() => acceptShown({ replaces: [other.id] })}>{t("Accept as its replacement")}</Button>
         </div>
       ))}
       <Origin memory={memory} />

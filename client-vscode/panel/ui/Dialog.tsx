@@ -1,9 +1,9 @@
-/** Modal dialogs, on the browser's own, which traps the focus and gives it back. */
+/** A modal dialog. It uses the browser's dialog element, which traps the focus and restores it afterwards. */
 
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 
-import { Refusal } from "../../src/protocol.ts";
+import { MemarkError } from "../../shared/protocol.ts";
 import { onKeys } from "../core/keys.ts";
 import { usePanel } from "../core/panel.ts";
 import { Banner, Button, classes, IconButton } from "./controls.tsx";
@@ -14,11 +14,11 @@ interface Props {
   /** The label of the main button. */
   submit: string;
   canSubmit?: boolean;
-  /** If it is refused, the dialog stays open with all that was typed, and says why. */
+  /** If this throws, the dialog stays open with its input and shows the error. */
   onSubmit: () => unknown;
   onCancel: () => unknown;
-  /** Start on Cancel, for what cannot be undone. */
-  cautious?: boolean;
+  /** Puts the initial focus on Cancel, for an action that cannot be undone. */
+  focusCancel?: boolean;
   footer?: ComponentChildren;
   children: ComponentChildren;
 }
@@ -28,7 +28,7 @@ export function Dialog({ canSubmit = true, ...props }: Props) {
   const id = useId();
   const element = useRef<HTMLDialogElement>(null);
   const [busy, setBusy] = useState(false);
-  const [refusal, setRefusal] = useState<Refusal>();
+  const [error, setError] = useState<MemarkError>();
 
   useLayoutEffect(() => {
     const dialog = element.current;
@@ -42,11 +42,11 @@ export function Dialog({ canSubmit = true, ...props }: Props) {
   async function submit() {
     if (busy || !canSubmit) return;
     setBusy(true);
-    setRefusal(undefined);
+    setError(undefined);
     try {
       await props.onSubmit();
     } catch (error) {
-      setRefusal(Refusal.from(error));
+      setError(MemarkError.from(error));
     }
     setBusy(false);
   }
@@ -59,7 +59,7 @@ export function Dialog({ canSubmit = true, ...props }: Props) {
       aria-labelledby={id}
       aria-describedby={props.wide ? undefined : `${id}-body`}
       onKeyDown={keys}
-      // The browser closes it on a second Escape whatever we say, though it may hold unsaved text.
+      // A second Escape closes the dialog despite preventDefault. Reopen it, because it may hold unsaved text.
       onClose={({ currentTarget: dialog }) => dialog.isConnected && dialog.showModal()}
       onCancel={(event) => {
         event.preventDefault();
@@ -79,13 +79,13 @@ export function Dialog({ canSubmit = true, ...props }: Props) {
         <div class="dialog-body" id={`${id}-body`}>
           {props.children}
         </div>
-        {refusal && <Banner severity="error">{refusal.message}</Banner>}
+        {error && <Banner severity="error">{error.message}</Banner>}
         <div class="dialog-foot">
           <div class="grow">{props.footer}</div>
-          <Button autofocus={props.cautious} onClick={() => props.onCancel()}>
+          <Button autofocus={props.focusCancel} onClick={() => props.onCancel()}>
             {t("Cancel")}
           </Button>
-          <Button kind="primary" type="submit" autofocus={!props.cautious} disabled={!canSubmit} aria-busy={busy}>
+          <Button kind="primary" type="submit" autofocus={!props.focusCancel} disabled={!canSubmit} aria-busy={busy}>
             {props.submit}
           </Button>
         </div>

@@ -18,7 +18,7 @@ export function Diff({ text }: { text: string }) {
         return (
           <Line key={index} class="diff-line">
             <span class="diff-sign">{line[0]}</span>
-            <span>{marked(line.slice(1), pairs.get(index)?.slice(1))}</span>
+            <span>{highlightChange(line.slice(1), pairs.get(index)?.slice(1))}</span>
           </Line>
         );
       })}
@@ -26,7 +26,7 @@ export function Diff({ text }: { text: string }) {
   );
 }
 
-/** For each removed line the added one that takes its place, and the other way round. */
+/** Maps each removed line to the added line that replaces it, and each such added line to the removed one. */
 function counterparts(lines: string[]): Map<number, string> {
   const pairs = new Map<number, string>();
   let removed: [index: number, line: string][] = [];
@@ -39,10 +39,10 @@ function counterparts(lines: string[]): Map<number, string> {
   return pairs;
 }
 
-/** A paragraph is one line, so the words between what the two start and end with are set off. */
-function marked(line: string, other: string | undefined): ComponentChild {
+/** Highlights the words between the two lines' common start and end, since a line is often a whole paragraph. */
+function highlightChange(line: string, other: string | undefined): ComponentChild {
   if (other === undefined) return line;
-  const words = (text: string) => Array.from(segmenter.segment(text), (each) => each.segment);
+  const words = (text: string) => Array.from(segmenter.segment(text), (part) => part.segment);
   const [mine, theirs] = [words(line), words(other)];
   const shorter = Math.min(mine.length, theirs.length);
   let [head, tail] = [0, 0];

@@ -1,4 +1,4 @@
-/** Markdown drawn as elements. No text ever becomes HTML, and nothing is fetched. */
+/** Renders Markdown as elements. The text is never parsed as HTML, and nothing is fetched. */
 
 import MarkdownIt from "markdown-it";
 import { type ComponentChild, h } from "preact";
@@ -10,11 +10,11 @@ type Token = ReturnType<typeof parser.parse>[number];
 
 const parser = new MarkdownIt({ html: false, linkify: true });
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
-// Any other link stays as the text that it was written as.
+// Any other link is shown as plain text.
 parser.validateLink = (url) => /^(https?:\/\/|mailto:)/i.test(url);
 
 export function Markdown({ text }: { text: string }) {
-  const content = useMemo(() => draw(parser.parse(text, {})), [text]);
+  const content = useMemo(() => renderTokens(parser.parse(text, {})), [text]);
   return (
     <div class="markdown" dir="auto">
       {content}
@@ -22,17 +22,17 @@ export function Markdown({ text }: { text: string }) {
   );
 }
 
-function draw(tokens: Token[]): ComponentChild[] {
-  const around: { token: Token; siblings: ComponentChild[] }[] = [];
+function renderTokens(tokens: Token[]): ComponentChild[] {
+  const ancestors: { token: Token; siblings: ComponentChild[] }[] = [];
   let children: ComponentChild[] = [];
   for (const token of tokens) {
     if (token.nesting === 1) {
-      around.push({ token, siblings: children });
+      ancestors.push({ token, siblings: children });
       children = [];
     } else if (token.nesting === 0) {
       children.push(leaf(token));
     } else {
-      const opened = around.pop();
+      const opened = ancestors.pop();
       opened?.siblings.push(container(opened.token, children));
       children = opened?.siblings ?? children;
     }
@@ -49,7 +49,7 @@ function container(token: Token, children: ComponentChild[]): ComponentChild {
 function leaf(token: Token): ComponentChild {
   switch (token.type) {
     case "inline":
-      return draw(token.children ?? []);
+      return renderTokens(token.children ?? []);
     case "code_inline":
       return <code>{token.content}</code>;
     case "fence":
@@ -77,7 +77,7 @@ function Link({ url, children }: { url: string; children: ComponentChild }) {
       onClick={(event) => {
         event.preventDefault();
         event.stopPropagation();
-        void panel.attempt(() => panel.host.use("openLink", { url }));
+        void panel.attempt(() => panel.bridge.request("openLink", { url }));
       }}
     >
       {children}

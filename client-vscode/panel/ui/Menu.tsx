@@ -8,7 +8,7 @@ import { Icon } from "./controls.tsx";
 
 const MARGIN = 4;
 /** In a narrower window a submenu can cover its own row, so it opens only on a click. */
-const ROOM_FOR_TWO = 800;
+const MIN_WIDTH_FOR_HOVER = 800;
 
 export function Menu({ menu, close }: { menu: OpenMenu; close: () => void }) {
   const opener = useRef(document.activeElement);
@@ -51,7 +51,7 @@ interface LevelProps extends OpenMenu {
 function Level({ label, entries, beside, leave, back }: LevelProps) {
   const element = useRef<HTMLDivElement>(null);
   const [open, setOpen] = useState<{ index: number; row: HTMLElement }>();
-  const shown = tidy(entries);
+  const shown = visibleEntries(entries);
   const rows = () => [...(element.current?.querySelectorAll<HTMLElement>("button:enabled") ?? [])];
 
   useLayoutEffect(() => {
@@ -101,7 +101,7 @@ function Level({ label, entries, beside, leave, back }: LevelProps) {
               onMouseMove={({ currentTarget: row }) => {
                 if (open?.index === index) return;
                 row.focus();
-                setOpen(item.items && innerWidth >= ROOM_FOR_TWO ? { index, row } : undefined);
+                setOpen(item.items && innerWidth >= MIN_WIDTH_FOR_HOVER ? { index, row } : undefined);
               }}
             >
               <span class="menu-mark">{item.checked && <Icon name="check" />}</span>
@@ -129,17 +129,17 @@ function Level({ label, entries, beside, leave, back }: LevelProps) {
   );
 }
 
-/** The entries that apply, with separators only between items. */
-function tidy(entries: MenuEntry[]): (MenuItem | "separator")[] {
+/** Drops the false entries, and the separators that are not between two items. */
+function visibleEntries(entries: MenuEntry[]): (MenuItem | "separator")[] {
   const present = entries.filter((entry) => entry !== false);
   return present.filter(
     (entry, index) =>
       entry !== "separator" ||
-      (typeof present[index + 1] === "object" && present.slice(0, index).some((each) => each !== "separator")),
+      (typeof present[index + 1] === "object" && present.slice(0, index).some((earlier) => earlier !== "separator")),
   );
 }
 
-/** Put a menu below its button, or a submenu beside its row, and keep it inside the window. */
+/** Puts a menu below its button, or a submenu beside its row, and keeps it inside the window. */
 function place(menu: HTMLElement, beside: DOMRect, sideways: boolean): void {
   const { width, height } = menu.getBoundingClientRect();
   let [left, top] = sideways ? [beside.right, beside.top - MARGIN] : [beside.left, beside.bottom];

@@ -1,4 +1,4 @@
-/** Tags as chips, with suggestions from those in use. */
+/** Tags as chips, with suggestions from the tags in use. */
 
 import { useId } from "preact/hooks";
 
@@ -9,7 +9,7 @@ import { Field } from "./fields.tsx";
 
 export interface TagsValue {
   chosen: string[];
-  /** What is typed and not yet a chip. It counts as a tag too. */
+  /** Text that has been typed but is not a chip yet. It counts as a tag too. */
   typed: string;
 }
 
@@ -22,7 +22,7 @@ export function allTags({ chosen, typed }: TagsValue): string[] {
 export function splitAtCommas(text: string): string[] {
   return text
     .split(/[,，、]/)
-    .map((each) => each.trim())
+    .map((part) => part.trim())
     .filter(Boolean);
 }
 
@@ -50,7 +50,7 @@ export function TagsField({
 
   return (
     <Field label={t("Tags")}>
-      {(tie) => (
+      {(attributes) => (
         <div class="input-box chips">
           {chosen.map((tag) => (
             <button
@@ -58,14 +58,14 @@ export function TagsField({
               type="button"
               class="badge"
               aria-label={t("Remove the tag {tag}", { tag })}
-              onClick={() => onChange({ chosen: chosen.filter((each) => each !== tag), typed })}
+              onClick={() => onChange({ chosen: chosen.filter((other) => other !== tag), typed })}
             >
               {tag}
               <Icon name="close" />
             </button>
           ))}
           <input
-            {...tie}
+            {...attributes}
             type="text"
             list={list}
             autofocus={autofocus}

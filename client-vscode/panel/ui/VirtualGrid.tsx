@@ -1,4 +1,4 @@
-/** A grid of any length that draws only the rows in sight. It is one tab stop, with arrow keys inside. */
+/** A grid of any length that renders only the visible rows. It is one tab stop, with arrow keys inside. */
 
 import type { ComponentChild } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
@@ -13,17 +13,17 @@ interface Props {
   view: string;
   count: number;
   rowHeight: number;
-  /** The least width of a column. Without it there is one column. */
+  /** The minimum width of a column. Without it there is one column. */
   columnWidth?: number;
-  /** The cell that the keyboard is on. */
+  /** The index of the cell that has the keyboard cursor. */
   active: number;
-  /** The active cell is scrolled to when this goes up, and not when other cells merely push it along. */
+  /** The grid scrolls to the active cell when this counter goes up, but not when other cells shift its index. */
   moves: number;
   onMove: (index: number, extending: boolean) => void;
-  /** Told which cells are drawn: from `start` up to `end`. */
+  /** Called with the range of rendered cells. `end` is exclusive. */
   onRange: (start: number, end: number) => void;
   shortcuts: Shortcuts;
-  /** Draws an element of the role `gridcell` with that id. */
+  /** Renders an element with the role `gridcell` and the given id. */
   cell: (index: number, id: string) => ComponentChild;
   onMenuKey?: (cell: Element) => void;
 }
@@ -83,14 +83,14 @@ export function VirtualGrid(props: Props) {
       onKeyDown={onKeys(shortcuts)}
     >
       <div role="rowgroup" style={{ height: `${rowCount * rowHeight}px` }}>
-        {span(firstRow, endRow).map((row) => (
+        {range(firstRow, endRow).map((row) => (
           <div
             key={row}
             role="row"
             aria-rowindex={row + 1}
             style={{ top: `${row * rowHeight}px`, height: `${rowHeight}px`, "--columns": columns }}
           >
-            {span(row * columns, Math.min(count, (row + 1) * columns)).map((index) =>
+            {range(row * columns, Math.min(count, (row + 1) * columns)).map((index) =>
               props.cell(index, `${id}-${index}`),
             )}
           </div>
@@ -100,6 +100,6 @@ export function VirtualGrid(props: Props) {
   );
 }
 
-function span(start: number, end: number): number[] {
+function range(start: number, end: number): number[] {
   return Array.from({ length: end - start }, (_, offset) => start + offset);
 }

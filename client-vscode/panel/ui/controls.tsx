@@ -14,7 +14,7 @@ export function Button(
   props: ButtonProps & {
     kind?: "primary" | "secondary" | "quiet" | "link";
     icon?: string;
-    /** The key that does the same. */
+    /** The button's keyboard shortcut. */
     shortcut?: string;
     opensMenu?: boolean;
   },

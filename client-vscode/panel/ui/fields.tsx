@@ -8,9 +8,9 @@ interface Labelled {
   hint?: string;
 }
 
-/** `children` draws the control, given the attributes that tie it to the label and the hint. */
+/** `children` renders the control, given the attributes that link it to the label and the hint. */
 export function Field(
-  props: Labelled & { children: (tie: { id: string; "aria-describedby"?: string }) => ComponentChildren },
+  props: Labelled & { children: (attributes: { id: string; "aria-describedby"?: string }) => ComponentChildren },
 ) {
   const id = useId();
   return (
@@ -37,14 +37,14 @@ type TextProps = Pick<InputHTMLAttributes, "placeholder" | "readOnly" | "require
 export function TextField({ label, hint, onChange, secret, children, ...rest }: Labelled & TextProps) {
   return (
     <Field label={label} hint={hint}>
-      {(tie) => (
+      {(attributes) => (
         <>
           <input
             {...(secret ? { type: "password" } : { type: "text" })}
             autocomplete="off"
             spellcheck={false}
             onInput={(event) => onChange(event.currentTarget.value)}
-            {...tie}
+            {...attributes}
             {...rest}
           />
           {children}
@@ -68,7 +68,7 @@ export function Select<T extends string>(props: Choice<T> & { id?: string; "aria
       <select
         onChange={({ currentTarget: select }) => {
           const chosen = select.value as T;
-          // It shows only what was taken, since a choice can be cancelled or refused.
+          // Keep showing the old value until the parent changes it, because a choice can be cancelled or can fail.
           select.value = props.value;
           onChange(chosen);
         }}
@@ -88,7 +88,7 @@ export function Select<T extends string>(props: Choice<T> & { id?: string; "aria
 export function SelectField<T extends string>({ label, hint, ...choice }: Labelled & Choice<T>) {
   return (
     <Field label={label} hint={hint}>
-      {(tie) => <Select {...tie} {...choice} />}
+      {(attributes) => <Select {...attributes} {...choice} />}
     </Field>
   );
 }
@@ -112,12 +112,12 @@ export function Checkbox(props: {
   );
 }
 
-/** A few buttons of which one is down. */
+/** A row of toggle buttons, of which one is pressed. */
 export function Segments<T extends string>({ label, value, options, onChange }: Choice<T> & { label: string }) {
   return (
     <div class="segments" role="group" aria-label={label}>
-      {options.map(([each, text]) => (
-        <button key={each} type="button" aria-pressed={each === value} onClick={() => onChange(each)}>
+      {options.map(([option, text]) => (
+        <button key={option} type="button" aria-pressed={option === value} onClick={() => onChange(option)}>
           {text}
         </button>
       ))}

@@ -1,4 +1,4 @@
-/** Which rows of a long list are in sight, so that only those are drawn. */
+/** Tracks which rows of a long list are visible, so that only those are rendered. */
 
 import type { RefObject } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
@@ -11,7 +11,7 @@ export interface Viewport {
   rows: number;
 }
 
-/** It changes only when a row comes or goes, not with each pixel. */
+/** The result changes only when a row enters or leaves the view, not with every pixel scrolled. */
 export function useViewport(scroller: RefObject<HTMLElement | null>, rowHeight: number): Viewport {
   const [viewport, setViewport] = useState<Viewport>({ width: 0, firstRow: 0, rows: 0 });
   useLayoutEffect(() => {

@@ -1,10 +1,10 @@
-/** Making a memory of the text that is selected in an editor. */
+/** Creates a memory from the text that is selected in an editor. */
 
 import * as vscode from "vscode";
 
-import { tr, withoutIcons, withoutLinks } from "../language.ts";
+import { type Call, MemarkError } from "../../shared/protocol.ts";
+import { t, withoutIcons, withoutLinks } from "../language.ts";
 import type { Panel } from "../panel.ts";
-import { type Call, Refusal } from "../protocol.ts";
 
 const PROSE = new Set(["markdown", "plaintext", "instructions", "prompt", "git-commit", "scminput"]);
 const SUGGESTED_TITLE_CHARS = 80;
@@ -18,18 +18,18 @@ export async function rememberSelection(call: Call, panel: Panel): Promise<void>
     .replaceAll("\r\n", "\n")
     .replace(/^\s*\n/, "")
     .trimEnd();
-  if (!editor || !text) throw new Refusal("no-selection", tr("Select the text to remember first."));
+  if (!editor || !text) throw new MemarkError("no-selection", t("Select the text to remember first."));
 
   const { languageId } = editor.document;
   const isProse = PROSE.has(languageId);
   const [first = "", ...rest] = text.split("\n");
   const heading = first.trim().replace(/^(?:#{1,6}|[-*]) +/, "");
   const title = await vscode.window.showInputBox({
-    title: tr("Remember the selection"),
-    prompt: tr("A title that states the conclusion."),
+    title: t("Remember the selection"),
+    prompt: t("Enter a title that sums up the memory."),
     value: isProse ? Array.from(heading).slice(0, SUGGESTED_TITLE_CHARS).join("") : "",
     ignoreFocusOut: true,
-    validateInput: (value) => (value.trim() ? undefined : tr("A memory needs a title.")),
+    validateInput: (value) => (value.trim() ? undefined : t("A memory needs a title.")),
   });
   if (title === undefined) return;
   const project = await askForScope(call);
@@ -37,21 +37,25 @@ export async function rememberSelection(call: Call, panel: Panel): Promise<void>
 
   const body = !isProse ? fenced(text, languageId) : title === heading ? rest.join("\n") : text;
   const { id } = await call("add", { title, body, project });
-  const message = withoutLinks(tr("Remembered “{title}”.", { title }));
-  void vscode.window.showInformationMessage(message, tr("Open")).then((answer) => {
+  const message = withoutLinks(t("Remembered “{title}”.", { title }));
+  void vscode.window.showInformationMessage(message, t("Open")).then((answer) => {
     if (answer) panel.show({ view: "memory", id });
   });
 }
 
-/** Whether the memory is this project's, or undefined if the person backs out. */
+/** Returns whether the memory belongs to this project, or undefined if the user cancels. */
 async function askForScope(call: Call): Promise<boolean | undefined> {
-  const here = (await call("projects.list", {})).projects.find((each) => each.current);
-  if (!here) return false;
+  const current = (await call("projects.list", {})).projects.find((project) => project.current);
+  if (!current) return false;
   const choices = [
-    { label: `$(root-folder) ${tr("This project")}`, description: withoutIcons(here.name), project: true },
-    { label: `$(globe) ${tr("Every project")}`, project: false },
+    { label: `$(root-folder) ${t("This project")}`, description: withoutIcons(current.name), project: true },
+    { label: `$(globe) ${t("All projects")}`, project: false },
   ];
-  const options = { title: tr("Remember the selection"), placeHolder: tr("Where does it hold?"), ignoreFocusOut: true };
+  const options = {
+    title: t("Remember the selection"),
+    placeHolder: t("Which projects does the memory apply to?"),
+    ignoreFocusOut: true,
+  };
   return (await vscode.window.showQuickPick(choices, options))?.project;
 }
 

@@ -1,33 +1,33 @@
-/** Every command of the extension. They are `memark.ui.<name>`, since `memark.<name>` is an operation. */
+/** The extension's commands. Their ids are `memark.ui.<name>`, because `memark.<name>` is a server operation. */
 
 import * as vscode from "vscode";
 
+import { type Destination, type Page, MemarkError } from "../../shared/protocol.ts";
 import { withoutLinks } from "../language.ts";
-import type { Model } from "../model.ts";
 import type { Panel } from "../panel.ts";
-import { type Destination, type Page, Refusal } from "../protocol.ts";
 import type { Server } from "../server/server.ts";
+import type { ViewModel } from "../views/model.ts";
 import type { Extent, Preview } from "../views/preview.ts";
 import type { Row } from "../views/tree.ts";
 import { rewriteOpenFile, syncNow, undo } from "./library.ts";
 import { rememberSelection } from "./remember.ts";
-import { Steering } from "./steering.ts";
+import { SessionCommands } from "./sessions.ts";
 import { openWalkthrough } from "./walkthrough.ts";
 
-interface Parts {
+interface Dependencies {
   id: string;
   server: Server;
-  model: Model;
+  model: ViewModel;
   panel: Panel;
   preview: Preview;
   log: vscode.LogOutputChannel;
 }
 
-export function registerCommands({ id, server, model, panel, preview, log }: Parts): vscode.Disposable[] {
-  const steering = new Steering(server.call, model);
+export function registerCommands({ id, server, model, panel, preview, log }: Dependencies): vscode.Disposable[] {
+  const sessions = new SessionCommands(server.call, model);
   const page = (view: Page) => () => panel.show({ view });
   const commands: Record<string, (...parameters: never[]) => unknown> = {
-    // A button in a view's title is given the row that happens to be selected.
+    // VS Code passes the selected row to a button in a view's title bar.
     open: (place?: Destination | Row) => panel.show(place && "view" in place ? place : undefined),
     new: page("new"),
     search: page("search"),
@@ -47,16 +47,16 @@ export function registerCommands({ id, server, model, panel, preview, log }: Par
     compactFile: () => rewriteOpenFile(server.call, "compact"),
 
     preview: async (row?: Row, extent: Extent = "whole") => {
-      await (row?.subject ? model.pick(row.subject) : model.snapshot ? undefined : model.refresh());
+      await (row?.targetId ? model.pick(row.targetId) : model.state ? undefined : model.refresh());
       await preview.show(extent);
     },
-    chooseForSession: (row?: Row) => steering.choose(row?.subject),
-    load: (session: string, mode: "none" | "all" | "custom") => steering.load(session, mode),
-    addToSession: (row?: Row) => steering.add(row?.subject),
-    addFolderToSession: (row: Row) => steering.add(undefined, row.subject),
-    pause: (row?: Row) => steering.pause(row?.subject),
-    resume: (row?: Row) => steering.resume(row?.subject),
-    setDefault: () => steering.setDefault(),
+    chooseForSession: (row?: Row) => sessions.choose(row?.targetId),
+    load: (session: string, mode: "none" | "all" | "custom") => sessions.load(session, mode),
+    addToSession: (row?: Row) => sessions.add(row?.targetId),
+    addFolderToSession: (row: Row) => sessions.add(undefined, row.targetId),
+    pause: (row?: Row) => sessions.pause(row?.targetId),
+    resume: (row?: Row) => sessions.resume(row?.targetId),
+    setDefault: () => sessions.setDefault(),
 
     getStarted: () => openWalkthrough(id),
     restart: () => server.restart(),
@@ -67,7 +67,7 @@ export function registerCommands({ id, server, model, panel, preview, log }: Par
       try {
         await run(...parameters);
       } catch (error) {
-        void vscode.window.showErrorMessage(withoutLinks(Refusal.from(error).message));
+        void vscode.window.showErrorMessage(withoutLinks(MemarkError.from(error).message));
       }
     }),
   );

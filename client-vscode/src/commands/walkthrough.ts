@@ -10,11 +10,11 @@ export async function welcome({ globalState, extension }: vscode.ExtensionContex
   await globalState.update("welcomed", true);
   if (!vscode.workspace.getConfiguration("workbench.welcomePage").get<boolean>("walkthroughs.openOnInstall")) return;
 
-  // VS Code reads extensions' walkthroughs only after it is first asked for one, and meanwhile shows its own.
+  // VS Code loads extensions' walkthroughs only after the first request for one, and shows its own in the meantime.
   await openWalkthrough(extension.id);
   for (let repeat = 0; repeat < 3; repeat++) {
     await setTimeout(WAIT_MS);
-    // A tab with an input is a file or the like, which the person has moved on to.
+    // A tab with an input shows a file or similar, which means that the user has moved on.
     const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
     if (!tab || tab.input) return;
     await openWalkthrough(extension.id);

@@ -8,15 +8,17 @@ import {
 } from "vscode-languageclient/node";
 
 /**
- * Apply an edit of the server's, such as a migration, and save the files that had no unsaved text.
- * Agents read the disk, so until then the change has not happened for them.
+ * Applies an edit from the server, such as a migration, and saves the files that had no unsaved changes.
+ * Agents read files from disk, so they do not see the edit until it is saved.
  */
 export async function applyAndSave(
   params: ApplyWorkspaceEditParams,
   next: ApplyWorkspaceEditRequest.HandlerSignature,
 ): Promise<ApplyWorkspaceEditResult> {
   const { changes = {}, documentChanges = [] } = params.edit;
-  const edited = documentChanges.filter((each) => TextDocumentEdit.is(each)).map((each) => each.textDocument.uri);
+  const edited = documentChanges
+    .filter((change) => TextDocumentEdit.is(change))
+    .map((change) => change.textDocument.uri);
   const documents = await Promise.all(
     [...Object.keys(changes), ...edited].map(async (uri) => vscode.workspace.openTextDocument(vscode.Uri.parse(uri))),
   );

@@ -1,11 +1,11 @@
-/** Which `memark` to run: the configured one, else an installed one, else the one that we carry. */
+/** Finds the `memark` to run: the configured one, else an installed one, else the one bundled with the extension. */
 
 import atLeast from "semver/functions/gte.js";
 import type * as vscode from "vscode";
 
-import { tr } from "../language.ts";
-import { Refusal } from "../protocol.ts";
-import { carriedServer } from "./install.ts";
+import { MemarkError } from "../../shared/protocol.ts";
+import { t } from "../language.ts";
+import { bundledServer } from "./install.ts";
 import { configured, installed, type Program, run } from "./program.ts";
 
 export async function findServer(context: vscode.ExtensionContext, log: vscode.LogOutputChannel): Promise<Program> {
@@ -15,9 +15,9 @@ export async function findServer(context: vscode.ExtensionContext, log: vscode.L
     context.environmentVariableCollection.clear();
     return { command: existing, args: [] };
   }
-  const carried = await carriedServer(context, log);
-  log.info(`Using ${carried.command}, which the extension installed`);
-  return carried;
+  const bundled = await bundledServer(context, log);
+  log.info(`Using ${bundled.command}, which the extension installed`);
+  return bundled;
 }
 
 async function existingServer(
@@ -27,33 +27,35 @@ async function existingServer(
 ): Promise<string | undefined> {
   const chosen = await configured("path");
   if (chosen) {
-    const fault = await faultOf(chosen, version);
-    if (fault) {
-      const message = tr("The setting memark.path names {path}, which cannot be used: {fault}", {
+    const reason = await whyUnusable(chosen, version);
+    if (reason) {
+      const message = t("Cannot use {path} from the memark.path setting. {reason}", {
         path: chosen,
-        fault,
+        reason,
       });
-      throw new Refusal("bad-path", message);
+      throw new MemarkError("bad-path", message);
     }
-    log.info(`Using ${chosen}, which memark.path names`);
+    log.info(`Using ${chosen} from the memark.path setting`);
     return chosen;
   }
   for (const command of await installed("memark")) {
-    // Terminals get the carried one on their PATH, and a window opened from there inherits it.
+    // The editor's terminals have the bundled server on their PATH, and a window opened from a terminal inherits it.
     if (command.startsWith(context.globalStorageUri.fsPath)) continue;
-    const fault = await faultOf(command, version);
-    log.info(fault ? `Passing over ${command}: ${fault}` : `Using ${command}, which is installed`);
-    if (!fault) return command;
+    const reason = await whyUnusable(command, version);
+    log.info(reason ? `Skipping ${command}: ${reason}` : `Using ${command}, which is installed`);
+    if (!reason) return command;
   }
   return undefined;
 }
 
-async function faultOf(command: string, needed: string): Promise<string | undefined> {
+async function whyUnusable(command: string, needed: string): Promise<string | undefined> {
   try {
     const found = /^memark (\d+\.\d+\.\d+)/.exec(await run({ command, args: [] }, ["--version"]))?.[1];
-    if (!found) return tr("It is not Memark.");
-    return atLeast(found, needed) ? undefined : tr("It is version {found}, and {needed} is needed.", { found, needed });
+    if (!found) return t("The program is not Memark.");
+    return atLeast(found, needed)
+      ? undefined
+      : t("The program is Memark {found}, but the extension needs {needed} or newer.", { found, needed });
   } catch (error) {
-    return Refusal.from(error).message;
+    return MemarkError.from(error).message;
   }
 }

@@ -1,4 +1,4 @@
-/** Installing the wheel that the extension carries into the extension's own storage. */
+/** Installs the server wheel that is bundled with the extension into the extension's own storage. */
 
 import { createHash } from "node:crypto";
 import fs from "node:fs/promises";
@@ -7,53 +7,53 @@ import path from "node:path";
 import { lock } from "proper-lockfile";
 import * as vscode from "vscode";
 
-import { tr } from "../language.ts";
-import { Refusal } from "../protocol.ts";
+import { MemarkError } from "../../shared/protocol.ts";
+import { t } from "../language.ts";
 import { configured, installed, type Program, run } from "./program.ts";
 
 const WINDOWS = process.platform === "win32";
 const PYTHONS = ["python3", "python", "py", "python3.14", "python3.13", "python3.12", "python3.11"];
 const IS_SUITABLE = "import sys, ensurepip, sqlite3, ssl, venv; assert sys.version_info >= (3, 11), sys.version";
 
-/** The carried server, installed or brought up to date first if it has to be. */
-export async function carriedServer(context: vscode.ExtensionContext, log: vscode.LogOutputChannel): Promise<Program> {
-  const home = new Environment(context.globalStorageUri.fsPath);
-  const wheel = await carriedWheel(context);
-  if (!(await home.holds(wheel))) {
-    await setUp(home, log, async (step, signal) => {
-      if (await home.holds(wheel)) return;
-      if (!(await home.has("pip"))) {
-        step(tr("Preparing Python…"), 10);
-        await run(await findPython(log), ["-m", "venv", "--clear", home.folder], signal);
+/** Returns the bundled server, after installing or updating it if necessary. */
+export async function bundledServer(context: vscode.ExtensionContext, log: vscode.LogOutputChannel): Promise<Program> {
+  const environment = new Environment(context.globalStorageUri.fsPath);
+  const wheel = await bundledWheel(context);
+  if (!(await environment.hasInstalled(wheel))) {
+    await withInstallProgress(environment, log, async (step, signal) => {
+      if (await environment.hasInstalled(wheel)) return;
+      if (!(await environment.canImport("pip"))) {
+        step(t("Preparing Python…"), 10);
+        await run(await findPython(log), ["-m", "venv", "--clear", environment.folder], signal);
       }
-      step(tr("Downloading the packages that it needs…"), 25);
-      log.info(await home.install(["--constraint", wheel.constraints, wheel.path], signal));
-      step(tr("Finishing…"), 55);
-      // To pip, a new build with the same version number is already installed.
-      log.info(await home.install(["--force-reinstall", "--no-deps", wheel.path], signal));
-      await home.finish(wheel);
+      step(t("Downloading Python packages…"), 25);
+      log.info(await environment.install(["--constraint", wheel.constraints, wheel.path], signal));
+      step(t("Finishing…"), 55);
+      // Without --force-reinstall, pip skips a new build that has the same version number.
+      log.info(await environment.install(["--force-reinstall", "--no-deps", wheel.path], signal));
+      await environment.finish(wheel);
     });
   }
-  context.environmentVariableCollection.append("PATH", path.delimiter + home.launchers);
-  return { command: home.python.command, args: [...home.python.args, "-m", "memark"] };
+  context.environmentVariableCollection.append("PATH", path.delimiter + environment.launchers);
+  return { command: environment.python.command, args: [...environment.python.args, "-m", "memark"] };
 }
 
-/** If `server` is the carried one, offer it the packages for search by meaning. True if it got them. */
+/** If `server` is the bundled one, offers to install the packages for search by meaning. Returns whether it did. */
 export async function offerSemanticExtra(
   context: vscode.ExtensionContext,
   log: vscode.LogOutputChannel,
   server: Program,
 ): Promise<boolean> {
-  const home = new Environment(context.globalStorageUri.fsPath);
-  if (server.command !== home.python.command) return false;
-  const question = tr("Search by meaning needs more Python packages. Download them from your package index?");
-  if (!(await vscode.window.showInformationMessage(question, { modal: true }, tr("Download")))) {
-    throw new Refusal("cancelled", tr("Search by meaning stays off."));
+  const environment = new Environment(context.globalStorageUri.fsPath);
+  if (server.command !== environment.python.command) return false;
+  const question = t("Search by meaning needs additional Python packages. Download them from your package index?");
+  if (!(await vscode.window.showInformationMessage(question, { modal: true }, t("Download")))) {
+    throw new MemarkError("cancelled", t("Search by meaning was not turned on."));
   }
-  const wheel = await carriedWheel(context);
-  await setUp(home, log, async (step, signal) => {
-    step(tr("Downloading the packages that it needs…"), 25);
-    log.info(await home.install(["--constraint", wheel.constraints, `${wheel.path}[semantic]`], signal));
+  const wheel = await bundledWheel(context);
+  await withInstallProgress(environment, log, async (step, signal) => {
+    step(t("Downloading Python packages…"), 25);
+    log.info(await environment.install(["--constraint", wheel.constraints, `${wheel.path}[semantic]`], signal));
   });
   return true;
 }
@@ -64,29 +64,29 @@ interface Wheel {
   digest: string;
 }
 
-/** A virtual environment. Its path never changes, since agents' hooks are given it. */
+/** A virtual environment. Its path never changes, because agents' hook settings contain it. */
 class Environment {
   readonly folder: string;
   readonly launchers: string;
   readonly python: Program;
   private readonly programs: string;
-  private readonly receipt: string;
+  private readonly digestFile: string;
 
   constructor(readonly storage: string) {
     this.folder = path.join(storage, "server");
     this.launchers = path.join(storage, "bin");
     this.programs = path.join(this.folder, WINDOWS ? "Scripts" : "bin");
     this.python = isolated(path.join(this.programs, WINDOWS ? "python.exe" : "python"));
-    this.receipt = path.join(this.folder, "wheel.sha256");
+    this.digestFile = path.join(this.folder, "wheel.sha256");
   }
 
-  /** It stops working when the Python that it was made from is upgraded or removed. */
-  async holds(wheel: Wheel): Promise<boolean> {
-    const digest = await fs.readFile(this.receipt, "utf8").catch(() => "");
-    return digest === wheel.digest && this.has("memark");
+  /** The import is checked too, because an environment breaks when its base Python is upgraded or removed. */
+  async hasInstalled(wheel: Wheel): Promise<boolean> {
+    const digest = await fs.readFile(this.digestFile, "utf8").catch(() => "");
+    return digest === wheel.digest && this.canImport("memark");
   }
 
-  has(module: string): Promise<boolean> {
+  canImport(module: string): Promise<boolean> {
     return run(this.python, ["-c", `import ${module}`]).then(
       () => true,
       () => false,
@@ -101,15 +101,18 @@ class Environment {
     const launcher = WINDOWS ? "memark.exe" : "memark";
     await fs.mkdir(this.launchers, { recursive: true });
     await fs.copyFile(path.join(this.programs, launcher), path.join(this.launchers, launcher));
-    await fs.writeFile(this.receipt, wheel.digest);
+    await fs.writeFile(this.digestFile, wheel.digest);
   }
 }
 
-async function carriedWheel(context: vscode.ExtensionContext): Promise<Wheel> {
+async function bundledWheel(context: vscode.ExtensionContext): Promise<Wheel> {
   const folder = context.asAbsolutePath("dist/server");
-  const name = (await fs.readdir(folder).catch(() => [])).find((each) => each.endsWith(".whl"));
+  const name = (await fs.readdir(folder).catch(() => [])).find((file) => file.endsWith(".whl"));
   if (!name) {
-    throw new Refusal("bad-path", tr("This build of the extension carries no server. Set memark.path to one."));
+    throw new MemarkError(
+      "bad-path",
+      t("This build of the extension does not include the server. Install Memark and set memark.path to the program."),
+    );
   }
   const file = path.join(folder, name);
   const digest = createHash("sha256").update(await fs.readFile(file));
@@ -118,15 +121,15 @@ async function carriedWheel(context: vscode.ExtensionContext): Promise<Wheel> {
 
 type Work = (step: (message: string, percent: number) => void, signal: AbortSignal) => Promise<void>;
 
-/** Change the environment, with progress and a way to cancel. Other windows wait for their turn. */
-async function setUp(home: Environment, log: vscode.LogOutputChannel, work: Work): Promise<void> {
+/** Runs `work` with a cancellable progress notification. A lock makes other windows wait. */
+async function withInstallProgress(environment: Environment, log: vscode.LogOutputChannel, work: Work): Promise<void> {
   const cancel = new AbortController();
-  const options = { location: vscode.ProgressLocation.Notification, title: tr("Setting up Memark"), cancellable: true };
+  const options = { location: vscode.ProgressLocation.Notification, title: t("Installing Memark"), cancellable: true };
   try {
     await vscode.window.withProgress(options, async (progress, token) => {
       token.onCancellationRequested(() => cancel.abort());
-      await fs.mkdir(home.storage, { recursive: true });
-      const release = await lock(home.folder, {
+      await fs.mkdir(environment.storage, { recursive: true });
+      const release = await lock(environment.folder, {
         realpath: false,
         stale: 30_000,
         retries: { retries: 900, factor: 1, minTimeout: 1000 },
@@ -139,13 +142,13 @@ async function setUp(home: Environment, log: vscode.LogOutputChannel, work: Work
       }
     });
   } catch (error) {
-    if (error instanceof Refusal) throw error;
-    if (cancel.signal.aborted) throw new Refusal("cancelled", tr("Setting up Memark was cancelled."));
-    const { message } = Refusal.from(error);
+    if (error instanceof MemarkError) throw error;
+    if (cancel.signal.aborted) throw new MemarkError("cancelled", t("The installation of Memark was cancelled."));
+    const { message } = MemarkError.from(error);
     log.error(message);
-    throw new Refusal(
+    throw new MemarkError(
       "install-failed",
-      tr("Memark could not be set up. It needs to reach your Python package index once. {cause}", {
+      t("Memark could not be installed. The installation needs access to your Python package index. {cause}", {
         cause: message.slice(message.lastIndexOf("\n") + 1),
       }),
     );
@@ -160,18 +163,18 @@ async function findPython(log: vscode.LogOutputChannel): Promise<Program> {
       log.info(`Installing with ${command}`);
       return isolated(command);
     } catch (error) {
-      log.info(`Passing over ${command}: ${Refusal.from(error).message}`);
+      log.info(`Skipping ${command}: ${MemarkError.from(error).message}`);
     }
   }
-  throw new Refusal(
+  throw new MemarkError(
     "no-python",
-    tr(
-      "Memark needs Python 3.11 or newer (on Debian and Ubuntu, with python3-venv). Install it and try again, or name one in the setting memark.python.",
+    t(
+      "Memark needs Python 3.11 or newer (on Debian and Ubuntu, with python3-venv). Install Python and try again, or put its path in the memark.python setting.",
     ),
   );
 }
 
-/** A Python that ignores the working folder and PYTHONPATH, so that no project's files are imported. */
+/** Makes Python ignore the working folder and PYTHONPATH, so that it never imports a project's files. */
 function isolated(command: string): Program {
   return { command, args: ["-I"] };
 }

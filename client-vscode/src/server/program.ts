@@ -1,4 +1,4 @@
-/** Running other programs, never through a shell and never from the workspace. */
+/** Finds and runs other programs. They never run through a shell or in the workspace folder. */
 
 import { execFile } from "node:child_process";
 import os from "node:os";
@@ -12,10 +12,10 @@ export interface Program {
   args: string[];
 }
 
-const PROBE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 
-/** What a program prints. A failure's message is the end of its error output. */
-export function run(program: Program, args: string[], signal = AbortSignal.timeout(PROBE_MS)): Promise<string> {
+/** Returns what a program prints. If it fails, the error's message is the end of its error output. */
+export function run(program: Program, args: string[], signal = AbortSignal.timeout(TIMEOUT_MS)): Promise<string> {
   return new Promise((resolve, reject) => {
     const options = { cwd: os.homedir(), signal, windowsHide: true, maxBuffer: 1 << 26 };
     execFile(program.command, [...program.args, ...args], options, (error, stdout, stderr) => {
@@ -25,7 +25,7 @@ export function run(program: Program, args: string[], signal = AbortSignal.timeo
   });
 }
 
-/** Every program of this name on PATH, and in the folders that a desktop's PATH often lacks. */
+/** Finds every program with this name on PATH, and in the folders that a desktop session's PATH often lacks. */
 export async function installed(name: string): Promise<string[]> {
   const folders = [...(process.env.PATH ?? "").split(path.delimiter), path.join(os.homedir(), ".local", "bin")];
   if (process.platform === "darwin") folders.push("/opt/homebrew/bin", "/usr/local/bin");
@@ -34,12 +34,12 @@ export async function installed(name: string): Promise<string[]> {
       .filter((folder) => path.isAbsolute(folder) && (vscode.workspace.isTrusted || !inWorkspace(folder)))
       .map((folder) => which(path.join(folder, name), { nothrow: true })),
   );
-  return found.filter((each) => each !== null);
+  return found.filter((file) => file !== null);
 }
 
-/** The program that a setting names: by its name, or by a path that may start at `~` or the workspace. */
+/** Resolves a setting that holds a program's name, or a path that may be relative to `~` or the workspace. */
 export async function configured(setting: "path" | "python"): Promise<string | undefined> {
-  // By the manifest, VS Code takes `python` from no workspace, and `path` only from a trusted one.
+  // package.json declares that no workspace can set `python`, and that only a trusted workspace can set `path`.
   const value = vscode.workspace.getConfiguration("memark").get(setting, "").trim();
   if (!value) return undefined;
   const expanded = value.replace(/^~(?=[\\/])/, () => os.homedir());

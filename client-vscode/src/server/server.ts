@@ -1,4 +1,4 @@
-/** The language server: starting it, keeping it running, and calling its operations. */
+/** Starts the language server, keeps it running, and calls its operations. */
 
 import os from "node:os";
 
@@ -13,30 +13,30 @@ import {
   RevealOutputChannelOn,
 } from "vscode-languageclient/node";
 
-import { tr, withoutLinks } from "../language.ts";
-import { type Call, type Change, Refusal } from "../protocol.ts";
+import { type Call, type Change, MemarkError } from "../../shared/protocol.ts";
+import { t, withoutLinks } from "../language.ts";
 import { applyAndSave } from "./edits.ts";
 import { findServer } from "./find.ts";
 import { offerSemanticExtra } from "./install.ts";
 import { configured, type Program, projectFolder } from "./program.ts";
 
-const EVERYTHING: Change[] = ["library", "sessions", "settings", "sync", "errors"];
-const MOST_CRASHES = 4;
+const ALL_CHANGES: Change[] = ["library", "sessions", "settings", "sync", "errors"];
+const MAX_CRASHES = 4;
 const CRASH_WINDOW_MS = 3 * 60_000;
-/** The server makes a last push as it ends, and VS Code gives an extension five seconds. */
+/** The server syncs one last time as it stops, and VS Code gives an extension five seconds to shut down. */
 const STOP_MS = 4500;
 
 export class Server {
   private readonly changes = new vscode.EventEmitter<Change[]>();
-  /** Also fired, with every kind, when the server has started or has failed to. */
+  /** Also fires, with every kind of change, when the server has started or has failed to start. */
   readonly onDidChange = this.changes.event;
 
   private readonly starts = new vscode.EventEmitter<void>();
   readonly onWillStart = this.starts.event;
 
   private client: LanguageClient | undefined;
-  private chosen: Program | undefined;
-  private failure: Refusal | undefined;
+  private found: Program | undefined;
+  private failure: MemarkError | undefined;
   private startedWith = "";
   private started = Promise.resolve();
   private restartIsQueued = false;
@@ -47,33 +47,36 @@ export class Server {
     private readonly log: vscode.LogOutputChannel,
   ) {}
 
-  /** Run an operation, once the server is up. Throws a `Refusal`. */
+  /** Runs an operation once the server is running. Throws a `MemarkError`. */
   readonly call: Call = async (name, request) => {
-    await this.settled();
+    await this.waitForStart();
     const { client, failure } = this;
-    if (failure || !client) throw new Refusal("no-server", failure?.message ?? "");
+    if (failure || !client) throw new MemarkError("no-server", failure?.message ?? "");
     try {
       const params = { command: `memark.${name}`, arguments: [request] };
       return (await client.sendRequest(ExecuteCommandRequest.type, params)) as never;
     } catch (error) {
       const data = error instanceof ResponseError ? (error.data as { code?: string } | undefined) : undefined;
-      if (name === "semantic.enable" && data?.code === "no-semantic-extra" && this.chosen) {
-        if (await offerSemanticExtra(this.context, this.log, this.chosen)) {
+      if (name === "semantic.enable" && data?.code === "no-semantic-extra" && this.found) {
+        if (await offerSemanticExtra(this.context, this.log, this.found)) {
           await this.restart();
           return this.call(name, request);
         }
       }
-      throw new Refusal(data?.code ?? (client.isRunning() ? "unexpected" : "no-server"), Refusal.from(error).message);
+      throw new MemarkError(
+        data?.code ?? (client.isRunning() ? "unexpected" : "no-server"),
+        MemarkError.from(error).message,
+      );
     }
   };
 
-  /** How to run `memark`, or undefined if there is no way. */
+  /** Returns the command that runs `memark`, or undefined if none was found. */
   async program(): Promise<Program | undefined> {
-    await this.settled();
-    return this.chosen;
+    await this.waitForStart();
+    return this.found;
   }
 
-  /** Start afresh. Requests made while a start is under way become one more start. */
+  /** Restarts the server. All calls made while it is starting are combined into one more restart. */
   restart(): Promise<void> {
     if (!this.restartIsQueued) {
       this.restartIsQueued = true;
@@ -82,31 +85,31 @@ export class Server {
         this.starts.fire();
         await this.stop();
         await this.start().catch((error: unknown) => this.fail(error));
-        this.changes.fire(EVERYTHING);
+        this.changes.fire(ALL_CHANGES);
       });
     }
     return this.started;
   }
 
-  /** Restart if the settings, the trust or the folders now call for another program or project. */
-  async reconsider(): Promise<void> {
-    if ((await circumstances()) !== this.startedWith) await this.restart();
+  /** Restarts if a change to the settings, workspace trust or folders means a different program or project. */
+  async restartIfNeeded(): Promise<void> {
+    if ((await launchSettings()) !== this.startedWith) await this.restart();
   }
 
   async stop(): Promise<void> {
     const client = this.client;
     this.client = undefined;
-    await client?.dispose(STOP_MS).catch((error: unknown) => this.log.warn(Refusal.from(error).message));
+    await client?.dispose(STOP_MS).catch((error: unknown) => this.log.warn(MemarkError.from(error).message));
   }
 
-  private async settled(): Promise<void> {
+  private async waitForStart(): Promise<void> {
     for (let awaited; awaited !== this.started;) await (awaited = this.started);
   }
 
   private async start(): Promise<void> {
-    this.failure = this.chosen = undefined;
-    this.startedWith = await circumstances();
-    const { command, args } = (this.chosen = await findServer(this.context, this.log));
+    this.failure = this.found = undefined;
+    this.startedWith = await launchSettings();
+    const { command, args } = (this.found = await findServer(this.context, this.log));
     const program = { command, args: [...args, "lsp"], options: { cwd: os.homedir() } };
     const client = new QuietClient(
       "memark",
@@ -115,14 +118,15 @@ export class Server {
       this.options(() => this.closed(client)),
     );
     client.onNotification("memark/changed", (params: { changes: Change[] }) => this.changes.fire(params.changes));
-    await client.start().catch((error: unknown) => this.log.error(Refusal.from(error).message));
-    if (!client.isRunning()) throw new Refusal("crashed", tr("Memark's server did not start. The log says why."));
+    await client.start().catch((error: unknown) => this.log.error(MemarkError.from(error).message));
+    if (!client.isRunning())
+      throw new MemarkError("crashed", t("The Memark server did not start. See the log for details."));
     this.client = client;
   }
 
   private options(onClose: () => void): LanguageClientOptions {
     return {
-      // By name, since VS Code gives agents' instruction files languages of their own.
+      // Files are also matched by name, because VS Code gives agents' instruction files their own languages.
       documentSelector: [
         { scheme: "file", language: "markdown" },
         { scheme: "file", pattern: "**/{*.md,*.mdc,*.mdx,.cursorrules}" },
@@ -147,46 +151,48 @@ export class Server {
     if (client !== this.client) return;
     const now = Date.now();
     this.crashes = [...this.crashes.filter((at) => now - at < CRASH_WINDOW_MS), now];
-    if (this.crashes.length <= MOST_CRASHES) return void this.restart();
-    this.fail(new Refusal("crashed", tr("Memark's server keeps stopping. The log says why.")));
-    this.changes.fire(EVERYTHING);
+    if (this.crashes.length <= MAX_CRASHES) return void this.restart();
+    this.fail(new MemarkError("crashed", t("The Memark server keeps crashing. See the log for details.")));
+    this.changes.fire(ALL_CHANGES);
   }
 
   private fail(error: unknown): void {
-    const { code, message } = Refusal.from(error);
+    const { code, message } = MemarkError.from(error);
     this.crashes = [];
-    this.failure = new Refusal(
+    this.failure = new MemarkError(
       code,
-      code === "unexpected" ? tr("Memark could not start: {message}", { message }) : message,
+      code === "unexpected" ? t("Memark could not start: {message}", { message }) : message,
     );
     this.log.error(this.failure.message);
-    if (code !== "cancelled") void this.offerWaysOut(this.failure);
+    if (code !== "cancelled") void this.showFailure(this.failure);
   }
 
-  private async offerWaysOut({ code, message }: Refusal): Promise<void> {
-    const ways = new Map<string, () => unknown>();
+  private async showFailure({ code, message }: MemarkError): Promise<void> {
+    const actions = new Map<string, () => unknown>();
     if (code === "no-python") {
-      ways.set(tr("Get Python"), () => vscode.env.openExternal(vscode.Uri.parse("https://www.python.org/downloads/")));
+      actions.set(t("Get Python"), () =>
+        vscode.env.openExternal(vscode.Uri.parse("https://www.python.org/downloads/")),
+      );
     }
     if (code === "no-python" || code === "bad-path") {
       const filter = `@ext:${this.context.extension.id}`;
-      ways.set(tr("Open Settings"), () => vscode.commands.executeCommand("workbench.action.openSettings", filter));
+      actions.set(t("Open Settings"), () => vscode.commands.executeCommand("workbench.action.openSettings", filter));
     } else {
-      ways.set(tr("Show Log"), () => this.log.show());
+      actions.set(t("Show Log"), () => this.log.show());
     }
-    ways.set(tr("Try Again"), () => this.restart());
-    const answer = await vscode.window.showErrorMessage(withoutLinks(message), ...ways.keys());
-    await ways.get(answer ?? "")?.();
+    actions.set(t("Try Again"), () => this.restart());
+    const answer = await vscode.window.showErrorMessage(withoutLinks(message), ...actions.keys());
+    await actions.get(answer ?? "")?.();
   }
 }
 
-/** It only logs its errors. `Server` tells the person, once and in their language. */
+/** A client that only logs its errors. `Server` reports a failure to the user, once and in their language. */
 class QuietClient extends LanguageClient {
   override error(message: string, data?: unknown): void {
     super.error(message, data, false);
   }
 }
 
-async function circumstances(): Promise<string> {
+async function launchSettings(): Promise<string> {
   return JSON.stringify([await configured("path"), await configured("python"), projectFolder()?.uri.fsPath]);
 }

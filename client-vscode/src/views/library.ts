@@ -1,20 +1,19 @@
-/** The sidebar's shelves, folders and projects. Each row opens its place in the panel. */
+/** The sidebar's Library view. Each row opens the inbox, a folder, a project, the archive or the trash in the panel. */
 
 import * as vscode from "vscode";
 
-import { locale, tr } from "../language.ts";
-import type { Snapshot } from "../model.ts";
-import type { Destination } from "../protocol.ts";
-import { action, type Drawing, type Row } from "./tree.ts";
-import { memories } from "./wording.ts";
+import type { Destination } from "../../shared/protocol.ts";
+import { t, translator } from "../language.ts";
+import type { ViewState } from "./model.ts";
+import { action, type TreeContent, type Row } from "./tree.ts";
 
-export function drawLibrary({ overview }: Snapshot): Drawing {
+export function libraryTree({ overview }: ViewState): TreeContent {
   const { counts } = overview;
   const folders = overview.folders.map(({ id, name, count, pending, temporary }) => ({
     ...place(name, "symbol-folder", count, temporary ? { view: "inbox", folder: id } : { view: "folder", id }),
     ...(temporary
-      ? { description: tr("{count} to review", { count: pending }), accessibilityInformation: undefined }
-      : { contextValue: "folder", subject: id }),
+      ? { description: t("{count} to review", { count: pending }), accessibilityInformation: undefined }
+      : { contextValue: "folder", targetId: id }),
   }));
   const projects = overview.projects
     .filter((project) => !project.linkedTo)
@@ -23,21 +22,21 @@ export function drawLibrary({ overview }: Snapshot): Drawing {
         view: "project",
         project: key,
       }),
-      tooltip: [root ?? name, ...(localOnly ? [tr("Local only: it is never synced.")] : [])].join("\n"),
+      tooltip: [root ?? name, ...(localOnly ? [t("This project is local only and is never synced.")] : [])].join("\n"),
     }));
   return {
-    title: tr("Library"),
-    badge: { value: counts.inbox, tooltip: counts.inbox ? tr("{count} to review", { count: counts.inbox }) : "" },
+    title: t("Library"),
+    badge: { value: counts.inbox, tooltip: counts.inbox ? t("{count} to review", { count: counts.inbox }) : "" },
     rows: [
-      place(tr("All memories"), "library", counts.live, { view: "all" }),
-      place(tr("Inbox"), "inbox", counts.inbox, { view: "inbox" }),
-      ...group("folders", tr("Folders"), "folder-library", [
+      place(t("All memories"), "library", counts.live, { view: "all" }),
+      place(t("Inbox"), "inbox", counts.inbox, { view: "inbox" }),
+      ...group("folders", t("Folders"), "folder-library", [
         ...folders,
-        place(tr("Unfiled"), "files", counts.unfiled, { view: "unfiled" }),
+        place(t("Unfiled"), "files", counts.unfiled, { view: "unfiled" }),
       ]),
-      ...group("projects", tr("Projects"), "project", projects),
-      place(tr("Archive"), "archive", counts.archive, { view: "archive" }),
-      place(tr("Trash"), "trash", counts.trash, { view: "trash" }),
+      ...group("projects", t("Projects"), "project", projects),
+      place(t("Archive"), "archive", counts.archive, { view: "archive" }),
+      place(t("Trash"), "trash", counts.trash, { view: "trash" }),
     ],
   };
 }
@@ -45,8 +44,8 @@ export function drawLibrary({ overview }: Snapshot): Drawing {
 function place(label: string, icon: string, count: number, destination: Destination): Row {
   return {
     ...action(JSON.stringify(destination), label, icon, "open", destination),
-    description: count.toLocaleString(locale()),
-    accessibilityInformation: { label: `${label}, ${memories(count)}` },
+    description: translator().number(count),
+    accessibilityInformation: { label: `${label}, ${t("{count} memory|{count} memories", { count })}` },
   };
 }
 

@@ -1,16 +1,16 @@
-/** A read-only document whose text is exactly what the model gets. All else is in lenses above it. */
+/** A read-only document whose text is exactly what the model gets. Its status and actions are code lenses. */
 
 import * as vscode from "vscode";
 
-import type { Result } from "../generated/operations.ts";
-import { tr, withoutIcons } from "../language.ts";
-import type { Model, Snapshot } from "../model.ts";
+import type { Result } from "../../shared/generated/operations.ts";
+import { t, withoutIcons } from "../language.ts";
 import type { Server } from "../server/server.ts";
-import { loadOf, standing } from "./wording.ts";
+import { loadSummary, sessionStatus } from "./labels.ts";
+import type { ViewModel, ViewState } from "./model.ts";
 
 const SCHEME = "memark-preview";
 
-/** A session's whole snapshot, or only what its next prompt brings. */
+/** Whether to show a session's whole snapshot, or only what is sent with its next prompt. */
 export type Extent = "whole" | "next";
 
 export class Preview implements vscode.TextDocumentContentProvider, vscode.CodeLensProvider {
@@ -24,78 +24,80 @@ export class Preview implements vscode.TextDocumentContentProvider, vscode.CodeL
 
   constructor(
     private readonly server: Server,
-    private readonly model: Model,
+    private readonly model: ViewModel,
   ) {}
 
   register(): vscode.Disposable {
     return vscode.Disposable.from(
       vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
       vscode.languages.registerCodeLensProvider({ scheme: SCHEME }, this),
-      this.model.onDidChange(() => this.redraw()),
+      this.model.onDidChange(() => this.refresh()),
     );
   }
 
-  /** Open it. It follows the current session from then on. */
+  /** Opens the preview, which then follows the current session. */
   async show(extent: Extent): Promise<void> {
     this.extent = extent;
-    this.redraw();
-    const uri = vscode.Uri.from({ scheme: SCHEME, path: tr("What the model gets") });
-    // As a language of its own it is coloured like Markdown, and no tool for Markdown draws in it.
+    this.refresh();
+    const uri = vscode.Uri.from({ scheme: SCHEME, path: t("What the model gets") });
+    // A separate language id gives Markdown's colours without other extensions' Markdown decorations.
     const document = await vscode.workspace.openTextDocument(uri);
     await vscode.window.showTextDocument(await vscode.languages.setTextDocumentLanguage(document, SCHEME));
   }
 
   async provideTextDocumentContent(): Promise<string> {
-    const session = this.model.snapshot?.current?.id;
+    const session = this.model.state?.current?.id;
     this.shown = await this.server.call("inject", { session, fresh: this.extent === "whole" });
     this.lensesChanged.fire();
     return this.shown.text;
   }
 
   provideCodeLenses(): vscode.CodeLens[] {
-    const { snapshot } = this.model;
-    if (!snapshot || !this.shown) return [];
+    const { state } = this.model;
+    if (!state || !this.shown) return [];
     const top = new vscode.Range(0, 0, 0, 0);
-    return [{ title: withoutIcons(summary(this.shown, snapshot)), command: "" }, ...this.actions(snapshot)].map(
+    return [{ title: withoutIcons(summary(this.shown, state)), command: "" }, ...this.actions(state)].map(
       (command) => new vscode.CodeLens(top, command),
     );
   }
 
-  private actions(snapshot: Snapshot): vscode.Command[] {
-    const { current, sessions } = snapshot;
+  private actions(state: ViewState): vscode.Command[] {
+    const { current, sessions } = state;
     const link = (title: string, name: string, ...parameters: unknown[]) => ({
       title,
       command: `memark.ui.${name}`,
       arguments: parameters,
     });
-    if (current ? standing(current, snapshot) === "paused" : sessions.paused) return [link(tr("Resume"), "resume")];
-    if (!current)
-      return [link(tr("Connect an agent…"), "connect"), link(tr("Default for new sessions…"), "setDefault")];
+    if (current ? sessionStatus(current, state) === "paused" : sessions.paused) return [link(t("Resume"), "resume")];
+    if (!current) return [link(t("Connect an agent…"), "connect"), link(t("Default for new sessions…"), "setDefault")];
     return [
-      link(tr("Change…"), "chooseForSession"),
-      ...(current.mode === "all" ? [] : [link(tr("Add…"), "addToSession")]),
-      link(tr("Pause…"), "pause"),
+      link(t("Change…"), "chooseForSession"),
+      ...(current.mode === "all" ? [] : [link(t("Add…"), "addToSession")]),
+      link(t("Pause…"), "pause"),
       this.extent === "whole"
-        ? link(tr("Show the next prompt only"), "preview", undefined, "next")
-        : link(tr("Show the whole snapshot"), "preview"),
+        ? link(t("Show only what the next prompt gets"), "preview", undefined, "next")
+        : link(t("Show the whole snapshot"), "preview"),
     ];
   }
 
-  private redraw(): void {
-    if (!this.model.snapshot) return;
+  private refresh(): void {
+    if (!this.model.state) return;
     for (const { uri } of vscode.workspace.textDocuments) if (uri.scheme === SCHEME) this.textChanged.fire(uri);
   }
 }
 
-function summary({ silence, stats, text }: Result<"inject">, snapshot: Snapshot): string {
-  const { current, sessions } = snapshot;
+function summary({ silence, stats, text }: Result<"inject">, state: ViewState): string {
+  const { current, sessions } = state;
   const parts = [];
-  if (current) parts.push(current.title, loadOf(current, snapshot));
-  else if (sessions.paused) parts.push(tr("Memory paused everywhere"));
-  else if (["all", "custom"].includes(sessions.default.mode)) parts.push(tr("A new session"));
-  else parts.push(tr("A session that loads all"));
-  if (silence === "unchanged") parts.push(tr("Nothing new to send"));
-  else if (!text) parts.push(tr("Nothing is sent"));
-  else if (!silence) parts.push(tr("{chars} of {budget} characters", { chars: stats.chars, budget: stats.budget }));
+  if (current) parts.push(current.title, loadSummary(current, state));
+  else if (sessions.paused) parts.push(t("Memory paused for all sessions"));
+  else if (["all", "custom"].includes(sessions.default.mode)) parts.push(t("Preview for a new session"));
+  else parts.push(t("Preview with all memories loaded"));
+  if (silence === "unchanged") parts.push(t("Nothing new to send"));
+  else if (!text) parts.push(t("Nothing is sent"));
+  else if (!silence)
+    parts.push(
+      t("{chars} of {count} character|{chars} of {count} characters", { chars: stats.chars, count: stats.budget }),
+    );
   return parts.join(" · ");
 }

@@ -1,55 +1,55 @@
-/** The sidebar's recent sessions, with the question for one that is undecided. */
+/** The sidebar's Sessions view. A session with no selection yet lists the choices of what to load. */
 
 import * as vscode from "vscode";
 
-import { tr } from "../language.ts";
-import type { Session, Snapshot } from "../model.ts";
-import { action, type Drawing, type Row } from "./tree.ts";
-import { about, hostOf, loadOf, standing } from "./wording.ts";
+import { t } from "../language.ts";
+import { tooltipLines, hostName, loadSummary, sessionStatus } from "./labels.ts";
+import type { Session, ViewState } from "./model.ts";
+import { action, type TreeContent, type Row } from "./tree.ts";
 
 const ICONS = { paused: "debug-pause", undecided: "question", none: "circle-slash", loaded: "pass" };
 
-export function drawSessions(snapshot: Snapshot): Drawing {
-  const { sessions, paused } = snapshot.sessions;
-  const rows = sessions.map((session) => row(session, snapshot));
-  const title = tr("Sessions");
+export function sessionsTree(state: ViewState): TreeContent {
+  const { sessions, paused } = state.sessions;
+  const rows = sessions.map((session) => row(session, state));
+  const title = t("Sessions");
   if (paused) {
-    const resume = action("resume", tr("Resume"), "debug-start", "resume");
-    return { title, message: tr("No session gets any memory until you resume."), rows: [resume, ...rows] };
+    const resume = action("resume", t("Resume"), "debug-start", "resume");
+    return { title, message: t("Memory is paused for all sessions until you resume."), rows: [resume, ...rows] };
   }
   if (rows.length) return { title, rows };
   return {
     title,
-    message: tr("Conversations with your agents appear here."),
-    rows: [action("connect", tr("Connect an agent…"), "plug", "connect")],
+    message: t("Sessions with your connected agents appear here."),
+    rows: [action("connect", t("Connect an agent…"), "plug", "connect")],
   };
 }
 
-function row(session: Session, snapshot: Snapshot): Row {
-  const state = standing(session, snapshot);
-  const isCurrent = session.id === snapshot.current?.id;
+function row(session: Session, state: ViewState): Row {
+  const status = sessionStatus(session, state);
+  const isCurrent = session.id === state.current?.id;
   const { title, id } = session;
   const base: Row = {
-    ...action(id, title, ICONS[state], "preview", { subject: id }),
-    description: [loadOf(session, snapshot), hostOf(session)].filter(Boolean).join(" · "),
-    tooltip: [...about(session, snapshot), loadOf(session, snapshot)].join("\n"),
-    contextValue: state === "paused" ? "session-paused" : "session",
-    subject: id,
+    ...action(id, title, ICONS[status], "preview", { targetId: id }),
+    description: [loadSummary(session, state), hostName(session)].filter(Boolean).join(" · "),
+    tooltip: [...tooltipLines(session, state), loadSummary(session, state)].join("\n"),
+    contextValue: status === "paused" ? "session-paused" : "session",
+    targetId: id,
   };
-  if (isCurrent) base.iconPath = new vscode.ThemeIcon(ICONS[state], new vscode.ThemeColor("list.highlightForeground"));
-  if (state !== "undecided") return base;
+  if (isCurrent) base.iconPath = new vscode.ThemeIcon(ICONS[status], new vscode.ThemeColor("list.highlightForeground"));
+  if (status !== "undecided") return base;
   const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
   const answer = (mode: string, label: string, icon: string) => action(`${id}/${mode}`, label, icon, "load", id, mode);
   return {
     ...base,
-    // A new id opens the question again when the session becomes the current one.
+    // Changing the id makes VS Code expand the choices again when the session becomes the current one.
     id: `${id}/${isCurrent ? "asking" : "waiting"}`,
     command: undefined,
     collapsibleState: isCurrent ? Expanded : Collapsed,
     children: [
-      answer("none", tr("Load none"), "circle-slash"),
-      answer("all", tr("Load all enabled memories"), "check-all"),
-      answer("custom", tr("Choose folders and memories…"), "checklist"),
+      answer("none", t("Load none"), "circle-slash"),
+      answer("all", t("Load all enabled memories"), "check-all"),
+      answer("custom", t("Choose folders and memories…"), "checklist"),
     ],
   };
 }

@@ -1,12 +1,12 @@
-/** The status bar item: what the current session loads. */
+/** The status bar item, which shows what the current session loads. */
 
 import * as vscode from "vscode";
 
-import { tr, withoutIcons } from "../language.ts";
-import type { Model } from "../model.ts";
-import { about, loadOf, memories, standing } from "./wording.ts";
+import { t, withoutIcons } from "../language.ts";
+import { tooltipLines, loadSummary, sessionStatus } from "./labels.ts";
+import type { ViewModel } from "./model.ts";
 
-interface Look {
+interface Appearance {
   icon: string;
   text: string;
   tooltip: string[];
@@ -14,40 +14,46 @@ interface Look {
   background?: "warning" | "error";
 }
 
-export function showStatus(model: Model): vscode.Disposable {
+export function showStatus(model: ViewModel): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Right);
   item.name = "Memark";
-  const draw = () => {
-    const { icon, text, tooltip, command, background } = look(model);
+  const update = () => {
+    const { icon, text, tooltip, command, background } = appearance(model);
     item.text = `$(${icon}) ${text}`;
     item.tooltip = withoutIcons(tooltip.join("\n"));
     item.command = `memark.ui.${command}`;
     item.accessibilityInformation = { label: `Memark: ${text}`, role: "button" };
     item.backgroundColor = background && new vscode.ThemeColor(`statusBarItem.${background}Background`);
   };
-  draw();
+  update();
   item.show();
-  return vscode.Disposable.from(item, model.onDidChange(draw));
+  return vscode.Disposable.from(item, model.onDidChange(update));
 }
 
-function look({ snapshot, failure }: Model): Look {
+function appearance({ state, failure }: ViewModel): Appearance {
   if (failure) {
-    const tooltip = [failure.message, tr("Click to try again.")];
-    return { icon: "error", text: tr("Memark stopped"), tooltip, command: "restart", background: "error" };
+    const tooltip = [failure.message, t("Click to try again.")];
+    return { icon: "error", text: t("Memark stopped"), tooltip, command: "restart", background: "error" };
   }
-  if (!snapshot) return { icon: "loading~spin", text: "Memark", tooltip: [tr("Starting…")], command: "showLog" };
-  const { current, sessions, overview } = snapshot;
-  const hint = tr("Click to see what the model gets.");
+  if (!state) return { icon: "loading~spin", text: "Memark", tooltip: [t("Starting…")], command: "showLog" };
+  const { current, sessions, overview } = state;
+  const hint = t("Click to see what the model gets.");
   if (!current) {
     return {
       icon: sessions.paused ? "debug-pause" : "bookmark",
-      text: sessions.paused ? tr("Memory paused everywhere") : memories(overview.counts.live),
-      tooltip: [tr("No agent has started a session in this project yet."), hint],
+      text: sessions.paused
+        ? t("Memory paused for all sessions")
+        : t("{count} memory|{count} memories", { count: overview.counts.live }),
+      tooltip: [t("No agent has started a session in this project yet."), hint],
       command: "preview",
     };
   }
-  const [state, text, lines] = [standing(current, snapshot), loadOf(current, snapshot), about(current, snapshot)];
-  return state === "undecided"
+  const [status, text, lines] = [
+    sessionStatus(current, state),
+    loadSummary(current, state),
+    tooltipLines(current, state),
+  ];
+  return status === "undecided"
     ? { icon: "bookmark", text, tooltip: lines, command: "chooseForSession", background: "warning" }
-    : { icon: state === "paused" ? "debug-pause" : "bookmark", text, tooltip: [...lines, hint], command: "preview" };
+    : { icon: status === "paused" ? "debug-pause" : "bookmark", text, tooltip: [...lines, hint], command: "preview" };
 }

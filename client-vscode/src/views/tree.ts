@@ -1,25 +1,25 @@
 import * as vscode from "vscode";
 
-import { tr } from "../language.ts";
-import type { Model, Snapshot } from "../model.ts";
+import { t } from "../language.ts";
+import type { ViewModel, ViewState } from "./model.ts";
 
 export interface Row extends Omit<vscode.TreeItem, "id"> {
-  /** VS Code keeps a row's selection and folding by it. */
+  /** VS Code uses the id to remember whether the row is selected and expanded. */
   id: string;
   children?: Row[];
-  /** The session or folder that the row's menu acts on. */
-  subject?: string;
+  /** The id of the session or folder that the row's menu acts on. */
+  targetId?: string;
 }
 
-export interface Drawing {
+export interface TreeContent {
   title: string;
   rows: Row[];
   message?: string;
   badge?: vscode.ViewBadge;
 }
 
-/** A view of the sidebar that is drawn afresh whenever the model changes. */
-export function showTree(id: string, model: Model, draw: (snapshot: Snapshot) => Drawing): vscode.Disposable {
+/** Creates a sidebar view that is rebuilt whenever the model changes. */
+export function showTree(id: string, model: ViewModel, build: (state: ViewState) => TreeContent): vscode.Disposable {
   const changed = new vscode.EventEmitter<undefined>();
   let rows: Row[] = [];
   const view = vscode.window.createTreeView<Row>(id, {
@@ -29,20 +29,20 @@ export function showTree(id: string, model: Model, draw: (snapshot: Snapshot) =>
       getChildren: (row) => (row ? row.children : rows),
     },
   });
-  view.message = tr("Starting…");
-  const listening = model.onDidChange(() => {
-    const drawing: Partial<Drawing> = model.snapshot
-      ? draw(model.snapshot)
-      : { message: model.failure?.message ?? tr("Starting…"), rows: model.failure ? waysOut() : [] };
-    view.title = drawing.title ?? view.title;
-    view.message = drawing.message;
-    view.badge = drawing.badge ?? { value: 0, tooltip: "" };
-    // Redrawing closes a tooltip, and makes a screen reader start again.
-    if (JSON.stringify(drawing.rows) === JSON.stringify(rows)) return;
-    rows = drawing.rows ?? [];
+  view.message = t("Starting…");
+  const subscription = model.onDidChange(() => {
+    const content: Partial<TreeContent> = model.state
+      ? build(model.state)
+      : { message: model.failure?.message ?? t("Starting…"), rows: model.failure ? failureActions() : [] };
+    view.title = content.title ?? view.title;
+    view.message = content.message;
+    view.badge = content.badge ?? { value: 0, tooltip: "" };
+    // An unnecessary refresh would close a tooltip and make a screen reader start again.
+    if (JSON.stringify(content.rows) === JSON.stringify(rows)) return;
+    rows = content.rows ?? [];
     changed.fire(undefined);
   });
-  return vscode.Disposable.from(view, changed, listening);
+  return vscode.Disposable.from(view, changed, subscription);
 }
 
 /** A row that runs one of the extension's commands. */
@@ -55,6 +55,6 @@ export function action(id: string, label: string, icon: string, command: string,
   };
 }
 
-function waysOut(): Row[] {
-  return [action("restart", tr("Try Again"), "refresh", "restart"), action("log", tr("Show Log"), "output", "showLog")];
+function failureActions(): Row[] {
+  return [action("restart", t("Try Again"), "refresh", "restart"), action("log", t("Show Log"), "output", "showLog")];
 }

@@ -3,11 +3,11 @@ import fs from "node:fs";
 import path from "node:path";
 
 import { eventually } from "../support/eventually.ts";
-import { sharedPanel, shows } from "./library.ts";
-import { Screen } from "./screen.ts";
-import { idOf, markdown } from "./showcase.ts";
+import { sharedPanel, shows } from "../support/panel.ts";
+import { Screen } from "../support/screen.ts";
+import { idOf, markdown } from "../support/showcase.ts";
 
-const { bench, machine, test, stored } = sharedPanel();
+const { workbench, machine, test, stored } = sharedPanel();
 
 const FRUIT = {
   "MEMORY.md": markdown(
@@ -19,7 +19,7 @@ const FRUIT = {
 
 test("a memory is written, previewed, edited and found in its file", {}, async (screen, library) => {
   await screen.text("No memories yet").waitFor();
-  await bench.screenshot("empty-library");
+  await workbench.screenshot("empty-library");
   await screen.button("New memory").click();
   await screen.dialog.getByLabel("Title").fill("Never push to main");
   await screen.dialog.getByLabel("Text").fill("Open a **pull request**:\n\n1. branch\n2. push");
@@ -36,24 +36,24 @@ test("a memory is written, previewed, edited and found in its file", {}, async (
   await screen.card("Never push to main").click();
   await screen.dialog.getByLabel("Strength").selectOption("preference");
   await screen.dialog.getByLabel("Title").fill("Never force-push");
-  await bench.page.keyboard.press("Control+Enter");
+  await workbench.page.keyboard.press("Control+Enter");
   await screen.card("Never force-push").getByText("Preference").waitFor();
-  await screen.rightClick(screen.card("Never force-push"), "Strength", "Infer from the text again");
+  await screen.rightClick(screen.card("Never force-push"), "Strength", "Infer from the text");
   await screen.card("Never force-push").getByText("Rule").waitFor();
 
   await screen.rightClick(screen.card("Never force-push"), "Open in file");
-  await bench.page.locator('.monaco-editor[data-uri$="MEMORY.md"]').waitFor();
+  await workbench.page.locator('.monaco-editor[data-uri$="MEMORY.md"]').waitFor();
 });
 
-test("the editor says when its memory is archived, and gives way to the file", FRUIT, async (screen) => {
+test("the editor says when its memory is archived, and closes when the file is opened", FRUIT, async (screen) => {
   await screen.card("Cherry").click();
   await screen.dialog.getByLabel("Title").waitFor();
   const { hits } = await machine.op("search", { query: "Cherry" });
   await machine.op("archive", { ids: hits.map((hit) => hit.id), apply: true });
-  await screen.text("This memory is in the archive, and saving leaves it there.").waitFor();
+  await screen.text("This memory is in the archive. Saving does not restore it.").waitFor();
   await screen.answer("Open in file");
-  await bench.page.locator('.monaco-editor[data-uri*="archive"]').waitFor();
-  await bench.openPanel();
+  await workbench.page.locator('.monaco-editor[data-uri*="archive"]').waitFor();
+  await workbench.openPanel();
   assert.equal(await screen.frame.getByRole("dialog").count(), 0);
 });
 
@@ -75,7 +75,7 @@ test("folders are made, renamed, reordered and deleted, and take dragged cards",
   await screen.rightClick(screen.place("Yellow"), "Rename…");
   await screen.dialog.getByLabel("Name").fill("Red");
   await screen.button("Rename", screen.dialog).click();
-  await screen.text("There is already a folder Red").waitFor();
+  await screen.text(await machine.errorOf("folders.rename", { folder: "Yellow", name: "Red" })).waitFor();
   await screen.dialog.getByLabel("Name").fill("黄 a/b");
   await screen.answer("Rename");
   await screen.place("黄 a/b").press("Shift+F10");
@@ -87,7 +87,7 @@ test("folders are made, renamed, reordered and deleted, and take dragged cards",
 
   await screen.go("Red");
   await screen.rightClick(screen.place("Red"), "Delete the folder…");
-  await screen.dialog.getByLabel("Its 1 memory").selectOption("keep");
+  await screen.dialog.getByLabel("The 1 memory in this folder").selectOption("keep");
   await screen.answer("Delete");
   await screen.frame.getByRole("heading", { name: "All memories" }).waitFor();
   assert.deepEqual(await stored({ folder: "" }), ["Apple", "Banana", "Cherry"]);
@@ -122,7 +122,7 @@ test(
   },
 );
 
-test("a tag is renamed while it is looked at, and one project is linked to another", FRUIT, async (screen) => {
+test("a tag is renamed while it is open, and one project is linked to another", FRUIT, async (screen) => {
   await screen.go("stone");
   await screen.rightClick(screen.place("stone"), "Rename…");
   await screen.text("Rename the tag on 1 memory").waitFor();
@@ -146,7 +146,7 @@ test("undo in a notice never reverses something that was done later", FRUIT, asy
   await screen.button("Undo").hover();
   await machine.op("add", { title: "Damson" });
   await screen.button("Undo").click();
-  await screen.text("Something else was done").waitFor();
+  await screen.frame.locator(".notice.error").waitFor();
   assert.deepEqual(await stored(), ["Banana", "Cherry", "Damson"]);
 });
 
@@ -169,15 +169,15 @@ test("memories are merged, restored from the archive, purged, and recovered from
   await screen.frame.getByLabel("How long the trash is kept").selectOption("7");
   await eventually(async () => assert.equal((await machine.op("trash.status", {})).days, 7));
   await screen.button("Empty the trash…").click();
-  await screen.text("Delete 1 memory for good?").waitFor();
-  await screen.answer("Delete for good");
+  await screen.text("Permanently delete 1 memory?").waitFor();
+  await screen.answer("Delete permanently");
   await screen.text("The trash is empty").waitFor();
   await screen.button("Clear all…").click();
   await screen.answer("Clear");
   await screen.text("0 deletion records").waitFor();
 
   await screen.go("Settings");
-  const backups = screen.frame.getByRole("listitem").filter({ hasText: "Before deleting for good" });
+  const backups = screen.frame.getByRole("listitem").filter({ hasText: "Before a permanent deletion" });
   await screen.button("Recover", backups).click();
   await screen.frame.getByRole("menuitem").first().click();
   await screen.answer("Recover");
@@ -203,8 +203,8 @@ test("each order keeps pinned memories first, as cards and as a list", FRUIT, as
   await shows(screen, "Banana", "Apple", "Cherry");
   assert.equal(await screen.grid.getByRole("row").count(), 3);
 
-  await bench.command("View: Close All Editors");
-  const again = new Screen(await bench.openPanel());
+  await workbench.command("View: Close All Editors");
+  const again = new Screen(await workbench.openPanel());
   await shows(again, "Banana", "Apple", "Cherry");
   assert.equal(await again.button("List").getAttribute("aria-pressed"), "true");
   await again.button("Cards").click();
@@ -225,10 +225,10 @@ test("search marks what it found as it is typed, also through an input method", 
   );
   await screen.search.fill("zebra");
   await screen.text("Nothing matches “zebra”").waitFor();
-  await bench.page.keyboard.press("Escape");
+  await workbench.page.keyboard.press("Escape");
   await screen.text("2 memories").waitFor();
 
-  const keyboard = await bench.page.context().newCDPSession(bench.page);
+  const keyboard = await workbench.page.context().newCDPSession(workbench.page);
   await keyboard.send("Input.imeSetComposition", { text: "quanxian", selectionStart: 8, selectionEnd: 8 });
   await machine.op("add", { title: "Arrives meanwhile" });
   await screen.text("3 memories").waitFor();
@@ -247,19 +247,19 @@ test(
     await screen.dialog.getByLabel("Text").fill("Mine, half written");
     fs.writeFileSync(file, machine.read(file).replace("Keeps all winter.", "Edited by hand."));
     await screen.dialog.locator("del").getByText("Edited by hand.").waitFor();
-    await bench.screenshot("changed-elsewhere");
+    await workbench.screenshot("changed-elsewhere");
     await screen.button("Save", screen.dialog).click();
-    await screen.text("has changed since it was shown").waitFor();
-    await bench.page.keyboard.press("Escape");
+    await screen.error.waitFor();
+    await workbench.page.keyboard.press("Escape");
     await screen.text("Discard your changes?").waitFor();
     await screen.answer("Cancel");
 
-    await bench.reload();
-    const reloaded = new Screen(await bench.panel());
+    await workbench.reload();
+    const reloaded = new Screen(await workbench.panel());
     assert.equal(await reloaded.dialog.getByLabel("Text").inputValue(), "Mine, half written");
-    await bench.page.locator(".tab.active .codicon-close").click();
+    await workbench.page.locator(".tab.active .codicon-close").click();
     await eventually(() => assert.ok(reloaded.frame.isDetached()));
-    const again = new Screen(await bench.openPanel());
+    const again = new Screen(await workbench.openPanel());
     assert.equal(await again.dialog.getByLabel("Text").inputValue(), "Mine, half written");
     await again.button("Keep my changes").click();
     await again.answer("Save");
@@ -282,7 +282,7 @@ test(
     const preview = screen.dialog.locator(".markdown");
     const elements = await preview
       .locator("*")
-      .evaluateAll((all) => all.map((each) => each.getAttribute("href") ?? each.localName));
+      .evaluateAll((all) => all.map((element) => element.getAttribute("href") ?? element.localName));
     assert.deepEqual(elements, [
       "p",
       "p",
@@ -303,9 +303,9 @@ const MANY = {
   ),
 };
 
-test("a long list draws only what is in sight, and works from the keyboard alone", MANY, async (screen) => {
+test("a long list renders only the visible cards, and works from the keyboard alone", MANY, async (screen) => {
   const press = async (...keys: string[]) => {
-    for (const key of keys) await bench.page.keyboard.press(key);
+    for (const key of keys) await workbench.page.keyboard.press(key);
   };
   await screen.card("Note 000").waitFor();
   await screen.search.focus();

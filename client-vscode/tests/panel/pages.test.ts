@@ -3,14 +3,14 @@ import { spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 
+import { callTool, prompt } from "../support/agent.ts";
 import { eventually } from "../support/eventually.ts";
 import { Machine } from "../support/machine.ts";
-import { callTool, prompt } from "./agent.ts";
-import { sharedPanel, shows } from "./library.ts";
-import { Screen } from "./screen.ts";
-import { idOf, markdown } from "./showcase.ts";
+import { sharedPanel, shows } from "../support/panel.ts";
+import { Screen } from "../support/screen.ts";
+import { idOf, markdown } from "../support/showcase.ts";
 
-const { bench, machine, test, stored } = sharedPanel();
+const { workbench, machine, test, stored } = sharedPanel();
 
 const ONE = { "MEMORY.md": markdown({ title: "Deploy day", body: "It is Tuesday.", age: 3 }) };
 const pending = (...titles: string[]) => ({
@@ -18,11 +18,11 @@ const pending = (...titles: string[]) => ({
 });
 const reviewed = (screen: Screen, title: string) => screen.frame.getByRole("heading", { name: title }).waitFor();
 
-/** While the editor's file dialog lists a folder, it overwrites its box and takes no answer. */
+/** This retries, because the editor's file dialog overwrites its input and ignores Enter while it lists a folder. */
 async function fileDialog(file: string): Promise<void> {
-  const box = bench.quickInput.locator(".quick-input-box input");
+  const box = workbench.quickInput.locator(".quick-input-box input");
   const timeout = 2000;
-  await bench.quickInput.locator(".monaco-list-row").getByText("..", { exact: true }).waitFor();
+  await workbench.quickInput.locator(".monaco-list-row").getByText("..", { exact: true }).waitFor();
   await eventually(async () => {
     if (await box.isHidden()) return;
     if ((await box.inputValue()) !== file) await box.fill(file, { timeout });
@@ -31,11 +31,17 @@ async function fileDialog(file: string): Promise<void> {
   });
 }
 
-bench.test("the first opening brings samples, and the sync reminder waits in the inbox", async () => {
-  const screen = new Screen(await bench.openPanel());
-  await screen.card("Memark keeps these memories as Markdown").waitFor();
+workbench.test("the first opening brings samples, and the sync reminder waits in the inbox", async () => {
+  const screen = new Screen(await workbench.openPanel());
+  const [sample = ""] = await eventually(async () => {
+    const titles = await stored();
+    return titles.length ? titles : assert.fail("There are no samples");
+  });
+  await screen.card(sample).waitFor();
   await screen.go("Inbox");
-  await reviewed(screen, "Memory across devices needs sync");
+  const [reminder = ""] = await stored({ shelf: "inbox" });
+  assert.match(reminder, /sync/i);
+  await reviewed(screen, reminder);
   await screen.button("Reject").click();
   await screen.answer("Move to the trash");
   await screen.text("Nothing to review").waitFor();
@@ -51,15 +57,15 @@ test("what an agent writes appears by itself, and is accepted with one key", ONE
   await reviewed(screen, "Prices are in cents");
   assert.equal(await screen.frame.locator(".source").textContent(), body);
 
-  // A new arrival must not slip under the key that is about to be pressed.
+  // A memory that arrives just before the key press must not be accepted instead.
   await callTool(machine, "memory_revise", { id: idOf("Deploy day"), body: "It is Thursday." });
   await screen.card("Deploy day").waitFor();
-  await bench.page.keyboard.press("a");
+  await workbench.page.keyboard.press("a");
   await screen.frame.locator("del").getByText("It is Tuesday.").waitFor();
   await screen.frame.locator("ins").getByText("It is Thursday.").waitFor();
   assert.deepEqual(await screen.frame.locator(".diff b").allTextContents(), ["Tuesday", "Thursday"]);
   assert.deepEqual(await stored(), ["Deploy day", "Prices are in cents"]);
-  await bench.page.keyboard.press("a");
+  await workbench.page.keyboard.press("a");
   await screen.text("Nothing to review").waitFor();
   assert.equal((await machine.op("show", { id: idOf("Deploy day") })).body, "It is Thursday.");
 });
@@ -69,32 +75,32 @@ test(
   pending("Oak"),
   async (screen) => {
     await callTool(machine, "memory_write", { title: "Prices are in cents", body: "" }, { title: "Use UTC", body: "" });
-    await bench.openSidebar();
-    await bench.page.locator(".sidebar").getByText("2 to review").click();
+    await workbench.openSidebar();
+    await workbench.page.locator(".sidebar").getByText("2 to review").click();
     await eventually(async () => assert.deepEqual((await screen.titles()).sort(), ["Prices are in cents", "Use UTC"]));
   },
 );
 
 test(
-  "a backlog is pointed out, rejected by key, and accepted into a folder at once",
+  "a full inbox is pointed out, rejected by key, and accepted into a folder at once",
   pending("Oak", "Elm", "Ash"),
   async (screen) => {
     await machine.op("folders.create", { name: "Trees" });
     await screen.text("3 memories are waiting").waitFor();
     await screen.button("Review").click();
     await reviewed(screen, "Oak");
-    await bench.page.keyboard.press("j");
+    await workbench.page.keyboard.press("j");
     await reviewed(screen, "Elm");
-    await bench.page.keyboard.press("r");
+    await workbench.page.keyboard.press("r");
     await screen.answer("Move to the trash");
     await shows(screen, "Oak", "Ash");
 
-    await screen.button("All at once").click();
+    await screen.button("Bulk actions").click();
     await screen.choose("Accept all…");
     await screen.text("Accept 2 memories?").waitFor();
     await screen.answer("Cancel");
     assert.deepEqual(await stored(), []);
-    await screen.button("All at once").click();
+    await screen.button("Bulk actions").click();
     await screen.choose("Accept all into", "Trees");
     await screen.answer("Accept");
     await screen.text("Nothing to review").waitFor();
@@ -109,7 +115,7 @@ const TWO_DAYS = {
   ),
 };
 
-test("a superseded memory has a badge, and one click selects all such", TWO_DAYS, async (screen) => {
+test("a superseded memory has a badge, and one click selects all superseded memories", TWO_DAYS, async (screen) => {
   const badge = screen.card("Releases go out on Tuesdays").getByText("Superseded");
   assert.match((await badge.getAttribute("title")) ?? "", /Releases go out on Thursdays/);
   await screen.button("1 topic · 1 superseded").click();
@@ -122,17 +128,17 @@ test("a memory is added to the session, which can be paused", ONE, async (screen
   await screen.text("Last sent:").waitFor(); // a menu shows what the panel knew when it opened
   await screen.card("Deploy day").click({ button: "right" });
   await screen.frame.getByRole("menuitem", { name: "Plan the release" }).click();
-  await screen.text("has 1 memory from its next prompt on").waitFor();
+  await screen.text("loads 1 memory, starting with its next prompt").waitFor();
   assert.match(await prompt(machine, "first", "go on"), /It is Tuesday/);
-  await screen.text(/Last sent: [\d,]+ characters in full/).waitFor();
+  await screen.text(/Last sent: a snapshot of [\d,]+ characters/).waitFor();
   await machine.op("edit", { id: idOf("Deploy day"), body: "It is Friday." });
   assert.match(await prompt(machine, "first", "go on"), /It is Friday/);
   await screen.text(/Last sent: an update of \d+ characters, \d+% saved/).waitFor();
 
   await screen.button("Pause").click();
-  await screen.choose("Pause only this session");
-  await screen.text("Paused for this session").waitFor();
-  await bench.screenshot("paused");
+  await screen.choose("Pause this session only");
+  await screen.text("Memory paused for this session").waitFor();
+  await workbench.screenshot("paused");
   await screen.button("New sessions: Ask each time").click();
   await screen.choose("Load all");
   await screen.button("New sessions: Load all").waitFor();
@@ -143,13 +149,13 @@ test("the sliders change the budget at once, and go back to their defaults", ONE
   const slider = (name: string) => screen.frame.getByRole("group", { name });
   await screen.go("Capacity");
   await screen.text("of 9,600 characters").waitFor();
-  for (const [name, value, line] of [
+  for (const [name, value, budget] of [
     ["Budget", "0.5", "6,000"],
     ["Hard limit", "20000", "10,000"],
   ] as const) {
     await slider(name).getByRole("slider").fill(value);
     await screen.button("Apply", slider(name)).click();
-    await screen.text(`of ${line} characters`).waitFor();
+    await screen.text(`of ${budget} characters`).waitFor();
   }
   const { values } = await machine.op("config.get", {});
   assert.deepEqual([values.injectRatio, values.maxChars], [0.5, 20_000]);
@@ -195,56 +201,52 @@ test("sync is set up with a local repository, and says when it fails", ONE, asyn
   fs.renameSync(remote, `${remote}.away`);
   await screen.button("Sync now").click();
   await screen.frame.getByRole("heading", { name: "The last sync failed" }).waitFor();
-  await bench.screenshot("sync-failed");
+  await workbench.screenshot("sync-failed");
   await screen.go("Settings");
   await screen.frame.getByRole("region", { name: "Recent errors" }).getByRole("listitem").first().waitFor();
-  await bench.screenshot("recent-errors");
+  await workbench.screenshot("recent-errors");
 });
 
-test(
-  "a second machine joins through WebDAV, and the version that lost a conflict is taken back",
-  ONE,
-  async (screen) => {
-    const laptop = new Machine();
-    const login = { user: "me", password: "open sesame" };
-    const flags = ["--addr", "127.0.0.1:0", "--user", login.user, "--pass", login.password];
-    const server = spawn("rclone", ["serve", "webdav", laptop.project, ...flags], { env: laptop.environment });
-    try {
-      let output = "";
-      server.stderr.on("data", (data) => (output += String(data)));
-      const url = await eventually(() => /http:\/\/127[\d.:]+\//.exec(output)?.[0] ?? assert.fail(output));
-      for (const key of ["autoPull", "autoPush"]) await machine.op("config.set", { key, value: false });
-      await screen.go("Sync");
-      await screen.frame.getByLabel("Sync through").selectOption("webdav");
-      await screen.frame.getByLabel("Address").fill(url);
-      await screen.frame.getByLabel("User name").fill(login.user);
-      await screen.frame.getByLabel("Password or token").fill(login.password);
-      await screen.button("Apply").click();
-      await screen.answer("Turn on and sync");
-      await screen.frame.getByRole("heading", { name: "Synced", exact: true }).waitFor();
-      assert.equal(await screen.frame.getByLabel("Password or token").inputValue(), "");
+test("a second machine joins through WebDAV, and the version that lost a conflict is restored", ONE, async (screen) => {
+  const laptop = new Machine();
+  const login = { user: "me", password: "open sesame" };
+  const flags = ["--addr", "127.0.0.1:0", "--user", login.user, "--pass", login.password];
+  const server = spawn("rclone", ["serve", "webdav", laptop.project, ...flags], { env: laptop.environment });
+  try {
+    let output = "";
+    server.stderr.on("data", (data) => (output += String(data)));
+    const url = await eventually(() => /http:\/\/127[\d.:]+\//.exec(output)?.[0] ?? assert.fail(output));
+    for (const key of ["autoPull", "autoPush"]) await machine.op("config.set", { key, value: false });
+    await screen.go("Sync");
+    await screen.frame.getByLabel("Sync through").selectOption("webdav");
+    await screen.frame.getByLabel("Address").fill(url);
+    await screen.frame.getByLabel("User name").fill(login.user);
+    await screen.frame.getByLabel("Password or token").fill(login.password);
+    await screen.button("Apply").click();
+    await screen.answer("Turn on and sync");
+    await screen.frame.getByRole("heading", { name: "Synced", exact: true }).waitFor();
+    assert.equal(await screen.frame.getByLabel("Password or token").inputValue(), "");
 
-      const id = idOf("Deploy day");
-      await laptop.op("sync.set", { backend: "webdav", url, ...login, apply: true });
-      await laptop.op("sync", {});
-      await laptop.op("edit", { id, body: "It is Monday." });
-      await laptop.op("sync", {});
-      await machine.op("edit", { id, body: "It is Friday." });
-      await screen.button("Sync now").click();
-      await screen.button("Review").click();
-      await screen.text("this version lost").waitFor();
-      // Edits in the same second are a tie, which either may win.
-      const [won, lost] = await screen.frame.locator(".diff b").allTextContents();
-      assert.deepEqual([won, lost].sort(), ["Friday", "Monday"]);
-      await screen.button("Accept").click();
-      await screen.text("Nothing to review").waitFor();
-      assert.equal((await machine.op("show", { id })).body, `It is ${lost ?? ""}.`);
-    } finally {
-      server.kill();
-      laptop.remove();
-    }
-  },
-);
+    const id = idOf("Deploy day");
+    await laptop.op("sync.set", { backend: "webdav", url, ...login, apply: true });
+    await laptop.op("sync", {});
+    await laptop.op("edit", { id, body: "It is Monday." });
+    await laptop.op("sync", {});
+    await machine.op("edit", { id, body: "It is Friday." });
+    await screen.button("Sync now").click();
+    await screen.button("Review").click();
+    await screen.text("sync kept the other version").waitFor();
+    // Edits in the same second are a tie, which either may win.
+    const [won, lost] = await screen.frame.locator(".diff b").allTextContents();
+    assert.deepEqual([won, lost].sort(), ["Friday", "Monday"]);
+    await screen.button("Accept").click();
+    await screen.text("Nothing to review").waitFor();
+    assert.equal((await machine.op("show", { id })).body, `It is ${lost ?? ""}.`);
+  } finally {
+    server.kill();
+    laptop.remove();
+  }
+});
 
 test("synonyms apply to the next search, and the library moves with its memories", ONE, async (screen) => {
   await screen.go("Settings");
@@ -273,12 +275,12 @@ test("an agent is connected from the check's finding, after its changes are show
   await screen.go("Agents");
   await screen.button("Check now").click();
   const findings = screen.frame.getByRole("region", { name: "Check the connections" });
-  await findings.getByText("Gemini CLI · It is not connected.", { exact: true }).waitFor();
-  await screen.button("Connect", findings).click();
+  const finding = findings.locator(".banner", { hasText: "Gemini CLI · " });
+  await screen.button("Connect", finding).click();
   await screen.dialog.locator("ins").getByText("mcpServers").waitFor();
   assert.doesNotMatch(machine.read(file), /memark/);
   await screen.answer("Connect");
-  await findings.getByText("not connected").waitFor({ state: "detached" });
+  await screen.button("Connect", finding).waitFor({ state: "detached" });
   await screen.button("Disconnect", gemini).click();
   assert.match(machine.read(file), /hook gemini/);
   await screen.answer("Disconnect");
@@ -296,14 +298,14 @@ test(
     assert.match(machine.read(path.join(library, "folders/Notes.md")), /<!-- memory:mem_\w+ -->\n## By hand/);
 
     fs.rmSync(path.join(library, "MEMORY.md"));
-    await screen.text("is gone or empty. It held 1 memory.").waitFor();
-    await bench.screenshot("missing-file");
+    await screen.text("is missing or empty. It contained 1 memory.").waitFor();
+    await workbench.screenshot("missing-file");
     await screen.button("Restore").click();
     await screen.card("Deploy day").waitFor();
 
     fs.appendFileSync(path.join(library, "folders/Notes.md"), "\n<!-- memory:mem_123 -->\n");
-    await screen.text("Notes.md needs mending.").waitFor();
+    await screen.text("Notes.md has an error that you need to fix.").waitFor();
     await screen.button("Open the file").click();
-    await bench.page.locator('.monaco-editor[data-uri$="Notes.md"] .squiggly-error').first().waitFor();
+    await workbench.page.locator('.monaco-editor[data-uri$="Notes.md"] .squiggly-error').first().waitFor();
   },
 );

@@ -1,11 +1,11 @@
 import { setTimeout } from "node:timers/promises";
 
-/** How long anything may take. It is long, since it only matters when a test fails. */
-export const PATIENCE_MS = Number(process.env.MEMARK_TEST_PATIENCE ?? 90) * 1000;
+/** The timeout for any one step. It can be long, because it only runs out when a test fails. */
+export const TIMEOUT_MS = Number(process.env.MEMARK_TEST_TIMEOUT ?? 90) * 1000;
 
-/** Repeat a check until it stops throwing, and return its result. */
-export async function eventually<T>(check: () => T | Promise<T>, patience = PATIENCE_MS): Promise<T> {
-  const deadline = Date.now() + patience;
+/** Repeats a check until it stops throwing, and returns its result. */
+export async function eventually<T>(check: () => T | Promise<T>, timeout = TIMEOUT_MS): Promise<T> {
+  const deadline = Date.now() + timeout;
   for (;;) {
     try {
       return await check();

@@ -1,5 +1,6 @@
-/** One person's machine: a private home folder, a project, and the `memark` of this checkout. */
+/** One user's machine, with a private home folder, a project, and the `memark` of this checkout. */
 
+import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
@@ -8,7 +9,7 @@ import { promisify } from "node:util";
 
 import which from "which";
 
-import type { OperationName, Request, Result } from "../../src/generated/operations.ts";
+import type { OperationName, Request, Result } from "../../shared/generated/operations.ts";
 
 export const CLIENT = path.resolve(import.meta.dirname, "../..");
 export const REPOSITORY = path.dirname(CLIENT);
@@ -29,7 +30,7 @@ export class Machine {
     fs.mkdirSync(this.home);
     fs.mkdirSync(this.project);
     this.script(this.executable, `PYTHONPATH='${REPOSITORY}/server' exec '${PYTHON}' -m memark "$@"`);
-    const folders = (process.env.PATH ?? "").split(":").filter((each) => !fs.existsSync(path.join(each, "memark")));
+    const folders = (process.env.PATH ?? "").split(":").filter((folder) => !fs.existsSync(path.join(folder, "memark")));
     this.environment = {
       ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !PRIVATE.test(name))),
       HOME: this.home,
@@ -40,7 +41,7 @@ export class Machine {
     };
   }
 
-  /** Run a program in the project, and return what it prints. */
+  /** Runs a program in the project, and returns what it prints. */
   async run(program: string, args: string[], input = ""): Promise<string> {
     const options = { cwd: this.project, env: this.environment, maxBuffer: 1 << 28 };
     const running = promisify(execFile)(which.sync(program), args, options);
@@ -52,17 +53,26 @@ export class Machine {
     return this.run(this.executable, args);
   }
 
-  /** Run an operation from another process, as a terminal or another window would. */
+  /** Runs an operation from another process, as a terminal or another window would. */
   async op<N extends OperationName>(name: N, request: Request<N>): Promise<Result<N>> {
     return JSON.parse(await this.memark("op", name, JSON.stringify(request), "--json")) as Result<N>;
   }
 
-  /** Write a file, by default in the library, and return its whole path. */
+  /** Returns the server's message for an operation that fails, so that a test need not repeat its wording. */
+  async errorOf<N extends OperationName>(name: N, request: Request<N>): Promise<string> {
+    const { stdout } = await this.op(name, request).then(
+      () => assert.fail(`${name} succeeded`),
+      (error: unknown) => error as { stdout: string },
+    );
+    return (JSON.parse(stdout) as { error: { message: string } }).error.message;
+  }
+
+  /** Writes a file and returns its absolute path. A relative path starts at the library. */
   write(file: string, text: string): string {
-    const whole = path.resolve(this.library, file);
-    fs.mkdirSync(path.dirname(whole), { recursive: true });
-    fs.writeFileSync(whole, text);
-    return whole;
+    const absolute = path.resolve(this.library, file);
+    fs.mkdirSync(path.dirname(absolute), { recursive: true });
+    fs.writeFileSync(absolute, text);
+    return absolute;
   }
 
   read(file: string): string {

@@ -2,10 +2,10 @@
  * Real VS Code (code-server, in Chromium) with the built .vsix installed. It takes a while to
  * load, so the tests of a file share one:
  *
- *     const bench = sharedWorkbench();
- *     bench.test("shows a memory", async () => {
- *       await bench.machine.op("add", { title: "Use pnpm" });
- *       await (await bench.openPanel()).getByText("Use pnpm").waitFor();
+ *     const workbench = sharedWorkbench();
+ *     workbench.test("shows a memory", async () => {
+ *       await workbench.machine.op("add", { title: "Use pnpm" });
+ *       await (await workbench.openPanel()).getByText("Use pnpm").waitFor();
  *     });
  */
 
@@ -20,7 +20,7 @@ import { setImmediate } from "node:timers/promises";
 import { type Browser, chromium, type Frame, type Locator, type Page } from "playwright-core";
 import which from "which";
 
-import { eventually, PATIENCE_MS } from "./eventually.ts";
+import { eventually, TIMEOUT_MS } from "./eventually.ts";
 import { CLIENT, Machine } from "./machine.ts";
 
 export interface Options {
@@ -30,9 +30,9 @@ export interface Options {
   trusted?: boolean;
   settings?: Record<string, unknown>;
   /** Runs before the editor starts. */
-  prepare?: (bench: Workbench) => void | Promise<void>;
+  prepare?: (workbench: Workbench) => void | Promise<void>;
   /** Runs between installing the extension and starting the editor. */
-  afterInstall?: (bench: Workbench) => void;
+  afterInstall?: (workbench: Workbench) => void;
 }
 
 const THEMES = {
@@ -58,11 +58,11 @@ const QUIET = {
 
 /** A workbench that starts before the file's first test and stops after its last. */
 export function sharedWorkbench(options: Options = {}): Workbench {
-  const bench = new Workbench(options);
+  const workbench = new Workbench(options);
   // The hook runs at once, and `prepare` may use what the file declares further down.
-  before(() => setImmediate().then(() => bench.start()));
-  after(() => bench.stop());
-  return bench;
+  before(() => setImmediate().then(() => workbench.start()));
+  after(() => workbench.stop());
+  return workbench;
 }
 
 export class Workbench {
@@ -106,7 +106,7 @@ export class Workbench {
     });
     const permissions = ["clipboard-read", "clipboard-write"];
     this.page = await this.browser.newPage({ viewport: { width: 1400, height: 860 }, permissions });
-    this.page.setDefaultTimeout(PATIENCE_MS);
+    this.page.setDefaultTimeout(TIMEOUT_MS);
     await this.page.goto(`${address}?folder=${encodeURIComponent(this.machine.project)}`);
     await this.statusItem.waitFor();
   }
@@ -121,7 +121,7 @@ export class Workbench {
     this.machine.remove();
   }
 
-  /** A test that leaves a picture in screenshots/ when it fails. */
+  /** Declares a test that saves a screenshot in screenshots/ when it fails. */
   test(name: string, body: () => Promise<void>): void {
     test(name, async () => {
       try {
@@ -138,10 +138,10 @@ export class Workbench {
     await this.machine.run("code-server", [...this.folders(), "--install-extension", vsix]);
   }
 
-  /** Change the user's settings, also while the editor runs. */
+  /** Changes the user's settings, even while the editor runs. */
   configure(settings: Record<string, unknown>): void {
     this.settings = { ...this.settings, ...settings };
-    // In a remote window, which this is, some settings count only in the one file and some in the other.
+    // This is a remote window, which reads some settings only from the User file and others only from the Machine file.
     for (const scope of ["User", "Machine"]) {
       this.machine.write(path.join(this.data, scope, "settings.json"), JSON.stringify(this.settings));
     }
@@ -167,7 +167,7 @@ export class Workbench {
     return this.page.locator(".quick-input-widget");
   }
 
-  /** Run a command of the palette, such as "Memark: Open Memories". */
+  /** Runs a command from the palette, such as "Memark: Open Memories". */
   async command(title: string): Promise<void> {
     await this.quickOpen(`>${title}`, title);
   }
@@ -180,12 +180,12 @@ export class Workbench {
       .waitFor();
   }
 
-  /** Click an item of the open quick pick. */
+  /** Clicks an item of the open quick pick. */
   async choose(label: string | RegExp): Promise<void> {
     await this.quickInput.locator(".monaco-list-row .label-name").filter({ hasText: label }).first().click();
   }
 
-  /** Type into the open input box or file dialog, and press Enter. */
+  /** Types into the open input box or file dialog, and presses Enter. */
   async answer(text: string): Promise<void> {
     await this.quickInput.locator(".quick-input-box input").fill(text);
     await this.page.keyboard.press("Enter");
@@ -207,7 +207,7 @@ export class Workbench {
     return this.panel();
   }
 
-  /** The page inside the panel's webview, once it is there. */
+  /** Waits for the page inside the panel's webview. */
   panel(): Promise<Frame> {
     return eventually(async () => {
       for (const frame of this.page.frames()) {
@@ -223,7 +223,7 @@ export class Workbench {
     await this.statusItem.waitFor();
   }
 
-  /** What the extension has written to its output channel. */
+  /** Returns what the extension has written to its output channel. */
   log(): string {
     const files = fs.globSync("logs/**/memark.memark/Memark.log", { cwd: this.data }).sort();
     return files.map((file) => fs.readFileSync(path.join(this.data, file), "utf8")).join("");
@@ -233,9 +233,9 @@ export class Workbench {
     await this.page.screenshot({ path: path.join(CLIENT, "screenshots", `${name}.png`) });
   }
 
-  /** Typing is tried again, since what is still loading can take the focus or lack the command. */
+  /** This retries, because a workbench that is still loading can steal the focus or lack the command. */
   private async quickOpen(text: string, label: string): Promise<void> {
-    const timeout = PATIENCE_MS / 10;
+    const timeout = TIMEOUT_MS / 10;
     await eventually(async () => {
       await this.page.keyboard.press("Control+P");
       try {
@@ -253,7 +253,7 @@ export class Workbench {
     return ["--user-data-dir", this.data, "--extensions-dir", path.join(this.data, "extensions")];
   }
 
-  /** The editor leads a process group, which its extension hosts and their servers are in. */
+  /** Kills the editor's process group, which includes its extension hosts and their servers. */
   private kill(): void {
     if (this.editor?.pid && this.editor.exitCode === null && this.editor.signalCode === null) {
       process.kill(-this.editor.pid, "SIGKILL");

@@ -1,4 +1,4 @@
-// Reads a tool call from ~/probe-request.json, and writes what came of it to ~/probe-reply.json.
+// Reads a tool call from ~/probe-request.json, and writes its result to ~/probe-reply.json.
 
 const fs = require("node:fs");
 const os = require("node:os");
@@ -9,8 +9,8 @@ const file = (name) => path.join(os.homedir(), `probe-${name}.json`);
 
 async function run() {
   const { tool, input } = JSON.parse(fs.readFileSync(file("request"), "utf8"));
-  const tools = vscode.lm.tools.map((each) => each.name);
-  const name = tool && tools.find((each) => each.endsWith(tool));
+  const tools = vscode.lm.tools.map((known) => known.name);
+  const name = tool && tools.find((known) => known.endsWith(tool));
   const result = name && (await vscode.lm.invokeTool(name, { input, toolInvocationToken: undefined }));
   const text = result?.content.map((part) => part.value).join("");
   fs.writeFileSync(file("reply"), JSON.stringify({ tools, text }));

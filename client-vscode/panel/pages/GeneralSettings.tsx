@@ -1,4 +1,4 @@
-import type { Result } from "../../src/generated/operations.ts";
+import type { Result } from "../../shared/generated/operations.ts";
 import { usePanel } from "../core/panel.ts";
 import { defaultNames } from "../navigation/sessions.ts";
 import { Checkbox, SelectField } from "../ui/fields.tsx";
@@ -6,13 +6,12 @@ import { Section } from "./Page.tsx";
 
 type Config = Result<"config.get">;
 
-/** The settings that are one choice each. */
-export function Behaviour({ config: { values, settings } }: { config: Config }) {
+export function GeneralSettings({ config: { values, settings } }: { config: Config }) {
   const panel = usePanel();
   const { t } = panel;
   const set = (key: keyof Config["values"]) => (value: unknown) =>
     panel.attempt(() => panel.write("config.set", { key, value }, "settings"));
-  const lock = settings.find((each) => each.key === "language" && each.locked)?.variable;
+  const lockedBy = settings.find((setting) => setting.key === "language" && setting.locked)?.variable;
   const defaults = Object.entries(defaultNames(t)).filter(
     ([mode]) => mode !== "custom" || mode === values.sessionDefault,
   );
@@ -22,8 +21,8 @@ export function Behaviour({ config: { values, settings } }: { config: Config }) 
       <div class="fields">
         <SelectField
           label={t("Language")}
-          hint={lock ? t("Set by the variable {name}.", { name: lock }) : undefined}
-          disabled={Boolean(lock)}
+          hint={lockedBy ? t("Set by the environment variable {name}.", { name: lockedBy }) : undefined}
+          disabled={Boolean(lockedBy)}
           value={values.language}
           onChange={set("language")}
           options={[
@@ -40,7 +39,7 @@ export function Behaviour({ config: { values, settings } }: { config: Config }) 
         />
       </div>
       <Checkbox checked={values.anchorOnSave} onChange={set("anchorOnSave")}>
-        {t("Give new text an anchor when a library file is saved")}
+        {t("Add anchors to new text when a library file is saved")}
       </Checkbox>
     </Section>
   );

@@ -1,12 +1,13 @@
 /** The messages between the panel's webview and the extension. Both sides import this file. */
 
+import type { Locale } from "./translator.ts";
 import type { OperationName, Request, Result } from "./generated/operations.ts";
 
 /**
- * What the server or the extension would not do, with a message that names the cause and the way out.
- * The code is the server's own, or `no-server` while it is not running.
+ * An error from the server or the extension. Its message names the cause and says what to do next.
+ * The code is the server's error code, or `no-server` while the server is not running.
  */
-export class Refusal extends Error {
+export class MemarkError extends Error {
   readonly code: string;
 
   constructor(code: string, message: string) {
@@ -14,13 +15,13 @@ export class Refusal extends Error {
     this.code = code;
   }
 
-  static from(error: unknown): Refusal {
-    if (error instanceof Refusal) return error;
-    return new Refusal("unexpected", error instanceof Error ? error.message : String(error));
+  static from(error: unknown): MemarkError {
+    if (error instanceof MemarkError) return error;
+    return new MemarkError("unexpected", error instanceof Error ? error.message : String(error));
   }
 }
 
-/** What the server can report as changed. */
+/** The kinds of change that the server reports. */
 export type Change = "library" | "sessions" | "settings" | "sync" | "errors";
 
 /** The pages that commands open directly. */
@@ -48,26 +49,26 @@ export type Destination =
   | { view: "memory"; id: string };
 
 export interface Context {
-  /** The language to draw in: the `language` setting, or under `auto` the editor's. */
-  locale: "en" | "zh";
-  /** The id of the session that "add to this session" means, if there is one. */
+  /** The display language: the `language` setting, or the editor's language if that setting is `auto`. */
+  locale: Locale;
+  /** The id of the current session, which "Add to this session" acts on. */
   session: string | null;
 }
 
-/** What the webview can have the extension do. */
+/** The services that the extension offers to the webview. */
 export interface Services {
-  /** Run an operation of the server's table. Use `Call` to tie the three together. */
+  /** Runs a server operation. The `Call` type checks that the name, request and result match. */
   call(request: { name: OperationName; request: object }): unknown;
   /** Lines count from 1. */
   openFile(request: { path: string; line?: number }): null;
-  /** The path that was chosen, or null. */
+  /** Returns the chosen path, or null if the user cancels. */
   pick(request: { kind: "file" | "folder"; title: string }): string | null;
-  /** Offer `name` in a save dialog and write the text. The path that was written, or null. */
+  /** Writes the text after a save dialog that suggests `name`. Returns the path, or null if the user cancels. */
   save(request: { name: string; text: string }): string | null;
   copy(request: { text: string }): null;
-  /** Refused as `bad-link` unless it is http, https or mailto. */
+  /** Fails with `bad-link` unless the URL is http, https or mailto. */
   openLink(request: { url: string }): null;
-  /** Run one of the extension's own commands about the current session. */
+  /** Runs one of the extension's commands on the current session. */
   command(request: { name: "chooseForSession" | "preview" }): null;
 }
 
@@ -77,19 +78,19 @@ export type ServiceResult<S extends Service> = ReturnType<Services[S]>;
 export type Call = <N extends OperationName>(name: N, request: Request<N>) => Promise<Result<N>>;
 
 export type FromPanel =
-  /** Sent once the page listens. Nothing is posted to it before. */
+  /** Sent once the page is listening. The extension posts nothing before that. */
   | { type: "ready" }
   /** A value to store for the next page that opens in this workspace. */
-  | { type: "keep"; key: string; value: unknown }
+  | { type: "persist"; key: string; value: unknown }
   | { [S in Service]: { type: "request"; id: number; service: S; request: ServiceRequest<S> } }[Service];
 
 export type ToPanel =
-  /** The first answer to `ready`: all that `keep` has stored. */
-  | { type: "start"; kept: Record<string, unknown> }
-  /** The second, and again whenever it changes. */
+  /** The first reply to `ready`, with every value that `persist` has stored. */
+  | { type: "start"; persisted: Record<string, unknown> }
+  /** The second reply to `ready`. It is sent again whenever the context changes. */
   | { type: "context"; context: Context }
   | { type: "result"; id: number; result: unknown }
   | { type: "failure"; id: number; code: string; message: string }
-  /** Also sent, with every kind, when the server has started again. */
+  /** Also sent, with every kind of change, after the server restarts. */
   | { type: "changed"; changes: Change[] }
   | { type: "navigate"; destination: Destination };

@@ -3,22 +3,22 @@ import { useState } from "preact/hooks";
 import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
 import { Button } from "../ui/controls.tsx";
-import { confirm } from "../ui/questions.tsx";
-import { Refused, Section, useTask } from "./Page.tsx";
+import { confirm } from "../ui/prompts.tsx";
+import { ErrorBanner, Section, useTask } from "./Page.tsx";
 
-/** The switch for search by meaning. */
-export function Meaning() {
+/** Turns search by meaning on and off. */
+export function SemanticSearch() {
   const panel = usePanel();
-  const { t, words } = panel;
+  const { t, translator } = panel;
   const task = useTask();
   const [fetching, setFetching] = useState(false);
   const status = useQuery("semantic.status", {}, ["settings"]).data;
   if (!status) return null;
 
   async function turnOn() {
-    const { download, model, megabytes } = await panel.host.call("semantic.enable", {});
-    const size = megabytes ? ` (${words.bytes(megabytes * 1e6)})` : "";
-    const text = t("{model} is fetched from Hugging Face once. No memory leaves this machine.", {
+    const { download, model, megabytes } = await panel.bridge.call("semantic.enable", {});
+    const size = megabytes ? ` (${translator.bytes(megabytes * 1e6)})` : "";
+    const text = t("{model} is downloaded from Hugging Face once. Your memories stay on this machine.", {
       model: model + size,
     });
     if (download && !(await confirm(panel, { title: t("Download the model?"), text, button: t("Download") }))) return;
@@ -35,15 +35,17 @@ export function Meaning() {
   return (
     <Section
       title={t("Search by meaning")}
-      text={t("A small model on this machine also finds memories that use other words.")}
+      text={t(
+        "A small model on this machine finds memories that mean the same as your search but use different words.",
+      )}
       actions={button}
     >
       <p role="status">
         {fetching
-          ? t("Getting the model ready…")
-          : status.enabled && t("It is on, with {model}.", { model: status.model })}
+          ? t("Preparing the model…")
+          : status.enabled && t("Search by meaning is on and uses {model}.", { model: status.model })}
       </p>
-      <Refused refusal={task.refusal} />
+      <ErrorBanner error={task.error} />
     </Section>
   );
 }

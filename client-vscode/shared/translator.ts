@@ -1,14 +1,16 @@
-/** The panel's words, numbers and dates in one language. */
+/** Translates texts, and formats numbers and dates, for both the extension and the panel. */
 
-import { zh } from "./zh.ts";
+import zh from "./zh.json" with { type: "json" };
 
-/** An English text. Only those with a translation are allowed, so a missing one does not compile. */
+export type Locale = "en" | "zh";
+
+/** An English text. It must have a translation in zh.json, so a missing translation is a compile error. */
 export type Template = keyof typeof zh;
 
 type Names<T> = T extends `${string}{${infer Name}}${infer Rest}` ? Name | Names<Rest> : never;
 type Values<T> = [Names<T>] extends [never] ? [] : [values: Record<Names<T>, string | number>];
 
-/** Fills in `{names}`. A template of the form `one|many` is chosen by its `{count}`. */
+/** Translates a template and fills in its `{names}`. In `singular|plural`, the value of `{count}` picks the form. */
 export type Translate = <T extends Template>(template: T, ...values: Values<T>) => string;
 
 const UNITS = [
@@ -18,22 +20,25 @@ const UNITS = [
 ] as const;
 const WEEK = 7 * 86_400;
 
-export class Words {
+export class Translator {
   readonly t: Translate;
+  readonly locale: Locale;
+  /** The BCP 47 language tag. */
   readonly language: string;
   readonly #numbers: Intl.NumberFormat;
   readonly #days: Intl.DateTimeFormat;
   readonly #relative: Intl.RelativeTimeFormat;
 
-  constructor(locale: "en" | "zh") {
+  constructor(locale: Locale) {
+    this.locale = locale;
     this.language = locale === "zh" ? "zh-CN" : "en";
     this.#numbers = new Intl.NumberFormat(this.language);
     this.#days = new Intl.DateTimeFormat(this.language, { dateStyle: "medium" });
     this.#relative = new Intl.RelativeTimeFormat(this.language, { numeric: "auto" });
     this.t = (template, ...given) => {
       const values: Record<string, string | number> = given[0] ?? {};
-      const [one = "", many = one] = (locale === "zh" ? zh[template] : template).split("|");
-      return (values.count === 1 ? one : many).replace(/\{(\w+)\}/g, (_, name: string) => {
+      const [singular = "", plural = singular] = (locale === "zh" ? zh[template] : template).split("|");
+      return (values.count === 1 ? singular : plural).replace(/\{(\w+)\}/g, (_, name: string) => {
         const value = values[name] ?? "";
         return typeof value === "number" ? this.number(value) : value;
       });
@@ -48,18 +53,18 @@ export class Words {
     return `${this.number(Math.round(share * 100))}%`;
   }
 
-  day(stamp: string): string {
-    return this.#days.format(new Date(stamp));
+  day(timestamp: string): string {
+    return this.#days.format(new Date(timestamp));
   }
 
-  moment(stamp: string): string {
-    return new Date(stamp).toLocaleString(this.language, { dateStyle: "medium", timeStyle: "short" });
+  dateTime(timestamp: string): string {
+    return new Date(timestamp).toLocaleString(this.language, { dateStyle: "medium", timeStyle: "short" });
   }
 
-  /** "3 hours ago" within a week, and the day after that. */
-  ago(stamp: string): string {
-    const seconds = (Date.now() - Date.parse(stamp)) / 1000;
-    if (Math.abs(seconds) >= WEEK) return this.day(stamp);
+  /** Gives a relative time such as "3 hours ago" within a week, and the date for anything older. */
+  ago(timestamp: string): string {
+    const seconds = (Date.now() - Date.parse(timestamp)) / 1000;
+    if (Math.abs(seconds) >= WEEK) return this.day(timestamp);
     const unit = UNITS.find(([, length]) => Math.abs(seconds) >= length);
     return unit ? this.#relative.format(-Math.trunc(seconds / unit[1]), unit[0]) : this.t("just now");
   }

@@ -1,8 +1,8 @@
-/** The panel as a person meets it: by roles and by the words on it, in either language. */
+/** Drives the panel as a user would, by roles and visible text, in either language. */
 
 import type { Frame, Locator } from "playwright-core";
 
-import { type Translate, Words } from "../../panel/text/words.ts";
+import { type Translate, Translator } from "../../shared/translator.ts";
 
 export class Screen {
   readonly frame: Frame;
@@ -10,12 +10,17 @@ export class Screen {
 
   constructor(frame: Frame, locale: "en" | "zh" = "en") {
     this.frame = frame;
-    this.t = new Words(locale).t;
+    this.t = new Translator(locale).t;
   }
 
-  /** The dialog on top. */
+  /** The topmost dialog. */
   get dialog(): Locator {
     return this.frame.getByRole("dialog").last();
+  }
+
+  /** The error that the top dialog shows after a failed submit. */
+  get error(): Locator {
+    return this.dialog.locator(".banner.error");
   }
 
   get grid(): Locator {
@@ -48,12 +53,12 @@ export class Screen {
   }
 
   async go(name: string): Promise<void> {
-    const opener = this.button(this.t("Folders and shelves"));
+    const opener = this.button(this.t("Navigation"));
     if (await opener.isVisible()) await opener.click();
     await this.place(name).click();
   }
 
-  /** Choose from the open menu, and from its submenus in turn. */
+  /** Chooses from the open menu, and from its submenus in turn. */
   async choose(...labels: string[]): Promise<void> {
     for (const label of labels) await this.frame.getByRole("menu").last().getByText(label, { exact: true }).click();
   }
@@ -67,7 +72,7 @@ export class Screen {
     for (const title of titles) await this.card(title).getByRole("checkbox").check();
   }
 
-  /** Press a button of the dialog on top, and wait until that dialog has closed. */
+  /** Clicks a button in the topmost dialog, and waits until that dialog has closed. */
   async answer(button: string): Promise<void> {
     const dialog = await this.dialog.elementHandle();
     await this.button(button, this.dialog).click();

@@ -1,9 +1,9 @@
-/** A small library that has something of everything, for looking at every view. */
+/** A small library with enough content to fill every view. */
 
 import { createHash } from "node:crypto";
 
-import type { Machine } from "../support/machine.ts";
 import { callTool, prompt } from "./agent.ts";
+import type { Machine } from "./machine.ts";
 
 export interface Note {
   title: string;

@@ -1,4 +1,4 @@
-/** Draws the overlays. */
+/** Renders the dialogs, the menu and the notice. */
 
 import { Fragment } from "preact";
 import { useEffect } from "preact/hooks";
@@ -9,13 +9,13 @@ import { Menu } from "./Menu.tsx";
 
 const NOTICE_MS = 10_000;
 
-export function Floating() {
+export function OverlayLayer() {
   const { overlays, t } = usePanel();
   const menu = overlays.menu.value;
   const notice = overlays.notice.value;
   const dismiss = () => (overlays.notice.value = null);
 
-  // An error stays until it is dismissed, and any notice while the pointer or the focus is on it.
+  // An error stays until it is dismissed. Other notices stay while the pointer or the focus is on them.
   useEffect(() => {
     if (notice?.severity !== "info") return;
     const timer = setInterval(

@@ -1,7 +1,8 @@
-/** Below the navigation: the other pages, and how the library stands. */
+/** The foot of the navigation, with links to the other pages and the status of the library. */
 
 import { useEffect, useState } from "preact/hooks";
 
+import { lastSent } from "../../shared/descriptions.ts";
 import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
 import { Banner, Button, Icon } from "../ui/controls.tsx";
@@ -10,14 +11,14 @@ import { Row } from "./Row.tsx";
 import { isPaused, pauseEntries } from "./sessions.ts";
 import { Topics } from "./Topics.tsx";
 
-/** These figures read the whole library, so they wait until the first cards have been drawn. */
-const HEAD_START_MS = 800;
+/** These queries read the whole library, so they wait until the first cards are on screen. */
+const DELAY_MS = 800;
 
-export function Standing() {
+export function Footer() {
   const panel = usePanel();
   const { t, overview, session, sessions } = panel;
   const [started, setStarted] = useState(false);
-  useEffect(() => void setTimeout(() => setStarted(true), HEAD_START_MS), []);
+  useEffect(() => void setTimeout(() => setStarted(true), DELAY_MS), []);
   const request = started ? {} : null;
   const capacity = useQuery("capacity", request, ["library", "settings"]).data;
   const sync = useQuery("sync.status", request, ["sync", "settings"]).data;
@@ -25,7 +26,7 @@ export function Standing() {
   const last = session?.last;
 
   return (
-    <div class="standing">
+    <div class="navigation-footer">
       {isPaused(panel) && (
         <Banner
           severity="warning"
@@ -35,35 +36,32 @@ export function Standing() {
             </Button>
           }
         >
-          {sessions?.paused ? t("Paused for all sessions") : t("Paused for this session")}
+          {sessions?.paused ? t("Memory paused for all sessions") : t("Memory paused for this session")}
         </Banner>
       )}
       <ul class="rows">
         <Row place={{ view: "capacity" }} icon="dashboard">
           {capacity && <Meter share={capacity.usage} over={capacity.compressed} />}
           {capacity && (
-            <span class="count">{capacity.usage >= 10 ? "999%+" : panel.words.percent(capacity.usage)}</span>
+            <span class="count">{capacity.usage >= 10 ? "999%+" : panel.translator.percent(capacity.usage)}</span>
           )}
         </Row>
         <Row place={{ view: "agents" }} icon="plug" />
         <Row place={{ view: "sync" }} icon="cloud">
-          {sync?.status === "error" && <Trouble label={t("The last sync failed")} />}
+          {sync?.status === "error" && <WarningIcon label={t("The last sync failed")} />}
           {sync?.status === "syncing" && <Icon name="sync" spin />}
-          {sync?.status === "ok" && sync.lastSyncAt && <span class="count">{panel.words.ago(sync.lastSyncAt)}</span>}
+          {sync?.status === "ok" && sync.lastSyncAt && (
+            <span class="count">{panel.translator.ago(sync.lastSyncAt)}</span>
+          )}
         </Row>
         <Row place={{ view: "settings" }} icon="settings-gear">
-          {errors?.items[0]?.level === "error" && <Trouble label={t("Recent errors")} />}
+          {errors?.items[0]?.level === "error" && <WarningIcon label={t("Recent errors")} />}
         </Row>
       </ul>
       {started && overview && <Topics live={overview.counts.live} />}
       {last && (
-        <p class="hint" title={`${session.title} · ${panel.words.moment(last.at)}`}>
-          {last.kind === "delta"
-            ? t("Last sent: an update of {chars} characters, {saving} saved", {
-                chars: last.chars,
-                saving: panel.words.percent(last.saving),
-              })
-            : t("Last sent: {chars} characters in full", { chars: last.chars })}
+        <p class="hint" title={`${session.title} · ${panel.translator.dateTime(last.at)}`}>
+          {lastSent(panel.translator, last)}
         </p>
       )}
       {overview && (
@@ -75,9 +73,9 @@ export function Standing() {
   );
 }
 
-function Trouble({ label }: { label: string }) {
+function WarningIcon({ label }: { label: string }) {
   return (
-    <span class="trouble" role="img" aria-label={label}>
+    <span class="warning-icon" role="img" aria-label={label}>
       <Icon name="warning" />
     </span>
   );

@@ -1,6 +1,6 @@
-/** Short names for the server's shapes. */
+/** Short names for the types of the server's requests and results. */
 
-import type { Request, Result } from "../../src/generated/operations.ts";
+import type { Request, Result } from "../../shared/generated/operations.ts";
 
 export type Card = Result<"list">["items"][number];
 export type Detail = Result<"show">;
@@ -12,7 +12,7 @@ export type Strength = Card["strength"];
 export type Sort = NonNullable<Request<"list">["sort"]>;
 export type Filter = Pick<Request<"list">, "shelf" | "folder" | "scope" | "projectKey" | "tags" | "journal">;
 
-/** A project's key, or null for the global memories, as operations take it. */
+/** Converts a project key, or null for the global scope, to the request fields that operations take. */
 export function scopeOf(project: string | null): { scope: "global" } | { projectKey: string } {
   return project === null ? { scope: "global" } : { projectKey: project };
 }

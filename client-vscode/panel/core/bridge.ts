@@ -1,4 +1,4 @@
-/** The line to the extension: its services, the server's operations, and what it reports. */
+/** The panel's connection to the extension, for calling services and operations and for hearing about changes. */
 
 import { batch, signal } from "@preact/signals";
 import type { WebviewApi } from "vscode-webview";
@@ -8,17 +8,17 @@ import {
   type Change,
   type Context,
   type Destination,
-  Refusal,
+  MemarkError,
   type Service,
   type ServiceRequest,
   type ServiceResult,
   type ToPanel,
-} from "../../src/protocol.ts";
-import { Kept } from "./kept.ts";
+} from "../../shared/protocol.ts";
+import { Persisted } from "./persisted.ts";
 
-export class Host {
+export class Bridge {
   readonly context = signal<Context | null>(null);
-  /** How often each thing has changed. Whatever shows it asks again when its count goes up. */
+  /** A counter for each kind of change. A component that depends on one reloads when the counter goes up. */
   readonly revisions = {
     library: signal(0),
     sessions: signal(0),
@@ -28,20 +28,22 @@ export class Host {
   } satisfies Record<Change, unknown>;
 
   readonly #api: WebviewApi<unknown>;
-  readonly #waiting = new Map<number, { resolve(result: unknown): void; reject(error: Refusal): void }>();
+  readonly #pending = new Map<number, { resolve(result: unknown): void; reject(error: MemarkError): void }>();
   #lastId = 0;
 
   constructor(api: WebviewApi<unknown>) {
     this.#api = api;
   }
 
-  /** `start` builds the page, and returns what takes it to a destination. */
-  listen(start: (kept: Kept) => (destination: Destination) => void): void {
+  /** `start` renders the page, and returns a function that navigates to a destination. */
+  listen(start: (persisted: Persisted) => (destination: Destination) => void): void {
     let navigate: ReturnType<typeof start> | undefined;
     addEventListener("message", ({ data: message }: MessageEvent<ToPanel>) => {
       switch (message.type) {
         case "start":
-          navigate = start(new Kept(message.kept, (key, value) => this.#api.postMessage({ type: "keep", key, value })));
+          navigate = start(
+            new Persisted(message.persisted, (key, value) => this.#api.postMessage({ type: "persist", key, value })),
+          );
           break;
         case "context":
           this.context.value = message.context;
@@ -53,21 +55,21 @@ export class Host {
           navigate?.(message.destination);
           break;
         case "result":
-          this.#take(message.id)?.resolve(message.result);
+          this.#takePending(message.id)?.resolve(message.result);
           break;
         case "failure":
-          this.#take(message.id)?.reject(new Refusal(message.code, message.message));
+          this.#takePending(message.id)?.reject(new MemarkError(message.code, message.message));
       }
     });
     this.#api.postMessage({ type: "ready" });
   }
 
-  readonly call: Call = (name, request) => this.use("call", { name, request }) as Promise<never>;
+  readonly call: Call = (name, request) => this.request("call", { name, request }) as Promise<never>;
 
-  use<S extends Service>(service: S, request: ServiceRequest<S>): Promise<ServiceResult<S>> {
+  request<S extends Service>(service: S, request: ServiceRequest<S>): Promise<ServiceResult<S>> {
     return new Promise((resolve, reject) => {
       const id = ++this.#lastId;
-      this.#waiting.set(id, { resolve, reject });
+      this.#pending.set(id, { resolve, reject });
       this.#api.postMessage({ type: "request", id, service, request });
     });
   }
@@ -78,9 +80,9 @@ export class Host {
     });
   }
 
-  #take(id: number) {
-    const waiting = this.#waiting.get(id);
-    this.#waiting.delete(id);
-    return waiting;
+  #takePending(id: number) {
+    const pending = this.#pending.get(id);
+    this.#pending.delete(id);
+    return pending;
   }
 }

@@ -3,8 +3,8 @@ import type { ListPlace } from "../core/place.ts";
 import { startNew } from "../editor/draft.ts";
 import { Button, Empty } from "../ui/controls.tsx";
 
-/** Why a list is empty, and what to do about it. */
-export function Nothing({ place, query }: { place: ListPlace; query: string }) {
+/** Explains why a list is empty, and offers next steps. */
+export function EmptyList({ place, query }: { place: ListPlace; query: string }) {
   const panel = usePanel();
   const { t } = panel;
   const create = (
@@ -25,7 +25,7 @@ export function Nothing({ place, query }: { place: ListPlace; query: string }) {
       <Empty
         icon="search"
         title={t("Nothing matches “{query}”", { query })}
-        text={t("Try other words. If you call it something else, add a synonym in the settings.")}
+        text={t("Try different words, or add synonyms in the settings.")}
       >
         <Button kind="primary" onClick={() => (panel.query.value = "")}>
           {t("Clear the search")}
@@ -49,7 +49,7 @@ export function Nothing({ place, query }: { place: ListPlace; query: string }) {
           )}
         >
           {create}
-          <Button onClick={() => panel.go({ view: "import" })}>{t("Import what you have")}</Button>
+          <Button onClick={() => panel.go({ view: "import" })}>{t("Import existing memories")}</Button>
           {connect}
         </Empty>
       );
@@ -58,7 +58,7 @@ export function Nothing({ place, query }: { place: ListPlace; query: string }) {
         <Empty
           icon="check-all"
           title={t("Nothing to review")}
-          text={t("What an agent wants to remember waits here until you accept it.")}
+          text={t("Memories that an agent proposes wait here until you accept them.")}
         >
           {back}
           {connect}
@@ -85,7 +85,7 @@ export function Nothing({ place, query }: { place: ListPlace; query: string }) {
         <Empty
           icon="folder-opened"
           title={t("This folder is empty")}
-          text={t("Drag memories onto it, or write a new one.")}
+          text={t("Drag memories onto the folder, or write a new memory.")}
         >
           {create}
           {back}
@@ -95,7 +95,7 @@ export function Nothing({ place, query }: { place: ListPlace; query: string }) {
       return (
         <Empty
           icon="folder"
-          title={t("Nothing is unfiled")}
+          title={t("No unfiled memories")}
           text={t("Memories that are in no folder are listed here.")}
         >
           {back}
@@ -103,7 +103,7 @@ export function Nothing({ place, query }: { place: ListPlace; query: string }) {
       );
     default:
       return (
-        <Empty icon="note" title={t("No memories here")} text={t("Write a new one, or look elsewhere.")}>
+        <Empty icon="note" title={t("No memories here")} text={t("Write a new memory, or go back to all memories.")}>
           {create}
           {back}
         </Empty>

@@ -1,18 +1,18 @@
-/** What a connected agent does: its hooks run, and it calls tools of the real MCP server. */
+/** Acts as a connected agent, by running the real hook and calling tools of the real MCP server. */
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 
-import type { Machine } from "../support/machine.ts";
+import type { Machine } from "./machine.ts";
 
-/** What the model is given with a prompt of this session. */
+/** Returns what the hook sends with a prompt of this session. */
 export async function prompt(machine: Machine, session: string, text: string): Promise<string> {
   const event = { session_id: session, cwd: machine.project, hook_event_name: "UserPromptSubmit", prompt: text };
   return machine.run(machine.executable, ["hook", "claude-code"], JSON.stringify(event));
 }
 
-/** One conversation, which calls the tool with each input in turn. */
+/** Starts one session, which calls the tool with each input in turn. */
 export async function callTool(machine: Machine, name: string, ...inputs: object[]): Promise<void> {
   const server = spawn(machine.executable, ["mcp"], {
     cwd: machine.project,

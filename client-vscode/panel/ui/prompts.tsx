@@ -1,4 +1,4 @@
-/** The two questions that come up everywhere: are you sure, and what should it be called. */
+/** Dialogs that ask for a confirmation or for a name. */
 
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
@@ -11,17 +11,20 @@ interface Confirmation {
   title: string;
   text: string;
   button: string;
-  /** It cannot be undone. */
-  final?: boolean;
+  /** Whether the action cannot be undone. */
+  irreversible?: boolean;
   details?: ComponentChildren;
 }
 
-export async function confirm(panel: Panel, { title, text, button, final, details }: Confirmation): Promise<boolean> {
+export async function confirm(
+  panel: Panel,
+  { title, text, button, irreversible, details }: Confirmation,
+): Promise<boolean> {
   const answer = await panel.overlays.ask<true>((close) => (
     <Dialog
       title={title}
       submit={button}
-      cautious={final}
+      focusCancel={irreversible}
       wide={Boolean(details)}
       onSubmit={() => close(true)}
       onCancel={() => close()}
@@ -33,17 +36,17 @@ export async function confirm(panel: Panel, { title, text, button, final, detail
   return answer ?? false;
 }
 
-interface Naming<T> {
+interface NamePrompt<T> {
   title: string;
   label: string;
   button: string;
   initial?: string;
-  /** The dialog closes once this has gone through. */
-  use: (name: string) => Promise<T>;
+  /** The dialog closes once this has succeeded. */
+  save: (name: string) => Promise<T>;
 }
 
-export function askForName<T>(panel: Panel, naming: Naming<T>): Promise<T | undefined> {
-  return panel.overlays.ask<T>((close) => <NameDialog {...naming} close={close} />);
+export function askForName<T>(panel: Panel, prompt: NamePrompt<T>): Promise<T | undefined> {
+  return panel.overlays.ask<T>((close) => <NameDialog {...prompt} close={close} />);
 }
 
 function NameDialog<T>({
@@ -51,16 +54,16 @@ function NameDialog<T>({
   label,
   button,
   initial = "",
-  use,
+  save,
   close,
-}: Naming<T> & { close: (result?: T) => void }) {
+}: NamePrompt<T> & { close: (result?: T) => void }) {
   const [name, setName] = useState(initial);
   return (
     <Dialog
       title={title}
       submit={button}
       canSubmit={name.trim() !== ""}
-      onSubmit={() => use(name).then(close)}
+      onSubmit={() => save(name).then(close)}
       onCancel={close}
     >
       <TextField label={label} value={name} onChange={setName} autofocus />

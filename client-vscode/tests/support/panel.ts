@@ -3,39 +3,39 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 
-import type { Request } from "../../src/generated/operations.ts";
-import { eventually } from "../support/eventually.ts";
-import { sharedWorkbench } from "../support/workbench.ts";
+import type { Request } from "../../shared/generated/operations.ts";
+import { eventually } from "./eventually.ts";
 import { Screen } from "./screen.ts";
+import { sharedWorkbench } from "./workbench.ts";
 
 export function sharedPanel() {
-  const bench = sharedWorkbench();
-  const { machine } = bench;
+  const workbench = sharedWorkbench();
+  const { machine } = workbench;
   let libraries = 0;
 
-  /** `files` are written into a new library, which the open panel then moves to. */
+  /** `files` are written into a new library, which the server then switches to. */
   function test(name: string, files: Record<string, string>, body: (screen: Screen, library: string) => Promise<void>) {
-    bench.test(name, async () => {
+    workbench.test(name, async () => {
       const library = path.join(machine.home, `library ${++libraries}`);
       machine.write(path.join(library, ".state/config.json"), '{"seeded": true}');
       for (const [file, text] of Object.entries(files)) machine.write(path.join(library, file), text);
-      await bench.command("View: Close All Editors");
+      await workbench.command("View: Close All Editors");
       await machine.op("location.set", { path: library, apply: true });
-      const screen = new Screen(await bench.openPanel());
+      const screen = new Screen(await workbench.openPanel());
       await screen.frame.getByTitle(library, { exact: true }).waitFor();
       await body(screen, library);
     });
   }
 
-  /** The titles that another process finds in the library. */
+  /** Returns the titles that another process finds in the library. */
   async function stored(request: Request<"list"> = {}): Promise<string[]> {
     return (await machine.op("list", { sort: "title", ...request })).items.map((card) => card.title);
   }
 
-  return { bench, machine, test, stored };
+  return { workbench, machine, test, stored };
 }
 
-/** Wait until the cards are these, in this order. */
+/** Waits until the cards have these titles, in this order. */
 export function shows(screen: Screen, ...titles: string[]): Promise<void> {
   return eventually(async () => assert.deepEqual(await screen.titles(), titles));
 }

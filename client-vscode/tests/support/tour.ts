@@ -1,8 +1,8 @@
-/** A walk through every view of the showcase library. It changes nothing. */
+/** Visits every view of the showcase library without changing anything. */
 
 import type { Screen } from "./screen.ts";
 
-export async function tour(screen: Screen, look: (view: string) => Promise<void>): Promise<void> {
+export async function tour(screen: Screen, check: (view: string) => Promise<void>): Promise<void> {
   const { t, frame } = screen;
   const escape = () => frame.page().keyboard.press("Escape");
   const cancel = () => screen.answer(t("Cancel"));
@@ -10,9 +10,9 @@ export async function tour(screen: Screen, look: (view: string) => Promise<void>
     await screen.button(t("Library actions")).click();
     await screen.choose(label);
   };
-  const see = async (view: string, sign: string | RegExp) => {
-    await screen.text(sign).waitFor();
-    await look(view);
+  const see = async (view: string, text: string | RegExp) => {
+    await screen.text(text).waitFor();
+    await check(view);
   };
 
   await screen.go(t("All memories"));
@@ -21,7 +21,7 @@ export async function tour(screen: Screen, look: (view: string) => Promise<void>
   await see("cards", "Install with pnpm");
 
   await screen.rightClick(screen.card("Never push to main"), t("Strength"));
-  await see("menu", t("Infer from the text again"));
+  await see("menu", t("Infer from the text"));
   await escape();
   await escape();
 
@@ -49,7 +49,7 @@ export async function tour(screen: Screen, look: (view: string) => Promise<void>
   await screen.card("Money is stored in integer cents").click();
   await see("revision", t("Accept as a separate memory"));
   await screen.card("Search is rebuilt every night at 04:00 UTC").click();
-  await see("inbox", t("Accept in its place"));
+  await see("inbox", t("Accept as its replacement"));
 
   await screen.go(t("Archive"));
   await see("archive", "The API ran on Node 18");

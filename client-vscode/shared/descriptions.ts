@@ -1,0 +1,32 @@
+/** Texts about the server's results that both the extension and the panel show. */
+
+import type { Result } from "./generated/operations.ts";
+import type { Translate, Translator } from "./translator.ts";
+
+/** Describes what a session was last sent. */
+export function lastSent(translator: Translator, last: NonNullable<Result<"sessions.show">["last"]>): string {
+  const { t } = translator;
+  const count = last.chars;
+  return last.kind === "delta"
+    ? t(
+        "Last sent: an update of {count} character, {saving} saved|Last sent: an update of {count} characters, {saving} saved",
+        { count, saving: translator.percent(last.saving) },
+      )
+    : t("Last sent: a snapshot of {count} character|Last sent: a snapshot of {count} characters", { count });
+}
+
+/** Builds the question that confirms an undo, from the undo's preview. */
+export function undoQuestion(
+  t: Translate,
+  { label, reversed, skipped }: Result<"undo">,
+): { title: string; text: string } {
+  const sentences = [
+    t("{count} memory or file will be reverted.|{count} memories or files will be reverted.", { count: reversed }),
+    skipped.length > 0 &&
+      t(
+        "{count} memory has changed since then and will not be reverted.|{count} memories have changed since then and will not be reverted.",
+        { count: skipped.length },
+      ),
+  ];
+  return { title: t("Undo “{label}”?", { label }), text: sentences.filter(Boolean).join(" ") };
+}
