@@ -1,9 +1,10 @@
 import json
 import re
+import shutil
 
 import pytest
 
-from memark.transfer import incoming, sources
+from memark.transfer import incoming, walk
 from memark.transfer.readers import fields
 from tests.support.world import FIXTURES, anchor, mem, record
 
@@ -17,6 +18,12 @@ def source(world):
         return str(world.write(world.project / name, text))
 
     return write
+
+
+@pytest.fixture
+def center_export(world):
+    """The sample outside this repository, as a user would have it."""
+    return shutil.copy(SAMPLES / "center-export.json", world.home)
 
 
 def bring(world, path, **options):
@@ -157,7 +164,7 @@ def test_what_still_waits_takes_the_new_text_and_a_rejected_revision_stays_rejec
     assert bring(world, path) == (0, 0, 1)
 
 
-def test_the_same_file_in_another_clone_or_a_later_export_is_the_same_source(world):
+def test_the_same_file_in_another_clone_or_a_later_export_is_the_same_source(world, center_export):
     for name, port in (("one", 8080), ("two", 8081)):
         clone = world.home / name
         world.git("init", clone)
@@ -165,7 +172,7 @@ def test_the_same_file_in_another_clone_or_a_later_export_is_the_same_source(wor
         result = bring(world, world.write(clone / "AGENTS.md", f"## Port\n\n{port}"), into="live")
     assert result == (0, 1, 0)
     assert bring(world, world.write(clone / "docs/AGENTS.md", "## Port\n\n9")) == (1, 0, 0)
-    bring(world, SAMPLES / "center-export.json")
+    bring(world, center_export)
     later = (SAMPLES / "center-export.json").read_text().replace("锁文件", "lock 文件")
     assert bring(world, world.write(world.home / "later.json", later)) == (0, 1, 1)
 
@@ -303,15 +310,17 @@ def test_a_graph_becomes_one_memory_for_each_entity(world, source):
     assert shop["tags"] == ["project"]
 
 
-def test_a_memory_center_export_keeps_its_fields_and_what_was_pending_stays_so(world, library):
-    assert bring(world, SAMPLES / "center-export.json") == (2, 0, 0)
+def test_a_memory_center_export_keeps_its_fields_and_what_was_pending_stays_so(
+    world, library, center_export
+):
+    assert bring(world, center_export) == (2, 0, 0)
     live = memories(world, "live")["用 pnpm 安装"]
     expected = {"tags": ["build"], "folder": "项目约定", "project": None, "strength": "rule"}
     expected |= {"enabled": False, "pinned": True, "updated": "2026-10-02T08:00:00Z"}
     assert {key: live[key] for key in expected} == expected
     assert memories(world)["Staging is on port 8443"]["strength"] == "fact"
     assert [folder.name for folder in library.index.folders()] == ["Empty", "项目约定"]
-    assert bring(world, SAMPLES / "center-export.json") == (0, 0, 2)
+    assert bring(world, center_export) == (0, 0, 2)
 
 
 def test_a_memory_center_store_keeps_its_shelves_and_merges(world):
@@ -384,7 +393,7 @@ GOOD = '{"title": "Good"}'
         ),
         ("a.json", "[" * 100_000, "import-too-large", "64 levels"),
         ("a.json", '{"items": ' + "[" * 70 + "]" * 70 + "}", "import-too-large", "64 levels"),
-        ("a.jsonl", '{"type":"entity","name":"a"}\n{"type":"ent', "malformed-import", "line 2"),
+        ("a.jsonl", '\n{"type":"ent', "malformed-import", "line 2"),
         ("a.jsonl", '{"type":"relation","from":"a"}', "malformed-import", "relationType"),
         ("a.md", f"# A\nx\n{anchor(1)}\n<!-- meta: {{oops -->\nx", "malformed-import", "line 4"),
         ("a.md", record(1, "a") + record(1, "b"), "malformed-import", "line 3"),
@@ -407,7 +416,7 @@ def test_a_source_past_a_limit_is_refused_unread(world, source):
     with open(source("big.json", ""), "wb") as file:
         file.truncate(incoming.MAX_BYTES + 1)
     assert "128 MiB" in world.refusal("import", path="big.json").message
-    source("deep/" + "d/" * (sources.MAX_FOLDER_DEPTH + 1) + "a.md", "x")
+    source("deep/" + "d/" * (walk.MAX_FOLDER_DEPTH + 1) + "a.md", "x")
     assert "16 levels" in world.refusal("import", path="deep").message
     assert "16 MiB" in world.refusal("import", text="x" * (17 << 20)).message
     long = "字" * (incoming.MAX_RECORD_BYTES // 3 + 1)

@@ -8,7 +8,7 @@ from memark.hosts.base import read_start
 
 _MAX_INCLUDE_DEPTH = 4
 _MAX_FILES = 100
-_CODE_OR_COMMENT = r"""(?msx)
+CODE_OR_COMMENT = r"""(?msx)
     ^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)  # a fence
     | ^(?:[ ]{4}|\t)[^\n]*               # indented code
     | (?<!`)(`++)[^\n]*?\2               # a code span
@@ -49,7 +49,7 @@ def _includes(file: str) -> list[str]:
     if "@" not in text or "\0" in text:
         return []
     folder = os.path.dirname(os.path.realpath(file))
-    names = re.findall(_INCLUDE, re.sub(_CODE_OR_COMMENT, "`", text))
+    names = re.findall(_INCLUDE, re.sub(CODE_OR_COMMENT, "`", text))
     return [os.path.normpath(os.path.join(folder, os.path.expanduser(name))) for name in names]
 
 

@@ -74,16 +74,20 @@ def import_memories(
     limit: int = 200,
     apply: bool = False,
     plan: str | None = None,
+    trust: bool = False,
 ) -> Imported:
-    """Import a file or folder at `path`, or `text`. An export arrives as it was, and other tools'
-    files go to the inbox and their own project, unless `into`, `scope` or `folder` say otherwise.
+    """Import a file or folder at `path`, or `text`.
+
+    An export arrives as it was. Other tools' files, and any file in a repository, go to the inbox
+    and to their own project. `into`, `scope` and `folder` override that, and `trust` restores an
+    export as it was even from a repository, with all of its project links.
     """
     library.require_anchors()
-    batch = _read(library, path, text, scoped=scope is None)
+    batch = _read(library, path, text, scoped=scope is None, trust=trust)
     _redirect(library, batch, into, scope, folder)
-    token = digest(repr([(record.text, record.home, record.shelf) for record in batch.records]))[
-        :32
-    ]
+    _limit_links(library, batch, trust=trust, as_it_was=into != "inbox" and scope is None)
+    placed = [(record.text, record.home, record.shelf) for record in batch.records]
+    token = digest(repr([placed, batch.projects]))[:32]
     if plan not in (None, token):
         raise MemarkError(
             "stale-plan", tr("The source has changed since the preview. Preview it again.")
@@ -91,7 +95,9 @@ def import_memories(
     return _report(library, batch, write_batch(library, batch, apply), token, limit, apply)
 
 
-def _read(library: Library, path: str | None, text: str | None, *, scoped: bool) -> Batch:
+def _read(
+    library: Library, path: str | None, text: str | None, *, scoped: bool, trust: bool
+) -> Batch:
     if text is not None and path is None:
         return sources.read_text(library, text)
     if not path or text is not None or "\0" in path:
@@ -100,7 +106,7 @@ def _read(library: Library, path: str | None, text: str | None, *, scoped: bool)
     layout = library.layout
     if known_files.is_same(layout.root, path) or not os.path.isabs(layout.name(path)):
         raise MemarkError("own-library", tr("{path} is already part of the library.", path=path))
-    return sources.read(library, path, scoped=scoped)
+    return sources.read(library, path, scoped=scoped, trust=trust)
 
 
 def _redirect(
@@ -136,6 +142,26 @@ def _redirect(
         batch.folders = []
     elif scope:
         batch.folders = [facts._replace(scopes=(key,)) for facts in batch.folders]
+
+
+def _limit_links(library: Library, batch: Batch, *, trust: bool, as_it_was: bool) -> None:
+    """Decide which of an export's project links are made, and name each link in the warnings.
+
+    A link gives one checkout another project's memory, and it cannot wait in the inbox. So it is
+    made only when an export is restored as it was, and to an existing project only with `trust`.
+    """
+    existing = set(library.layout.project_keys())
+    for position, facts in enumerate(batch.projects):
+        if not facts.linked_to or facts.key in existing:
+            continue
+        names = {"key": facts.key, "target": facts.linked_to}
+        if as_it_was and (trust or facts.linked_to not in existing):
+            batch.warnings.append(tr("This import links the project {key} to {target}.", **names))
+        else:
+            batch.projects[position] = facts._replace(linked_to=None)
+            batch.warnings.append(
+                tr("The source links the project {key} to {target}. That link is ignored.", **names)
+            )
 
 
 def _report(

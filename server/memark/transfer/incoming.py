@@ -1,7 +1,7 @@
 """The values that every reader returns, and the limits that all readers share."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from attrs import Factory, define, frozen
@@ -15,6 +15,7 @@ from memark.text.memory import (
     clean_tags,
     compose,
     escape_reserved,
+    outline,
     tidy,
 )
 from memark.text.meta import Meta
@@ -83,12 +84,37 @@ class Batch:
     folders: list[FolderFacts] = Factory(list)
     projects: list[ProjectFacts] = Factory(list)
     warnings: list[str] = Factory(list)
-    whole_folder: bool = False
+    files: frozenset[str] = frozenset()
+    """For a folder, the real paths of all the files that are read."""
+    untrusted: bool = False
+    """Whether the source is in a repository, so that its format gives it no privileges."""
 
     @property
     def exact(self) -> bool:
         """Whether these are a library's records, which are imported with all of their fields."""
-        return self.kind in ("memark", "library")
+        return self.kind in ("memark", "library") and not self.untrusted
+
+
+def sanitised(record: Incoming, key: str) -> Iterator[Incoming]:
+    """Limit a record from a file that anybody could have written to what a new memory may have.
+
+    It cannot dismiss warnings or name other memories, and text that is too long is split.
+    """
+    given = record.meta
+    meta = Meta(
+        tags=tags_from(given.tags),
+        pinned=given.pinned,
+        enabled=given.enabled,
+        strength=given.strength,
+        created=given.created,
+        updated=given.updated,
+    )
+    title, level, body_at = outline(record.text)
+    parts = [record.text]
+    if len(record.text) - body_at > MAX_BODY_CHARS or len(title) > MAX_TITLE_CHARS:
+        parts = texts(title if level else "", record.text[body_at:])
+    for number, (name, text) in enumerate(keyed(key, parts)):
+        yield Incoming(text, meta, None if number else record.id, record.home, record.shelf, name)
 
 
 def texts(title: str, body: str) -> list[str]:
@@ -119,7 +145,7 @@ def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, first_line: int = 1) -> str:
     """Decode UTF-8 text and convert its line ends to LF. Raises `not-utf8`."""
     try:
         text, bad = data.decode("utf-8-sig"), data.find(b"\0")
@@ -130,7 +156,7 @@ def decode(data: bytes) -> str:
             "not-utf8",
             tr(
                 "Line {line} is not UTF-8 text. Save the file as UTF-8, and import it again.",
-                line=data.count(b"\n", 0, bad) + 1,
+                line=data.count(b"\n", 0, bad) + first_line,
             ),
         )
     return re.sub(r"\r\r?\n", "\n", text) if "\n" in text else text.replace("\r", "\n")

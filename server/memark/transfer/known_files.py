@@ -2,6 +2,7 @@
 
 import glob
 import os
+from collections.abc import Iterable
 from itertools import takewhile
 from pathlib import PurePath
 from typing import cast
@@ -50,8 +51,38 @@ def on_this_machine() -> list[str]:
     ]
 
 
+def user_places() -> list[str]:
+    """List the files and folders that hold memory for all of the user's projects.
+
+    Each is listed as it is named and as it resolves, since it may link into a dotfiles repository.
+    """
+    names = ((host, name) for host in all_hosts() for name in host.user_files() if "*" not in name)
+    return _both_spellings(
+        [*(os.path.join(host.home(), name) for host, name in names), *dsh_folders()]
+    )
+
+
+def is_in(path: str, places: Iterable[str]) -> bool:
+    """Whether a path, as it is named or as it resolves, is one of these places or inside one."""
+    spellings = [os.path.normcase(os.path.join(name, "")) for name in _both_spellings([path])]
+    prefixes = tuple(os.path.normcase(os.path.join(place, "")) for place in places)
+    return any(name.startswith(prefixes) for name in spellings)
+
+
+def may_come_from_a_clone(path: str) -> bool:
+    """Whether a file or folder is in a repository, so that somebody else may have written it."""
+    in_repository = repository_of(path) or repository_of(os.path.dirname(path))
+    return bool(in_repository) and not is_in(path, user_places())
+
+
+def is_rules_folder(folder: str) -> bool:
+    """Whether a folder is, or is inside, one where a tool keeps its rules or its memory."""
+    name = os.path.join(folder, "").replace(os.sep, "/")
+    return any(f"/{known}/" in name for known in IN_A_PROJECT)
+
+
 def dsh_folders() -> list[str]:
-    """Where DSH's memory plug-ins keep their libraries."""
+    """List the folders where DSH's memory plug-ins keep their libraries."""
     profile = os.environ.get("DSH_PROFILE_DIR")
     homes = (
         os.environ.get("DSH_HOME"),
@@ -59,7 +90,7 @@ def dsh_folders() -> list[str]:
         os.path.expanduser("~/.dsh"),
     )
     return list(
-        dict.fromkeys(os.path.abspath(os.path.join(each, "memory")) for each in homes if each)
+        dict.fromkeys(os.path.abspath(os.path.join(home, "memory")) for home in homes if home)
     )
 
 
@@ -72,11 +103,11 @@ def kind_of(path: str) -> Kind:
 
 
 def is_instruction_file(path: str) -> bool:
-    """Whether agents read it in a repository, so that it may have come with a clone."""
+    """Whether agents read this file as instructions, so that it is never taken for an export."""
     name = os.path.basename(path)
     if name.lower() == "memory.md":  # also a likely name for an export
         return name == "MEMORY.md" and bool(repository_of(os.path.dirname(path)))
-    names = {each.rpartition("/")[2].lower() for each in IN_A_PROJECT}
+    names = {known.rpartition("/")[2].lower() for known in IN_A_PROJECT}
     return name.lower() in names or kind_of(path) != "markdown"
 
 
@@ -84,7 +115,7 @@ def governed_by(path: str) -> list[str]:
     """The pattern of the files that instructions in a repository's subfolder are about."""
     folder, name = os.path.split(path)
     root = name.lower() in map(str.lower, IN_ANY_FOLDER) and repository_of(folder)
-    if not root:
+    if not root or is_in(path, user_places()):
         return []
     parts = PurePath(os.path.realpath(folder)).relative_to(root).parts
     inner = "/".join(takewhile(lambda part: part not in TOOL_FOLDERS, parts))
@@ -118,9 +149,9 @@ def project_of(library: Library, folder: str) -> Project | None:
                 ),
             )
         return projects.project_at(library.layout, roots[0])
-    folder, parts = os.path.realpath(folder), os.path.realpath(folder).split(os.sep)
     if _is_in_a_hosts_home(folder):
         return None
+    folder, parts = os.path.realpath(folder), os.path.realpath(folder).split(os.sep)
     tool = next((n for n, part in enumerate(parts) if part in TOOL_FOLDERS), None)
     root = repository_of(folder) or (None if tool is None else os.sep.join(parts[:tool]))
     if root is None and here and here.root and is_within(folder, here.root):
@@ -129,7 +160,7 @@ def project_of(library: Library, folder: str) -> Project | None:
 
 
 def is_within(path: str, folder: str) -> bool:
-    inner, outer = (os.path.join(os.path.realpath(each), "") for each in (path, folder))
+    inner, outer = (os.path.join(os.path.realpath(name), "") for name in (path, folder))
     return os.path.normcase(inner).startswith(os.path.normcase(outer))
 
 
@@ -138,11 +169,12 @@ def is_same(one: str, other: str) -> bool:
 
 
 def _is_in_a_hosts_home(folder: str) -> bool:
-    return any(
-        is_within(folder, home)
-        for host in all_hosts()
-        for home in (host.home(), in_home(host.folder))
-    )
+    homes = (home for host in all_hosts() for home in (host.home(), in_home(host.folder)))
+    return is_in(folder, _both_spellings(homes))
+
+
+def _both_spellings(paths: Iterable[str]) -> list[str]:
+    return [spell(path) for path in paths for spell in (os.path.abspath, os.path.realpath)]
 
 
 def _matching(folder: str, pattern: str) -> list[str]:

@@ -15,47 +15,28 @@ from memark.store.layout import Layout, place_of
 from memark.text.ids import digest
 from memark.text.meta import Meta
 from memark.text.types import Home
-from memark.transfer import incoming, known_files
-from memark.transfer.incoming import MAX_BYTES, Batch, Incoming, ProjectFacts, too_large
+from memark.transfer import incoming, known_files, walk
+from memark.transfer.incoming import MAX_BYTES, Batch, Incoming, ProjectFacts
 from memark.transfer.readers import fields, markdown, memark, other_tools
 from memark.transfer.readers.fields import Fields
 
-MAX_FILES = 10_000
-MAX_ENTRIES = 200_000
-"""The most directory entries of any kind that one import looks at."""
-MAX_FOLDER_DEPTH = 16
-
-_ENDINGS = (".md", ".mdc", ".markdown", ".cursorrules", ".clinerules", ".windsurfrules")
-_GRAPH_LINE = re.compile(
-    r'\s*\{(?= *"(?:type|name|entityType|from)").*"type" *: *"(?:entity|relation)"'
-)
-_DEPENDENCY_FOLDERS = {"node_modules", "site-packages", "__pycache__"}
+_JSON_LINES_ENDINGS = (".jsonl", ".ndjson")
+_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"')
 
 
-def read(library: Library, path: str, *, scoped: bool = True) -> Batch:
-    """Read a source. Unless `scoped`, the caller will say whose its memories are."""
-    if not os.path.isdir(path):
-        _require_size([path] if os.path.exists(path) else [])
-        return _Reader(library, scoped).file(path)
-    if os.path.isfile(store := os.path.join(path, "store.json")) and not known_files.repository_of(
-        path
-    ):
-        return read(library, store)
-    if memark.is_library(path):
-        batch = read_library(Layout(path))
-        if known_files.repository_of(path):  # a clone cannot plant a memory
-            batch.records = [
-                evolve(record, shelf=record.shelf or "inbox", reviewed=False)
-                for record in batch.records
-            ]
-        return batch
-    return _Reader(library, scoped).folder(path)
+def read(library: Library, path: str, *, scoped: bool = True, trust: bool = False) -> Batch:
+    """Read a file or a folder.
+
+    Unless `scoped`, the caller chooses the memories' scope. With `trust`, an export or a library
+    is read as it is even if it lies in a repository.
+    """
+    return _Reader(library, scoped, trust).read(path)
 
 
 def read_text(library: Library, text: str) -> Batch:
     """Read pasted or piped text. It has no path, so a later import cannot be matched to it."""
     incoming.require_bytes(len(text))
-    return _Reader(library, scoped=False).text(incoming.decode(text.encode()), None)
+    return _Reader(library, scoped=False, trust=False).parse(text.encode(), None)
 
 
 def read_library(layout: Layout) -> Batch:
@@ -74,80 +55,120 @@ def read_library(layout: Layout) -> Batch:
 
 
 class _Reader:
-    def __init__(self, library: Library, scoped: bool) -> None:
+    def __init__(self, library: Library, scoped: bool, trust: bool) -> None:
         self._library = library
         self._scoped = scoped
-        self._homes: dict[str, Home] = {}
+        self._trust = trust
+        self._user_places = known_files.user_places()
+        self._projects: dict[str, str | None] = {}
 
-    def file(self, path: str) -> Batch:
-        text = files.read_existing(path, MAX_BYTES)
-        with _errors_naming(path):
-            return self.text(incoming.decode(text), path)
+    def read(self, path: str) -> Batch:
+        if not os.path.isdir(path):
+            _require_size([path] if os.path.exists(path) else [])
+            data = files.read_existing(path, MAX_BYTES)
+            with _errors_naming(path):
+                return self.parse(data, path)
+        untrusted = self._is_untrusted(path)
+        if os.path.isfile(store := os.path.join(path, "store.json")) and not untrusted:
+            return self.read(store)
+        if memark.is_library(path):
+            batch = read_library(Layout(path))
+            return self._untrusted(batch, path, folder=path) if untrusted else batch
+        return self._folder(path)
 
-    def text(self, text: str, path: str | None) -> Batch:
-        name = (path or "").lower()
-        is_theirs = path is not None and known_files.is_instruction_file(path)
-        if name.endswith((".json", ".jsonl", ".ndjson")) or (
-            not is_theirs and not name.endswith(_ENDINGS) and re.match(r'\s*\{\s*"', text)
-        ):
-            batch = _read_json(text, lines=name.endswith((".jsonl", ".ndjson")))
-        elif not is_theirs and memark.is_export(text):
-            batch = memark.read_markdown(text)
-        else:
-            batch = Batch(known_files.kind_of(path or ""))
-            batch.records = markdown.read(text, path, batch)
+    def parse(self, data: bytes, path: str | None) -> Batch:
+        batch = self._by_format(data, path)
         incoming.require_count(len(batch.records))
-        if batch.kind == "dsh-memory-center":
+        if not batch.exact and batch.kind != "dsh-memory-center":
+            batch.records = self._for_review(batch.records, path, batch)
+        elif path and self._is_untrusted(path):
+            return self._untrusted(batch, path, folder=os.path.dirname(path))
+        elif not batch.exact:
             batch.records = [
                 evolve(record, meta=_with_origin(record, path)) for record in batch.records
             ]
-        elif not batch.exact:
-            batch.records = self._for_review(batch.records, path, batch)
         return batch
 
-    def folder(self, folder: str) -> Batch:
-        batch = Batch(known_files.kind_of(folder), whole_folder=True)
-        paths = _walk(folder, batch)
+    def _by_format(self, data: bytes, path: str | None) -> Batch:
+        name = (path or "").lower()
+        is_theirs = bool(path and not self._trust and known_files.is_instruction_file(path))
+        is_json = name.endswith((".json", *_JSON_LINES_ENDINGS)) or (
+            not is_theirs and not name.endswith(walk.MARKDOWN_ENDINGS) and _JSON_START.match(data)
+        )
+        if is_json:
+            fields.require_few_values(data)
+            # server-memory used to write its lines to a file named memory.json.
+            if name.endswith(_JSON_LINES_ENDINGS) or other_tools.has_graph_lines(data):
+                return other_tools.read_graph_lines(data)
+            return _read_json(incoming.decode(data))
+        text = incoming.decode(data)
+        if not is_theirs and memark.is_export(text):
+            return memark.read_markdown(text)
+        batch = Batch(known_files.kind_of(path or ""))
+        batch.records = markdown.read(text, path, batch)
+        return batch
+
+    def _folder(self, folder: str) -> Batch:
+        batch = Batch(known_files.kind_of(folder))
+        found = walk.files_in(folder, batch.warnings)
+        batch.files, paths = frozenset(found), sorted(found.values())
         _require_size(paths)
         for done, path in enumerate(paths, 1):
             self._library.progress(tr("Reading"), done, len(paths))
-            with _errors_naming(path):
-                records = markdown.read(_text_of(path), path, batch)
+            try:
+                with _errors_naming(path):
+                    records = markdown.read(_text_of(path), path, batch)
+            except MemarkError as error:
+                if error.code != "not-utf8" or os.path.splitext(path)[1]:
+                    raise
+                batch.warnings.append(walk.not_text(path))  # only its content could tell
+                continue
             batch.records += self._for_review(records, path, batch)
             incoming.require_count(len(batch.records))
+        return batch
+
+    def _is_untrusted(self, path: str) -> bool:
+        return not self._trust and known_files.may_come_from_a_clone(path)
+
+    def _untrusted(self, export: Batch, path: str, folder: str) -> Batch:
+        """Treat an export in a repository like any other file there, so a clone cannot plant memory."""
+        batch = Batch(export.kind, warnings=export.warnings, untrusted=True)
+        project = self._project(folder, batch)
+        for record in export.records:
+            home = (record.home or Home())._replace(project=project, folder=None)
+            if project is None:
+                home = home._replace(journal=None, day=None)
+            key = record.key or record.id or digest(record.text)[:16]
+            batch.records += [
+                _pending(part, path, home) for part in incoming.sanitised(record, key)
+            ]
+        batch.warnings.append(
+            tr(
+                "{path} is in a repository, so its scopes, project links and local-only flags are ignored. If it is your own, import it as trusted (--trust) to restore it as it was.",
+                path=path,
+            )
+        )
         return batch
 
     def _for_review(
         self, records: list[Incoming], path: str | None, batch: Batch
     ) -> list[Incoming]:
         """Put another tool's memories in the inbox, in the project that their file is about."""
-        home = self._home(os.path.dirname(path), batch) if path and records else Home()
-        return [
-            Incoming(
-                record.text,
-                _with_origin(record, path),
-                record.id,
-                home,
-                record.shelf or "inbox",
-                reviewed=False,
-            )
-            for record in records
-        ]
+        home = Home()
+        if path and records and self._scoped and not known_files.is_in(path, self._user_places):
+            home = Home(self._project(os.path.dirname(path), batch))
+        return [_pending(record, path, home) for record in records]
 
-    def _home(self, folder: str, batch: Batch) -> Home:
-        if folder not in self._homes:
-            project = known_files.project_of(self._library, folder) if self._scoped else None
-            self._homes[folder] = Home(project.key if project else None)
+    def _project(self, folder: str, batch: Batch) -> str | None:
+        if folder not in self._projects:
+            project = known_files.project_of(self._library, folder)
+            self._projects[folder] = project.key if project else None
             if project:
                 batch.projects.append(ProjectFacts(project.key, project.name))
-        return self._homes[folder]
+        return self._projects[folder]
 
 
-def _read_json(text: str, *, lines: bool) -> Batch:
-    fields.require_few_values(text)
-    # server-memory used to write its lines to a file named memory.json.
-    if lines or _GRAPH_LINE.match(text):
-        return other_tools.read_graph_lines(text)
+def _read_json(text: str) -> Batch:
     value = fields.load(text)
     if isinstance(value, dict):
         top = Fields(value, "")
@@ -164,40 +185,16 @@ def _read_json(text: str, *, lines: bool) -> Batch:
     )
 
 
+def _pending(record: Incoming, path: str | None, home: Home) -> Incoming:
+    meta, shelf = _with_origin(record, path), record.shelf or "inbox"
+    return Incoming(record.text, meta, record.id, home, shelf, reviewed=False)
+
+
 def _with_origin(record: Incoming, path: str | None) -> Meta:
     key, text_digest = (record.key, digest(record.text)) if path else (None, None)
     return evolve(
         record.meta, source="import", origin=path, origin_key=key, origin_digest=text_digest
     )
-
-
-def _walk(top: str, batch: Batch) -> list[str]:
-    """List each Markdown file once, in order. Links that lead out of the folder are not followed."""
-    found: dict[str, str] = {}
-    pending, looked_at = [(top, 0)], 0
-    while pending:
-        folder, depth = pending.pop()
-        if depth > MAX_FOLDER_DEPTH:
-            raise too_large(tr("{limit} levels of nesting", limit=MAX_FOLDER_DEPTH))
-        with os.scandir(folder) as listing:
-            entries = sorted(listing, key=lambda entry: (entry.is_symlink(), entry.name))
-        if (looked_at := looked_at + len(entries)) > MAX_ENTRIES:
-            raise too_large(tr("{limit} files", limit=f"{MAX_ENTRIES:,}"))
-        for entry in entries:
-            if entry.name.startswith(".") and entry.name not in known_files.TOOL_FOLDERS:
-                continue
-            if entry.is_dir(follow_symlinks=False):
-                pending += [] if entry.name in _DEPENDENCY_FOLDERS else [(entry.path, depth + 1)]
-            elif entry.name.lower().endswith(_ENDINGS) and entry.is_file():
-                if entry.is_symlink() and not known_files.is_within(entry.path, top):
-                    batch.warnings.append(
-                        tr("{path} links out of the folder, and was left out.", path=entry.path)
-                    )
-                else:
-                    found.setdefault(os.path.realpath(entry.path), entry.path)
-        if len(found) > MAX_FILES:
-            raise too_large(tr("{limit} files", limit=f"{MAX_FILES:,}"))
-    return sorted(found.values())
 
 
 def _require_size(paths: list[str]) -> None:

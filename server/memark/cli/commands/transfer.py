@@ -19,6 +19,9 @@ from memark.messages import tr, trn
 @click.option("--global", "scope", flag_value="global", help="Import as global memories.")
 @click.option("--folder", help="Put the memories in this folder.")
 @click.option(
+    "--trust", is_flag=True, help="Restore your own export as it was, even from a repository."
+)
+@click.option(
     "--limit",
     type=click.IntRange(min=0),
     default=50,

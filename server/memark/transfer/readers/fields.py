@@ -15,11 +15,11 @@ MAX_VALUES = 5_000_000
 T = TypeVar("T")
 
 
-def require_few_values(text: str) -> None:
-    """Count values before parsing, since as Python objects they take up to thirty times the space."""
-    up_to_a_value = r'(?:[^"\[{,]++|"(?:[^"\\]++|\\.)*+")*+[\[{,]'
-    if sum(map(text.count, "[{,")) > MAX_VALUES and re.match(
-        f"(?:{up_to_a_value}){{{MAX_VALUES + 1}}}+", text
+def require_few_values(data: bytes) -> None:
+    """Count values before parsing, since as Python objects they take up to 30 times the space."""
+    up_to_a_value = rb'(?:[^"\[{,]++|"(?:[^"\\]++|\\.)*+")*+[\[{,]'
+    if sum(map(data.count, b"[{,")) > MAX_VALUES and re.match(
+        b"(?:%s){%d}+" % (up_to_a_value, MAX_VALUES + 1), data
     ):
         raise too_large(tr("{limit} JSON values", limit=f"{MAX_VALUES:,}"))
 

@@ -10,12 +10,13 @@ from typing import NamedTuple
 from memark.messages import MemarkError, tr
 from memark.text import applies_to, front_matter
 from memark.text.headings import Heading, headings
-from memark.text.memory import MAX_BODY_CHARS, MAX_TITLE_CHARS, escape_reserved, outline, split
+from memark.text.memory import MAX_TITLE_CHARS, escape_reserved, split
 from memark.text.meta import Meta, read_line
 from memark.text.parser import has_untrusted_tail
 from memark.text.types import SHELVES, Home
 from memark.transfer import incoming, known_files
 from memark.transfer.incoming import Batch, Incoming, keyed, malformed, shorten, texts
+from memark.transfer.readers import includes
 
 MAX_LOOSE_CHARS = 16 * 1024 * 1024
 """The limit on front matter and text without anchors, which go through slower parsers."""
@@ -35,7 +36,6 @@ _NAMES_THE_FILE = re.compile(
 _FILE_NAME = re.compile(r"(?:claude|agents|gemini|memory)\.md", re.I)
 _CONTENTS_LINE = re.compile(r"^[ \t]*(?:[-*+]|\d+\.) \[[^\]\n]*\]\(#[^)\n]*\)[ \t]*$", re.M)
 _BOILERPLATE = re.compile(r"This file provides guidance to [^\n]{1,120} in this repo(sitory)?\.")
-_INCLUDE = re.compile(r"^@(\S+\.mdc?)[ \t]*$", re.M)
 _INDEX_LINE = re.compile(r"^[-*] \[[^\]\n]{1,200}\]\(([^)/\\\n]{1,200}\.md)\).*\n?", re.M)
 
 
@@ -53,12 +53,7 @@ def read(text: str, path: str | None, batch: Batch) -> list[Incoming]:
     header, loose, records = cut(text)
     if path and os.path.basename(path).lower() == "memory.md":
         loose = _without_index(loose, path, batch)
-    for name in (included[:200] for included in _INCLUDE.findall(loose)[:20]):
-        beside = os.path.join(os.path.dirname(path or ""), name)
-        if not (batch.whole_folder and name[0] != "." and os.path.isfile(beside)):
-            batch.warnings.append(
-                tr("{path} includes {name}. Import that file too.", path=path or "-", name=name)
-            )
+    batch.warnings += includes.warnings(text, path, batch)
     topic = _field(header, "type") if _field(header, "name") else []
     meta = Meta(tags=incoming.tags_from([*topic, *_listed(header, "tags")]))
     patterns = [
@@ -84,9 +79,7 @@ def read(text: str, path: str | None, batch: Batch) -> list[Incoming]:
 
 
 def cut(text: str) -> tuple[str, str, list[Anchored]]:
-    """Split a file into its front matter, the text above its first anchor, and its anchored
-    records.
-    """
+    """Split a file into its front matter, the text above its first anchor, and its records."""
     top, *rest = _ANCHOR.split(text, incoming.MAX_RECORDS + 1)
     incoming.require_count(len(rest) // 2)
     incoming.require_bytes(len(top), MAX_LOOSE_CHARS)
@@ -128,25 +121,10 @@ def trimmed(text: str) -> str:
 
 
 def _foreign(record: Anchored) -> Iterator[Incoming]:
-    """Read an anchored record from an untrusted file, which may not dismiss warnings or name
-    targets.
-    """
-    given = meta_at(record)[0]
-    meta = Meta(
-        tags=incoming.tags_from(given.tags),
-        pinned=given.pinned,
-        enabled=given.enabled,
-        strength=given.strength,
-        created=given.created,
-        updated=given.updated,
-    )
-    shelf = next((name for name in SHELVES if name == given.extra.get("shelf")), None)
-    title, level, body_at = outline(record.text)
-    parts = [record.text]
-    if len(record.text) - body_at > MAX_BODY_CHARS or len(title) > MAX_TITLE_CHARS:
-        parts = texts(title if level else "", record.text[body_at:])
-    for key, text in keyed(record.id, parts):
-        yield Incoming(text, meta, record.id if key == record.id else None, shelf=shelf, key=key)
+    """Read an anchored record from another tool's file."""
+    meta = meta_at(record)[0]
+    shelf = next((name for name in SHELVES if name == meta.extra.get("shelf")), None)
+    return incoming.sanitised(Incoming(record.text, meta, record.id, shelf=shelf), record.id)
 
 
 def _topic(header: str, text: str) -> Iterator[tuple[str, str, str]]:
@@ -169,9 +147,14 @@ def _sections(header: str, text: str, bare: list[str]) -> Iterator[tuple[str, st
     data = re.sub(r"(?m)^(#{1,6})[\xa0\u3000]", r"\1 ", text).encode()
     found = _headings(data)
     starts = [*(heading.start for heading in found), len(data)]
-    name = " ".join(_field(header, "title") or _field(header, "description"))
+    note_title = " ".join(_field(header, "title"))
+    name = note_title or " ".join(_field(header, "description"))
     if lead := _own_text(data[: starts[0]].decode()):
         yield "top", name or _opening(lead), lead
+    elif note_title and not found:
+        bare.append(note_title)
+    # A note may have its title only in the front matter, above headings such as "Observations".
+    above = [note_title] if found and note_title.lower() not in found[0].title.lower() else []
     is_one_document = len(found) > 1 and all(
         heading.level > found[0].level for heading in found[1:]
     )
@@ -196,7 +179,7 @@ def _sections(header: str, text: str, bare: list[str]) -> Iterator[tuple[str, st
                 key = _key(names)
             seen[key] += 1
             names = [parent for parent in names if parent and not _FILE_NAME.fullmatch(parent)]
-            title = _title(names) if names else _opening(body)
+            title = _title([*above, *names]) if above or names else _opening(body)
             yield f"{key} #{seen[key]}" if seen[key] > 1 else key, title, body
 
 
@@ -228,7 +211,10 @@ def _own_text(text: str) -> str:
     first = next((n for n, line in enumerate(lines) if not _RULER.fullmatch(line)), 0)
     text = trimmed("\n".join(lines[first:]))
     visible = re.sub(
-        r"<!--.*?(?:-->|\Z)", "", _CONTENTS_LINE.sub("", _INCLUDE.sub("", text)), flags=re.S
+        r"<!--.*?(?:-->|\Z)",
+        "",
+        _CONTENTS_LINE.sub("", includes.ALONE_ON_A_LINE.sub("", text)),
+        flags=re.S,
     ).strip()
     if not visible and "<!--" in text and "-->" not in text:
         return text
@@ -262,7 +248,7 @@ def _without_index(text: str, path: str, batch: Batch) -> str:
     rest = _INDEX_LINE.sub(
         lambda line: "" if os.path.isfile(os.path.join(folder, line[1])) else line[0], text
     )
-    if rest != text and not batch.whole_folder:
+    if rest != text and not batch.files:
         batch.warnings.append(
             tr("{path} lists other files. Import its folder to get them.", path=path)
         )

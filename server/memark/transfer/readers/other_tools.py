@@ -1,12 +1,14 @@
 """Reading the JSON of dsh-memory-center, and the graph of MCP's server-memory."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from attrs import evolve
 
 from memark.library.placement import folder_name
-from memark.messages import tr
+from memark.messages import MemarkError, tr, trn
+from memark.text.front_matter import BOM
 from memark.text.ids import digest, folder_id, new_id
 from memark.text.meta import Meta
 from memark.text.types import Home, Shelf, Strength
@@ -22,6 +24,10 @@ from memark.transfer.incoming import (
 )
 from memark.transfer.readers.fields import Fields, load
 
+_SNIFFED_BYTES = 1 << 20
+_GRAPH_LINE = re.compile(
+    rb'\{(?= *"(?:type|name|entityType|from)").*"type" *: *"(?:entity|relation)"'
+)
 _STRENGTHS: dict[str, Strength] = {"full": "rule", "weight": "preference", "off": "fact"}
 
 
@@ -58,11 +64,10 @@ def read_graph(entities: Iterable[Fields], relations: Iterable[Fields]) -> Batch
     """Make one memory for each entity, from its observations and the relations that start at it."""
     points: dict[str, list[str]] = defaultdict(list)
     kinds = {}
-    for entity in entities:
-        kinds[name := _required(entity, "name")] = entity.text("entityType")
-        points[name] += filter(None, map(str.strip, entity.texts("observations")))
-    for relation in relations:
-        start, kind, end = (_required(relation, key) for key in ("from", "relationType", "to"))
+    for name, kind, observations in map(_entity, entities):
+        kinds[name] = kind
+        points[name] += filter(None, map(str.strip, observations))
+    for start, kind, end in map(_relation, relations):
         points[start].append(f"{start} {kind.replace('_', ' ')} {end}")
     batch = Batch("server-memory")
     for name, lines in points.items():
@@ -75,20 +80,61 @@ def read_graph(entities: Iterable[Fields], relations: Iterable[Fields]) -> Batch
     return batch
 
 
-def read_graph_lines(text: str) -> Batch:
-    incoming.require_count(text.count("\n"))
+def has_graph_lines(data: bytes) -> bool:
+    """Whether a file has one entity or relation on each line. Its first line may be torn."""
+    lines = data[:_SNIFFED_BYTES].removeprefix(BOM).strip().splitlines()
+    return any(map(_GRAPH_LINE.match, lines[:2])) and not lines[0].endswith(b"[")
+
+
+def read_graph_lines(data: bytes) -> Batch:
+    """Read server-memory's file. It is refused only if none of its lines can be read.
+
+    server-memory rewrites the file in place, so a crash or a second server can tear a line, even
+    inside a character. That line is left out with a warning.
+    """
+    lines = data.splitlines()
+    incoming.require_count(len(lines))
     groups: dict[str, list[Fields]] = {"entity": [], "relation": []}
-    for line in _lines(text):
-        if (kind := line.choice("type", groups)) is None:
-            raise line.invalid("type")
-        groups[kind].append(line)
-    return read_graph(groups["entity"], groups["relation"])
+    errors: list[tuple[int, MemarkError]] = []
+    for number, line in enumerate(lines, 1):
+        try:
+            if text := incoming.decode(line, number).strip():
+                fields = Fields(load(text, number), tr("line {line}", line=number))
+                groups[_line_type(fields)].append(fields)
+        except MemarkError as error:
+            if error.code == "import-too-large":
+                raise
+            errors.append((number, error))
+    if errors and not any(groups.values()):
+        raise errors[0][1]
+    batch = read_graph(groups["entity"], groups["relation"])
+    if errors:
+        batch.warnings.append(
+            trn(
+                "{count} line is damaged and is left out: line {lines}.",
+                "{count} lines are damaged and are left out: lines {lines}.",
+                len(errors),
+                lines=incoming.shorten(", ".join(str(number) for number, _ in errors), 200),
+            )
+        )
+    return batch
 
 
-def _lines(text: str) -> Iterator[Fields]:
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
-            yield Fields(load(line, number), tr("line {line}", line=number))
+def _line_type(line: Fields) -> str:
+    """Check that a line is a complete entity or relation, and return which it is."""
+    kind = line.choice("type", ("entity", "relation"))
+    if kind is None:
+        raise line.invalid("type")
+    (_entity if kind == "entity" else _relation)(line)
+    return kind
+
+
+def _entity(fields: Fields) -> tuple[str, str, list[str]]:
+    return _required(fields, "name"), fields.text("entityType"), fields.texts("observations")
+
+
+def _relation(fields: Fields) -> list[str]:
+    return [_required(fields, key) for key in ("from", "relationType", "to")]
 
 
 def _required(fields: Fields, key: str) -> str:
