@@ -36,6 +36,7 @@ def discover(library: Library) -> FoundSources:
     root = here.root if here else None
     in_project = [os.path.join(root, name) for name in known_files.IN_A_PROJECT] if root else []
     in_project += repository.tracked(root, known_files.IN_ANY_FOLDER) if root else []
+    in_project.sort(key=os.path.islink)  # so that a file is listed under its own name
     paths: dict[str, str] = {}
     for path in map(os.path.abspath, [*in_project, *known_files.on_this_machine()]):
         if os.path.exists(path) and not known_files.is_within(path, library.layout.root):
