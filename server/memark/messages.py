@@ -10,12 +10,18 @@ LANGUAGE: ContextVar[str] = ContextVar("language", default="en")
 
 
 class MemarkError(Exception):
-    """An error with a stable code, and a message that names the cause and what to do next."""
+    """An error with a stable code, and a message that names the cause and what to do next.
 
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(message)
+    Editors and the panel show `message`, so it must not name a command-line command. One that
+    helps goes in `command`, and `str(error)`, which is what a terminal shows, ends with it.
+    """
+
+    def __init__(self, code: str, message: str, *, command: str | None = None) -> None:
+        advice = tr("Run: {command}", command=command) if command else None
+        super().__init__(f"{message} {advice}" if advice else message)
         self.code = code
         self.message = message
+        self.command = command
 
 
 def tr(template: str, /, **values: object) -> str:

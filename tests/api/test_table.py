@@ -60,7 +60,7 @@ def test_null_counts_as_leaving_an_optional_field_out(world):
         ("links.add", {"path": "a\0b"}),
     ],
 )
-def test_a_path_that_is_empty_or_holds_a_null_is_refused(world, operation, arguments):
+def test_a_path_that_is_empty_or_contains_a_null_is_refused(world, operation, arguments):
     assert world.refusal(operation, **arguments).code.startswith("bad-")
 
 

@@ -43,7 +43,7 @@ def test_clones_worktrees_and_subfolders_share_a_key(world):
     world.git("commit", "--allow-empty", "-m", "First", cwd=one)
     world.git("worktree", "add", "../tree", cwd=one)
     (one / "src").mkdir()
-    assert len({key(world, each) for each in (one, two, one / "src", one.parent / "tree")}) == 1
+    assert len({key(world, folder) for folder in (one, two, one / "src", one.parent / "tree")}) == 1
     assert key(world, clone(world, "other", "git@example.com:b/shop.git")) != key(world, one)
 
 

@@ -37,10 +37,10 @@ def test_a_bad_value_saves_nothing(library, key, value):
 def test_a_damaged_config_is_set_aside_with_a_message(world):
     world.write(".state/config.json", "{oops")
     assert "settings were damaged" in world.run("list").stderr
-    assert [each.read_text() for each in world.root.glob(".state/backups/corrupt/*/*")] == ["{oops"]
+    assert [path.read_text() for path in world.root.glob(".state/backups/corrupt/*/*")] == ["{oops"]
 
 
-def test_a_slip_in_the_config_is_named(world):
+def test_a_mistake_in_the_config_is_named(world):
     world.write(".state/config.json", '{"max_chars": 2000, "fromALaterVersion": 1}')
     assert world.run("list").stderr.count("is ignored") == 1
     assert "Spell it maxChars" in world.library.layout.errors.recent()[0].message

@@ -47,7 +47,7 @@ def test_a_damaged_or_deleted_sidecar_starts_a_new_epoch_and_a_bom_does_not(worl
         spoil(path_of(world))
         world.op("add", title="More")
         epochs.append(sidecar(world)["sourceEpoch"])
-    assert [epochs.index(each) for each in epochs] == [0, 0, 2, 3]
+    assert [epochs.index(epoch) for epoch in epochs] == [0, 0, 2, 3]
     assert sidecar(world)["sourceVersion"] == 1
     assert len(list(world.root.glob(".state/backups/corrupt/*/*.json"))) == 1
 

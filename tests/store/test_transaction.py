@@ -60,7 +60,8 @@ def kill_at(world, step):
 
 def places(world):
     return [
-        (each["shelf"], each["folder"]) for each in (world.op("show", id=mem(n)) for n in (1, 2, 3))
+        (memory["shelf"], memory["folder"])
+        for memory in (world.op("show", id=mem(n)) for n in (1, 2, 3))
     ]
 
 
@@ -90,7 +91,7 @@ def test_eight_processes_lose_nothing(world):
     acknowledged = [key for writer in writers for key in writer.communicate()[0].split()]
     (file,) = world.op("check")["files"]
     assert len(acknowledged) == 200
-    assert sorted(each["memoryId"] for each in file["records"]) == sorted(acknowledged)
+    assert sorted(found["memoryId"] for found in file["records"]) == sorted(acknowledged)
     assert world.op("list")["total"] == 200
 
 
@@ -139,7 +140,7 @@ def test_a_failure_half_way_is_rolled_back(world, monkeypatch):
     on_write(monkeypatch, full, "MEMORY.md")
     with pytest.raises(OSError, match="No space"):
         archive(world.library, 1)
-    assert sorted(each.name for each in world.root.iterdir()) == [".state", "MEMORY.md"]
+    assert sorted(path.name for path in world.root.iterdir()) == [".state", "MEMORY.md"]
     assert world.titles() == ["One"]
 
 

@@ -1,1 +1,1 @@
-"""The table of operations that every front end offers."""
+"""All that the front ends use: the operations, background jobs and change events."""

@@ -1,4 +1,4 @@
-"""An operation: a typed function whose signature is also its request, its docs and its TypeScript."""
+"""An operation is a typed function. Its request, docs and TypeScript types derive from it."""
 
 import inspect
 from collections.abc import Callable
@@ -11,8 +11,8 @@ import attrs
 class Operation:
     """`function` takes a `Library`, then the request's fields, and returns an attrs or NamedTuple value.
 
-    A `slow` one may wait on the network or other programs, so servers run it beside the others.
-    One that does not `refresh` works even when the library cannot be found.
+    A `slow` operation may wait on the network or other programs, so servers run it in parallel.
+    An operation that does not `refresh` the index works even when the library cannot be found.
     """
 
     def __init__(
@@ -37,11 +37,13 @@ class Operation:
         hints = get_type_hints(self.function)
         _library, *parameters = inspect.signature(self.function).parameters.values()
         fields = {
-            each.name: attrs.field(
-                type=hints[each.name],
-                default=attrs.NOTHING if each.default is each.empty else each.default,
+            parameter.name: attrs.field(
+                type=hints[parameter.name],
+                default=attrs.NOTHING
+                if parameter.default is parameter.empty
+                else parameter.default,
             )
-            for each in parameters
+            for parameter in parameters
         }
         return attrs.make_class("Request", fields, frozen=True, kw_only=True)
 

@@ -1,4 +1,4 @@
-"""JSON at the edge: camel-case keys, and no value quietly turned into another type."""
+"""Converting requests and results to and from JSON, with camel-case keys and no type coercion."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -56,7 +56,7 @@ def _converter() -> cattrs.Converter:
         lambda kind: get_origin(kind) in _LISTS,
         lambda kind: (
             lambda value, _: [
-                converter.structure(each, kind.__args__[0]) for each in _expect(value, list)
+                converter.structure(item, kind.__args__[0]) for item in _expect(value, list)
             ]
         ),
     )
@@ -90,7 +90,7 @@ def _expect(value: Any, kind: type) -> Any:
         raise TypeError(tr("expected {kind}", kind=_JSON_NAMES[kind]))
     if kind is int and abs(value) >= 1 << 53:
         raise TypeError(tr("the number is too large"))
-    if kind is str and not value.isascii() and any("\ud800" <= each <= "\udfff" for each in value):
+    if kind is str and not value.isascii() and any("\ud800" <= char <= "\udfff" for char in value):
         raise TypeError(tr("the text is not valid Unicode"))
     return value
 

@@ -1,4 +1,4 @@
-"""Every operation, and the one way to call one. Each is an LSP command and a `memark op`."""
+"""The table of operations, and how to call them. Each is an LSP command and a `memark op`."""
 
 import os
 import sqlite3
@@ -18,11 +18,11 @@ from memark.store.settings import camel
 T = TypeVar("T")
 
 _AREAS = ("memories", "search", "injection", "files", "health", "transfer", "hosts", "sync")
-"""The modules of this package that declare operations, the most used first."""
+"""The modules of `operations` that declare operations, the most used first."""
 
 
 class _Operations(Mapping[str, Operation]):
-    """Imports no more areas than it takes to find an operation, as imports are most of a command."""
+    """Imports areas only until it finds an operation, since imports dominate a command's time."""
 
     def __getitem__(self, name: str) -> Operation:
         for area in map(_area, _AREAS):
@@ -45,15 +45,16 @@ def call(library: Library, name: str, arguments: object = None) -> dict[str, Any
     if name not in OPERATIONS:
         raise MemarkError(
             "unknown-operation",
-            tr("There is no operation {name}. Run memark op to list them.", name=name[:80]),
+            tr("There is no operation {name}.", name=name[:80]),
+            command="memark op",
         )
     operation = OPERATIONS[name]
     given = {} if arguments is None else arguments
     if isinstance(given, dict):  # many clients send null for a field that they leave out
         fields = attrs.fields(operation.request)
-        optional = {camel(each.name) for each in fields if each.default is not attrs.NOTHING}
+        optional = {camel(field.name) for field in fields if field.default is not attrs.NOTHING}
         given = {
-            key: each for key, each in given.items() if each is not None or key not in optional
+            key: value for key, value in given.items() if value is not None or key not in optional
         }
     request = attrs.asdict(from_json(given, operation.request), recurse=False)
     work = partial(operation.function, library, **request)
@@ -62,7 +63,7 @@ def call(library: Library, name: str, arguments: object = None) -> dict[str, Any
 
 
 def run(library: Library, work: Callable[[], T], *, refresh: bool = True) -> T:
-    """Do some work on a refreshed library, turning the system's failures into clear errors."""
+    """Refresh the library and call `work`. File and database errors become `MemarkError`."""
     try:
         try:
             if refresh:
@@ -93,4 +94,7 @@ def run(library: Library, work: Callable[[], T], *, refresh: bool = True) -> T:
 
 @cache
 def _area(name: str) -> dict[str, Operation]:
-    return {each.name: each for each in import_module(f"memark.api.operations.{name}").OPERATIONS}
+    return {
+        operation.name: operation
+        for operation in import_module(f"memark.api.operations.{name}").OPERATIONS
+    }

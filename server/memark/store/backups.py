@@ -1,4 +1,4 @@
-"""Copies of files as they were, a folder for each occasion and a bounded number of each kind."""
+"""Backups of files. Each backup is one folder, and only the newest few of each kind are kept."""
 
 import os
 import shutil
@@ -31,26 +31,26 @@ def save(
     originals: Mapping[str, bytes | None],
     notes: Mapping[str, Any] | None = None,
 ) -> str:
-    """Back up files, given by `Layout.name` and None where one did not exist.
+    """Back up files. `originals` maps each `Layout.name` to its bytes, or to None for no file.
 
-    Returns the backup's folder. Its manifest holds `notes`, and `files` with each one's path,
+    Returns the backup's folder. Its manifest contains `notes`, and under `files` each file's path,
     copy and digest. All kinds but the routine `write` are flushed to disk and read back.
     """
     folder = _new_folder(layout, kind)
-    careful = kind != "write"
+    durable = kind != "write"
     listed = []
     try:
         for number, (path, data) in enumerate(originals.items()):
             copy = f"{number}-{os.path.basename(path)[-60:]}"
             if data is not None:
-                files.write_private(os.path.join(folder, copy), data, durable=careful)
+                files.write_private(os.path.join(folder, copy), data, durable=durable)
             listed.append(
                 {"path": path, "copy": copy, "digest": None if data is None else digest(data)}
             )
         write_json(
-            os.path.join(folder, _MANIFEST), {**(notes or {}), "files": listed}, durable=careful
+            os.path.join(folder, _MANIFEST), {**(notes or {}), "files": listed}, durable=durable
         )
-        if careful:
+        if durable:
             load(folder)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
@@ -60,7 +60,7 @@ def save(
 
 
 def load(folder: str) -> tuple[dict[str, bytes | None], dict[str, Any]]:
-    """A backup's files, checked against their digests, and its manifest."""
+    """Read a backup's files and its manifest, and check the files against their digests."""
     try:
         manifest = read_json(os.path.join(folder, _MANIFEST))
         originals: dict[str, bytes | None] = {}
@@ -80,7 +80,7 @@ def load(folder: str) -> tuple[dict[str, bytes | None], dict[str, Any]]:
 
 
 def outdated(path: str, folder: str) -> MemarkError:
-    """The refusal to put a backup's copy over later edits."""
+    """The error for a file that cannot be restored, because that would overwrite later edits."""
     return MemarkError(
         "stale",
         tr(
@@ -92,7 +92,7 @@ def outdated(path: str, folder: str) -> MemarkError:
 
 
 def set_aside(layout: Layout, *paths: str) -> str:
-    """Move damaged files of Memark's own out of the way, and return where they went."""
+    """Move damaged state files into a new backup folder, and return that folder."""
     folder = _new_folder(layout, "corrupt")
     for path in filter(os.path.exists, paths):
         shutil.move(path, folder)
@@ -107,7 +107,7 @@ def reclassify(layout: Layout, folder: str, kind: str) -> None:
 
 
 def listing(layout: Layout, kind: str) -> list[str]:
-    """The folders of one kind, oldest first. Another tool's backups are not among them."""
+    """The backup folders of one kind, oldest first. Other tools' backups are ignored."""
     parent = _kind_folder(layout, kind)
     names = os.listdir(parent) if os.path.isdir(parent) else []
     return [os.path.join(parent, name) for name in sorted(names) if name[:8].isdigit()]
@@ -115,10 +115,10 @@ def listing(layout: Layout, kind: str) -> list[str]:
 
 def prune(layout: Layout, kind: str, keep: int | None = None) -> int:
     folders = listing(layout, kind)
-    doomed = folders[: max(0, len(folders) - (KEEP[kind] if keep is None else keep))]
-    for folder in doomed:
+    surplus = folders[: max(0, len(folders) - (KEEP[kind] if keep is None else keep))]
+    for folder in surplus:
         shutil.rmtree(folder, ignore_errors=True)
-    return len(doomed)
+    return len(surplus)
 
 
 def _kind_folder(layout: Layout, kind: str) -> str:

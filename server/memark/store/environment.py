@@ -40,7 +40,7 @@ def locate() -> Location:
         raise MemarkError(
             "damaged-config",
             tr(
-                "{path} is not valid JSON, so the library cannot be found. Mend or delete it.",
+                "{path} is not valid JSON, so the library cannot be found. Fix or delete that file.",
                 path=pointer_file(),
             ),
         ) from error

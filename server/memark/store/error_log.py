@@ -1,4 +1,4 @@
-"""Failures and repairs that happened in the background, kept for the person to see."""
+"""Failures and repairs that happened in the background, kept for the user to see."""
 
 import contextlib
 import json
@@ -29,11 +29,11 @@ class ErrorLog:
         entry = Logged(time.time(), where, message[:2000], level)
         self._unseen = [*self._unseen[1 - KEEP :], entry]
         with contextlib.suppress(OSError):
-            if os.path.isdir(os.path.dirname(self.path)):  # the lock would create it
+            if os.path.isdir(os.path.dirname(self.path)):  # taking the lock would recreate it
                 self._append(entry)
 
     def record_once(self, where: str, message: str) -> None:
-        """For a fault that is met on every read: shown once by each process, and logged once."""
+        """Record an error that recurs on every read. It is logged once, and shown once per process."""
         if message not in self._reported:
             self._reported.add(message)
             if any(entry.message == message for entry in self.recent()):
@@ -56,12 +56,12 @@ class ErrorLog:
             os.unlink(self.path)
 
     def take_unseen(self) -> list[Logged]:
-        """What this process has recorded and not yet shown."""
+        """Return the entries that this process has recorded and not yet shown, and forget them."""
         unseen, self._unseen = self._unseen, []
         return unseen
 
     def _append(self, entry: Logged) -> None:
-        """Under a lock, or trimming would drop what another thread or process adds meanwhile."""
+        """Append under a lock. Without one, trimming would drop another writer's new entry."""
         from filelock import FileLock
 
         from memark.store.files import write_private

@@ -23,7 +23,7 @@ class ChangedMeanwhileError(MemarkError):
 
 
 def read(path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
-    """A file's bytes, or None if there is none. One byte past `limit` shows it is too large."""
+    """A file's bytes, or None if it does not exist. A file over `limit` gives `limit + 1` bytes."""
     try:
         info = os.stat(path)
         if not stat.S_ISREG(info.st_mode):
@@ -41,23 +41,24 @@ def read_existing(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def require_writable(path: str) -> None:
-    """Honour a read-only file or folder, which a rename or the superuser could get past."""
+    """Refuse a read-only file or folder, even though a rename or root could write there."""
     target = os.path.realpath(path)
     folder = os.path.dirname(target)
     while not os.path.exists(folder) and folder != os.path.dirname(folder):
         folder = os.path.dirname(folder)
     # On Windows a folder's read-only flag forbids nothing, and Documents has it set.
-    for each in (target,) if os.name == "nt" else (target, folder):
-        if os.path.exists(each) and not (
-            os.access(each, os.W_OK) and os.stat(each).st_mode & 0o222
+    for checked in (target,) if os.name == "nt" else (target, folder):
+        if os.path.exists(checked) and not (
+            os.access(checked, os.W_OK) and os.stat(checked).st_mode & 0o222
         ):
             raise MemarkError(
-                "read-only", tr("{path} is read-only. Make it writable, and try again.", path=each)
+                "read-only",
+                tr("{path} is read-only. Make it writable, and try again.", path=checked),
             )
 
 
 def replace(path: str, expected: bytes | None, data: bytes | None) -> None:
-    """Replace, create or delete a file that still holds `expected`, and verify the result.
+    """Replace, create or delete a file that still contains `expected`, and verify the result.
 
     Symlinks and permissions are kept. The caller holds the library's lock, which lets the
     temporary file have a fixed name, so that a killed writer leaves at most one behind.
@@ -80,10 +81,10 @@ def replace(path: str, expected: bytes | None, data: bytes | None) -> None:
         finally:
             _discard(temporary)
     _sync_folder(folder)
-    if not _holds(path, data):
+    if not _contains(path, data):
         raise MemarkError(
             "verify-mismatch",
-            tr("{path} does not hold what was just written to it. Check the file.", path=path),
+            tr("{path} does not contain what was just written to it. Check the file.", path=path),
         )
 
 
@@ -104,8 +105,8 @@ def _expect(path: str, expected: bytes | None) -> None:
         raise ChangedMeanwhileError(path)
 
 
-def _holds(path: str, data: bytes | None) -> bool:
-    """Never an OSError, which callers take to mean that nothing was written."""
+def _contains(path: str, data: bytes | None) -> bool:
+    """This never raises OSError, which callers would take to mean that nothing was written."""
     try:
         return read(path, len(data or b"")) == data
     except (OSError, MemarkError):
@@ -122,7 +123,7 @@ def _write(path: str, data: bytes, mode: int, *, durable: bool) -> None:
 
 def _copy_permissions(source: str, target: str) -> None:
     info = os.stat(source)
-    # Containers, memory sticks and network shares refuse either, each with an error of its own.
+    # Containers, memory sticks and network shares may refuse either call, with varying errors.
     if hasattr(os, "chown"):
         with contextlib.suppress(OSError):
             os.chown(target, info.st_uid, info.st_gid)
@@ -141,7 +142,7 @@ def _rename(source: str, target: str) -> None:
 
 
 def _sync_folder(folder: str) -> None:
-    with contextlib.suppress(OSError):  # Windows and some network file systems cannot
+    with contextlib.suppress(OSError):  # not supported on Windows and some network shares
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)

@@ -1,4 +1,4 @@
-"""Small JSON files that belong to this machine."""
+"""Reading and writing the small JSON files that hold this machine's state."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Which file of a library holds what. Paths in a library are relative, with forward slashes."""
+"""The names and roles of a library's files. Their paths are relative, with forward slashes."""
 
 import os
 import re
@@ -25,7 +25,7 @@ class Place(NamedTuple):
     kind: Kind
     project: str | None
     stem: str
-    """The file's name without its ending and its part number."""
+    """The file's name without its extension and its part number."""
     part: int = 1
     shelf: Shelf | None = None
 
@@ -58,11 +58,11 @@ class Layout:
         os.makedirs(self.state, mode=0o700, exist_ok=True)
 
     def is_full(self) -> bool:
-        """Whether the disk has too little room for a write, which SQLite may call an I/O error."""
+        """Whether the disk has too little space for a write. SQLite may report only an I/O error."""
         if not os.path.isdir(self.root):
             return False
         if sys.platform == "win32":
-            import shutil  # elsewhere the hook is spared this import
+            import shutil  # imported here to keep the hook fast on other systems
 
             return shutil.disk_usage(self.root).free < _FULL_BYTES
         disk = os.statvfs(self.root)
@@ -74,7 +74,7 @@ class Layout:
         return sorted(entry.name for entry in entries if entry.is_dir())
 
     def markdown_files(self) -> Iterator[tuple[str, os.stat_result]]:
-        """Each `.md` file in a folder where memories can be. `place_of` tells which count."""
+        """Each `.md` file in a folder that can contain memories. Use `place_of` to filter them."""
         folders = ["", "folders/"]
         for key in self.project_keys():
             folders += [
@@ -90,7 +90,7 @@ class Layout:
 
 
 def place_of(path: str) -> Place | None:
-    """None for a file that holds no memories, such as CALENDAR.md or one outside the library."""
+    """A file's role, or None for CALENDAR.md, files outside the library and other non-memory files."""
     *folders, file_name = path.split("/")
     project = None
     if len(folders) >= 2 and folders[0] == "workspaces":
@@ -121,7 +121,10 @@ def path_of(place: Place) -> str:
 
 
 def implied_home(place: Place) -> Home | None:
-    """The home that a file gives its records, folder aside. Shelves leave that to `meta`."""
+    """The home of the records in a file, apart from their folder.
+
+    It is None for the inbox, archive and trash, where each record's `meta` line names its home.
+    """
     if place.kind == "log" or place.kind == "reflection":
         return Home(place.project, journal=place.kind, day=place.stem)
     if place.kind == "dsh-archive" and _DAY.fullmatch(place.stem):

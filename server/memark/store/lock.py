@@ -1,4 +1,4 @@
-"""Locks that hold across processes and threads, and that a dying process lets go of."""
+"""Locks across processes and threads. A lock is released when its process dies."""
 
 import os
 import sqlite3
@@ -21,7 +21,7 @@ def locked(
     Yields a guard to call before each write. It raises if the lock's file has been deleted,
     because another process could then be holding a new one.
     """
-    from filelock import FileLock, Timeout  # it brings in asyncio, which no reader needs
+    from filelock import FileLock, Timeout  # this imports asyncio, which readers do not need
 
     path = os.path.join(layout.state, name)
     require_writable(layout.state)
@@ -34,10 +34,10 @@ def locked(
             "locked", tr("Another Memark process is busy with {path}. Try again.", path=layout.root)
         ) from error
     try:
-        held = _identity(path)
+        inode = _inode(path)
 
         def guard() -> None:
-            if held is None or _identity(path) != held:
+            if inode is None or _inode(path) != inode:
                 raise MemarkError(
                     "lock-lost",
                     tr("{path} was removed during a write. Try again.", path=layout.state),
@@ -46,13 +46,13 @@ def locked(
         try:
             yield guard
         except (OSError, sqlite3.Error):
-            guard()  # it names the cause, if that is why the work failed
+            guard()  # if a deleted lock caused the failure, report that instead
             raise
     finally:
         lock.release()
 
 
-def _identity(path: str) -> int | None:
+def _inode(path: str) -> int | None:
     try:
         return os.stat(path).st_ino
     except FileNotFoundError:

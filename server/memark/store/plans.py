@@ -1,4 +1,4 @@
-"""Stored plans. A plan keeps the ids that it drew, so that what is applied is what was shown."""
+"""Stored plans. A plan keeps the ids that it generated, so the result matches the preview."""
 
 import contextlib
 import os
@@ -18,12 +18,12 @@ _PLAN_ID = re.compile(r"plan_[0-9a-f]{32}")
 
 
 def plan_id(source: str, *digests: str) -> str:
-    """The same for as long as the file, and whatever else the plan rests on, is the same."""
+    """An id that stays the same for as long as the file and the plan's other inputs do."""
     return "plan_" + digest(os.fsencode(canonical(source)) + "".join(digests).encode())[:32]
 
 
 def load(layout: Layout, plan: str) -> dict[str, Any]:
-    """A plan, or nothing if it is missing or damaged."""
+    """A plan's fields, or an empty dictionary if it is missing or damaged."""
     try:
         return read_json(_path(layout, plan)) if _PLAN_ID.fullmatch(plan) else {}
     except ValueError:
@@ -53,7 +53,7 @@ def save(layout: Layout, plan: str, fields: Mapping[str, Any]) -> None:
 
 
 def discard(layout: Layout, plan: str) -> None:
-    """Forget a plan, so that its ids are never handed out again."""
+    """Delete a plan, so that its ids are never used again."""
     if _PLAN_ID.fullmatch(plan):
         with contextlib.suppress(FileNotFoundError):
             os.unlink(_path(layout, plan))

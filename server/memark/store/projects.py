@@ -22,7 +22,7 @@ class Project(NamedTuple):
 
 
 def project_at(layout: Layout, folder: str | None) -> Project | None:
-    """The project that a folder is in. A home folder or a drive's root is none."""
+    """The project that a folder is in. The home folder and a drive's root are not projects."""
     if not folder or not os.path.isdir(folder):
         return None
     folder = os.path.realpath(folder)
@@ -38,16 +38,19 @@ def project_at(layout: Layout, folder: str | None) -> Project | None:
     if root in (os.path.realpath(os.path.expanduser("~")), os.path.dirname(root)):
         if root == folder:
             return None
-        root, git = folder, None  # a repository of dotfiles is not every folder's project
+        root, git = folder, None  # a dotfiles repository must not claim every subfolder
     main = os.path.dirname(git) if git and os.path.basename(git) == ".git" else root
     remote = _origin(git) if git else None
     name = (remote or main).replace("\\", "/").rpartition("/")[2]
     seen = {"remote": remote, "clone": _fingerprint(git)}
     known = _checkouts(layout)
     candidates = [*_earlier_keys(known, main, seen), *(_dsh_key(path) for path in (main, folder))]
-    key = next((each for each in candidates if _exists(layout, each)), _key(name, remote or main))
+    key = next(
+        (candidate for candidate in candidates if _exists(layout, candidate)),
+        _key(name, remote or main),
+    )
     if known.get(main) != {**seen, "key": key} and os.path.isdir(layout.state):
-        with contextlib.suppress(OSError):  # it is noted again on the next visit
+        with contextlib.suppress(OSError):  # the next call tries again
             write_json(_registry(layout), {**known, main: {**seen, "key": key}})
     return describe(layout, follow_links(layout, key), name)._replace(root=root)
 
@@ -57,7 +60,7 @@ def describe(layout: Layout, key: str, name: str | None = None) -> Project:
     facts = project_facts(layout, key)
     root = None if name else _last_seen(layout, key)
     shown = facts.get("name") or name or (os.path.basename(root) if root else key)
-    # Anything but an explicit no keeps a project at home: a slip of the hand must not upload it.
+    # Any value but an explicit false means local only, so that a typo cannot upload a project.
     return Project(key, str(shown), root, facts.get("localOnly", False) is not False)
 
 
@@ -122,7 +125,7 @@ def _dsh_key(path: str) -> str:
 
 
 def _earlier_keys(known: dict[str, Any], root: str, seen: dict[str, str | None]) -> list[str]:
-    """The keys under which this very clone, this folder before `git init`, or this remote was seen."""
+    """The keys recorded for this clone, for this folder before `git init`, or for this remote."""
     keys = [
         entry["key"]
         for entry in known.values()
@@ -185,7 +188,7 @@ def _origin(git: str) -> str | None:
 
 
 def _fingerprint(git: str | None) -> str | None:
-    """What survives a move or a new remote, and differs for another clone in the same place."""
+    """A clone's identity. It survives a move or a new remote, and differs for a new clone."""
     if git is None:
         return None
     try:

@@ -1,4 +1,4 @@
-"""Settings. An environment variable beats the saved value, which beats the default."""
+"""Settings. An environment variable overrides the saved value, which overrides the default."""
 
 import json
 import os
@@ -85,7 +85,7 @@ def locking_variable(key: str) -> tuple[str, str] | None:
 
 
 def load(layout: Layout) -> Settings:
-    """The settings in force. A bad value is reported, and the next in line is used."""
+    """The settings in force. An invalid value is reported and skipped."""
     given = [(key, "config.json", value) for key, value in saved(layout).items()]
     given += [(key, *named) for key in _OVERRIDDEN if (named := locking_variable(key))]
     values = dict(DEFAULTS)
@@ -101,7 +101,7 @@ def load(layout: Layout) -> Settings:
 
 
 def saved(layout: Layout) -> dict[str, Any]:
-    """What the config file holds. A damaged one is set aside."""
+    """The contents of the config file. A damaged file is moved to the backups."""
     try:
         return read_json(config_file(layout))
     except ValueError as error:
@@ -120,7 +120,10 @@ def saved(layout: Layout) -> dict[str, Any]:
 
 
 def save(layout: Layout, changes: Mapping[str, object]) -> None:
-    """Save all of these settings or none. None resets one. Do not call it holding the lock."""
+    """Save all of these settings, or none if one is invalid. The value None resets a setting.
+
+    This takes the write lock, so the caller must not hold it.
+    """
     from memark.store.lock import locked
 
     checked = {}
@@ -148,7 +151,7 @@ def require_known(key: str) -> None:
         raise MemarkError(
             "unknown-setting",
             tr(
-                "There is no setting {key}. There are: {keys}.",
+                "There is no setting {key}. The settings are: {keys}.",
                 key=key[:80],
                 keys=", ".join(DEFAULTS),
             ),
@@ -156,7 +159,7 @@ def require_known(key: str) -> None:
 
 
 def validate(key: str, value: object) -> Any:
-    """A setting's value in its own type, also when it comes as the text that a person typed."""
+    """Convert a value to its setting's type, also from text that the user typed."""
     default, limits = DEFAULTS[key], LIMITS.get(key, Limits())
     given = value
     if isinstance(value, str) and not isinstance(default, str):
@@ -173,11 +176,13 @@ def validate(key: str, value: object) -> Any:
         if key == "language" and isinstance(value, str):
             value = value.replace("_", "-").partition("-")[0].lower()
         expected = ", ".join(limits.choices) or tr("text")
-        valid = _texts([value]) and (not limits.choices or value in limits.choices)
+        valid = _is_text_list([value]) and (not limits.choices or value in limits.choices)
     elif isinstance(default, tuple):
         nested = key == "synonyms"
         expected = '[["…", "…"], …]' if nested else '["…", …]'
-        if isinstance(value, list | tuple) and all(map(_texts, value if nested else [value])):
+        if isinstance(value, list | tuple) and all(
+            map(_is_text_list, value if nested else [value])
+        ):
             return tuple(map(tuple, value)) if nested else tuple(value)
         valid = False
     else:
@@ -201,16 +206,16 @@ def validate(key: str, value: object) -> Any:
     return type(default)(value)
 
 
-def _texts(value: object) -> bool:
+def _is_text_list(value: object) -> bool:
     return isinstance(value, list | tuple) and all(
-        isinstance(each, str) and each.encode(errors="replace").decode() == each for each in value
+        isinstance(item, str) and item.encode(errors="replace").decode() == item for item in value
     )
 
 
 def _refuse_misspelt(key: str) -> None:
-    """Any other unknown key may be a later version's, and is left in peace."""
+    """Refuse a misspelling of a known key. Any other key may belong to a later version."""
     plain = key.lower().replace("_", "").replace("-", "")
-    if meant := next((each for each in DEFAULTS if each.lower() == plain), None):
+    if meant := next((known for known in DEFAULTS if known.lower() == plain), None):
         raise MemarkError(
             "unknown-setting", tr("{key} is ignored. Spell it {meant}.", key=key, meant=meant)
         )

@@ -1,4 +1,4 @@
-"""Sidecars: each file's locators as JSON, written for other tools and never read for a query."""
+"""Sidecars: JSON files with the position of each record, written for other tools only."""
 
 import os
 import time
@@ -28,7 +28,7 @@ _RECORD_FIELDS = {
 
 
 def canonical(path: str) -> str:
-    """The one spelling of a path from which sidecars and plans take their names."""
+    """The normalised form of a path, from which sidecars and plans take their names."""
     return os.path.normcase(os.path.realpath(path)).replace(os.sep, "/")
 
 

@@ -1,6 +1,6 @@
-"""The ids that were purged, so that neither sync nor an import brings them back.
+"""Tombstones: the ids of purged memories, kept so that neither sync nor an import restores them.
 
-A tombstone counts only while no record has its id: undoing a purge needs no more than that.
+A tombstone is ignored while a record has its id, so undoing a purge does not need to remove it.
 """
 
 import json
@@ -19,7 +19,7 @@ class Tombstone(NamedTuple):
     at: float
     """Seconds since the epoch."""
     digest: str
-    """Of the text that was purged, which tells a later edit from what was meant to go."""
+    """The digest of the purged text. A version with another digest is a later edit, and survives."""
 
 
 def load(layout: Layout) -> dict[str, Tombstone]:

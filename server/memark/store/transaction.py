@@ -1,4 +1,7 @@
-"""The one write path: back up, journal, replace, verify. The caller holds the lock."""
+"""The one write path: back up, write the write-ahead log, replace, verify.
+
+The caller holds the lock.
+"""
 
 import contextlib
 import os
@@ -18,7 +21,7 @@ _ATTEMPTS = 3
 class Committed(NamedTuple):
     draft: Draft
     backup: str | None
-    """The folder with the files as they were. None if nothing had to be written."""
+    """The folder with the previous versions of the files, or None if nothing was written."""
 
 
 def commit(
@@ -32,7 +35,7 @@ def commit(
     """Carry out all of the steps or none.
 
     When another program edits a file meanwhile, the steps are planned again on the new text.
-    `exact` gives the final bytes of files that an undo can put back just as they were.
+    `exact` gives the final bytes of files that an undo can restore byte for byte.
     """
     for attempt in range(1, _ATTEMPTS + 1):
         draft = Draft(layout).plan(steps)
@@ -61,18 +64,18 @@ def commit(
 
 
 def interrupted(layout: Layout) -> bool:
-    """Whether a change to several files has begun and not ended."""
-    return os.path.exists(_journal(layout))
+    """Whether a change to several files was started and not finished."""
+    return os.path.exists(_log_path(layout))
 
 
 def recover(layout: Layout, guard: Callable[[], None]) -> None:
-    """Finish the change that a killed process left, on the files as they are now."""
+    """Replay the write-ahead log of a killed process on the files as they are now."""
     if not interrupted(layout):
         return
     try:
-        steps = Steps.from_json(read_json(_journal(layout)))
+        steps = Steps.from_json(read_json(_log_path(layout)))
     except (ValueError, KeyError, TypeError):
-        folder = backups.set_aside(layout, _journal(layout))
+        folder = backups.set_aside(layout, _log_path(layout))
         layout.errors.record(
             "journal",
             tr("An interrupted change could not be read, and was moved to {path}.", path=folder),
@@ -81,7 +84,7 @@ def recover(layout: Layout, guard: Callable[[], None]) -> None:
     for write in Draft(layout, replaying=True).plan(steps).writes:
         guard()
         files.replace(layout.absolute(write.path), write.before, write.after)
-    os.unlink(_journal(layout))
+    os.unlink(_log_path(layout))
     layout.errors.record("journal", tr("An interrupted change was completed."), "notice")
 
 
@@ -89,7 +92,7 @@ def _write_all(
     layout: Layout, steps: Steps, writes: list[Write], guard: Callable[[], None]
 ) -> None:
     if len(writes) > 1:
-        write_json(_journal(layout), steps.to_json(), durable=True)
+        write_json(_log_path(layout), steps.to_json(), durable=True)
     done: list[Write] = []
     try:
         for write in writes:
@@ -97,20 +100,20 @@ def _write_all(
             files.replace(layout.absolute(write.path), write.before, write.after)
             done.append(write)
     except (OSError, MemarkError) as error:
-        # Where going back is not safe or not possible, the journal stays, and leads forward.
+        # If a rollback is unsafe or fails, the log stays, and the next writer finishes the change.
         if not (isinstance(error, MemarkError) and error.code == "verify-mismatch"):
             with contextlib.suppress(OSError, MemarkError):
                 for write in reversed(done):
                     files.replace(layout.absolute(write.path), write.after, write.before)
-                _close_journal(layout)
+                _remove_log(layout)
         raise
-    _close_journal(layout)
+    _remove_log(layout)
 
 
-def _close_journal(layout: Layout) -> None:
+def _remove_log(layout: Layout) -> None:
     with contextlib.suppress(FileNotFoundError):
-        os.unlink(_journal(layout))
+        os.unlink(_log_path(layout))
 
 
-def _journal(layout: Layout) -> str:
+def _log_path(layout: Layout) -> str:
     return os.path.join(layout.state, "journal.json")

@@ -1,4 +1,4 @@
-"""What a change means for records and files, and the writes that bring it about.
+"""The steps of a change, and the file writes that carry them out.
 
 Steps say what should happen, not which bytes result. So after a crash they can be planned
 again on the files as they then are.
@@ -31,13 +31,13 @@ class RecordStep(NamedTuple):
     target: str | None
     after: str | None
     displaced: str | None = None
-    """A shelved copy of the same id that the target holds, and that this replaces."""
+    """A shelved copy with the same id in the target file, which this record replaces."""
     successor: str | None = None
-    """The record to stand before, when it should not go to the end of the target."""
+    """The id of the record to insert this one before. By default, it goes at the end."""
 
 
 class FileStep(NamedTuple):
-    """Replace a whole file that has the digest `before`. None stands for no file."""
+    """Replace a whole file that has the digest `before`. None means that there is no file."""
 
     path: str
     before: str | None
@@ -46,10 +46,10 @@ class FileStep(NamedTuple):
 
 @define
 class Steps:
-    """They are carried out in this order, with removals of records after `files`."""
+    """The steps run in the order of these fields, except that records are removed after `files`."""
 
     headers: dict[str, dict[str, Any]] = Factory(dict)
-    """Front matter to set, creating the file if need be."""
+    """Front matter to set, creating the file if needed."""
     records: list[RecordStep] = Factory(list)
     files: list[FileStep] = Factory(list)
     vacated: list[str] = Factory(list)
@@ -84,10 +84,10 @@ class Write(NamedTuple):
 
 
 class Draft:
-    """The files as they will be, and the writes that get there, destinations first.
+    """The planned contents of the files, and the writes that produce them, destinations first.
 
     Nothing is written here. A step whose record or file has changed raises `stale`, except when
-    `replaying`: it then takes in the hand edit, or gives way to it.
+    `replaying`. The step is then merged with the hand edit, or skipped if the two conflict.
     """
 
     def __init__(self, layout: Layout, *, replaying: bool = False) -> None:
@@ -104,7 +104,7 @@ class Draft:
         puts: dict[str, dict[str, str | None]] = defaultdict(dict)
         drops: dict[str, dict[str, str | None]] = defaultdict(dict)
         for step in steps.records:
-            self._attempt(self._sort, step, puts, drops)
+            self._attempt(self._plan_record, step, puts, drops)
         positions = {step.id: step.successor for step in steps.records if step.successor}
         for path, contents in puts.items():
             self._set(path, rewrite(self.document(path), contents, positions))
@@ -118,7 +118,7 @@ class Draft:
         return self
 
     def end_with(self, exact: Mapping[str, bytes | None]) -> None:
-        """Make the last write to each of these files one of exactly these bytes."""
+        """Make the last write to each of these files write exactly the given bytes."""
         last = {write.path: position for position, write in enumerate(self.writes)}
         for path in exact.keys() & last.keys():
             self.writes[last[path]] = self.writes[last[path]]._replace(after=exact[path])
@@ -138,7 +138,7 @@ class Draft:
         return self._parsed[path][0]
 
     def content(self, path: str | None, memory_id: str) -> str | None:
-        """A record's `meta` line and text as steps hold them, or None if it is not there."""
+        """A record's `meta` line and text in the form that steps use, or None if it is absent."""
         if path is None:
             return None
         document = self.document(path)
@@ -162,13 +162,13 @@ class Draft:
             files.require_writable(self._layout.absolute(path))
             self._opened.add(path)
 
-    def _sort(
+    def _plan_record(
         self,
         step: RecordStep,
         puts: dict[str, dict[str, str | None]],
         drops: dict[str, dict[str, str | None]],
     ) -> None:
-        """Turn a step into a record to put and one to drop."""
+        """Add a step's record to `puts` for its target file, and to `drops` for its source file."""
         self._open(step.source)
         self._open(step.target)
         at_source, at_target = (
@@ -191,7 +191,7 @@ class Draft:
                     drops[step.target][step.id] = None
                 return
             if arrived and at_target not in (step.after, step.displaced, after):
-                return  # both copies were edited: the person is shown two
+                return  # both copies were edited, so both are kept for the user
         elif arrived and at_target != step.displaced:
             after = at_target
         if step.target and after != at_target:
@@ -231,7 +231,7 @@ def is_markdown(path: str) -> bool:
 
 
 def _merge(base: str, edited: str, intended: str | None) -> str | None:
-    """A hand edit and a step together, or None if both changed the `meta` line or the text."""
+    """Merge a hand edit with a step. Return None if both changed the `meta` line or the text."""
     if intended is None:
         return None
     parts = []

@@ -1,4 +1,4 @@
-"""Operations for journals, import, export and settings."""
+"""Operations for daily logs, import, export and settings."""
 
 from collections.abc import Sequence
 from typing import BinaryIO
@@ -18,11 +18,11 @@ def read_text(stream: BinaryIO) -> str:
     return incoming.decode(data)
 
 
-# Whoever calls an operation is a person, so these leave the author out of the request.
+# Only the user calls operations, so these wrappers leave the author out of the request.
 
 
 def _log(library: Library, note: str) -> Written:
-    """Add one entry to today's log of the project."""
+    """Add one entry to today's log for the project."""
     return daily_logs.log(library, note)
 
 
@@ -39,19 +39,19 @@ def _reflect(library: Library, text: str, day: str | None = None) -> Written:
 def _consolidate(
     library: Library, log: Sequence[str] = (), project: Sequence[str] = (), user: Sequence[str] = ()
 ) -> Consolidated:
-    """Write points for the log, the project and the user, as one record for each group."""
+    """Save lists of points to the daily log, the project's memory and global memory, one record each."""
     return daily_logs.consolidate(library, log, project, user)
 
 
 def _old_logs(library: Library, days: int = OLD_DAYS) -> OldLogs:
-    """The project's oldest logs of more than `days` days ago that no summary covers yet."""
+    """List the project's oldest logs that are over `days` days old and have no summary yet."""
     return daily_logs.old_logs(library, days)
 
 
 def _maintain(
     library: Library, summary: str, digest: str, days: int = OLD_DAYS, title: str | None = None
 ) -> Written:
-    """File a summary of what `journal.old` gave with `digest`, and archive those logs."""
+    """Save a summary of the logs that `journal.old` returned with `digest`, and archive those logs."""
     return daily_logs.maintain(library, summary, digest, days, title)
 
 
