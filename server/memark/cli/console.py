@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from memark.api import background
+from memark.api import maintenance
 from memark.api.operations.memories import conflicted_files
 from memark.api.table import call
 from memark.cli.groups import Command, echo_error
@@ -126,7 +126,7 @@ def command(
             try:
                 console = Console(as_json)
                 use_language(console.library.settings().language)
-                background.purge_expired(console.library)
+                maintenance.purge_expired(console.library)
                 function(console, **options)
             except BrokenPipeError:
                 raise

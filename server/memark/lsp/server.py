@@ -1,4 +1,4 @@
-"""The language server's life: start, the features it has, watching the library, and the end."""
+"""Creating the language server: its features, its startup and shutdown, and its watcher."""
 
 import asyncio
 import contextlib
@@ -8,7 +8,8 @@ import os
 from lsprotocol import types
 from pygls import uris
 
-from memark.lsp import notify, sync, upkeep, vectors
+from memark.api.changes import RecordWatcher
+from memark.lsp import background, notify
 from memark.lsp.features import (
     code_actions,
     code_lens,
@@ -16,6 +17,7 @@ from memark.lsp.features import (
     completion,
     diagnostics,
     inlay_hints,
+    missing_files,
     navigation,
     remember,
     source_actions,
@@ -38,9 +40,8 @@ _FEATURES = (
     completion,
     inlay_hints,
     notify,
-    sync,
-    upkeep,
-    vectors,
+    missing_files,
+    background,
 )
 
 
@@ -79,18 +80,19 @@ def create_server() -> Session:
 
 
 async def _watch(session: Session) -> None:
-    """Notice what other processes and hand edits do. A poll is a `stat` of each library file."""
-    seen, complaint = None, None
+    """Tell the features when another process or a hand edit has changed the library."""
+    watcher, last_error = RecordWatcher(), None
     while True:
         session.stirred.clear()
         try:
-            revision = await session.work(lambda: session.library.index.revision(), "background")
+            changed = await session.work(
+                lambda: watcher.poll(session.library), "background", refresh=False
+            )
         except MemarkError as error:
-            if error.message != complaint:
-                session.tell(complaint := error.message, types.MessageType.Error)
+            if error.message != last_error:
+                session.tell(last_error := error.message, types.MessageType.Error)
         else:
-            if revision != seen:
-                seen = revision
+            if changed:
                 for listener in session.on_library_change:
                     try:
                         await listener()
@@ -98,4 +100,4 @@ async def _watch(session: Session) -> None:
                         logging.getLogger(__name__).exception("A listener failed")
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(session.stirred.wait(), POLL_SECONDS)
-            await asyncio.sleep(POLL_SECONDS / 5)  # so that a run of commands is not slowed by us
+            await asyncio.sleep(POLL_SECONDS / 5)  # let a burst of commands finish first

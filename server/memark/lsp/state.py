@@ -30,8 +30,8 @@ from memark.store import files
 from memark.text.edits import Edit
 
 T = TypeVar("T")
-Lane = Literal["editor", "commands", "sweep", "background"]
-"""Work in one of the first three lanes keeps its order, and no lane waits for another."""
+Pool = Literal["editor", "commands", "sweep", "background"]
+"""The worker pools. Each of the first three runs its work in order, and none waits for another."""
 
 
 class OpenFile(NamedTuple):
@@ -81,13 +81,13 @@ class Session(LanguageServer):
         self.on_library_change: list[Callable[[], Awaitable[None]]] = []
         self.on_shutdown: list[Callable[[], Awaitable[None]]] = []
         self.stirred = asyncio.Event()
-        """Set it to have the library looked at now, and not at the next poll."""
+        """Set this to make the watcher poll the library now."""
         self.asked_at = 0.0
-        """When work that the person waits for last began, by `time.monotonic`."""
+        """When work that the user waits for last began, by `time.monotonic`."""
         self.reporter = ProgressReporter(self)
         self._library: Library | None = None
         self._tasks: set[asyncio.Task[None]] = set()
-        self._lanes = {
+        self._pools = {
             "editor": ThreadPoolExecutor(1),
             "commands": ThreadPoolExecutor(1),
             "sweep": ThreadPoolExecutor(1),
@@ -108,24 +108,32 @@ class Session(LanguageServer):
         return str(getattr(encoding, "value", encoding))
 
     async def work(
-        self, function: Callable[[], T], lane: Lane = "editor", *, refresh: bool = True
+        self, function: Callable[[], T], pool: Pool = "editor", *, refresh: bool = True
     ) -> T:
-        """Run something that blocks, in the person's language and on a refreshed library."""
+        """Run something that blocks, in the user's language and on a refreshed library."""
 
         def job() -> T:
             self.speak()
             return table.run(self.library, function) if refresh else function()
 
-        if lane in ("editor", "commands"):
+        if pool in ("editor", "commands"):
             self.asked_at = time.monotonic()
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._lanes[lane], job)
+            return await asyncio.get_running_loop().run_in_executor(self._pools[pool], job)
         finally:
             for entry in self._library.layout.errors.take_unseen() if self._library else ():
                 self.tell(entry.message, types.MessageType.Warning)
 
+    async def call(
+        self, operation: str, request: object = None, pool: Pool = "commands"
+    ) -> dict[str, Any]:
+        """Run an operation of the table in a worker pool."""
+        return await self.work(
+            lambda: table.call(self.library, operation, request), pool, refresh=False
+        )
+
     async def with_file(
-        self, uri: str, function: Callable[[OpenFile], T], lane: Lane = "editor"
+        self, uri: str, function: Callable[[OpenFile], T], pool: Pool = "editor"
     ) -> T | None:
         """Work on an open file's current text. None if Memark does not serve the file."""
         buffer, path = self.buffers.get(uri), uris.to_fs_path(uri)
@@ -143,7 +151,7 @@ class Session(LanguageServer):
                 else function(file)
             )
 
-        return await self.work(job, lane, refresh=False)
+        return await self.work(job, pool, refresh=False)
 
     async def require_file(self, request: dict[str, Any]) -> OpenFile:
         if (file := await self.with_file(str(request.get("uri")), lambda file: file)) is None:
@@ -153,7 +161,7 @@ class Session(LanguageServer):
     def editor_command(
         self, name: str, handler: Callable[["Session", dict[str, Any]], Awaitable[bool]]
     ) -> None:
-        """Declare a command that talks to the person, and tells them when it is refused."""
+        """Declare a command that may ask the user questions, and shows its errors as messages."""
 
         @self.command(name)
         async def run(*arguments: Any) -> dict[str, bool]:
@@ -168,7 +176,7 @@ class Session(LanguageServer):
                 self.stirred.set()
 
     def can(self, capability: str) -> Any:
-        """What the client said of a capability, named by its path in snake case."""
+        """The client's value for a capability, which is named by its path in snake case."""
         return get_capability(self.client_capabilities, capability)
 
     async def show_diff(self, diff: str) -> None:
@@ -182,7 +190,7 @@ class Session(LanguageServer):
             self.tell(tr("The changes are in {path}.", path=path))
 
     def speak(self) -> None:
-        """Have `tr` use the person's language in this thread or task."""
+        """Have `tr` use the user's language in this thread or task."""
         use_language(self.library.settings().language, self.locale)
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> "asyncio.Task[None]":
@@ -214,7 +222,7 @@ class Session(LanguageServer):
         return answer.title if answer else None
 
     def workspace_edit(self, file: OpenFile, edits: list[Edit]) -> types.WorkspaceEdit:
-        """Edits that an editor which can will refuse once the text has changed."""
+        """Edits for a file. If the editor supports versions, it refuses them once the text changes."""
         text_edits = file.buffer.text_edits(edits)
         if self.can("workspace.workspace_edit.document_changes"):
             document = types.OptionalVersionedTextDocumentIdentifier(file.uri, file.buffer.version)
@@ -230,8 +238,8 @@ class Session(LanguageServer):
         return next(
             (
                 uri
-                for uri, each in paths
-                if each and os.path.normcase(os.path.realpath(each)) == real
+                for uri, opened in paths
+                if opened and os.path.normcase(os.path.realpath(opened)) == real
             ),
             None,
         )

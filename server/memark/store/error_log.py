@@ -33,7 +33,7 @@ class ErrorLog:
                 self._append(entry)
 
     def record_once(self, where: str, message: str) -> None:
-        """Record an error that recurs on every read. It is logged once, and shown once per process."""
+        """Record an error that recurs. It is logged once, and shown once by each process."""
         if message not in self._reported:
             self._reported.add(message)
             if any(entry.message == message for entry in self.recent()):

@@ -58,7 +58,7 @@ class Layout:
         os.makedirs(self.state, mode=0o700, exist_ok=True)
 
     def is_full(self) -> bool:
-        """Whether the disk has too little space for a write. SQLite may report only an I/O error."""
+        """Whether the disk is too full for a write. SQLite may report only an I/O error."""
         if not os.path.isdir(self.root):
             return False
         if sys.platform == "win32":
@@ -90,7 +90,7 @@ class Layout:
 
 
 def place_of(path: str) -> Place | None:
-    """A file's role, or None for CALENDAR.md, files outside the library and other non-memory files."""
+    """A file's role, or None if it is not a memory file of the library, like CALENDAR.md."""
     *folders, file_name = path.split("/")
     project = None
     if len(folders) >= 2 and folders[0] == "workspaces":

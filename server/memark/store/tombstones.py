@@ -19,7 +19,7 @@ class Tombstone(NamedTuple):
     at: float
     """Seconds since the epoch."""
     digest: str
-    """The digest of the purged text. A version with another digest is a later edit, and survives."""
+    """The digest of the purged text. A version with another digest is an edit, and survives."""
 
 
 def load(layout: Layout) -> dict[str, Tombstone]:

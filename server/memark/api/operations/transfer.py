@@ -39,7 +39,7 @@ def _reflect(library: Library, text: str, day: str | None = None) -> Written:
 def _consolidate(
     library: Library, log: Sequence[str] = (), project: Sequence[str] = (), user: Sequence[str] = ()
 ) -> Consolidated:
-    """Save lists of points to the daily log, the project's memory and global memory, one record each."""
+    """Save points to the daily log, to project memory and to global memory, as one record each."""
     return daily_logs.consolidate(library, log, project, user)
 
 
@@ -51,7 +51,7 @@ def _old_logs(library: Library, days: int = OLD_DAYS) -> OldLogs:
 def _maintain(
     library: Library, summary: str, digest: str, days: int = OLD_DAYS, title: str | None = None
 ) -> Written:
-    """Save a summary of the logs that `journal.old` returned with `digest`, and archive those logs."""
+    """Save a summary of the logs that `journal.old` returned with `digest`, and archive them."""
     return daily_logs.maintain(library, summary, digest, days, title)
 
 

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from memark.api import background
+from memark.api import maintenance
 from memark.cli.console import (
     Console,
     Json,
@@ -51,7 +51,7 @@ def check(console: Console, paths: tuple[str, ...]) -> None:
 
     result = console.call("check", paths=paths)
     if not paths:
-        background.try_refresh_stale_paths(console.library)
+        maintenance.try_refresh_warnings(console.library)
     problems = [(file, problem) for file in result["files"] for problem in file["problems"]]
     errors = [(file, problem) for file, problem in problems if problem["severity"] == "error"]
     console.show(result, describe)

@@ -2,7 +2,7 @@
 
 import click
 
-from memark.api import background
+from memark.api import maintenance
 from memark.cli.console import Console, Json, command, say, short_id, styled
 from memark.cli.options import choices
 from memark.messages import tr, trn
@@ -36,7 +36,7 @@ def inject(
     """
     if everything and session_id is not None:
         raise click.UsageError(tr("Give either --all or --session, not both."))
-    background.try_refresh_stale_paths(console.library)
+    maintenance.try_refresh_warnings(console.library)
     result = console.call(
         "inject", all=everything, session=session_id, host=host, prompt=prompt, fresh=fresh
     )

@@ -1,0 +1,49 @@
+"""Asking the user what to do about a library file that is missing or empty."""
+
+import asyncio
+import contextlib
+from typing import Any
+
+from memark.lsp.state import Session, quoted
+from memark.messages import MemarkError, tr, trn
+
+_GRACE_SECONDS = 2
+"""An editor or Git may remove a file for a moment while it writes a new one."""
+
+
+def register(session: Session) -> None:
+    changed = asyncio.Event()
+
+    async def note_change() -> None:
+        changed.set()
+
+    async def watch() -> None:
+        asked: set[str] = set()
+        while True:
+            with contextlib.suppress(MemarkError):  # the watcher reports an unreadable library
+                files = (await session.call("missing.list", pool="background"))["files"]
+                for file in files:
+                    if file["path"] not in asked:
+                        session.spawn(_ask(session, file))
+                asked = {file["path"] for file in files}
+            await changed.wait()
+            await asyncio.sleep(_GRACE_SECONDS)
+            changed.clear()
+
+    session.on_library_change.append(note_change)
+    session.on_start.append(watch)
+
+
+async def _ask(session: Session, file: dict[str, Any]) -> None:
+    session.speak()
+    answers = {tr("Restore them"): "missing.restore", tr("Move them to the trash"): "missing.trash"}
+    question = trn(
+        "{path} is missing or empty. It had {count} memory: {title}.",
+        "{path} is missing or empty. It had {count} memories, such as {title}.",
+        file["count"],
+        path=file["path"],
+        title=quoted(file["titles"][0]),
+    )
+    if operation := answers.get(await session.ask(question, *answers) or ""):
+        await session.call(operation, {"path": file["path"], "apply": True})
+        session.stirred.set()
