@@ -2,53 +2,26 @@
 
 import asyncio
 import os
-import sqlite3
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from attrs import frozen
 from mcp import MCPError, types
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 
+from memark.api.agent.caller import Caller, Connection
+from memark.api.agent.session_lookup import host_of, named_session
 from memark.api.table import run
-from memark.connect.status import DOCTOR
 from memark.hosts import registry
-from memark.hosts.base import Host
-from memark.library.agent.writes import Conversation
 from memark.library.library import Library
-from memark.mcp.session_lookup import SessionLookup, host_of, named_session
 from memark.messages import MemarkError, tr, use_language
-from memark.sessions.store import Sessions, open_sessions
 from memark.text.safety.redaction import masked
 
-_NOTE_SECONDS = 10
 _ROOTS_SECONDS = 5
 _SYSTEM_CODES = ("io-error", "read-only", "not-a-file", "damaged-config", "verify-mismatch")
-
-
-@frozen
-class Caller:
-    library: Library
-    host: Host | None
-    named: str | None
-    """The session id that came with the call."""
-    lookup: SessionLookup
-
-    def reader(self, sessions: Sessions) -> Conversation:
-        return self.lookup.for_reading(sessions, self.host, self.named, self.project)
-
-    def writer(self) -> Conversation:
-        with open_sessions(self.library.layout) as sessions:
-            return self.lookup.for_writing(sessions, self.host, self.named, self.project)
-
-    @property
-    def project(self) -> str | None:
-        project = self.library.project()
-        return project.key if project else None
 
 
 class Dispatcher:
@@ -58,9 +31,8 @@ class Dispatcher:
         self._library = library
         self._host = host = registry.find(host_id)
         self._folder = library.cwd
-        self._lookup = SessionLookup()
+        self._connection = Connection()
         self._worker = ThreadPoolExecutor(1, "tools")
-        self._noted = 0.0
         self.called_at = 0.0
         """When the last call began, by `time.monotonic`."""
         self._asks_for_roots = self._folder is not None and (
@@ -73,7 +45,7 @@ class Dispatcher:
         client = params.client_info.name if params else ""
         host = self._host or host_of(client)
         named = named_session(host, context.request_context.meta or {})
-        caller = Caller(self._library, host, named, self._lookup)
+        caller = Caller(self._library, self._connection, client, host, named)
         folder = await self._working_folder(context)
 
         def job() -> str:
@@ -87,8 +59,7 @@ class Dispatcher:
                 self._library.layout.errors.record("mcp", f"{tool}: {masked(repr(error))}")
                 raise
             finally:
-                if host and client != DOCTOR:
-                    self._note_call(host, tool)
+                caller.note_call(tool)
 
         return await asyncio.wrap_future(self._worker.submit(job))
 
@@ -118,18 +89,9 @@ class Dispatcher:
         """System errors name paths outside the library, so they go to the user's log only."""
         layout = self._library.layout
         if isinstance(error, MemarkError) and error.code not in _SYSTEM_CODES:
-            message = error.message
+            message = str(error)
             for root in (layout.root, os.path.realpath(layout.root)):
                 message = message.replace(root + os.sep, "").replace(root, tr("the library"))
             return masked(message)[:2000]
         layout.errors.record_once("mcp", str(error))
         return tr("The library cannot be read or written. Ask the user to run: memark doctor")
-
-    def _note_call(self, host: Host, tool: str) -> None:
-        if time.time() - self._noted > _NOTE_SECONDS:
-            try:
-                with open_sessions(self._library.layout, wait=0.1) as sessions:
-                    sessions.note_call(host.id, "mcp", tool)
-            except (sqlite3.Error, OSError):
-                return  # the next call tries again
-            self._noted = time.time()

@@ -8,7 +8,7 @@ from memark.injection.templates import disarmed, disarmed_line
 from memark.library.agent.reads import MAX_READ_CHARS, Found
 from memark.library.agent.writes import Consolidation, Proposed
 from memark.library.memories.daily_logs import BATCH_CHARS, OldLogs, Written
-from memark.messages import tr
+from memark.messages import tr, trn
 
 _LINE_CHARS = 300
 
@@ -66,7 +66,11 @@ def old_logs(result: OldLogs) -> str:
         logs = "\n".join(f"{log.day} {log.text}" for log in result.logs)
         lines = [
             f"digest: {result.digest}",
-            tr("Unreviewed logs follow. Entries left for later: {count}.", count=result.remaining),
+            trn(
+                "Unreviewed logs follow. {count} more entry is left for later.",
+                "Unreviewed logs follow. {count} more entries are left for later.",
+                result.remaining,
+            ),
             "",
             _bounded(logs, BATCH_CHARS + 10_000),
         ]
