@@ -1,7 +1,7 @@
 import pytest
 
+from memark.api.agent import replies
 from memark.library.agent import reads
-from memark.mcp import replies
 from memark.search import topics
 from tests.support.world import mem, record
 
