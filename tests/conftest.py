@@ -9,6 +9,8 @@ from memark.library.library import Library
 from memark.messages import LANGUAGE
 from tests.support.world import World
 
+collect_ignore = ["conformance"]  # scripts/test hosts runs these
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -4,6 +4,8 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "17 5 * * 1"
 
 permissions:
   contents: read
@@ -13,20 +15,27 @@ defaults:
     shell: bash
 
 jobs:
-  # Everything, with real editors and servers. As root, the scripts install those themselves.
+  # Everything, with real editors, servers and agent hosts. As root, the scripts install those themselves.
   linux:
     runs-on: ubuntu-latest
-    container: python:3.11-bookworm
-    timeout-minutes: 60
+    container:
+      image: python:3.11-bookworm
+      options: --privileged # bubblewrap needs to create namespaces
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
       - run: .ci/run
+        if: github.event_name != 'schedule'
+      # Hosts change every week, whatever happens here.
+      - run: scripts/test hosts --newest
+        if: github.event_name == 'schedule'
 
   # The main job as a new user runs it, and the tests that need no Unix terminal or server.
   portable:
+    if: github.event_name != 'schedule'
     strategy:
       fail-fast: false
       matrix:
