@@ -2,8 +2,10 @@ import time
 
 import pytest
 
+from memark.api.table import call
 from memark.index import filters, orders
 from memark.index.similarity import COMPARED, is_compared
+from memark.library.library import Library
 from memark.sessions.selection import ALL, selected
 from tests.support.world import anchor, mem, record
 
@@ -89,3 +91,13 @@ def test_frequent_queries_neither_read_nor_sort_all_records(index, where, order,
     plan = [row[3] for row in index.db.execute(f"EXPLAIN QUERY PLAN {query}", where.values)]
     assert any(used in step for step in plan), plan
     assert not any(step == "SCAN records" or "TEMP B-TREE" in step for step in plan), plan
+
+
+@pytest.mark.parametrize("tag", ["home", "originDigest"])
+def test_a_tag_that_is_spelled_like_a_meta_key_survives_export_and_import(world, tag):
+    world.op("add", title="Tagged", tags=[tag])
+    exported = world.home / "export.md"
+    world.op("export", format="markdown", path=str(exported))
+    other = Library(str(world.home / "other"), str(world.project))
+    assert call(other, "import", {"path": str(exported), "apply": True})["added"] == 1
+    other.index.close()

@@ -3,7 +3,7 @@ import os
 import pytest
 from attrs import evolve
 
-from memark.index.entry import FOR_MODELS
+from memark.index import filters, orders
 from memark.messages import MemarkError
 from memark.store import settings, tombstones
 from memark.text.types import Home
@@ -69,7 +69,7 @@ def test_purging_a_shadowed_copy_leaves_no_tombstone(world):
     world.write("MEMORY.md", record(1, "Live"))
     world.write("trash.md", record(1, "Copy", home={}), record(2, "Gone", home={}))
     with world.library.change("purge") as change:
-        for entry in change.index.select("shelf = 'trash'"):
+        for entry in change.index.select(filters.having(shelf="trash")):
             change.purge(entry)
     assert (list(tombstones.load(world.library.layout)), world.titles()) == ([mem(2)], ["Live"])
 
@@ -137,7 +137,10 @@ def test_an_untrusted_tail_is_kept_from_models_and_shown_to_the_user(world):
         record(3, '## After\n<!-- meta: {"enabled":false} -->\nhidden-3'),
     )
     world.library.refresh()
-    assert [entry.text for entry in world.library.index.select(FOR_MODELS)] == [
+    assert [
+        entry.text
+        for entry in world.library.index.select(filters.visible(None, 0), orders.AS_INDEXED)
+    ] == [
         "## Sound\nyes",
         "## After",
     ]

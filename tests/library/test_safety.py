@@ -6,7 +6,7 @@ import sqlite3
 
 import pytest
 
-from memark.index import connection
+from memark.index import connection, filters
 from memark.library.files import compaction, served
 from memark.library.library import Library
 from memark.library.lifecycle import inbox
@@ -116,7 +116,7 @@ def test_a_folder_file_may_be_named_after_a_language(world):
 def test_migration_keeps_a_meta_line_with_the_memory_that_lost_its_anchor(world, bom):
     notes = world.write("MEMORY.md", bom + '<!-- meta: {"enabled":false} -->\n## Off\n\n## On\n')
     world.op("list")
-    assert world.library.index.count("NOT sealed") == 0
+    assert world.library.index.count(filters.having(invalid=False)) == 0
     world.op("migrate", paths=[str(notes)], apply=True)
     items = world.op("list", sort="title")["items"]
     assert [(item["title"], item["enabled"]) for item in items] == [("Off", False), ("On", True)]
@@ -191,7 +191,7 @@ def test_a_saved_library_that_is_not_there_is_not_recreated(world):
 def test_a_memory_added_below_a_fault_is_whole(world, path, ending):
     before = world.write(path, record(1, "## One"), ending).read_bytes()
     added = world.library.index.get(world.op("add", title="Two")["id"])
-    assert (added.text, added.sealed, added.withheld) == ("## Two", False, "")
+    assert (added.text, added.invalid, added.untrusted_tail) == ("## Two", False, "")
     assert (world.root / path).read_bytes().startswith(before)
 
 

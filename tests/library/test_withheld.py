@@ -2,6 +2,7 @@
 
 import pytest
 
+from memark.index import filters
 from memark.store import backups
 from tests.support.world import anchor, mem, record
 
@@ -17,7 +18,9 @@ BROKEN_META = f"{anchor(1)}\n{DISABLED.replace('}', '')}"
 
 def assert_kept_and_not_sent(world):
     world.library.refresh()
-    assert any("okapi" in entry.text for entry in world.library.index.select("shelf IS NULL"))
+    assert any(
+        "okapi" in entry.text for entry in world.library.index.select(filters.having(shelf=None))
+    )
     assert "okapi" not in world.run("inject", "--all").stdout
 
 

@@ -6,7 +6,8 @@ from attrs import evolve, frozen
 
 from memark.diagnostics.model import MAX_COMPARED, Diagnostic, Memories, Rule, Severity
 from memark.diagnostics.registry import RULES
-from memark.index.entry import LIVE, Entry
+from memark.index import filters, orders
+from memark.index.entry import Entry
 from memark.library.library import Library
 from memark.library.lookup import find
 from memark.messages import MemarkError, tr
@@ -42,8 +43,8 @@ def health(library: Library, ids: Sequence[str] | None = None) -> Health:
     index = library.index
     if ids is None:
         refresh(library)
-        latest = f"SELECT key FROM records WHERE {LIVE} ORDER BY changed DESC LIMIT {MAX_COMPARED}"
-        entries = index.select(f"key IN ({latest}) OR (risks != '' AND NOT hidden)")
+        latest = index.column("key", filters.STANDING, orders.LATEST_FIRST, MAX_COMPARED)
+        entries = index.select(filters.with_keys(latest) | (filters.REDACTED & filters.UNSHADOWED))
     else:
         entries = list(filter(None, map(index.get, dict.fromkeys(ids))))
     found, dismissible = check_memories(library, entries, RULES), _dismissible_rules()

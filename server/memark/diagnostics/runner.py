@@ -10,6 +10,7 @@ from memark.diagnostics import per_memory
 from memark.diagnostics.model import MAX_COMPARED, Diagnostic, File, Rule, Severity
 from memark.diagnostics.registry import RULES
 from memark.diagnostics.repository import Repositories
+from memark.index import filters
 from memark.library.files import served
 from memark.library.files.served import Source
 from memark.library.library import Library
@@ -100,7 +101,9 @@ class SlowChecker:
         if self._compared >= MAX_COMPARED:
             return {}
         index = self._library.index
-        entries = index.select("path = ? AND length(text) <= ?", [source.name, _MAX_COMPARED_CHARS])
+        entries = index.select(
+            filters.having(path=source.name) & filters.no_longer_than(_MAX_COMPARED_CHARS)
+        )
         self._compared += len(entries)
         rules = [rule for rule in RULES if not (rule.check or rule.slow_check)]
         found = per_memory.check_memories(self._library, entries, rules)
@@ -113,10 +116,7 @@ def check(library: Library, paths: Sequence[str] = ()) -> Report:
     """Check files and folders. The default is the library and this project's instruction files."""
     if not paths:
         project = library.project()
-        paths = [
-            library.layout.absolute(path)
-            for (path,) in library.index.db.execute("SELECT path FROM files ORDER BY path")
-        ]
+        paths = [library.layout.absolute(file.path) for file in library.index.files()]
         paths += served.instruction_files(project.root) if project and project.root else []
     slow_checker = SlowChecker(library)
     return Report(

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from memark.hosts.base import Host
 from memark.hosts.events import Event
+from memark.index import filters
 from memark.index.connection import Index
 from memark.injection.delivery import Delivery, Request, deliver, library_stamp
 from memark.messages import MemarkError, tr
@@ -175,8 +176,7 @@ class Handler:
         if self._event.begins_session:
             from memark.sync.status import read_status
 
-            inbox = "path IN (SELECT path FROM files WHERE kind = 'shelf' AND stem = 'inbox')"
-            if count := self._index.count(f"{inbox} AND NOT hidden"):
+            if count := self._index.count(filters.having(shelf="inbox") & filters.UNSHADOWED):
                 parts.append(tr("memories to review: {count} (memark review)", count=count))
             if count := len(self._index.conflicted_files()):
                 parts.append(tr("files with a problem: {count} (memark check)", count=count))

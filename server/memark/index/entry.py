@@ -6,11 +6,6 @@ from typing import Any, NamedTuple
 from memark.store.layout import Kind
 from memark.text.types import Home, Journal, Shelf, Strength
 
-LIVE = "shelf IS NULL AND journal IS NULL"
-FOR_MODELS = "enabled AND NOT invalid AND NOT shadowed"
-IMPORTED = "source = 'import'"
-RECENCY_IN_FILE = "CASE source WHEN 'import' THEN -line ELSE line END"
-
 
 class Entry(NamedTuple):
     """One record. Each field is also a column of the `records` table."""
@@ -55,22 +50,6 @@ class Entry(NamedTuple):
     """The text after a malformed anchor or a stray `meta` line. Only the user may see it."""
     risks: str
     """Empty unless the record holds a secret or invisible characters. See `index.redacted`."""
-
-    @property
-    def hidden(self) -> bool:
-        return self.shadowed
-
-    @property
-    def sealed(self) -> bool:
-        return self.invalid
-
-    @property
-    def withheld(self) -> str:
-        return self.untrusted_tail
-
-    @property
-    def homed(self) -> bool:
-        return self.has_home
 
     @property
     def body(self) -> str:

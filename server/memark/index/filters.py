@@ -20,9 +20,6 @@ class Filter(NamedTuple):
     def __or__(self, other: "Filter") -> "Filter":
         return Filter(f"({self.sql} OR {other.sql})", self.values + other.values)
 
-    def __str__(self) -> str:
-        return self.sql
-
     def __invert__(self) -> "Filter":
         # A plain NOT would also drop the rows for which the expression is NULL.
         return Filter(f"({self.sql}) IS NOT TRUE", self.values)

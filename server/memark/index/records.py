@@ -2,7 +2,7 @@
 
 import sqlite3
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from memark.index import filters
@@ -21,16 +21,9 @@ class Records(ABC):
         """This thread's connection. Only this package runs SQL on it."""
 
     def select(
-        self,
-        where: Filter | str = EVERYTHING,
-        order: Order | Sequence[object] | None = None,
-        limit: int = -1,
+        self, where: Filter = EVERYTHING, order: Order | None = None, limit: int = -1
     ) -> list[Entry]:
-        if isinstance(where, str):
-            query = f"SELECT {ENTRY_COLUMNS} FROM records WHERE {where}"
-            return list(map(Entry._make, self.db.execute(query, order or ())))
-        assert order is None or isinstance(order, str)
-        return list(map(Entry._make, self.rows(ENTRY_COLUMNS, where, Order(order or ""), limit)))
+        return list(map(Entry._make, self.rows(ENTRY_COLUMNS, where, order, limit)))
 
     def column(
         self,
@@ -43,9 +36,7 @@ class Records(ABC):
         """One field of each matching record, which is much cheaper than the whole entries."""
         return [value for (value,) in self.rows(f"[{name}]", where, order, limit, offset)]
 
-    def count(self, where: Filter | str = EVERYTHING, values: Sequence[object] = ()) -> int:
-        if isinstance(where, str):
-            where = Filter(where, tuple(values))
+    def count(self, where: Filter = EVERYTHING) -> int:
         return int(self.rows("count(*)", where).fetchone()[0])
 
     def get(self, memory_id: str) -> Entry | None:

@@ -41,8 +41,8 @@ TABLES = (
     # `revision` counts changes to records and folders. `epoch` tells a rebuilt index from the old.
     "CREATE TABLE state (epoch TEXT NOT NULL, revision INTEGER NOT NULL)",
     "INSERT INTO state VALUES (lower(hex(randomblob(8))), 0)",
-    f"CREATE TABLE files ({column_list(File._fields)}, settled AS (NOT has_problems), PRIMARY KEY (path))",
-    f"CREATE TABLE records (key INTEGER PRIMARY KEY AUTOINCREMENT, {column_list(INSERTED_COLUMNS)}, hidden AS (shadowed), sealed AS (invalid), withheld AS (untrusted_tail), homed AS (has_home))",
+    f"CREATE TABLE files ({column_list(File._fields)}, PRIMARY KEY (path))",
+    f"CREATE TABLE records (key INTEGER PRIMARY KEY AUTOINCREMENT, {column_list(INSERTED_COLUMNS)})",
     "CREATE INDEX records_by_id ON records (id)",
     "CREATE INDEX records_by_anchor ON records (anchor)",
     "CREATE INDEX records_by_path ON records (path, line)",

@@ -7,6 +7,7 @@ from typing import Any
 
 from attrs import evolve
 
+from memark.index import filters, orders
 from memark.index.connection import Index
 from memark.index.entry import Entry
 from memark.library.lookup import editable, find, meta_of
@@ -86,7 +87,7 @@ class Change:
 
     def purge(self, entry: Entry) -> None:
         """Delete a record permanently. It leaves a tombstone, unless it is a shadowed copy."""
-        if entry.hidden:
+        if entry.shadowed:
             self.direct.records.append(_drop(entry))
         else:
             self.remove(entry.id)
@@ -103,10 +104,8 @@ class Change:
     def revisions(self) -> dict[str, list[Entry]]:
         """The proposals on every shelf, grouped by the id of the memory that they revise."""
         found: dict[str, list[Entry]] = {}
-        for entry in self.index.select(
-            """path IN (SELECT path FROM files WHERE kind = 'shelf') AND NOT hidden
-            AND instr(meta_line, '"revises"')"""
-        ):
+        proposals = filters.SHELVED & filters.UNSHADOWED & filters.with_any("revises")
+        for entry in self.index.select(proposals):
             found.setdefault(meta_of(entry).revises or "", []).append(entry)
         return found
 
@@ -118,7 +117,7 @@ class Change:
             path = self.placement.file_for(
                 self.placement.resolve_folder(home), None, len(text.encode())
             )
-            if not self.index.count("path = ? AND anchor IS NOT NULL", [path]):
+            if not self.index.count(filters.having(path=path) & filters.ANCHORED):
                 break
             self.placement.close(path)  # Text below an anchor would become part of that record.
         self._plain.setdefault(path, []).append(text)
@@ -144,18 +143,17 @@ class Change:
     def steps(self) -> Steps:
         records = [*self.direct.records]
         stored = {
-            memory_id: self.index.select("anchor = ? ORDER BY hidden", [memory_id])
+            memory_id: self.index.select(filters.having(anchor=memory_id), orders.UNSHADOWED_FIRST)
             for memory_id in self._staged
         }
         for memory_id in sorted(stored, key=lambda key: _position(stored[key])):
             records += self._record_steps(self._staged[memory_id], stored[memory_id])
         for memory in self._copies:
-            records += self._record_steps(
-                memory,
-                self.index.select(
-                    "anchor = ? AND (hidden OR shelf = ?)", [memory.id, memory.shelf]
-                ),
+            replaced = ~filters.UNSHADOWED | filters.having(shelf=memory.shelf)
+            copies = self.index.select(
+                filters.having(anchor=memory.id) & filters.SHELVED & replaced
             )
+            records += self._record_steps(memory, copies)
         for path in {step.source for step in records} | {
             step.path for step in self.direct.files if is_markdown(step.path)
         }:
@@ -221,8 +219,7 @@ class Change:
     def _refuse_duplicate_ids(self, path: str | None) -> None:
         """Refuse a file that shares an id with another live file, which the parser cannot see."""
         if path in self.placement.conflicted:
-            twins = "path = ? AND shelf IS NULL AND anchor IN (SELECT anchor FROM records WHERE id != anchor)"
-            for entry in self.index.select(twins, [path]):
+            for entry in self.index.select(filters.having(path=path) & filters.DUPLICATED_ID):
                 where = f"{self.index.layout.absolute(entry.path)}:{entry.line}"
                 raise MemarkError("duplicate-anchor", f"{where}: {describe('duplicate-anchor')}")
 

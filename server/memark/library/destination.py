@@ -5,6 +5,7 @@ from typing import Literal
 
 from attrs import evolve, frozen
 
+from memark.index import filters, queries
 from memark.index.connection import Index
 from memark.index.entry import Folder
 from memark.library.change import Change
@@ -104,7 +105,7 @@ def known_project(library: Library, key: str | None, *, follow: bool = True) -> 
         return library.require_project().key
     if key not in library.layout.project_keys():
         here = library.project()
-        if not (here and here.key == key) and not library.index.count("project = ?", [key]):
+        if not (here and here.key == key) and not library.index.count(filters.having(project=key)):
             raise MemarkError(
                 "unknown-project",
                 tr("No project has the key {key}. Run memark projects to list them.", key=key[:80]),
@@ -117,12 +118,7 @@ def known_folders(index: Index) -> list[Folder]:
     found = {folder.id: folder for folder in index.folders()}
     names = {folder.name for folder in found.values()}
     last = max((folder.order for folder in found.values()), default=0)
-    rows = index.db.execute(
-        """SELECT DISTINCT folder, folder_name FROM records WHERE folder_name != '' AND NOT hidden
-        AND path IN (SELECT path FROM files WHERE kind = 'shelf' AND stem = 'inbox')
-        ORDER BY folder_name"""
-    )
-    for key, name in rows:
+    for key, name in queries.inbox_folders(index):
         if key not in found and name not in names:
             key = key or folder_id(name)
             found.setdefault(key, Folder(key, name, last + 1, []))
@@ -135,12 +131,6 @@ def find_folder(index: Index, folder: str) -> Folder:
     if found := _match(index, folder):
         return found
     raise _unknown_folder(folder)
-
-
-def in_folder(folder: Folder) -> tuple[str, list[object]]:
-    """SQL for a folder's records. A shelved one whose folder id is gone counts by its name."""
-    gone = "coalesce(folder, '') NOT IN (SELECT folder FROM files WHERE kind = 'folder')"
-    return f"(folder = ? OR folder_name = ? AND {gone})", [folder.id, folder.name]
 
 
 def _folder(change: Change, folder: str) -> Folder:

@@ -1,20 +1,18 @@
 """Finding a memory by its id, and turning an index entry into a `Memory` that can be changed."""
 
-from collections.abc import Sequence
-
+from memark.index import filters
 from memark.index.connection import Index
 from memark.index.entry import Entry
+from memark.index.filters import Filter
 from memark.messages import MemarkError, tr
 from memark.text.memory import Memory
 from memark.text.meta import Meta, read_line
 
 
-def find(
-    index: Index, memory_id: str, where: str = "NOT hidden", values: Sequence[object] = ()
-) -> Entry:
-    """The memory with this id, or with the only id that starts so. `mem_` may be left out.
+def find(index: Index, memory_id: str, where: Filter = filters.UNSHADOWED) -> Entry:
+    """Find a memory by its id or by a unique prefix of it. `mem_` may be left out.
 
-    Only the records that meet `where`, an SQL condition, are looked at.
+    Only the records that match `where` are considered.
     """
     if not (given := memory_id.strip().lower()):
         raise MemarkError("unknown-id", tr("The id is empty."))
@@ -22,9 +20,7 @@ def find(
     found = [
         entry
         for prefix in prefixes
-        for entry in index.select(
-            f"id >= ? AND id < ? AND {where} LIMIT 2", [prefix, prefix + "~", *values]
-        )
+        for entry in index.select(filters.with_id_prefix(prefix) & where, limit=2)
     ]
     if not found or not prefixes[0][4:]:
         raise MemarkError("unknown-id", tr("No memory has the id {id}.", id=memory_id[:80]))
@@ -55,7 +51,7 @@ def editable(index: Index, entry: Entry) -> Memory:
                 where=where,
             ),
         )
-    if entry.withheld or entry.anchor != entry.id:
+    if entry.untrusted_tail or entry.anchor != entry.id:
         raise MemarkError(
             "conflict",
             tr(

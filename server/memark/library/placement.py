@@ -98,11 +98,11 @@ class Placement:
     def _part(self, place: Place, folder: Folder | None, size: int) -> str:
         group = (place.kind, place.project, folder.id if folder else place.stem)
         if group not in self._sizes:
-            column = "folder" if folder else "stem"
-            query = f"SELECT path, size FROM files WHERE kind = ? AND project IS ? AND {column} = ? ORDER BY part, path"
-            rows = self._index.db.execute(query, group)
+            name = {"folder": folder.id} if folder else {"stem": place.stem}
+            parts = self._index.files(kind=place.kind, project=place.project, **name)
             self._sizes[group] = {
-                path: PART_BYTES if path in self.conflicted else used for path, used in rows
+                file.path: PART_BYTES if file.path in self.conflicted else file.size
+                for file in sorted(parts, key=lambda file: file.part)
             }
         sizes = self._sizes[group]
         path = next((path for path, used in sizes.items() if used < PART_BYTES), None)
@@ -121,9 +121,8 @@ class Placement:
     def _stem(self, project: str | None, folder: Folder) -> str:
         """Return a file name that is valid on every system and unique regardless of case."""
         if (project, folder.id) not in self._stems:
-            rows = self._index.db.execute(
-                "SELECT folder, stem FROM files WHERE kind = 'folder' AND project IS ?", [project]
-            ).fetchall()
+            files = self._index.files(kind="folder", project=project)
+            rows = [(file.folder, file.stem) for file in files]
             stem = dict(rows).get(folder.id)
             if stem is None:
                 others = [

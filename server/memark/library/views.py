@@ -108,7 +108,10 @@ def cards(index: Index, entries: Sequence[Entry]) -> list[Card]:
 
 def detail(index: Index, entry: Entry) -> Detail:
     return Viewer(index, [entry]).summary(
-        Detail, entry, body=entry.body + entry.withheld, text=entry.text + entry.withheld
+        Detail,
+        entry,
+        body=entry.body + entry.untrusted_tail,
+        text=entry.text + entry.untrusted_tail,
     )
 
 
@@ -135,7 +138,7 @@ class Viewer:
             folder_id=entry.folder,
             project=entry.project,
             project_name=self._projects.get(entry.project or ""),
-            homed=bool(entry.homed),
+            homed=bool(entry.has_home),
             shelf=entry.shelf,
             journal=entry.journal,
             strength=entry.strength,
@@ -156,7 +159,7 @@ class Viewer:
             path=self._layout.absolute(entry.path),
             line=entry.line,
             anchored=entry.anchor is not None,
-            damaged=bool(entry.sealed or entry.withheld),
+            damaged=bool(entry.invalid or entry.untrusted_tail),
             version=version(entry),
             **more,
         )

@@ -27,15 +27,12 @@ def duplicate_of(
     title: str,
     body: str,
     project: str | None,
-    where: Filter | str = filters.EVERYTHING,
-    values: tuple[object, ...] = (),
+    where: Filter = filters.EVERYTHING,
 ) -> Entry | None:
     """A memory that says the same, and is global or in `project`. A live one is preferred.
 
     Case, punctuation, emphasis and word endings make no difference. Daily logs are not searched.
     """
-    if isinstance(where, str):
-        where = Filter(where, values)
     scope = filters.UNSHADOWED & filters.having(journal=None) & filters.in_scope(project) & where
     wanted = {
         term

@@ -1,6 +1,6 @@
 """The one search, behind the panel, the command line, the tools and the prompt hook."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from memark.index.connection import Index
@@ -33,8 +33,7 @@ def search(
     settings: Settings,
     query: str,
     *,
-    where: Filter | str = EVERYTHING,
-    values: Sequence[object] = (),
+    where: Filter = EVERYTHING,
     limit: int = 10,
     prefix: bool = False,
 ) -> list[Hit]:
@@ -42,8 +41,6 @@ def search(
 
     With `prefix`, the last word may be unfinished. Secrets are masked in snippets.
     """
-    if isinstance(where, str):
-        where = Filter(where, tuple(values))
     parsed = parse(query, settings.synonyms, prefix=prefix)
     with index.reading():
         ranking = Ranking(index, parsed, where)

@@ -6,7 +6,6 @@ from attrs import frozen
 
 from memark.index import filters
 from memark.library.library import Library
-from memark.library.lookup import meta_of
 from memark.messages import MemarkError, tr
 from memark.store import settings
 from memark.store.lock import locked
@@ -118,8 +117,8 @@ def show_status(library: Library) -> SyncStatus:
     layout, saved = library.layout, library.settings()
     address, last = _saved_address(library), read_status(layout)
     source = credentials.source_of(layout, address)
-    proposals = library.index.select(
-        filters.having(shelf="inbox", conflict=True) & filters.UNSHADOWED
+    conflicts = library.index.column(
+        "id", filters.having(shelf="inbox", conflict=True) & filters.UNSHADOWED
     )
     running = last.running and _is_locked(library)
     return SyncStatus(
@@ -134,7 +133,7 @@ def show_status(library: Library) -> SyncStatus:
         last.error,
         last.error_code,
         last.conflicts,
-        [entry.id for entry in proposals if meta_of(entry).conflict],
+        conflicts,
         left_behind(library.index),
     )
 

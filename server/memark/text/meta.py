@@ -4,8 +4,9 @@ import json
 import math
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, get_args
+from typing import Annotated, Any, get_args
 
+import attrs
 from attrs import Factory, frozen
 
 from memark.messages import MemarkError, tr
@@ -22,39 +23,66 @@ PROJECT_KEY = re.compile(r'(?!\.)[^\\/:*?"<>|\x00-\x1f]{1,250}(?<![. ])')
 _LINE = re.compile(r"[ \t]*<!-- meta:(.*)-->[ \t]*")
 
 
+def _is_text(value: object) -> bool:
+    return isinstance(value, str)
+
+
+def _is_boolean(value: object) -> bool:
+    return isinstance(value, bool)
+
+
+def _is_text_list(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
+def _is_time(value: object) -> bool:
+    try:
+        return isinstance(value, str) and dates.seconds(value) >= 0
+    except ValueError:
+        return False
+
+
+_Text = Annotated[str | None, _is_text]
+_Time = Annotated[str | None, _is_time]
+_Boolean = Annotated[bool, _is_boolean]
+_TextList = Annotated[tuple[str, ...], _is_text_list]
+
+
 @frozen
 class Meta:
-    tags: tuple[str, ...] = ()
-    pinned: bool = False
-    enabled: bool = True
-    strength: Strength | None = None
+    """Each field is a key of the line, in camel case. Its annotation checks the key's JSON value."""
+
+    tags: _TextList = ()
+    pinned: _Boolean = False
+    enabled: _Boolean = True
+    strength: Annotated[Strength | None, lambda value: value in get_args(Strength)] = None
     """Set only if somebody chose it. Otherwise the strength is inferred on reading."""
-    source: str = "manual"
+    source: Annotated[str, _is_text] = "manual"
     """`manual`, `auto` (a model wrote it) or `import`."""
-    created: str | None = None
-    updated: str | None = None
+    created: _Time = None
+    updated: _Time = None
     """When the text last changed through Memark. A pin or a tag does not count."""
-    session: str | None = None
-    origin: str | None = None
+    session: _Text = None
+    origin: _Text = None
     """The file that it was imported from, or links to."""
-    origin_key: str | None = None
+    origin_key: _Text = None
     """Which part of that file, so that a second import finds it again."""
-    origin_digest: str | None = None
+    origin_digest: _Text = None
     """The digest of that part when it was imported."""
-    merged_into: str | None = None
-    source_memory_ids: tuple[str, ...] = ()
-    dismissed: tuple[str, ...] = ()
+    merged_into: _Text = None
+    source_memory_ids: _TextList = ()
+    dismissed: _TextList = ()
     """Warnings that the user marked as false alarms, as `code` or `code:detail`."""
-    not_same_topic: tuple[str, ...] = ()
-    sections: int = 0
+    not_same_topic: _TextList = ()
+    sections: Annotated[int, lambda value: type(value) is int and value >= 0] = 0
     """How many headings at or above the title's level belong to the body."""
-    shelved: str | None = None
-    purge_after: str | None = None
-    revises: str | None = None
-    revises_digest: str | None = None
+    shelved: _Time = None
+    purge_after: _Time = None
+    revises: _Text = None
+    revises_digest: _Text = None
     """The digest of the text that a proposal was made against."""
-    plan: str | None = None
-    conflict: bool = False
+    plan: _Text = None
+    conflict: _Boolean = False
     """Marks a proposal as the version that lost a sync conflict."""
     extra: Mapping[str, Any] = Factory(dict)
     """Keys that this version does not know. They are written back as they came."""
@@ -62,8 +90,11 @@ class Meta:
 
 def read_line(line: str) -> tuple[Meta, Home | None]:
     """Read a `meta` line. An empty string gives the defaults. Raises `broken-meta`."""
-    if not line:
-        return Meta(), None
+    return from_json(line_fields(line)) if line else (Meta(), None)
+
+
+def line_fields(line: str) -> dict[str, Any]:
+    """The JSON object in a `meta` line, with its values unchecked. Raises `broken-meta`."""
     match = _LINE.fullmatch(line) if len(line) <= MAX_META_CHARS else None
     if not match:
         raise _broken(
@@ -82,7 +113,7 @@ def read_line(line: str) -> tuple[Meta, Home | None]:
         ) from error
     if not isinstance(fields, dict):
         raise _broken(tr("it must hold a JSON object"))
-    return from_json(fields)
+    return fields
 
 
 def write_line(meta: Meta, home: Home | None = None) -> str:
@@ -152,48 +183,14 @@ def _is_portable(value: object, depth: int) -> bool:
     return not isinstance(value, float) or math.isfinite(value)
 
 
-def _is_text(value: object) -> bool:
-    return isinstance(value, str)
-
-
-def _is_boolean(value: object) -> bool:
-    return isinstance(value, bool)
-
-
-def _is_text_list(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)
-
-
-def _is_time(value: object) -> bool:
-    try:
-        return isinstance(value, str) and dates.seconds(value) >= 0
-    except ValueError:
-        return False
+def _json_key(name: str) -> str:
+    return re.sub(r"_(.)", lambda match: match[1].upper(), name)
 
 
 _DEFAULTS = Meta()
 _HOME_KEYS = ("project", "folder", "folderName", "journal", "day")
 _KEYS: dict[str, tuple[str, Callable[[Any], bool]]] = {
-    "tags": ("tags", _is_text_list),
-    "pinned": ("pinned", _is_boolean),
-    "enabled": ("enabled", _is_boolean),
-    "strength": ("strength", lambda value: value in get_args(Strength)),
-    "source": ("source", _is_text),
-    "created": ("created", _is_time),
-    "updated": ("updated", _is_time),
-    "session": ("session", _is_text),
-    "origin": ("origin", _is_text),
-    "originKey": ("origin_key", _is_text),
-    "originDigest": ("origin_digest", _is_text),
-    "mergedInto": ("merged_into", _is_text),
-    "sourceMemoryIds": ("source_memory_ids", _is_text_list),
-    "dismissed": ("dismissed", _is_text_list),
-    "notSameTopic": ("not_same_topic", _is_text_list),
-    "sections": ("sections", lambda value: type(value) is int and value >= 0),
-    "shelved": ("shelved", _is_time),
-    "purgeAfter": ("purge_after", _is_time),
-    "revises": ("revises", _is_text),
-    "revisesDigest": ("revises_digest", _is_text),
-    "plan": ("plan", _is_text),
-    "conflict": ("conflict", _is_boolean),
+    _json_key(field.name): (field.name, get_args(field.type)[1])
+    for field in attrs.fields(Meta)
+    if field.name != "extra"
 }

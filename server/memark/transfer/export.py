@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from attrs import evolve, frozen
 
+from memark.index import filters, orders, queries
 from memark.index.connection import Index
 from memark.index.entry import Entry
 from memark.library.library import Library
@@ -48,11 +49,8 @@ def export(
     index = library.index
     folders = index.folders()
     names = {folder.id: folder.name for folder in folders}
-    entries = index.select(
-        """NOT hidden AND (? OR shelf IS NOT 'trash')
-        ORDER BY shelf, project, journal, day, folder, length(path), path, line""",
-        [trash],
-    )
+    wanted = filters.EVERYTHING if trash else ~filters.having(shelf="trash")
+    entries = index.select(wanted & filters.UNSHADOWED, orders.BY_HOME)
     memories = [_memory(entry, names) for entry in entries]
     header = {
         "format": "memark",
@@ -82,8 +80,7 @@ def export(
 
 
 def _left_out(index: Index) -> list[str]:
-    unread = "SELECT path FROM files WHERE status != 'clean' EXCEPT SELECT path FROM records"
-    paths = {path for (path,) in index.db.execute(unread)}
+    paths = set(queries.unreadable_files(index))
     paths |= {entry.path for entry in index.vanished(missing=True)}
     return [
         tr("{path} cannot be read, so its memories are not in the export.", path=path)

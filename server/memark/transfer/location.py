@@ -11,6 +11,7 @@ from typing import Literal
 
 from attrs import frozen
 
+from memark.index import filters
 from memark.library.admin.configuration import require_unlocked
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
@@ -89,10 +90,10 @@ def set_location(
     # Holding the lock keeps other writers from adding to the old folder behind the copy.
     # Without a copy the old folder is not needed, and may be gone.
     with library.change(tr("move the library"), undoable=False) if copy else nullcontext():
-        taken = library.index.count("NOT hidden") if copy else 0
+        taken = library.index.count(filters.UNSHADOWED) if copy else 0
         if has_memories:
             with _opened(new, library.cwd, apply) as target:
-                present = target.index.count("NOT hidden")
+                present = target.index.count(filters.UNSHADOWED)
                 if copy:
                     batch = sources.read_library(old)
                     backup = _back_up(new) if apply else None

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from attrs import evolve
 
+from memark.index import filters, orders
 from memark.index.connection import Index
 from memark.index.entry import Entry
 from memark.library.lookup import meta_of
@@ -54,10 +55,11 @@ class Matcher:
         self._ids: dict[str, Entry] = {}
         self._contents: dict[Hashable, Entry] = {}
         self._origins: dict[str, list[_Imported]] = defaultdict(list)
-        for entry in index.select("NOT hidden ORDER BY shelf IS NOT NULL, key"):
+        imported = set(index.column("key", filters.with_any("origin_digest")))
+        for entry in index.select(filters.UNSHADOWED, orders.LIVE_FIRST):
             self._ids[entry.id] = entry
             self._contents.setdefault(_content(entry.title, entry.body, entry.home), entry)
-            if '"originDigest"' in entry.meta_line and (meta := meta_of(entry)).origin:
+            if entry.key in imported and (meta := meta_of(entry)).origin:
                 self._origins[self._source(meta)].append(_Imported(entry, meta))
         self._within_clone = cache(_within_clone)
         self._named: dict[str, list[str]] = defaultdict(list)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from attrs import evolve
 
+from memark.index import filters
 from memark.library.library import Library
 from memark.library.lifecycle.vanished import last_known
 from memark.store.tombstones import Tombstone
@@ -121,7 +122,7 @@ class Real:
 
     def memories(self):
         self.library.refresh()
-        return {each.id: last_known(each) for each in self.library.index.select("NOT hidden")}
+        return {each.id: last_known(each) for each in self.library.index.select(filters.UNSHADOWED)}
 
     def folders(self):
         self.library.refresh()
@@ -152,7 +153,7 @@ class Real:
 
     def delete_folder(self, folder):
         with self.library.change("test") as change:
-            for entry in change.index.select("folder = ? AND shelf IS NULL", [folder]):
+            for entry in change.index.select(filters.having(folder=folder, shelf=None)):
                 change.put(evolve(last_known(entry), home=Home(entry.project)))
             change.direct.vacated += change.placement.folders[folder].paths
 

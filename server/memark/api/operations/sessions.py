@@ -7,7 +7,7 @@ from typing import Literal
 from attrs import frozen
 
 from memark.hosts.base import MAX_ID_CHARS
-from memark.hosts.caps import host_limits
+from memark.hosts.registry import host_limits
 from memark.index import filters, queries
 from memark.index.connection import Index
 from memark.injection.already_loaded import loaded_already

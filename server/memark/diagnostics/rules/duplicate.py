@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from memark.diagnostics.fixes import false_alarm
 from memark.diagnostics.model import MAX_COMPARED, Diagnostic, Fix, Memories, Rule
+from memark.index import filters
 from memark.index.entry import Entry
 from memark.library.library import Library
 from memark.library.lookup import meta_of
@@ -13,9 +14,6 @@ from memark.search.duplicates import duplicate_of
 from memark.text.edits import removals
 from memark.text.parser import Document, Record
 
-_COMES_FIRST = (
-    "shelf IS NULL AND enabled AND (project IS NOT ? OR (created, path, line) < (?, ?, ?))"
-)
 _LOOKUPS_PER_BODY = 20
 
 
@@ -41,10 +39,9 @@ def _originals(library: Library, entries: Sequence[Entry]) -> Iterator[tuple[Ent
         first = originals.get((project, entry.text))
         if first is None and lookups[body or entry.title] < _LOOKUPS_PER_BODY:
             lookups[body or entry.title] += 1
-            values = (project, entry.created, entry.path, entry.line)
-            first = duplicate_of(
-                library.index, entry.title, body, project, where=_COMES_FIRST, values=values
-            )
+            comes_first = ~filters.having(project=project) | filters.created_before(entry)
+            where = filters.having(shelf=None, enabled=True) & comes_first
+            first = duplicate_of(library.index, entry.title, body, project, where)
         originals[project, entry.text] = first or entry
         yield entry, first
 

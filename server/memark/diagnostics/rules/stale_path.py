@@ -10,7 +10,8 @@ from functools import lru_cache, partial
 from memark.diagnostics.fixes import false_alarm
 from memark.diagnostics.model import Diagnostic, File, Fix, Memories, Rule, SlowCheck
 from memark.diagnostics.repository import Repositories, Repository
-from memark.index.entry import LIVE, Entry
+from memark.index import filters
+from memark.index.entry import Entry
 from memark.injection import stale_paths as stored
 from memark.injection.stale_paths import StalePath
 from memark.library.library import Library
@@ -59,9 +60,8 @@ def refresh(library: Library) -> None:
     for key in library.layout.project_keys():
         if root := projects.describe(library.layout, key).root:
             repository = Repository(root)
-            for entry in library.index.select(
-                f"{LIVE} AND project = ? AND instr(text, '/')", [key]
-            ):
+            where = filters.STANDING & filters.having(project=key) & filters.containing("/")
+            for entry in library.index.select(where):
                 if stale := _in_entry(entry, repository):
                     found[entry] = stale
     stored.store(library.layout, found)

@@ -88,7 +88,7 @@ def notes(library: Library, scope: Scope) -> Notes:
         raise MemarkError("not-found", tr("There is no file {path}.", path=name))
     document = parse(data)
     require_clean(document, name)
-    shown = [entry for entry in reads.visible_in(library, name) if not entry.withheld]
+    shown = [entry for entry in reads.visible_in(library, name) if not entry.untrusted_tail]
     return Notes(library.layout.absolute(name), document, shown)
 
 

@@ -1,11 +1,13 @@
 """What a model may look up: live, enabled records that are global or in its own project."""
 
+import time
 from datetime import date
 
 from attrs import frozen
 
-from memark.index import redacted
-from memark.index.entry import FOR_MODELS, Entry
+from memark.index import filters, orders, redacted
+from memark.index.entry import Entry
+from memark.index.filters import Filter
 from memark.injection.render import older_note
 from memark.injection.stale_paths import StalePath, stale_paths
 from memark.injection.templates import words_for
@@ -17,7 +19,6 @@ MAX_HITS = 20
 MAX_READ_CHARS = 24_000
 
 _LABEL_CHARS = 80
-_VISIBLE = f"shelf IS NULL AND {FOR_MODELS} AND (project IS NULL OR project = ?)"
 
 
 @frozen
@@ -31,28 +32,26 @@ class Found:
 
 
 def find(library: Library, query: str, limit: int) -> list[Found]:
-    project = _project_key(library)
+    where = _visible(library)
     hits = engine.search(
         library.index,
         library.settings(),
         query,
-        where=_VISIBLE,
-        values=[project],
+        where=where,
         limit=max(1, min(limit, MAX_HITS)),
     )
-    return _with_notes(library, {hit.entry: hit.snippet for hit in hits}, project)
+    return _with_notes(library, {hit.entry: hit.snippet for hit in hits}, where)
 
 
 def read(library: Library, memory_id: str) -> Found:
-    return _with_notes(library, {visible(library, memory_id): ""}, _project_key(library))[0]
+    return _with_notes(library, {visible(library, memory_id): ""}, _visible(library))[0]
 
 
 def journal(library: Library, day: str | None) -> list[Entry]:
     """Return a day's reflection and log, by default today's. A long log loses its oldest entries."""
-    entries = library.index.select(
-        f"journal IS NOT NULL AND day = ? AND {_VISIBLE} ORDER BY journal, created, line",
-        [day or date.today().isoformat(), library.require_project().key],
-    )
+    of_day = filters.with_any("journal") & filters.having(day=day or date.today().isoformat())
+    where = of_day & filters.visible(library.require_project().key, time.time())
+    entries = library.index.select(where, orders.LOG_THEN_REFLECTION)
     kept: list[Entry] = []
     remaining = MAX_READ_CHARS
     for entry in map(redacted.for_model, reversed(entries)):
@@ -64,24 +63,22 @@ def journal(library: Library, day: str | None) -> list[Entry]:
 
 def visible(library: Library, memory_id: str) -> Entry:
     """Find a memory by its id or a prefix. One that the model may not see is reported as unknown."""
-    return lookup.find(library.index, memory_id, _VISIBLE, [_project_key(library)])
+    return lookup.find(library.index, memory_id, _visible(library))
 
 
 def visible_in(library: Library, path: str) -> list[Entry]:
-    return library.index.select(
-        f"path = ? AND {_VISIBLE} ORDER BY line", [path, _project_key(library)]
-    )
+    return library.index.select(filters.having(path=path) & _visible(library), orders.IN_FILES)
 
 
-def _with_notes(library: Library, snippets: dict[Entry, str], project: str | None) -> list[Found]:
-    # A query for an outdated value finds the old memory first, so point to the one that replaced
-    # it.
+def _with_notes(library: Library, snippets: dict[Entry, str], where: Filter) -> list[Found]:
+    # A query for an outdated value finds the old memory first, so point to the one that
+    # replaced it.
     found = topics.topics_of(library.index, snippets, certain=1)
     newer = {
         key: f"{older_note(latest, words_for(library.settings())).strip()} {latest.id}"
         for key, topic in found.items()
         if topic.latest_id != key
-        for latest in library.index.select(f"id = ? AND {_VISIBLE}", [topic.latest_id, project])
+        for latest in library.index.select(filters.having(id=topic.latest_id) & where)
     }
     stale = stale_paths(library.layout, snippets)
     return [
@@ -90,6 +87,6 @@ def _with_notes(library: Library, snippets: dict[Entry, str], project: str | Non
     ]
 
 
-def _project_key(library: Library) -> str | None:
+def _visible(library: Library) -> Filter:
     project = library.project()
-    return project.key if project else None
+    return filters.visible(project.key if project else None, time.time())

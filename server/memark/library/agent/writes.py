@@ -1,14 +1,14 @@
 """The rules for the memories that a model writes. All of them wait in the inbox for review."""
 
-import json
 import re
+import time
 from collections.abc import Sequence
 
 from attrs import evolve, frozen
 
-from memark.index import redacted
+from memark.index import filters, redacted
 from memark.index.connection import Index
-from memark.index.entry import LIVE, Entry
+from memark.index.entry import Entry
 from memark.injection.templates import words_for
 from memark.library.agent import notes as model_notes
 from memark.library.agent import reads
@@ -32,9 +32,6 @@ from memark.text.types import Home, Strength
 MAX_PENDING = 5
 
 _SENT_DETAILS = re.compile(r" \((?:mem|blk)_[0-9a-f]{8}.*\)$")
-_PENDING = "path IN (SELECT path FROM files WHERE kind = 'shelf' AND stem = 'inbox') AND NOT hidden"
-_ACCEPTED = f"""{LIVE} AND instr(meta_line, '"session"')"""
-"""The index `records_proposed` holds just these."""
 
 
 @frozen
@@ -125,11 +122,10 @@ def revise(
         text = checked(redaction.from_model(body))
         if text == target.text and clean_tags(tags) in ((), target.meta.tags):
             raise MemarkError("no-change", tr("The memory already says this."))
-        for earlier in change.index.select(
-            "shelf IN ('inbox', 'trash') AND text_digest = ?", [digest(text)]
-        ):
-            if meta_of(earlier).revises == target.id:
-                raise MemarkError("duplicate", _explain_duplicate(earlier))
+        same = filters.having(revises=target.id, text_digest=digest(text))
+        for shelf in ("inbox", "trash"):
+            for earlier in change.index.select(same & filters.having(shelf=shelf)):
+                raise MemarkError("duplicate", _explain_duplicate(change.index, earlier))
         _require_under_limit(change.index, conversation)
         proposal = inbox.propose_revision(change, target, text, _meta(change, conversation, tags))
     return Proposed(proposal.id, entry.project, None, cleaned != given)
@@ -206,14 +202,14 @@ def _duplicate_reason(library: Library, title: str, body: str, project: str | No
     for label in words_for(library.settings()).labels.values():
         title = _SENT_DETAILS.sub("", title.removeprefix(label))
     entry = duplicates.duplicate_of(library.index, title, body, project)
-    return _explain_duplicate(entry) if entry else None
+    return _explain_duplicate(library.index, entry) if entry else None
 
 
-def _explain_duplicate(entry: Entry) -> str:
+def _explain_duplicate(index: Index, entry: Entry) -> str:
     """Explain a duplicate to the model. Only a memory that the model may see is named."""
     if entry.shelf == "inbox":
         return tr("The same memory is already waiting for the user's review.")
-    if entry.shelf or not entry.enabled or entry.sealed:
+    if not index.count(filters.having(key=entry.key) & filters.visible(entry.project, time.time())):
         return tr(
             "The user has rejected, archived or disabled the same memory. Do not propose it again."
         )
@@ -224,14 +220,11 @@ def _explain_duplicate(entry: Entry) -> str:
     )
 
 
-def _of_session(index: Index, conversation: Conversation, where: str) -> list[Entry]:
-    entries = index.select(f"{where} AND instr(meta_line, ?)", [json.dumps(conversation.id)])
-    return [entry for entry in entries if meta_of(entry).session == conversation.id]
-
-
 def _require_under_limit(index: Index, conversation: Conversation, count: int = 1) -> list[Entry]:
     """Return the session's pending memories, or raise if `count` more would pass the limit."""
-    pending = _of_session(index, conversation, _PENDING)
+    pending = index.select(
+        filters.having(shelf="inbox", session=conversation.id) & filters.UNSHADOWED
+    )
     if len(pending) + count > MAX_PENDING:
         raise MemarkError(
             "too-many-pending",
@@ -257,7 +250,7 @@ def _session_folder(change: Change, conversation: Conversation, pending: list[En
     name = conversation.folder_name
     earlier = [entry for entry in pending if proposal_kind(meta_of(entry)) is None]
     if not earlier:
-        accepted = _of_session(change.index, conversation, _ACCEPTED)
+        accepted = change.index.count(filters.having(session=conversation.id) & filters.STANDING)
         return name if accepted else None
     if len(earlier) == 1:  # With more than one, a memory in no folder was moved out by the user.
         _move_to_folder(change, earlier[0], name)
@@ -265,7 +258,7 @@ def _session_folder(change: Change, conversation: Conversation, pending: list[En
 
 
 def _move_to_folder(change: Change, entry: Entry, folder: str | None) -> None:
-    if folder and entry.home == Home(entry.project) and not entry.withheld:
+    if folder and entry.home == Home(entry.project) and not entry.untrusted_tail:
         change.put(evolve(change.get(entry.id), home=Home(entry.project, folder_name=folder)))
 
 

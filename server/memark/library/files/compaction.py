@@ -119,10 +119,8 @@ def archive_from_editor(library: Library, source: Source, planned: Compaction) -
     with library.change("compact", undoable=False) as change:
         backups.save(library.layout, "write", {source.name: document.data})
         home = implied_home(source.place) if source.place else None
-        folder = library.index.db.execute(
-            "SELECT folder FROM files WHERE path = ?", [source.name]
-        ).fetchone()
-        home = home and home._replace(folder=folder and folder[0])
+        folder = next((file.folder for file in library.index.files(path=source.name)), None)
+        home = home and home._replace(folder=folder)
         for leaving in planned.archived:
             line, text = split(document.content(records[leaving.id]))
             meta, saved = read_line(line)[0], change.index.get(leaving.id)

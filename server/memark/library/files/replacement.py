@@ -5,6 +5,7 @@ from functools import partial
 
 from attrs import frozen
 
+from memark.index import filters, orders
 from memark.index.connection import Index
 from memark.library.change import Change
 from memark.library.files import served
@@ -105,9 +106,8 @@ def stage(change: Change, source: Source, document: Document) -> None:
     change.replace_file(source.name, source.document.data, document.data)
     if source.place and source.place.shelf != "trash":
         staying = document.anchored
-        for entry in change.index.select(
-            "path = ? AND anchor IS NOT NULL AND NOT hidden ORDER BY line", [source.name]
-        ):
+        where = filters.having(path=source.name) & filters.ANCHORED & filters.UNSHADOWED
+        for entry in change.index.select(where, orders.IN_FILES):
             if entry.anchor not in staying:
                 change.put_copy(shelve(change, vanished.last_known(entry), "trash"))
 

@@ -8,6 +8,7 @@ from functools import partial
 
 from attrs import evolve, frozen
 
+from memark.index import filters
 from memark.index.redacted import has_secret
 from memark.library import views
 from memark.library.change import Change
@@ -48,7 +49,7 @@ def propose_file(change: Change, library: Library, path: str, text: str, meta: M
         raise MemarkError("no-change", tr("{path} already contains this text.", path=source.name))
     stored = plans.load(library.layout, plan.plan_id)
     plans.save(library.layout, plan.plan_id, {**stored, "held": True, "name": source.name})
-    for entry in change.index.select("shelf = 'inbox' AND instr(meta_line, ?)", [plan.plan_id]):
+    for entry in change.index.select(filters.having(shelf="inbox", plan=plan.plan_id)):
         return change.get(entry.id)
     summary = compose(
         tr("Rewrite {name}", name=escape_reserved(os.path.basename(source.path))[:150]),

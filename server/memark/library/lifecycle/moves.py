@@ -5,6 +5,7 @@ from typing import get_args
 
 from attrs import asdict, evolve, frozen
 
+from memark.index import filters, orders
 from memark.index.entry import Entry
 from memark.library.change import Change
 from memark.library.destination import Destination, Scope, destination, no_home, rehomed
@@ -267,7 +268,9 @@ def _on_shelf(
     change: Change, shelf: Shelf, ids: Sequence[str], *, every: bool = False
 ) -> list[Entry]:
     if every:
-        return change.index.select("shelf = ? AND NOT hidden ORDER BY path, line", [shelf])
+        return change.index.select(
+            filters.having(shelf=shelf) & filters.UNSHADOWED, orders.IN_FILES
+        )
     entries = {entry.id: entry for entry in (find(change.index, key) for key in ids)}
     for entry in entries.values():
         if entry.shelf != shelf:

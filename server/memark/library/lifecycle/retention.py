@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from attrs import asdict, evolve, frozen
 
+from memark.index import filters, orders, queries
 from memark.index.connection import Index
 from memark.index.entry import Entry
 from memark.library.admin.configuration import require_unlocked
@@ -24,8 +25,7 @@ from memark.store.tombstones import Tombstone
 from memark.text import dates
 
 _DAY = 86400
-_IN_TRASH = "path IN (SELECT path FROM files WHERE kind = 'shelf' AND stem = 'trash')"
-_META = "rtrim(substr(meta_line, instr(meta_line, '{')), ' ->' || char(9))"
+_IN_TRASH = filters.having(shelf="trash")
 
 
 def expire(library: Library) -> None:
@@ -71,12 +71,11 @@ class TrashStatus:
 
 def status(library: Library) -> TrashStatus:
     """Show the size of the trash, and how long the trash and the tombstones are kept."""
-    query = f"SELECT count(*), total(length(text)) FROM records WHERE {_IN_TRASH} AND NOT hidden"
-    count, chars = library.index.db.execute(query).fetchone()
+    count, chars = queries.count_with_chars(library.index, _IN_TRASH & filters.UNSHADOWED)
     current, locking = library.settings(), settings.locking_variable("recycleDays")
     return TrashStatus(
         count,
-        int(chars),
+        chars,
         current.recycle_days,
         locking[0] if locking else None,
         len(tombstones.load(library.layout)),
@@ -110,7 +109,7 @@ def set_retention(library: Library, days: int, apply: bool = False) -> Retained:
         purged = purge_entries(change, due, apply=apply)
         gone = set(purged.ids)
         for entry in _older(change.index, "shelved", float("inf")):
-            if entry.id not in gone and not entry.hidden:
+            if entry.id not in gone and not entry.shadowed:
                 memory = editable(change.index, entry)
                 until = dates.seconds(memory.meta.shelved or "") + days * _DAY
                 meta = evolve(memory.meta, purge_after=dates.timestamp(until) if days else None)
@@ -150,17 +149,17 @@ def prune_tombstones(
 
 def trashed(index: Index) -> list[Entry]:
     """List the anchored records in the trash, including shadowed copies."""
-    return index.select(f"{_IN_TRASH} AND anchor IS NOT NULL ORDER BY path, line")
+    return index.select(_IN_TRASH & filters.ANCHORED, orders.IN_FILES)
 
 
 def purge_entries(change: Change, entries: Sequence[Entry], *, apply: bool) -> Outcome:
     """Back up the trash files that hold these records, and stage the records' purge."""
-    visible = [entry for entry in entries if not entry.hidden]
+    visible = [entry for entry in entries if not entry.shadowed]
     ids = {entry.id for entry in visible}
     for entry in entries:
         if entry.anchor is None:
             editable(change.index, entry)  # raises an error that says how to give the block an id
-        if not (entry.hidden and entry.id in ids):
+        if not (entry.shadowed and entry.id in ids):
             change.purge(entry)
             inbox.release(change, meta_of(entry))
     if apply and entries:
@@ -189,20 +188,15 @@ def _due(index: Index, current: Settings, now: float) -> list[Entry]:
     limit = now - current.recycle_days * _DAY
     return [
         entry
-        for entry in _older(index, "purgeAfter", now)
+        for entry in _older(index, "purge_after", now)
         if (shelved := meta_of(entry).shelved) is None or dates.seconds(shelved) <= limit
     ]
 
 
-def _older(index: Index, key: str, moment: float) -> list[Entry]:
-    """Sound records in writable files of the trash, whose time under a `meta` key has come."""
-    seconds = f"(julianday(json_extract({_META}, ?)) - 2440587.5) * {_DAY}"
-    entries = index.select(
-        f"""path IN (SELECT path FROM files WHERE kind = 'shelf' AND stem = 'trash' AND status = 'clean')
-        AND NOT sealed AND withheld = '' AND CASE WHEN json_valid({_META}) THEN {seconds} <= ? END
-        ORDER BY path, line""",
-        [f"$.{key}", moment],
-    )
+def _older(index: Index, column: str, moment: float) -> list[Entry]:
+    """The intact records in writable files of the trash whose time in `column` has passed."""
+    due = _IN_TRASH & filters.at_most(column, moment) & filters.INTACT & filters.IN_CLEAN_FILE
+    entries = index.select(due, orders.IN_FILES)
     paths = {entry.path for entry in entries}
     writable = {path for path in paths if os.access(index.layout.absolute(path), os.W_OK)}
     return [entry for entry in entries if entry.path in writable]

@@ -6,6 +6,7 @@ from functools import partial
 
 from attrs import frozen
 
+from memark.index import filters
 from memark.library.change import Change
 from memark.library.library import Library
 from memark.library.lifecycle.shelf_state import shelve
@@ -117,7 +118,8 @@ class _Reversal:
         for path in filter(is_markdown, (step.path for step in self.steps.files)):
             old = parse(self._originals[path] or b"")
             staying, unanchored = old.anchored, set(map(old.content, old.legacy))
-            for entry in change.index.select("path = ? AND id = anchor AND NOT hidden", [path]):
+            where = filters.having(path=path) & filters.FIRST_OF_ITS_ID & filters.UNSHADOWED
+            for entry in change.index.select(where):
                 if not (
                     entry.id in staying or entry.content in unanchored or entry.shelf == "trash"
                 ):

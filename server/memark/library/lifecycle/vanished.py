@@ -20,12 +20,12 @@ def last_known(entry: Entry) -> Memory:
     Storing it removes the damage that kept it from models, so a damaged record is disabled.
     """
     try:
-        meta, text = read_line(entry.meta_line)[0], entry.text + entry.withheld
+        meta, text = read_line(entry.meta_line)[0], entry.text + entry.untrusted_tail
     except MemarkError:
         meta, text = Meta(), entry.content
     if not text:
         text = entry.content
-    if entry.sealed or entry.withheld:
+    if entry.invalid or entry.untrusted_tail:
         meta = evolve(meta, enabled=False)
     return Memory(entry.anchor or new_id(), escape_reserved(text), meta, entry.home, entry.shelf)
 

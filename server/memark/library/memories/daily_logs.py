@@ -5,6 +5,7 @@ in the inbox for review.
 """
 
 import re
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime, timedelta
@@ -12,8 +13,8 @@ from typing import Literal
 
 from attrs import evolve, frozen
 
-from memark.index import redacted
-from memark.index.entry import FOR_MODELS, Entry
+from memark.index import filters, orders, redacted
+from memark.index.entry import Entry
 from memark.library.change import Change
 from memark.library.library import Library
 from memark.library.lookup import editable, meta_of
@@ -227,8 +228,8 @@ class _Writer:
         change, home = self._change, self._log_home("reflection", _day(day or self._today))
         text = self._clean(text)
         earlier = change.index.select(
-            "shelf IS NULL AND journal = 'reflection' AND project = ? AND day = ? ORDER BY path, line",
-            [home.project, home.day],
+            filters.having(shelf=None, journal="reflection", project=home.project, day=home.day),
+            orders.IN_FILES,
         )
         if not earlier or not change.settings.anchors:
             return self._add("reflection", text, home)
@@ -317,13 +318,11 @@ def _old_entries(library: Library, days: int) -> list[Entry]:
     if not 0 <= days <= 36_500:
         raise MemarkError("bad-request", tr("days must be a number from 0 to 36500."))
     index, key = library.index, library.require_project().key
-    waiting = index.select("shelf = 'inbox' AND project = ? AND NOT hidden", [key])
+    waiting = index.select(filters.having(shelf="inbox", project=key) & filters.UNSHADOWED)
     covered = {source for entry in waiting for source in meta_of(entry).source_memory_ids}
-    entries = index.select(
-        f"""shelf IS NULL AND journal = 'log' AND project = ? AND day < ? AND NOT pinned
-        AND withheld = '' AND {FOR_MODELS} ORDER BY day, path, line""",
-        [key, (date.today() - timedelta(days)).isoformat()],
-    )
+    logs = filters.having(journal="log", project=key, pinned=False) & filters.INTACT
+    old = filters.at_most("day", (date.today() - timedelta(days + 1)).isoformat())
+    entries = index.select(logs & old & filters.visible(key, time.time()), orders.BY_DAY)
     return [entry for entry in entries if entry.id not in covered]
 
 

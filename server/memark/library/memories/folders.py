@@ -8,9 +8,10 @@ from typing import Literal
 
 from attrs import evolve
 
+from memark.index import filters, orders
 from memark.index.entry import Folder
 from memark.library.change import Change
-from memark.library.destination import find_folder, in_folder
+from memark.library.destination import find_folder
 from memark.library.library import Library
 from memark.library.lifecycle.shelf_state import shelve
 from memark.library.lookup import editable
@@ -42,9 +43,8 @@ def rename(library: Library, folder: str, name: str) -> FolderRow:
             _write_header(change, found, name=name)
             if not found.paths:
                 change.placement.file_for(Home(folder=found.id), None)
-            where, values = in_folder(found)
-            shelved = "shelf IS NOT NULL AND NOT hidden AND NOT sealed AND withheld = ''"
-            for entry in change.index.select(f"{where} AND {shelved}", values):
+            shelved = filters.SHELVED & filters.UNSHADOWED & filters.INTACT
+            for entry in change.index.select(filters.in_folder(found) & shelved):
                 if entry.path not in change.placement.conflicted:
                     home = Home(entry.project, found.id)
                     change.put(evolve(editable(change.index, entry), home=home))
@@ -85,9 +85,9 @@ def delete(
         found = find_folder(change.index, folder)
         for path in change.placement.conflicted.intersection(found.paths):
             raise conflict_error(change, path)
-        where, values = in_folder(found)
+        where = filters.in_folder(found) & filters.UNSHADOWED
         affected = []
-        for entry in change.index.select(f"{where} AND NOT hidden ORDER BY path, line", values):
+        for entry in change.index.select(where, orders.IN_FILES):
             counts = entry.shelf in (None, "inbox")
             if not counts and (contents == "trash" or entry.path in change.placement.conflicted):
                 continue

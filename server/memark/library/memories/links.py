@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from attrs import frozen
 
+from memark.index import filters, orders
 from memark.index.entry import Entry
 from memark.library.library import Library
 from memark.library.lookup import meta_of
@@ -65,9 +66,7 @@ def add_link(
 
 def list_links(library: Library) -> Links:
     """List the files that live memories link to, in any scope, and whether each still exists."""
-    entries = library.index.select(
-        "shelf IS NULL AND instr(meta_line, ?) ORDER BY path, line", [f'"{LINK}"']
-    )
+    entries = library.index.select(filters.having(shelf=None, origin_key=LINK), orders.IN_FILES)
     return Links(list(filter(None, map(_link, entries))))
 
 
@@ -106,6 +105,6 @@ def _as_code(text: str) -> str:
 
 def _link(entry: Entry) -> Link | None:
     meta = meta_of(entry)
-    if meta.origin_key != LINK or not meta.origin or meta.origin_digest:
+    if not meta.origin or meta.origin_digest:
         return None
     return Link(entry.id, entry.title, meta.origin, entry.project, os.path.exists(meta.origin))

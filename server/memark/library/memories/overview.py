@@ -1,12 +1,11 @@
 """Counting the memories in each folder, tag, project and shelf."""
 
 from collections import Counter
-from typing import NamedTuple
 
 from attrs import frozen
 
+from memark.index import queries
 from memark.index.connection import Index
-from memark.index.entry import LIVE
 from memark.library.destination import known_folders
 from memark.library.library import Library
 from memark.library.lifecycle import retention
@@ -77,7 +76,7 @@ class Overview:
 def overview(library: Library) -> Overview:
     """List the folders, tags, projects and shelves, with their counts."""
     index = library.index
-    revision, groups = index.revision(), _groups(index)
+    revision, groups = index.revision(), queries.groups(index)
     live = [group for group in groups if group.live]
     places: Counter[str | None] = Counter()
     for group in groups:
@@ -113,7 +112,7 @@ class Folders:
 
 def list_folders(library: Library) -> Folders:
     """List the folders in the user's order."""
-    return Folders(_folders(library.index, _groups(library.index)))
+    return Folders(_folders(library.index, queries.groups(library.index)))
 
 
 @frozen
@@ -123,12 +122,7 @@ class Tags:
 
 def list_tags(library: Library) -> Tags:
     """List the tags in use outside the trash, most used first."""
-    rows = library.index.db.execute(
-        f"""SELECT tag.value, total({LIVE}) AS uses FROM records, json_each(tags_json) AS tag
-        WHERE tags_json != '[]' AND shelf IS NOT 'trash' AND NOT hidden
-        GROUP BY tag.value ORDER BY uses DESC, tag.value"""
-    )
-    return Tags([TagRow(name, int(count)) for name, count in rows])
+    return Tags([TagRow(name, count) for name, count in queries.tag_counts(library.index).items()])
 
 
 @frozen
@@ -138,30 +132,10 @@ class Projects:
 
 def list_projects(library: Library) -> Projects:
     """List the projects that the library knows, starting with the current one."""
-    return Projects(_projects(library, _groups(library.index)))
+    return Projects(_projects(library, queries.groups(library.index)))
 
 
-class _Group(NamedTuple):
-    shelf: str | None
-    journal: str | None
-    project: str | None
-    folder: str | None
-    folder_name: str | None
-    enabled: bool
-    size: int
-
-    @property
-    def live(self) -> bool:
-        return self.shelf is None and self.journal is None
-
-
-def _groups(index: Index) -> list[_Group]:
-    columns = ", ".join(_Group._fields[:-1])
-    query = f"SELECT {columns}, count(*) FROM records WHERE NOT hidden GROUP BY {columns}"
-    return list(map(_Group._make, index.db.execute(query)))
-
-
-def _folders(index: Index, groups: list[_Group]) -> list[FolderRow]:
+def _folders(index: Index, groups: list[queries.Group]) -> list[FolderRow]:
     folders = known_folders(index)
     ids, by_name = {folder.id for folder in folders}, {folder.name: folder.id for folder in folders}
     live: Counter[str | None] = Counter()
@@ -176,7 +150,7 @@ def _folders(index: Index, groups: list[_Group]) -> list[FolderRow]:
     ]
 
 
-def _projects(library: Library, groups: list[_Group]) -> list[ProjectRow]:
+def _projects(library: Library, groups: list[queries.Group]) -> list[ProjectRow]:
     layout, here = library.layout, library.project()
     counts: Counter[str] = Counter(
         dict.fromkeys([*layout.project_keys(), *([here.key] if here else [])], 0)

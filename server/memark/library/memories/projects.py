@@ -2,6 +2,7 @@
 
 from attrs import evolve
 
+from memark.index import filters, orders
 from memark.library.destination import known_project
 from memark.library.library import Library
 from memark.library.lookup import editable
@@ -62,7 +63,8 @@ def link(library: Library, key: str, to: str, apply: bool = False) -> Outcome:
             change.placement.ensure_project(project_key)
         change.set_header(projects.project_file(key), {"linkedTo": to})
         moved = []
-        for entry in change.index.select("project = ? AND NOT hidden ORDER BY path, line", [key]):
+        where = filters.having(project=key) & filters.UNSHADOWED
+        for entry in change.index.select(where, orders.IN_FILES):
             memory = editable(change.index, entry)
             home = memory.home and memory.home._replace(project=to)
             moved.append(change.put(evolve(memory, home=home)))

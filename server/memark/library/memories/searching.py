@@ -5,14 +5,14 @@ from typing import Literal
 
 from attrs import frozen
 
+from memark.index import filters
 from memark.library import views
 from memark.library.destination import Scope
 from memark.library.library import Library
-from memark.library.memories.listing import Condition, place_filters
-from memark.library.memories.tags import HAS_TAG
+from memark.library.memories.listing import place_filters
 from memark.library.memories.topics import TopicNote, note
 from memark.messages import MemarkError, tr
-from memark.search import engine as recall
+from memark.search import engine
 from memark.search.topics import topics_of
 from memark.text.memory import MAX_TAGS
 from memark.text.types import Journal, Strength
@@ -77,26 +77,22 @@ def search(
                 tags=MAX_TAGS,
             ),
         )
-    on_shelf = "(shelf IS ? OR shelf = 'archive')" if include_archived else "shelf IS ?"
-    conditions: list[Condition] = [
-        (f"{on_shelf} AND NOT hidden", [None if shelf == "live" else shelf]),
+    on_shelf = filters.having(shelf=None if shelf == "live" else shelf)
+    if include_archived:
+        on_shelf |= filters.having(shelf="archive")
+    enabled = None if include_disabled else True
+    conditions = [
+        on_shelf & filters.UNSHADOWED,
         *place_filters(library, folder, scope, project_key),
-        *((HAS_TAG, [tag]) for tag in tags),
+        *map(filters.with_tag, tags),
+        filters.having_given(enabled=enabled, strength=strength, pinned=pinned, journal=journal),
     ]
     if not all_projects and scope is None and project_key is None:
         here = library.project()
-        conditions.append(("(project IS NULL OR project = ?)", [here and here.key]))
-    enabled = None if include_disabled else True
-    columns = {"enabled": enabled, "strength": strength, "pinned": pinned, "journal": journal}
-    conditions += [(f"{name} = ?", [value]) for name, value in columns.items() if value is not None]
-    hits = recall.search(
-        library.index,
-        library.settings(),
-        query,
-        where=" AND ".join(condition for condition, _ in conditions),
-        values=[value for _, span in conditions for value in span],
-        limit=limit,
-        prefix=prefix,
+        conditions.append(filters.in_scope(here.key if here else None))
+    where = filters.all_of(conditions)
+    hits = engine.search(
+        library.index, library.settings(), query, where=where, limit=limit, prefix=prefix
     )
     entries = [hit.entry for hit in hits]
     topics = topics_of(library.index, entries, certain=None if all_topics else 0)

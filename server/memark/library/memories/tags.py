@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
+from memark.index import filters, orders
 from memark.library.library import Library
 from memark.library.lookup import editable
 from memark.library.memories import editing
 from memark.library.preview import Outcome, outcome, staged
 from memark.messages import MemarkError, tr
 from memark.text.memory import clean_tags
-
-HAS_TAG = "tags_json != '[]' AND EXISTS (SELECT 1 FROM json_each(tags_json) WHERE value = ?)"
 
 
 def add(library: Library, ids: Sequence[str], tags: Sequence[str]) -> Outcome:
@@ -31,7 +30,7 @@ def delete(library: Library, tag: str, apply: bool = False) -> Outcome:
 
 def _replace(library: Library, label: str, tag: str, by: Sequence[str], *, apply: bool) -> Outcome:
     with staged(library, label, apply=apply) as change:
-        entries = change.index.select(f"{HAS_TAG} AND NOT hidden ORDER BY path, line", [tag])
+        entries = change.index.select(filters.with_tag(tag) & filters.UNSHADOWED, orders.IN_FILES)
         if not entries:
             raise MemarkError("unknown-tag", tr("No memory has the tag {tag}.", tag=tag[:100]))
         changed = []

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from attrs import evolve, frozen
 
+from memark.index import filters, orders
 from memark.index.entry import Entry
 from memark.index.similarity import COMPARED
 from memark.library import views
@@ -65,7 +66,7 @@ def list_topics(library: Library) -> TopicGroups:
     index = library.index
     older: dict[tuple[float, str, str], list[OlderMemory]] = defaultdict(list)
     after = 0
-    while page := index.select(f"key > ? AND {COMPARED} ORDER BY key LIMIT {_PAGE}", [after]):
+    while page := index.select(filters.indexed_after(after) & COMPARED, orders.AS_INDEXED, _PAGE):
         after = page[-1].key
         found = topics.superseded(index, page)
         for entry in page:

@@ -222,8 +222,7 @@ class _Publisher:
         """The digest and size of each library file, and the files that have a conflict."""
         index = self._session.library.index
         known = {
-            index.layout.absolute(path): (file_digest, size)
-            for path, file_digest, size in index.db.execute("SELECT path, digest, size FROM files")
+            index.layout.absolute(file.path): (file.digest, file.size) for file in index.files()
         }
         return known, set(map(index.layout.absolute, index.conflicted_files()))
 

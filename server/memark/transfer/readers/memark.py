@@ -67,7 +67,7 @@ def read_markdown(text: str) -> Batch:
         place = Fields({"shelf": extra.pop("shelf", None)}, tr("line {line}", line=record.line + 1))
         shelf = place.choice("shelf", SHELVES)
         if home is None and not shelf:
-            if '"home"' in record.meta_line:
+            if record.meta_line and "home" in meta_line.line_fields(record.meta_line):
                 raise place.error(tr("its project, folder or day cannot be read"))
             home = Home()
         batch.records.append(

@@ -1,11 +1,11 @@
 """An id that stands twice in one file, or in two live files of the library."""
 
-import json
 from collections.abc import Iterator
 from functools import partial
 
 from memark.diagnostics import parser_problems
 from memark.diagnostics.model import Diagnostic, File, Fix, Related, Rule
+from memark.index import filters
 from memark.messages import tr
 from memark.text.edits import Edit
 from memark.text.ids import new_id
@@ -30,19 +30,17 @@ def _in_this_file(file: File) -> Iterator[Diagnostic]:
 
 def _in_other_files(file: File) -> Iterator[Diagnostic]:
     library, records = file.library, file.document.anchored
-    query = """SELECT anchor, records.path, line FROM json_each(?) CROSS JOIN records ON anchor = value
-        WHERE records.path != ? AND shelf IS NULL GROUP BY anchor"""
-    for anchor, path, line in library.index.db.execute(
-        query, [json.dumps(list(records)), file.source.name]
-    ):
+    elsewhere = filters.having(shelf=None) & ~filters.having(path=file.source.name)
+    copies = library.index.select(filters.with_anchors(records) & elsewhere)
+    for anchor, copy in {copy.anchor or "": copy for copy in reversed(copies)}.items():
         message = tr(
             "This id is also in {path}, line {line}. Give one copy a new id, or delete it.",
-            path=path,
-            line=line,
+            path=copy.path,
+            line=copy.line,
         )
         start = records[anchor].anchor_start
         end = start + len(anchor_line(anchor))
-        related = _other_use(library.layout.absolute(path), line)
+        related = _other_use(library.layout.absolute(copy.path), copy.line)
         yield Diagnostic(RULE.code, "error", message, start, end, partial(_fixes, start), related)
 
 
