@@ -41,10 +41,72 @@ def test_a_key_is_masked_whole_and_refused_from_a_model(key, sentence):
         ("postgres://app:{}@db/shop", "swordfish"),
         ('"api_key": "{}"', RANDOM[:20]),
         ("Authorization: Bearer {}", RANDOM),
+        ("Authorization: Basic {}", RANDOM[:24]),
+        ("**API key:** `{}`", RANDOM[:24]),
+        ("## Deploy token\n\n{}", RANDOM[:24]),
+        ("| Service | Token |\n|---|---|\n| CI | {} |", RANDOM[:24]),
+        ("deploy --api-key {} --force", RANDOM[:24]),
+        ("**Passphrase:** {}", "correct-horse-battery-staple"),
+        ("mysql -uroot -p{} shop", "swordfish"),
+        ("mysqldump -p'{}' shop", "two words"),
+        ("curl -u ci:{} https://shop.test", "swordfish"),
     ],
 )
 def test_a_named_secret_is_masked(sentence, value):
     assert masked(sentence.format(value)) == sentence.format(MASK)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("value", ["hunter22", "Tr0ub4dor!3", "s3cr3t-Pa55_x"])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "**Password:** {}",
+        "- **Password**: `{}`",
+        "**Password:** `{}` (rotated yearly)",
+        "**Password** `{}`",
+        "__Password:__ {}",
+        "*Password:* **{}**",
+        "<b>Password:</b> {}",
+        "**密码：** {}",
+        "**密码：**{}",
+        "Password (staging):      {}",
+        "Password - {}",
+        "DB_PASS={}",
+        "<password>{}</password>",
+        "Password:\n{}",
+        "User: app\n**Password:**\n\n`{}`",
+        "- Password:\n  - {}",
+        "The password is\n> {}",
+        "Log in with this password:\n\n```text\n{}\n```",
+        "## Staging DB password\n\n{}",
+        "## Staging DB password\n\n```\n{}\n```",
+        "## Password for the staging database\n\nIt is {}.",
+        "## Admin password (staging)\n\nUse `{}` until March.",
+        "Wi-Fi password\n---\n{}",
+        "## 测试库密码\n\n{}",
+        "| Key | Value |\n|---|---|\n| **Password** | `{}` |",
+        "|user|app|\n|password|{}|",
+        "| User | Password | Host |\n|:--|--|--|\n| app | - | db2.shop.test |\n| ci | {} | web001 |",
+        "Host | Password\n--- | ---\nweb001 | {}",
+        "mysql -h db -P3306 -u root -p{} shop",
+        "`/usr/bin/mysqldump \\\n  -p{}`",
+        'curl -sS -u "ci:{}" https://shop.test',
+        "curl https://shop.test --user ci:{}",
+        "sshpass -p {} ssh -p 2222 host",
+        "redis-cli -h cache -a {} ping",
+        "docker login -u ci -p {}",
+        "sqlcmd -S db -U sa -P '{}'",
+        "pg-tool --password {}",
+        "machine shop.test login ci password {}",
+        "CREATE USER app IDENTIFIED BY '{}';",
+        "ALTER ROLE app PASSWORD '{}';",
+    ],
+)
+def test_a_password_is_masked_in_any_layout(layout, value, newline):
+    layout = layout.replace("\n", newline)
+    assert masked(layout.format(value)) == layout.format(MASK)
+    assert masked(layout.format(MASK)) == layout.format(MASK)
 
 
 @pytest.mark.parametrize(
@@ -63,6 +125,26 @@ def test_a_named_secret_is_masked(sentence, value):
         "Use the task-runner-with-a-long-name-2 image",
         "http://localhost:8080/a@b",
         "The password is argon2id-hashed",
+        "**Password:** in the team's vault",
+        "**Password:** `${DB_PASSWORD}`",
+        "## Password policy\n\n12chars!",
+        "## Password reset\n\n`handleReset2`",
+        "## Staging DB password\n\nAsk Ops. It is in `vault2/staging/db`, since 2026-01-01.",
+        "## Staging DB password\n\nOPS-12345 tracks its rotation.",
+        "## Refresh token\n\n`refreshAccessTokenIfNeeded` renews it.",
+        "Password:\nUsername2: app",
+        "Variables:\n\n- DB_PASSWORD\n- S3_BUCKET\n- region1",
+        "| Column | Type |\n|---|---|\n| password | varchar(255) |\n| token | VARCHAR2 |",
+        "| Password | Required |\n|---|---|\n| `$DB_PASSWORD` | v1.2.0 |",
+        "mysql -u root -p shop2024",
+        'mysql -p"$MYSQL_PWD" -P3306',
+        "mysql -pPASSWORD",
+        "docker run --name mysql -p3306:3306 mysql",
+        "mysql -e 'select 1' && mkdir -parents2",
+        'curl -u "$USER:$TOKEN" https://shop.test',
+        "curl -u user:password https://shop.test",
+        "docker run -u 1000:1000 app",
+        "docker login --password-stdin",
     ],
 )
 def test_talk_about_secrets_is_not_a_secret(text):

@@ -23,7 +23,7 @@ class Issue:
     related: str | None
     """The id of the other memory that the diagnostic is about."""
     dismissible: bool
-    """Whether `health.dismiss` takes this code."""
+    """Whether `health.dismiss` can mark it as a false alarm."""
 
 
 @frozen
@@ -47,12 +47,10 @@ def health(library: Library, ids: Sequence[str] | None = None) -> Health:
         entries = index.select(filters.with_keys(latest) | (filters.REDACTED & filters.UNSHADOWED))
     else:
         entries = list(filter(None, map(index.get, dict.fromkeys(ids))))
-    found, dismissible = check_memories(library, entries, RULES), _dismissible_rules()
+    found = check_memories(library, entries, RULES)
     return Health(
         [
-            MemoryHealth(
-                entry.id, [_issue(one, one.code in dismissible) for one in found[entry.id]]
-            )
+            MemoryHealth(entry.id, [_issue(library, entry, one) for one in found[entry.id]])
             for entry in entries
             if entry.id in found
         ]
@@ -104,6 +102,8 @@ def _dismissible_rules() -> dict[str, Rule]:
     return {rule.code: rule for rule in RULES if rule.dismissals}
 
 
-def _issue(diagnostic: Diagnostic, dismissible: bool) -> Issue:
+def _issue(library: Library, entry: Entry, diagnostic: Diagnostic) -> Issue:
     related = diagnostic.related.memory_id if diagnostic.related else None
+    rule = _dismissible_rules().get(diagnostic.code)
+    dismissible = bool(rule and rule.dismissals and any(rule.dismissals(library, entry)))
     return Issue(diagnostic.code, diagnostic.severity, diagnostic.message, related, dismissible)

@@ -2,6 +2,7 @@
 
 import json
 
+from memark.index.connection import Index
 from memark.index.entry import Entry
 
 
@@ -24,3 +25,19 @@ def has_secret(entry: Entry) -> bool:
 def has_hidden_text(entry: Entry) -> bool:
     """Whether the entry holds the invisible characters that `hidden-text` reports."""
     return bool(entry.risks and json.loads(entry.risks)["hidden"])
+
+
+def secret_folder_ids(index: Index) -> set[str]:
+    """The folders whose names hold a secret."""
+    return {folder.id for folder in index.folders() if _is_secret_name(folder.name)}
+
+
+def is_in_secret_folder(entry: Entry, secret_folders: set[str]) -> bool:
+    """A shelved memory stores its folder's name, which it keeps after the folder is gone."""
+    return entry.folder in secret_folders or _is_secret_name(entry.folder_name)
+
+
+def _is_secret_name(name: str | None) -> bool:
+    from memark.text.safety.secrets import is_secret_name  # the hook seldom needs this module
+
+    return bool(name and is_secret_name(name))

@@ -9,7 +9,7 @@ from memark.index import filters
 from memark.index.changes import is_unicode
 from memark.index.connection import Index
 from memark.index.entry import Entry
-from memark.index.redacted import has_secret
+from memark.index.redacted import has_secret, is_in_secret_folder, secret_folder_ids
 from memark.library.lookup import meta_of
 from memark.store import projects
 from memark.store.layout import Layout
@@ -20,7 +20,7 @@ Reason = Literal["local-only", "secret", "broken", "file-proposal"]
 _MAYBE_EXCLUDED = (
     filters.REDACTED | ~filters.INTACT | filters.having(has_home=False) | filters.with_any("plan")
 )
-"""Every record that `reason` excludes for another cause than its project, and few others."""
+"""Every record that `reason` excludes for another cause than its project or folder, and few others."""
 
 _LISTED = 100
 
@@ -55,12 +55,12 @@ class LeftBehind:
     """Proposals for a whole file, whose plans are on this machine."""
 
 
-def reason(entry: Entry, local_only: frozenset[str]) -> Reason | None:
+def reason(entry: Entry, local_only: frozenset[str], secret_folders: set[str]) -> Reason | None:
     if entry.project in local_only:
         return "local-only"
     if entry.invalid or entry.untrusted_tail or not entry.has_home or not entry.text.strip():
         return "broken"
-    if has_secret(entry):
+    if has_secret(entry) or is_in_secret_folder(entry, secret_folders):
         return "secret"
     return "file-proposal" if entry.shelf and meta_of(entry).plan else None
 
@@ -98,9 +98,13 @@ def project_counts(index: Index, keys: frozenset[str] | set[str]) -> list[Projec
 def left_behind(index: Index) -> LeftBehind:
     local_only = local_only_keys(index.layout)
     found: dict[Reason | None, list[Withheld]] = {"secret": [], "broken": [], "file-proposal": []}
-    for entry in index.select(filters.ANCHORED & filters.UNSHADOWED & _MAYBE_EXCLUDED):
+    secret_folders = secret_folder_ids(index)
+    named_by_secret = filters.in_folders(secret_folders) | filters.with_any("folder_name")
+    for entry in index.select(
+        filters.ANCHORED & filters.UNSHADOWED & (_MAYBE_EXCLUDED | named_by_secret)
+    ):
         where = Withheld(entry.id, index.layout.absolute(entry.path), entry.line)
-        found.setdefault(reason(entry, local_only), []).append(where)
+        found.setdefault(reason(entry, local_only, secret_folders), []).append(where)
     legacy = Counter(
         entry.path for entry in index.select(filters.LEGACY) if entry.project not in local_only
     )

@@ -6,6 +6,7 @@ import os
 
 from memark.index import filters, queries
 from memark.index.connection import Index
+from memark.index.redacted import secret_folder_ids
 from memark.library.change import Change
 from memark.library.library import Library
 from memark.library.lifecycle import vanished
@@ -103,17 +104,22 @@ def stamp_of(library: Library) -> str:
 
 def _holding(change: Change) -> Holding:
     index, layout = change.index, change.index.layout
-    local_only = local_only_keys(layout)
+    local_only, secret_folders = local_only_keys(layout), secret_folder_ids(index)
 
     def read(key: str) -> Local:
         entry = index.get(key)
         assert entry is not None
         # A proposal repeats its memory's text, so it stays wherever that must.
         target = index.get(meta_of(entry).revises or "") if entry.shelf else None
-        why = "local-only" if target and target.project in local_only else reason(entry, local_only)
+        why = (
+            "local-only"
+            if target and target.project in local_only
+            else reason(entry, local_only, secret_folders)
+        )
         return Local(vanished.last_known(entry), entry.changed, why)
 
     shared = {file.folder for file in index.files(kind="folder") if file.project not in local_only}
+    shared -= secret_folders
     folders = index.folders()
     places: dict[str, Values] = {
         folder_key(each.id): {"name": each.name, "order": apply.plain_number(each.order)}

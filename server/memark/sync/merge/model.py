@@ -43,7 +43,7 @@ class Holding:
     """Folders and projects, by their keys in the state."""
     local_only: frozenset[str] = frozenset()
     private_folders: frozenset[str] = frozenset()
-    """The ids of those that only local-only projects use."""
+    """The ids of the folders that only local-only projects use, or whose names hold a secret."""
     fixed_folders: frozenset[str] = frozenset()
     """The ids of those that hold legacy blocks, and so cannot be deleted here."""
     wrote: Callable[[Memory], bool] = lambda _memory: False
