@@ -25,13 +25,15 @@ def test_readers_that_meet_a_damaged_index_together_all_get_their_answer(world):
             world.library.index.close()
             world.write(world.library.index.path, "not a database" * 100)
             assert list(pool.map(read, range(start.parties))) == [["Kept"]] * start.parties
-    told = [each for each in world.library.layout.errors.recent() if "damaged" in each.message]
-    assert len(told) >= 25
+    reports = [
+        error for error in world.library.layout.errors.recent() if "damaged" in error.message
+    ]
+    assert len(reports) >= 25
 
 
 @pytest.mark.parametrize("is_full", [False, True])
 @pytest.mark.parametrize("offset", [0, 4096])
-def test_damage_to_the_sessions_spares_what_only_the_index_holds(
+def test_damage_to_the_sessions_keeps_what_only_the_index_holds(
     world, monkeypatch, offset, is_full
 ):
     file = world.write("folders/a.md", record(1, "## The only copy"))
@@ -43,4 +45,4 @@ def test_damage_to_the_sessions_spares_what_only_the_index_holds(
         sessions.write(b"\xa5" * 20_000)
     monkeypatch.setattr(Layout, "is_full", lambda _: is_full)
     assert world.op("sessions.list")["sessions"] == []
-    assert [each["titles"] for each in world.json("missing")["files"]] == [["The only copy"]]
+    assert [file["titles"] for file in world.json("missing")["files"]] == [["The only copy"]]

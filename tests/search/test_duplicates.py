@@ -45,7 +45,7 @@ def test_the_same_words_are_a_duplicate(world, stored, title, body):
         ("## Tabs only", "Spaces only", ""),
     ],
 )
-def test_a_change_of_meaning_is_not(world, stored, title, body):
+def test_a_change_of_meaning_is_not_a_duplicate(world, stored, title, body):
     world.write("MEMORY.md", record(1, stored), record(2, "## Words\n\n9090 lint spaces"))
     assert duplicate(world, title, body) is None
 

@@ -20,7 +20,7 @@ def found(world, query, **options):
 
 
 def marked(hit, text="snippet", ranges="ranges"):
-    return [hit[text][each["start"] : each["end"]] for each in hit[ranges]]
+    return [hit[text][span["start"] : span["end"]] for span in hit[ranges]]
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_a_synonym_finds_and_ranks_below_the_word_itself(world):
     assert sorted(found(world, "删除")) == ["One", "Three", "Two"]
 
 
-def test_a_persons_synonyms_work_from_the_next_search(world):
+def test_the_users_synonyms_work_from_the_next_search(world):
     fill(world, "夜间任务\n\n凌晨跑批处理", "Mascot\n\nThe blue whale")
     assert found(world, "夜活") == found(world, "Wally") == []
     saved.save(
@@ -206,8 +206,8 @@ def test_scores_after_edits_are_those_of_a_new_index(world):
     world.library.index.close()
     os.remove(world.library.index.path)
     scores = [
-        [(hit["id"], hit["score"]) for hit in each["hits"]]
-        for each in (before, world.op("search", query="zebra okapi 权限"))
+        [(hit["id"], hit["score"]) for hit in result["hits"]]
+        for result in (before, world.op("search", query="zebra okapi 权限"))
     ]
     assert scores[0] == scores[1] != []
 

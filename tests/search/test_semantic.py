@@ -85,12 +85,12 @@ def test_without_the_extra_search_works_and_turning_it_on_names_the_extra(world,
 
 
 @pytest.mark.parametrize("damaged", [None, "config.json", "tokenizer.json", "model.safetensors"])
-def test_a_folder_that_holds_no_sound_model_is_refused(world, model, damaged):
+def test_a_folder_that_holds_no_valid_model_is_refused(world, model, damaged):
     folder = world.home / "model"
     folder.mkdir()
     if damaged:
-        for each in Path(model).iterdir():
-            (folder / each.name).symlink_to(each)
+        for file in Path(model).iterdir():
+            (folder / file.name).symlink_to(file)
         (folder / damaged).unlink()
         (folder / damaged).write_text("version https://git-lfs.github.com/spec/v1\n")
     assert world.refusal("semantic.enable", model=str(folder), apply=True).code == "bad-model"

@@ -207,7 +207,7 @@ async def test_the_mcp_server_sweeps_when_it_is_quiet(world):
         assert f"holds] {mem(3)}" in await agent.call("search", query="okapi")
 
 
-def test_a_long_series_in_one_mould_is_not_a_topic(world):
+def test_a_long_series_of_similar_notes_is_not_a_topic(world):
     world.write(
         "MEMORY.md",
         *(

@@ -19,7 +19,7 @@ def turn(world, session="s"):
     return world.op("inject", session=session, deliver=True)
 
 
-def test_a_choice_is_folders_plus_single_memories_and_later_ones_come_along(world):
+def test_a_choice_is_folders_plus_single_memories_and_later_ones_are_included(world):
     view = world.json("session", "set", "--session", "s", "--folder", "Ops", "--memory", mem(1))
     assert (view["mode"], view["count"], view["folderCount"]) == ("custom", 2, 1)
     first = turn(world)
@@ -45,7 +45,7 @@ def test_a_folder_added_midway_arrives_with_the_next_prompt(world):
     assert world.op("sessions.add", folders=["Ops"])["mode"] == "all"
 
 
-def test_a_sessions_own_choice_beats_the_default_until_it_is_cleared(world):
+def test_a_sessions_own_choice_overrides_the_default_until_it_is_cleared(world):
     assert turn(world)["kind"] == "ask"
     assert not world.op("sessions.show")["decided"]
     world.run("session", "default", "--folder", "Ops")
@@ -100,7 +100,7 @@ def test_idle_sessions_expire(world, monkeypatch):
         with stored.open_sessions(world.library.layout) as sessions:
             sessions.record("old")
     turn(world)
-    assert [each["id"] for each in world.json("session")["sessions"]] == ["s"]
+    assert [session["id"] for session in world.json("session")["sessions"]] == ["s"]
 
 
 def test_the_latest_session_is_that_of_this_project_and_long_ids_can_be_shortened(world):

@@ -60,7 +60,7 @@ class Handler:
         finally:
             self._index.close()
             if self._unrecorded:
-                database.cast_doubt(self._layout)
+                database.invalidate(self._layout)
 
     def _handle(self, answer: Answer) -> None:
         with open_sessions(self._layout, 2 * _WAIT_SECONDS, durable=False) as sessions:
@@ -99,7 +99,7 @@ class Handler:
             if self._event.begins_session:
                 sessions.expire(self._settings)
             identity = f"{event.kind}:{event.subagent}:{crc32(event.prompt.encode())}"
-            if sessions.is_echo(session_id, identity, self._hook):
+            if sessions.is_duplicate_event(session_id, identity, self._hook):
                 return None
             sessions.note_call(self._host.id, "hook", event.name)
             session = sessions.record(
@@ -113,14 +113,14 @@ class Handler:
             if event.is_clear:
                 sessions.note_clear(session_id, os.getppid())
             if self._lost_context(sessions, session_id):
-                sessions.hold(session_id, None)
+                sessions.save_sent_state(session_id, None)
         return session
 
     def _current_project(self, sessions: Sessions, session: Session) -> str | None:
         """A project's key can change during a session, which matters once the library changes."""
-        held = sessions.held(session.id)
+        sent = sessions.sent_state(session.id)
         if (self._event.begins_session and self._event.cwd) or (
-            held and held.stamp.startswith(f"{library_stamp(self._index)} ")
+            sent and sent.change_token.startswith(f"{library_stamp(self._index)} ")
         ):
             return session.project
         project = self._project(session.cwd)
@@ -161,10 +161,10 @@ class Handler:
 
     def _notice(self, delivery: Delivery, sessions: Sessions) -> str:
         parts = []
-        if sessions.obstacle and delivery.text:
+        if sessions.write_error and delivery.text:
             parts.append(
                 tr("the library is read-only, so each prompt brings all memory again")
-                if sessions.obstacle.code == "read-only"
+                if sessions.write_error.code == "read-only"
                 else tr("the disk is full, so each prompt brings all memory again")
             )
         if delivery.kind == "ask":

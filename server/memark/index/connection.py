@@ -24,8 +24,6 @@ Progress = Callable[[str, int, int], None]
 _SMALL_CACHE_KIB, _LARGE_CACHE_KIB = 2000, 20_000
 _MANY_FILES = 8
 
-is_text = changes.is_unicode
-
 
 class _PerThread(threading.local):
     connection: sqlite3.Connection | None = None

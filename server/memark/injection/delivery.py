@@ -15,8 +15,8 @@ from memark.injection.templates import words_for
 from memark.messages import tr
 from memark.sessions import database
 from memark.sessions.selection import Selection, default_selection, selected
-from memark.sessions.sent import Held
-from memark.sessions.store import Sent, Session, Sessions
+from memark.sessions.sent import SentState
+from memark.sessions.store import LastText, Session, Sessions
 from memark.store.settings import Settings
 
 if TYPE_CHECKING:
@@ -82,16 +82,16 @@ def deliver(
 
     Refresh the index first.
     """
-    if sessions.obstacle and sessions.obstacle.code != "read-only":
-        index.layout.errors.record_once("sessions", sessions.obstacle.message)
+    if sessions.write_error and sessions.write_error.code != "read-only":
+        index.layout.errors.record_once("sessions", sessions.write_error.message)
     if preview or request.session is None or request.subagent:
         delivery, _ = _Composer(index, sessions, settings, request).compose()
     else:
         with sessions.writing():
             composer = _Composer(index, sessions, settings, request)
-            delivery, held = composer.compose()
-            if delivery.text or held != composer.held or request.seen is not None:
-                sessions.hold(request.session, held, _sent(delivery, settings))
+            delivery, sent = composer.compose()
+            if delivery.text or sent != composer.sent or request.seen is not None:
+                sessions.save_sent_state(request.session, sent, _last_text(delivery, settings))
     if not (settings.recall_dry and delivery.text):
         return delivery
     if preview:
@@ -122,11 +122,11 @@ def _holder(sessions: Sessions, session: Session | None, request: Request) -> Se
     return session if session in holders else next(iter(holders), None)
 
 
-def _sent(delivery: Delivery, settings: Settings) -> Sent | None:
+def _last_text(delivery: Delivery, settings: Settings) -> LastText | None:
     if not delivery.text:
         return None
     chars, saving = delivery.stats.chars, delivery.stats.saving
-    return Sent(delivery.kind, chars, time.time(), delivery.marker, saving, settings.recall_dry)
+    return LastText(delivery.kind, chars, time.time(), delivery.marker, saving, settings.recall_dry)
 
 
 class _Composer:
@@ -138,10 +138,10 @@ class _Composer:
         self._index, self._settings, self._request = index, settings, request
         session = sessions.get(request.session) if request.session else None
         holder = _holder(sessions, session, request)
-        self.held = sessions.held(holder.id) if holder and not request.fresh else None
+        self.sent = sessions.sent_state(holder.id) if holder and not request.fresh else None
         self._follows = None
-        if holder and self.held and not (session and (session.choice or session.paused)):
-            leader = sessions.get(self.held.follows or holder.id)
+        if holder and self.sent and not (session and (session.choice or session.paused)):
+            leader = sessions.get(self.sent.follows or holder.id)
             if leader and leader != session:
                 session, self._follows = leader, leader.id
         self._paused = settings.paused or bool(session and session.paused)
@@ -152,30 +152,30 @@ class _Composer:
         self._chars = line(settings)
         self._stats = Stats(budget=self._chars, paused=self._paused)
 
-    def compose(self) -> tuple[Delivery, Held]:
+    def compose(self) -> tuple[Delivery, SentState]:
         """The delivery, and what the session holds after it."""
         if self._paused or self._selection.mode == "none":
-            delivery, held = self._silent("paused" if self._paused else "off"), self._nothing("off")
+            delivery, sent = self._silent("paused" if self._paused else "off"), self._nothing("off")
         elif self._selection.mode == "ask":
-            delivery, held = self._ask(), self._nothing("ask")
+            delivery, sent = self._ask(), self._nothing("ask")
         else:
             with self._index.reading():
                 if self._request.subagent:
-                    delivery, held = self._rules(), self._nothing("rules")
+                    delivery, sent = self._rules(), self._nothing("rules")
                 else:
-                    delivery, held = self._memories()
-        return delivery, held._replace(follows=self._follows)
+                    delivery, sent = self._memories()
+        return delivery, sent._replace(follows=self._follows)
 
-    def _nothing(self, frame: str) -> Held:
+    def _nothing(self, cache_key: str) -> SentState:
         """No update builds on this. The marker stays, since the model may come back with it."""
-        marker = self.held.marker if self.held else ""
-        return Held(marker, frame, "", self._condition, 0, True, 0, 0, {})
+        marker = self.sent.marker if self.sent else ""
+        return SentState(marker, cache_key, "", self._condition, 0, True, 0, 0, {})
 
     def _silent(self, silence: Silence, marker: str | None = None) -> Delivery:
         return Delivery("", "none", marker, silence, self._stats)
 
     def _ask(self) -> Delivery:
-        if self._request.subagent or (self.held and self.held.frame == "ask"):
+        if self._request.subagent or (self.sent and self.sent.cache_key == "ask"):
             return self._silent("undecided")
         text = words_for(self._settings).ask
         return Delivery(text, "ask", stats=self._stats._replace(chars=len(text)))
@@ -190,51 +190,56 @@ class _Composer:
             return self._silent("unchanged")
         return Delivery(made.text, "rules", stats=self._counted(made))
 
-    def _memories(self) -> tuple[Delivery, Held]:
+    def _memories(self) -> tuple[Delivery, SentState]:
         settings, request = self._settings, self._request
-        epoch = self._index.revision().partition(":")[0], database.doubt(self._index.layout)
+        epoch = (
+            self._index.revision().partition(":")[0],
+            database.invalidation_token(self._index.layout),
+        )
         chinese = settings.language == "zh"
-        frame = json.dumps([epoch, self._chars, request.limits.cap, chinese, settings.recall_dry])
+        cache_key = json.dumps(
+            [epoch, self._chars, request.limits.cap, chinese, settings.recall_dry]
+        )
         choice = json.dumps([self._condition, already_loaded.stamp(request.limits.own_files)])
         stamp = f"{library_stamp(self._index)} {crc32(choice.encode())}"
-        held = self.held
-        if held is None or held.frame != frame:
+        sent = self.sent
+        if sent is None or sent.cache_key != cache_key:
             self._leave_out_loaded()
-            return self._snapshot(frame, stamp)
+            return self._snapshot(cache_key, stamp)
 
         text = ""
-        if held.stamp == stamp:
-            self._condition = held.condition
+        if sent.change_token == stamp:
+            self._condition = sent.condition
         else:
             from memark.injection.update import delta
 
-            self._leave_out_loaded(held.records)
-            update = delta(self._source(), held, settings, self._chars, request.limits)
+            self._leave_out_loaded(sent.records)
+            update = delta(self._source(), sent, settings, self._chars, request.limits)
             if update is None:
-                return self._snapshot(frame, stamp)
+                return self._snapshot(cache_key, stamp)
             text = update.text
-            held = held._replace(
+            sent = sent._replace(
                 marker=update.marker,
-                stamp=stamp,
+                change_token=stamp,
                 condition=self._condition,
                 last_key=self._index.last_key(),
-                updates=held.updates + bool(text),
+                updates=sent.updates + bool(text),
                 records=update.records,
             )
         kind: Kind = "delta" if text else "matches"
-        if not held.complete and self._has_prompt:
+        if not sent.complete and self._has_prompt:
             from memark.injection import prompt_matches
 
             source = self._source()
-            found = prompt_matches.candidates(source, settings, request.prompt, held.records)
+            found = prompt_matches.candidates(source, settings, request.prompt, sent.records)
             room = Room(self._chars, request.limits)
             more, records = prompt_matches.section(source, settings, found, room, text)
-            text, held = text + more, held._replace(records=held.records | records)
+            text, sent = text + more, sent._replace(records=sent.records | records)
         if not text:
-            return self._silent("unchanged", held.marker), held
-        saving = round(max(0.0, 1 - len(text) / held.snapshot_chars), 3)
+            return self._silent("unchanged", sent.marker), sent
+        saving = round(max(0.0, 1 - len(text) / sent.snapshot_chars), 3)
         stats = self._stats._replace(chars=len(text), saving=saving)
-        return Delivery(text, kind, held.marker, stats=stats), held
+        return Delivery(text, kind, sent.marker, stats=stats), sent
 
     def _leave_out_loaded(self, sent: Iterable[str] = ()) -> None:
         """What was sent stays in, or an update would say that it no longer applies."""
@@ -243,7 +248,7 @@ class _Composer:
         self._condition &= filters.without_ids(loaded)
         self._stats = self._stats._replace(loaded_by_host=len(loaded))
 
-    def _snapshot(self, frame: str, stamp: str) -> tuple[Delivery, Held]:
+    def _snapshot(self, cache_key: str, stamp: str) -> tuple[Delivery, SentState]:
         from memark.injection.snapshot import snapshot
 
         source, request = self._source(), self._request
@@ -255,10 +260,10 @@ class _Composer:
             if any(block not in made.whole for block in found):
                 wanted = prompt_matches.within_allowance(found, self._settings)
                 made = snapshot(source, self._chars, request.limits, request.project, wanted)
-        held = Held(
+        sent = SentState(
             marker=made.marker,
-            frame=frame,
-            stamp=stamp,
+            cache_key=cache_key,
+            change_token=stamp,
             condition=self._condition,
             last_key=self._index.last_key(),
             complete=made.total == len(made.whole),
@@ -266,7 +271,7 @@ class _Composer:
             updates=0,
             records=made.records,
         )
-        return Delivery(made.text, "full", made.marker, stats=self._counted(made)), held
+        return Delivery(made.text, "full", made.marker, stats=self._counted(made)), sent
 
     def _counted(self, made: "Snapshot") -> Stats:
         newer = [block.newer for block in made.whole if block.newer]

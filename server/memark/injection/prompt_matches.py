@@ -6,14 +6,14 @@ from memark.injection.budget import Room
 from memark.injection.render import Block, Legends, Source
 from memark.injection.update import fitted
 from memark.search.engine import matching
-from memark.sessions.sent import Known
+from memark.sessions.sent import SentVersion
 from memark.store.settings import Settings
 
 MOST_MATCHES = 3
 
 
 def candidates(
-    source: Source, settings: Settings, prompt: str, records: Mapping[str, Known]
+    source: Source, settings: Settings, prompt: str, records: Mapping[str, SentVersion]
 ) -> list[Block]:
     """The best matches for `prompt`, less those whose text is among `records`.
 
@@ -26,7 +26,7 @@ def candidates(
 
 def section(
     source: Source, settings: Settings, blocks: list[Block], room: Room, before: str
-) -> tuple[str, dict[str, Known]]:
+) -> tuple[str, dict[str, SentVersion]]:
     """The text to follow `before`, within `promptChars` and the room, and the memories in it."""
     words = source.words
     heading = ("\n" if before else "") + words.matches

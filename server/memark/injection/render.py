@@ -15,7 +15,7 @@ from memark.index.redacted import for_model
 from memark.injection.stale_paths import stale_paths
 from memark.injection.templates import Words, disarmed, disarmed_line
 from memark.search import topics
-from memark.sessions.sent import Extent, Known
+from memark.sessions.sent import Extent, SentVersion
 from memark.sessions.titles import safe_name
 
 TITLE_CHARS = 60
@@ -54,9 +54,9 @@ class Block(NamedTuple):
         """The keys of the legends that explain it."""
         return {self.entry.strength, *(["older"] if self.newer else [])} - {"fact"}
 
-    def known(self, extent: Extent) -> Known:
+    def known(self, extent: Extent) -> SentVersion:
         entry = self.entry
-        return Known(
+        return SentVersion(
             extent,
             _cut(self.title, TITLE_CHARS),
             entry.text_digest[:12] + _digest(self.title + self.body),

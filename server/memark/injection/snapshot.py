@@ -19,7 +19,7 @@ from memark.injection.render import (
     marker_for,
 )
 from memark.injection.templates import words_for
-from memark.sessions.sent import Known
+from memark.sessions.sent import SentVersion
 from memark.store.settings import Settings
 
 _TITLE_SHARE = 0.2
@@ -38,7 +38,7 @@ class Snapshot(NamedTuple):
     rules_left_out: int
 
     @property
-    def records(self) -> dict[str, Known]:
+    def records(self) -> dict[str, SentVersion]:
         return {block.entry.id: block.known("whole") for block in self.whole} | {
             block.entry.id: block.known("title") for block in self.titled
         }

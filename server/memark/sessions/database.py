@@ -1,4 +1,4 @@
-"""The sessions' database: opening it, also where it is damaged or cannot be written."""
+"""The sessions' database: opening it, even when it is damaged or cannot be written."""
 
 import os
 import sqlite3
@@ -27,7 +27,7 @@ COMMIT"""
 
 
 def obstacle(layout: Layout) -> MemarkError | None:
-    """Why the database cannot be written now, if it cannot."""
+    """The error that says why the database cannot be written, or None if it can."""
     if layout.is_full():
         message = tr("{path}: The disk is full. Free some space, and try again.", path=layout.root)
         return MemarkError("io-error", message)
@@ -39,7 +39,7 @@ def obstacle(layout: Layout) -> MemarkError | None:
 
 @contextmanager
 def opened(layout: Layout, wait: float) -> Iterator[sqlite3.Connection]:
-    """It has no write-ahead log, with which even reading would need room on the disk."""
+    """The database uses no write-ahead log, with which even reading would need free disk space."""
     path = _file(layout).path
     try:
         db = _connect(path, wait)
@@ -52,8 +52,8 @@ def opened(layout: Layout, wait: float) -> Iterator[sqlite3.Connection]:
         with closing(db):
             yield db
     except sqlite3.DatabaseError as error:
-        # It may be the index that is damaged.
-        if not is_damage(error) or (path == _file(layout).path and _is_sound(path, wait)):
+        # The error may come from the index, which the caller uses in the same block.
+        if not is_damage(error) or (path == _file(layout).path and _is_intact(path, wait)):
             raise
         _abandon(layout, path)
         raise ReplacedError(error) from error
@@ -61,27 +61,27 @@ def opened(layout: Layout, wait: float) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def copied(layout: Layout, wait: float) -> Iterator[sqlite3.Connection]:
-    """A copy in memory, so that a pause or a choice holds although nothing can be stored."""
+    """A copy in memory, so that a pause or a choice still applies although nothing can be stored."""
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
-        if os.path.exists(path := _file(layout).path) and _is_sound(path, wait):
+        if os.path.exists(path := _file(layout).path) and _is_intact(path, wait):
             with closing(sqlite3.connect(path, timeout=wait)) as stored:
-                # By itself, a backup would wait for a writer without end.
+                # Take the read lock first, since a backup would wait for a writer with no timeout.
                 stored.executescript("BEGIN; SELECT count(*) FROM sqlite_master")
                 stored.backup(db)
         db.executescript(_TABLES)
         yield db
 
 
-def cast_doubt(layout: Layout) -> None:
-    """Note that a session may not hold what is stored. An empty file's time needs no room."""
-    with suppress(OSError), open(_doubt_path(layout), "ab"):
-        os.utime(_doubt_path(layout))
+def invalidate(layout: Layout) -> None:
+    """Mark all sent states as unreliable. This sets an empty file's time, which works on a full disk."""
+    with suppress(OSError), open(_invalidation_path(layout), "ab"):
+        os.utime(_invalidation_path(layout))
 
 
-def doubt(layout: Layout) -> int:
-    """Differs after each `cast_doubt`."""
+def invalidation_token(layout: Layout) -> int:
+    """Changes with each call of `invalidate`."""
     try:
-        return os.stat(_doubt_path(layout)).st_mtime_ns
+        return os.stat(_invalidation_path(layout)).st_mtime_ns
     except OSError:
         return 0
 
@@ -97,7 +97,7 @@ def _connect(path: str, wait: float) -> sqlite3.Connection:
     return db
 
 
-def _is_sound(path: str, wait: float) -> bool:
+def _is_intact(path: str, wait: float) -> bool:
     try:
         with closing(sqlite3.connect(path, timeout=wait)) as db:
             return bool(db.execute("PRAGMA integrity_check").fetchone()[0] == "ok")
@@ -118,5 +118,5 @@ def _file(layout: Layout) -> SharedFile:
     return SharedFile(layout, "sessions")
 
 
-def _doubt_path(layout: Layout) -> str:
+def _invalidation_path(layout: Layout) -> str:
     return os.path.join(layout.state, "sessions.doubt")

@@ -11,9 +11,9 @@ Mode = Literal["ask", "none", "all", "custom"]
 
 class Selection(NamedTuple):
     mode: Mode
-    """`ask` means that nobody has decided yet, and loads nothing."""
+    """`ask` means that the user has not decided yet, so nothing is loaded."""
     folders: tuple[str, ...] = ()
-    """Under `custom`, the ids of folders. Memories that are filed there later come along."""
+    """Under `custom`, the ids of folders. Memories that are filed there later are loaded too."""
     memories: tuple[str, ...] = ()
     """Under `custom`, the ids of single memories."""
 

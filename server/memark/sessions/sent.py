@@ -1,4 +1,7 @@
-"""What a session's model has been sent. Hosts do not show us their context, so we keep count."""
+"""What a session's model has been sent. Hosts do not show their context, so Memark keeps track.
+
+The tuples here are stored by position. Add a field only at the end, and give it a default.
+"""
 
 import json
 from typing import Literal, NamedTuple
@@ -8,8 +11,8 @@ from memark.index.filters import Filter
 Extent = Literal["title", "part", "whole"]
 
 
-class Known(NamedTuple):
-    """The version of a memory that was sent. It holds no text but the title."""
+class SentVersion(NamedTuple):
+    """The version of a memory that was sent. The title is the only text that it stores."""
 
     extent: Extent
     title: str
@@ -17,38 +20,43 @@ class Known(NamedTuple):
     strength: str
     pinned: bool
     filing: str
+    """A digest of the memory's folder, scope and tags."""
     notes_digest: str
 
 
-class Held(NamedTuple):
+class SentState(NamedTuple):
+    """Everything that a session has been sent since its last snapshot."""
+
     marker: str
-    """The number in the last snapshot's or update's header."""
-    frame: str
-    """All that must be the same for an update to build on this."""
-    stamp: str
-    """Differs whenever there could be something new to send."""
+    """The number in the header of the last snapshot or update."""
+    cache_key: str
+    """An update can build on this state only while the key is the same. Otherwise a snapshot is sent."""
+    change_token: str
+    """Changes whenever there could be something new to send."""
     condition: Filter
+    """The memories that were selected. The cache key ties this filter to one index."""
     last_key: int
-    """The index's newest row. Any later one is a memory that was added or changed."""
+    """The index's newest row. Any later row is a memory that was added or changed."""
     complete: bool
-    """Every selected memory is among `records`, and none by its title alone."""
+    """True if every selected memory is in `records`, and none was sent by its title alone."""
     snapshot_chars: int
     updates: int
-    records: dict[str, Known]
+    records: dict[str, SentVersion]
     follows: str | None = None
-    """The session whose marker this one took up, and whose choice it goes by."""
+    """The session whose marker this session continued from, and whose selection it uses."""
 
     def dump(self) -> str:
         return json.dumps(self, separators=(",", ":"))
 
 
-def load(stored: str | None) -> Held | None:
-    """None also for what another version of Memark stored in another shape."""
+def load(stored: str | None) -> SentState | None:
+    """Returns None also for a state that another version of Memark stored in another shape."""
     try:
-        held = Held(*json.loads(stored or ""))
-        return held._replace(
-            condition=Filter(held.condition[0], tuple(held.condition[1])),
-            records={key: Known(*each) for key, each in held.records.items()},
+        state = SentState(*json.loads(stored or ""))
+        sql, values = state.condition
+        return state._replace(
+            condition=Filter(sql, tuple(values)),
+            records={key: SentVersion(*version) for key, version in state.records.items()},
         )
     except (ValueError, TypeError):
         return None

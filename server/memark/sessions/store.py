@@ -1,6 +1,6 @@
-"""Conversations with agents: what each one loads, and what it has been sent.
+"""Sessions: what each conversation with an agent loads, and what it has been sent.
 
-They have a database of their own, because a person's choices must outlive the disposable index.
+Sessions have their own database, because the user's choices must survive a rebuild of the index.
 """
 
 import json
@@ -11,10 +11,9 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from memark.messages import MemarkError
-from memark.sessions import database
-from memark.sessions import sent as held_state
+from memark.sessions import database, sent
 from memark.sessions.selection import Selection, default_selection
-from memark.sessions.sent import Held
+from memark.sessions.sent import SentState
 from memark.sessions.titles import safe_name
 from memark.store.layout import Layout
 from memark.store.settings import Settings
@@ -22,11 +21,11 @@ from memark.store.settings import Settings
 TITLE_CHARS = 24
 
 _COLUMNS = "id, host, cwd, project, title, started, active, paused, choice, last"
-_ECHO_SECONDS = 15
+_DUPLICATE_SECONDS = 15
 
 
-class Sent(NamedTuple):
-    """The last text that went to a session."""
+class LastText(NamedTuple):
+    """The last text that was sent to a session. It is stored by position."""
 
     kind: str
     chars: int
@@ -46,12 +45,12 @@ class Session(NamedTuple):
     active: float
     paused: bool
     choice: Selection | None
-    """None while it follows the default for new sessions. A pause leaves it as it is."""
-    last: Sent | None
+    """None while the session uses the default selection. A pause does not change it."""
+    last: LastText | None
 
     @property
     def name(self) -> str:
-        """Its title, or else the start of its id."""
+        """The session's title, or else the start of its id."""
         return self.title or self.id[:8]
 
     def selection(self, settings: Settings) -> Selection:
@@ -59,7 +58,7 @@ class Session(NamedTuple):
 
 
 class Call(NamedTuple):
-    """The last time that a host really called Memark in one way."""
+    """The last time that a host called Memark through one channel."""
 
     host: str
     way: str
@@ -72,26 +71,26 @@ class Call(NamedTuple):
 def open_sessions(
     layout: Layout, wait: float = 10.0, *, durable: bool = True
 ) -> Iterator["Sessions"]:
-    """Open the sessions for one piece of work. Where there is no library, none is made.
+    """Open the sessions for one piece of work. This never creates a library.
 
-    What is not `durable` does not wait for the disk, and a power cut may lose it.
+    Without `durable`, writes do not wait for the disk, and a power cut may lose them.
     """
-    obstacle = database.obstacle(layout)
-    with (database.copied if obstacle else database.opened)(layout, wait) as db:
+    write_error = database.obstacle(layout)
+    with (database.copied if write_error else database.opened)(layout, wait) as db:
         if not durable:
             db.execute("PRAGMA synchronous = OFF")
-        yield Sessions(db, layout, obstacle)
+        yield Sessions(db, layout, write_error)
 
 
 class Sessions:
-    """Use it on the thread that opened it."""
+    """The queries on the sessions' database. Use an instance on the thread that opened it."""
 
     def __init__(
-        self, db: sqlite3.Connection, layout: Layout, obstacle: MemarkError | None
+        self, db: sqlite3.Connection, layout: Layout, write_error: MemarkError | None
     ) -> None:
         self._db, self._layout = db, layout
-        self.obstacle = obstacle
-        """Why nothing can be stored. Choices are then read as usual, and no session holds anything."""
+        self.write_error = write_error
+        """Why nothing can be stored. Choices are then read as usual, and no session has a sent state."""
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -107,7 +106,7 @@ class Sessions:
         return next(iter(self._select("id = ?", session_id)), None)
 
     def recent(self, limit: int = -1) -> list[Session]:
-        """The most recently active first."""
+        """The sessions, with the most recently active first."""
         return self._select("1 ORDER BY active DESC LIMIT ?", limit)
 
     def record(
@@ -120,9 +119,9 @@ class Sessions:
         title: str | None = None,
         prompt: str = "",
     ) -> Session:
-        """Note that a session is active, making it if it is new. What is not given stays as it is.
+        """Mark a session as active, and create it if it is new. Fields that are not given are kept.
 
-        `project` counts only along with `cwd`. A session without a title is named after `prompt`.
+        `project` is stored only together with `cwd`. A session without a title is named after `prompt`.
         """
         known = self.get(session_id)
         if known and title == known.title:
@@ -157,32 +156,34 @@ class Sessions:
         """Forget the sessions that have been idle for longer than `sessionDays`."""
         oldest = time.time() - settings.session_days * 86_400
         self._db.execute("DELETE FROM sessions WHERE active < ?", [oldest])
-        self._db.execute("DELETE FROM events WHERE at < ?", [time.time() - _ECHO_SECONDS])
+        self._db.execute("DELETE FROM events WHERE at < ?", [time.time() - _DUPLICATE_SECONDS])
 
-    def held(self, session_id: str) -> Held | None:
+    def sent_state(self, session_id: str) -> SentState | None:
         row = self._db.execute("SELECT held FROM sessions WHERE id = ?", [session_id]).fetchone()
-        return held_state.load(row[0]) if row and not self.obstacle else None
+        return sent.load(row[0]) if row and not self.write_error else None
 
     def with_marker(self, marker: str, project: str | None) -> list[Session]:
-        """The sessions whose last snapshot or update bore this marker, the latest first."""
+        """The sessions whose last snapshot or update had this marker, the latest first."""
         return self._select("marker = ? AND project IS ? ORDER BY active DESC", marker, project)
 
-    def hold(self, session_id: str, held: Held | None, sent: Sent | None = None) -> None:
-        """Store what a session now holds. With None, it gets a snapshot next."""
-        if self.obstacle:
-            database.cast_doubt(self._layout)
+    def save_sent_state(
+        self, session_id: str, state: SentState | None, last: LastText | None = None
+    ) -> None:
+        """Store what a session has now been sent. After a state of None, it gets a snapshot next."""
+        if self.write_error:
+            database.invalidate(self._layout)
         self._update(
-            session_id, held=held.dump() if held else None, marker=held.marker if held else None
+            session_id, held=state.dump() if state else None, marker=state.marker if state else None
         )
-        if sent:
-            self._update(session_id, last=json.dumps(sent))
+        if last:
+            self._update(session_id, last=json.dumps(last))
 
     def note_clear(self, session_id: str, process: int) -> None:
         """Note that a session began when the host with this process id cleared an earlier one."""
         self._update(session_id, cleared_in=process)
 
     def successor(self, session_id: str, process: int, since: float) -> Session | None:
-        """The session that a process is in now, if it began in this one and has cleared it since."""
+        """The current session of a host process that started in `session_id`, and may have cleared it."""
         where = "id = ? OR (cleared_in = ? AND started >= ?) ORDER BY active DESC LIMIT 1"
         return next(iter(self._select(where, session_id, process, since)), None)
 
@@ -195,30 +196,30 @@ class Sessions:
             ).rowcount
         )
 
-    def is_echo(self, session_id: str, event: str, hook: str) -> bool:
-        """Whether another host's hook has just handled this event. Some hosts run both."""
+    def is_duplicate_event(self, session_id: str, event: str, hook: str) -> bool:
+        """Whether another host's hook has just handled this event. Some hosts run both hooks."""
         now = time.time()
-        echo = self._db.execute(
+        is_duplicate = self._db.execute(
             "DELETE FROM events WHERE session = ? AND event = ? AND hook != ? AND at > ?",
-            [session_id, event, hook, now - _ECHO_SECONDS],
+            [session_id, event, hook, now - _DUPLICATE_SECONDS],
         ).rowcount
-        if not echo:
+        if not is_duplicate:
             self._db.execute(
                 "INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?)", [session_id, event, hook, now]
             )
-        return bool(echo)
+        return bool(is_duplicate)
 
-    def note_call(self, host: str, way: str, event: str) -> None:
+    def note_call(self, host: str, channel: str, event: str) -> None:
         self._db.execute(
-            "INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?)", [host, way, time.time(), event]
+            "INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?)", [host, channel, time.time(), event]
         )
 
     def calls(self) -> list[Call]:
         return list(map(Call._make, self._db.execute("SELECT * FROM calls ORDER BY at DESC")))
 
     def _require_stored(self) -> None:
-        if self.obstacle:
-            raise self.obstacle
+        if self.write_error:
+            raise self.write_error
 
     def _update(self, session_id: str, **columns: object) -> None:
         assignments = ", ".join(f"{name} = ?" for name in columns)
@@ -236,10 +237,12 @@ def _session(row: tuple[Any, ...]) -> Session:
     if choice:
         mode, folders, memories = json.loads(choice)
         choice = Selection(mode, tuple(folders), tuple(memories))
-    return Session._make([*plain, bool(paused), choice, Sent(*json.loads(last)) if last else None])
+    return Session._make(
+        [*plain, bool(paused), choice, LastText(*json.loads(last)) if last else None]
+    )
 
 
 def _title(text: str, limit: int) -> str | None:
-    """A title can become a folder's name, which is synced and shown to models."""
+    """A session's title can become a folder's name, which is synced and shown to models."""
     title = safe_name(text[:1000])
     return (title if len(title) <= limit else title[:limit].rstrip() + "…") or None

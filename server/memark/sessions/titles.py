@@ -1,18 +1,18 @@
-"""Folders' names and sessions' titles reach models too, and the index has no safe form of them."""
+"""Redacting folder names and session titles, which reach models but are not redacted in the index."""
 
 from functools import lru_cache
 
 
 @lru_cache(maxsize=256)
 def safe_name(name: str) -> str:
-    """On one line, without hidden text or control characters, and ending where a secret starts."""
+    """The name on one line, without invisible or control characters, and cut off at any secret."""
     words = name.split()
     if all(word.isascii() and word.isalpha() for word in words) and len(name) < 16:
-        return " ".join(words)  # spares the hook the imports below
+        return " ".join(words)  # this saves the hook the imports below
     from memark.text.safety.invisible import strip_invisible
     from memark.text.safety.secrets import MASK, find_secrets
 
     name = strip_invisible(" ".join(words))
-    name = "".join(each for each in name if each >= " " and not "\x7f" <= each <= "\x9f")
+    name = "".join(char for char in name if char >= " " and not "\x7f" <= char <= "\x9f")
     secrets = find_secrets(name)
     return name[: secrets[0].start] + MASK if secrets else name

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from attrs import evolve
 
-from memark.index.connection import is_text
+from memark.index.changes import is_unicode
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
 from memark.store import files
@@ -199,7 +199,7 @@ def _with_origin(record: Incoming, path: str | None) -> Meta:
 
 def _require_size(paths: list[str]) -> None:
     for path in paths:
-        if not is_text(path):
+        if not is_unicode(path):
             raise MemarkError(
                 "not-utf8", tr("The name of {path} is not UTF-8. Rename it.", path=ascii(path))
             )
