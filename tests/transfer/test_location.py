@@ -129,3 +129,96 @@ def test_a_folder_that_cannot_hold_the_library_is_refused(world, monkeypatch):
     monkeypatch.setenv("DSH_MEMORY_DIR", str(world.root))
     assert world.op("location.get")["variable"] == "DSH_MEMORY_DIR"
     assert world.refusal("location.set", path="../x", apply=True).code == "setting-locked"
+
+
+def move(world, folder, copy=True):
+    """Preview a move and apply it, and return what the preview told the user."""
+    request = {"path": folder and str(folder), "copy": copy}
+    preview = world.op("location.set", **request)
+    assert world.op("location.set", **request, apply=True)["effects"] == preview["effects"]
+    return " ".join(preview["effects"])
+
+
+def sync_with(world, name):
+    world.op("sync.set", backend="git", url=str(world.home / name), apply=True)
+
+
+@pytest.mark.parametrize("changed_meanwhile", [False, True])
+def test_moving_back_keeps_all_that_was_decided_since(world, library, changed_meanwhile):
+    names = ("Trashed", "Purged", "Archived", "Disabled", "Filed")
+    ids = {name: world.op("add", title=name)["id"] for name in names}
+    world.op("add", title="Of the project", project=True)
+    sync_with(world, "remote.git")
+    move(world, world.home / "away")
+    world.op("sync.set", backend="off", apply=True)
+    world.op("config.set", key="maxChars", value=5000)
+    world.op("projects.set", localOnly=True)
+    world.op("add", title="Private")
+    world.op("trash", ids=[ids["Trashed"], ids["Purged"]], apply=True)
+    world.op("purge", ids=[ids["Purged"]], apply=True)
+    world.op("archive", ids=[ids["Archived"]], apply=True)
+    world.op("edit", id=ids["Disabled"], enabled=False)
+    world.op("edit", id=ids["Filed"], folder="Build", pinned=True)
+    if changed_meanwhile:
+        world.write("folders/own.md", record(1, "## Own"))
+    told = move(world, None)
+    assert ("maxChars" in told, "Sync stays off" in told) == (True, True)
+    assert ("3 memories that you" if changed_meanwhile else "replaced") in told
+    assert (library.settings().sync_backend, library.settings().max_chars) == ("off", 5000)
+    assert {*world.titles()} - {"Own"} == {"Disabled", "Filed", "Of the project", "Private"}
+    assert [world.titles(shelf) for shelf in ("inbox", "archive", "trash")] == [
+        [],
+        ["Archived"],
+        ["Trashed"],
+    ]
+    filed, disabled = (world.op("show", id=ids[name]) for name in ("Filed", "Disabled"))
+    assert (filed["folder"], filed["pinned"], disabled["enabled"]) == ("Build", True, False)
+    assert library.project().local_only
+    assert world.op("missing.list")["files"] == []
+
+
+def test_moving_back_to_an_unchanged_folder_keeps_edits_and_deleted_folders(world):
+    key = world.op("add", title="Port", body="80", folder="Old")["id"]
+    move(world, world.home / "away")
+    world.op("edit", id=key, body="81")
+    world.op("folders.delete", folder="Old", apply=True)
+    move(world, None)
+    assert contents(world.root) == contents(world.home / "away")
+    assert (world.op("show", id=key)["body"], world.op("missing.list")["files"]) == ("81", [])
+    assert world.op("undo")["label"] == "delete a folder"
+
+
+def test_the_settings_of_a_folder_without_memories_do_not_return(world, library):
+    sync_with(world, "remote.git")
+    move(world, world.home / "away")
+    world.op("sync.set", backend="off", apply=True)
+    world.op("add", title="Private")
+    move(world, None)
+    assert (library.settings().sync_backend, world.titles()) == ("off", ["Private"])
+
+
+def test_a_merge_neither_uploads_nor_revives_the_other_librarys_memories(world, library):
+    other = world.home / "other"
+    world.write(other / "MEMORY.md", record(1, "## Never synced"))
+    world.write(other / "trash.md", record(2, "## Both", home={}))
+    world.write("MEMORY.md", record(2, "## Both"))
+    sync_with(world, "remote.git")
+    told = move(world, other)
+    assert ("Sync will be off" in told, "goes to the inbox" in told) == (True, True)
+    assert (library.settings().sync_backend, world.titles("inbox")) == ("off", ["Both"])
+
+
+def test_a_switch_says_that_the_folders_own_sync_and_settings_apply(world):
+    sync_with(world, "remote.git")
+    world.op("config.set", key="maxChars", value=5000)
+    move(world, world.home / "away", copy=False)
+    told = world.run("location", "--reset").stdout
+    assert all(text in told for text in ("maxChars", "Sync will be on", "remote.git"))
+
+
+def test_backups_keep_their_dates_when_the_library_is_moved(world):
+    world.op("add", title="A")
+    (folder,) = world.root.glob(".state/backups/undo/*")
+    folder.rename(folder.with_name("00000001-20260102T030405.000000Z"))
+    move(world, world.home / "away")
+    assert [row["at"] for row in world.op("backups.list")["backups"]] == ["2026-01-02T03:04:05Z"]

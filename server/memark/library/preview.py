@@ -29,9 +29,9 @@ class _PreviewedError(Exception):
 
 
 @contextmanager
-def staged(library: Library, label: str, *, apply: bool) -> Iterator[Change]:
+def staged(library: Library, label: str, *, apply: bool, undoable: bool = True) -> Iterator[Change]:
     """Open a change that is validated, but written only if `apply` is true."""
-    with suppress(_PreviewedError), library.change(label) as change:
+    with suppress(_PreviewedError), library.change(label, undoable=undoable) as change:
         yield change
         if not apply:
             Draft(library.layout).plan(change.steps())

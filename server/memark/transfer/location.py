@@ -1,6 +1,5 @@
 """Showing and changing the library's location. The old folder is never deleted or changed."""
 
-import fnmatch
 import os
 import shutil
 import tempfile
@@ -9,20 +8,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Literal
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from memark.index import filters
 from memark.library.admin.configuration import require_unlocked
 from memark.library.library import Library
-from memark.messages import MemarkError, tr
-from memark.store import backups, environment, files, tombstones
+from memark.messages import MemarkError, tr, trn
+from memark.store import backups, environment, files, settings, tombstones
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout, place_of
-from memark.transfer import known_files, sources
+from memark.store.lock import locked
+from memark.store.settings import DEFAULTS, Settings
+from memark.transfer import known_files, merge, mirror, sources
 from memark.transfer.writing import write_batch
-
-_NOT_COPIED = ("index-*.db*", "*lock", "*.tmp")
-"""The files in `.state/` that are rebuilt on demand or belong to running processes."""
 
 
 @frozen
@@ -51,13 +49,13 @@ class Relocated:
     """The number of memories in both folders whose newer text will wait in the inbox."""
     skipped: int
     backup: str | None
-    """The backup of the new folder's files from before a merge."""
+    """The backup of the new folder's files from before they were changed."""
+    effects: list[str]
+    """Sentences for the user about what else changes: memories, settings and sync."""
 
 
 def get_location(library: Library) -> LibraryLocation:
-    """Show the library's folder, its default, what overrides it, and other libraries that were
-    found.
-    """
+    """Show the library's folder, its default, what overrides it, and other libraries found."""
     _refresh_if_there(library)
     root, named = library.layout.root, environment.variable("DIR")
     found = [
@@ -78,45 +76,195 @@ def get_location(library: Library) -> LibraryLocation:
 def set_location(
     library: Library, path: str | None = None, copy: bool = False, apply: bool = False
 ) -> Relocated:
-    """Use the library at `path`, or the default one. With `copy`, the memories are taken along."""
+    """Use the library at `path`, or the default one.
+
+    With `copy`, the memories and the settings are taken along. Without it, the new folder is opened
+    as it is, with its own settings.
+    """
     _refresh_if_there(library)
     old = library.layout
     new = Layout(environment.default_library() if path is None else _folder(library, path))
     _require_movable(old, new)
     if known_files.is_same(old.root, new.root):
-        return Relocated(apply, old.root, old.root, "stay", library.index.count(), 0, 0, 0, None)
-    has_memories = bool(_memory_files(new))
-    present, decisions, backup = 0, [], None
+        present = library.index.count()
+        return Relocated(apply, old.root, old.root, "stay", present, 0, 0, 0, None, [])
     # Holding the lock keeps other writers from adding to the old folder behind the copy.
     # Without a copy the old folder is not needed, and may be gone.
     with library.change(tr("move the library"), undoable=False) if copy else nullcontext():
-        taken = library.index.count(filters.UNSHADOWED) if copy else 0
-        if has_memories:
-            with _opened(new, library.cwd, apply) as target:
-                present = target.index.count(filters.UNSHADOWED)
-                if copy:
-                    batch = sources.read_library(old)
-                    backup = _back_up(new) if apply else None
-                    decisions = write_batch(target, batch, apply)
-        elif copy and apply:
-            _copy(old, new)
+        move = _Move(library, new, apply)
+        if not copy:
+            move.switch()
+        elif _memory_files(new) and not _can_replace(library, new):
+            move.merge()
+        else:
+            move.replace()
         if apply:
             new.create()
             _point_to(None if path is None else new.root)
     if apply:
         library.refresh()
-    actions = Counter(decision.action for decision in decisions)
-    return Relocated(
-        applied=apply,
-        path=new.root,
-        previous=old.root,
-        mode=("merge" if has_memories else "copy") if copy else "switch",
-        present=present,
-        added=actions["add"] if has_memories else taken,
-        revised=actions["revise"],
-        skipped=actions["skip"],
-        backup=backup,
-    )
+    return move.result
+
+
+class _Move:
+    """The three ways to change folders. Each fills in `result`, and writes only with `apply`."""
+
+    def __init__(self, library: Library, new: Layout, apply: bool) -> None:
+        self._library = library
+        self._old, self._new = library.layout, new
+        self._apply = apply
+        self._ours, self._theirs = library.settings(), settings.load(new)
+        self.result = Relocated(apply, new.root, self._old.root, "switch", 0, 0, 0, 0, None, [])
+
+    def switch(self) -> None:
+        effects = []
+        if keys := self._differing_settings():
+            effects.append(
+                tr("That folder has its own settings, so these change: {keys}.", keys=keys)
+            )
+        effects += self._sync_effect(self._theirs)
+        self.result = evolve(self.result, present=len(self._their_ids()), effects=effects)
+
+    def replace(self) -> None:
+        theirs, ours = self._their_ids(), set(self._library.index.column("id", filters.UNSHADOWED))
+        backup = self._back_up()
+        if self._apply:
+            with locked(self._new):
+                mirror.copy_library(self._old, self._new)
+            with self._opened() as target:  # what the copy removed is not to be recovered
+                gone = (*target.index.vanished(), *target.index.vanished(missing=True))
+                target.index.forget(entry.anchor or entry.id for entry in gone)
+        effects = [*self._settings_effect(), *self._sync_effect(self._ours)]
+        if theirs:
+            effects.insert(
+                0,
+                tr(
+                    "That folder has not changed since the library was copied from it, so it is backed up and then replaced with the current library."
+                ),
+            )
+        self.result = evolve(
+            self.result,
+            mode="merge" if theirs else "copy",
+            present=len(theirs),
+            added=len(ours - theirs),
+            skipped=len(ours & theirs),
+            backup=backup,
+            effects=effects,
+        )
+
+    def merge(self) -> None:
+        ours, batch = self._library.index, sources.read_library(self._old)
+        with self._opened() as target:
+            present = target.index.count(filters.UNSHADOWED)
+            # Sync must not start to upload memories that were never meant for this remote.
+            keep_sync = _remote(self._ours) in (
+                None,
+                _remote(self._theirs),
+            ) or not merge.has_own_memories(target.index, ours)
+            effects = [
+                *self._settings_effect(),
+                *self._sync_effect(self._ours if keep_sync else Settings()),
+            ]
+            backup = self._back_up()
+            carried = merge.carry_decisions(ours, target, apply=self._apply)
+            actions = Counter(
+                decision.action for decision in write_batch(target, batch, self._apply)
+            )
+        if self._apply:
+            with locked(self._new):
+                merge.carry_settings(self._old, self._new, keep_sync=keep_sync)
+        self.result = evolve(
+            self.result,
+            mode="merge",
+            present=present,
+            added=actions["add"],
+            revised=actions["revise"],
+            skipped=actions["skip"],
+            backup=backup,
+            effects=[*_merge_effects(carried), *effects],
+        )
+
+    def _their_ids(self) -> set[str]:
+        if not _memory_files(self._new):
+            return set()
+        with self._opened() as target:
+            return set(target.index.column("id", filters.UNSHADOWED))
+
+    @contextmanager
+    def _opened(self) -> Iterator[Library]:
+        """Open the new library. A preview opens a temporary copy, to avoid leaving an index behind."""
+        layout = self._new
+        in_place = self._apply or os.path.isdir(layout.state)
+        with tempfile.TemporaryDirectory() as scratch:
+            for path in () if in_place else mirror.markdown_paths(layout):
+                os.makedirs(os.path.dirname(os.path.join(scratch, path)), exist_ok=True)
+                shutil.copy2(layout.absolute(path), os.path.join(scratch, path))
+            library = Library(layout.root if in_place else scratch, self._library.cwd)
+            try:
+                library.index.refresh()
+                yield library
+            finally:
+                library.index.close()
+
+    def _back_up(self) -> str | None:
+        paths = [*mirror.markdown_paths(self._new), tombstones.PATH, ".state/config.json"]
+        contents = {
+            path: files.read(self._new.absolute(path), 1 << 40) for path in paths if self._apply
+        }
+        originals = {path: data for path, data in contents.items() if data is not None}
+        return backups.save(self._new, "pre-switch", originals) if originals else None
+
+    def _differing_settings(self) -> str:
+        pairs = zip(DEFAULTS, self._ours, self._theirs, strict=True)
+        keys = (key for key, ours, theirs in pairs if ours != theirs)
+        return ", ".join(key for key in keys if key != "seeded" and not key.startswith("sync"))
+
+    def _settings_effect(self) -> list[str]:
+        if self._theirs != Settings() and (keys := self._differing_settings()):
+            return [tr("Your current settings replace those in that folder: {keys}.", keys=keys)]
+        return []
+
+    def _sync_effect(self, after: Settings) -> list[str]:
+        if _remote(after):
+            return [
+                tr(
+                    "Sync will be on, and will upload the memories in that folder to {url}.",
+                    url=after.sync_url,
+                )
+            ]
+        if _remote(self._ours):
+            return [tr("Sync will be off until you set it up for that folder.")]
+        return (
+            [tr("Sync stays off, although it was on in that folder.")]
+            if _remote(self._theirs)
+            else []
+        )
+
+
+def _can_replace(library: Library, new: Layout) -> bool:
+    """An earlier copy has nothing of its own, unless it has the text of a file that is missing here."""
+    is_whole = not (library.index.vanished(missing=True) or library.index.conflicted_files())
+    return is_whole and mirror.is_earlier_copy(new, library.layout)
+
+
+def _remote(values: Settings) -> tuple[str, ...] | None:
+    address = (values.sync_backend, values.sync_url, values.sync_user, values.sync_branch)
+    return None if values.sync_backend == "off" else address
+
+
+def _merge_effects(carried: merge.Carried) -> Iterator[str]:
+    if carried.removed:
+        yield trn(
+            "{count} memory that you archived, trashed or purged is removed there too.",
+            "{count} memories that you archived, trashed or purged are removed there too.",
+            carried.removed,
+        )
+    if carried.for_review:
+        yield trn(
+            "{count} memory is live here but archived or trashed there, so it goes to the inbox.",
+            "{count} memories are live here but archived or trashed there, so they go to the inbox.",
+            carried.for_review,
+        )
 
 
 def _refresh_if_there(library: Library) -> None:
@@ -126,24 +274,6 @@ def _refresh_if_there(library: Library) -> None:
     except MemarkError as error:
         if error.code != "library-missing":
             raise
-
-
-@contextmanager
-def _opened(layout: Layout, cwd: str | None, for_writing: bool) -> Iterator[Library]:
-    """Open another library. A preview opens a temporary copy, to avoid leaving an index behind."""
-    in_place = for_writing or os.path.isdir(layout.state)
-    with tempfile.TemporaryDirectory() as scratch:
-        if not in_place:
-            for path in (*_memory_files(layout), tombstones.PATH):
-                if os.path.exists(layout.absolute(path)):
-                    os.makedirs(os.path.dirname(os.path.join(scratch, path)), exist_ok=True)
-                    shutil.copy2(layout.absolute(path), os.path.join(scratch, path))
-        library = Library(layout.root if in_place else scratch, cwd)
-        try:
-            library.index.refresh()
-            yield library
-        finally:
-            library.index.close()
 
 
 def _folder(library: Library, path: str) -> str:
@@ -166,31 +296,6 @@ def _require_movable(old: Layout, new: Layout) -> None:
             ),
         )
     files.require_writable(new.state)
-
-
-def _copy(old: Layout, new: Layout) -> None:
-    """Copy every file, settings included. A file that the new folder already has is kept."""
-    new.create()
-    for folder, folders, names in os.walk(old.root):
-        target = os.path.join(new.root, os.path.relpath(folder, old.root))
-        os.makedirs(target, exist_ok=True)
-        for name in (*names, *folders):
-            source, copy = os.path.join(folder, name), os.path.join(target, name)
-            skipped = folder == old.state and any(
-                fnmatch.fnmatch(name, pattern) for pattern in _NOT_COPIED
-            )
-            if skipped or os.path.lexists(copy):
-                continue
-            if os.path.islink(source):
-                os.symlink(os.path.realpath(source), copy)
-            elif os.path.isfile(source):
-                shutil.copy2(source, copy + ".tmp")
-                os.replace(copy + ".tmp", copy)
-
-
-def _back_up(layout: Layout) -> str:
-    originals = {path: files.read(layout.absolute(path), 1 << 40) for path in _memory_files(layout)}
-    return backups.save(layout, "pre-switch", originals)
 
 
 def _point_to(root: str | None) -> None:

@@ -127,6 +127,8 @@ def _say_move(move: Json) -> None:
                 **{key: move[key] for key in ("present", "added", "revised", "skipped")},
             )
         )
+    for effect in move["effects"]:
+        say(effect, fg="yellow")
     if move["backup"]:
         say(tr("Backup: {path}", path=move["backup"]), dim=True)
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Literal, get_args
 
 from attrs import evolve, frozen
@@ -121,7 +122,19 @@ def _of_kind(library: Library, kind: Kind) -> list[Backup]:
                 for parent, _, names in os.walk(folder)
                 for name in names
             )
-            found.append(Backup(kind, folder, dates.timestamp(os.path.getmtime(folder)), size))
+            found.append(Backup(kind, folder, dates.timestamp(_made_at(folder)), size))
         except FileNotFoundError:  # another process has just pruned it
             continue
     return found
+
+
+def _made_at(folder: str) -> float:
+    """The earlier of the time in a backup's name and its folder's time.
+
+    Copying the library makes the folder's time later, and reclassifying a backup its name's.
+    """
+    modified = os.path.getmtime(folder)
+    try:
+        return min(modified, datetime.fromisoformat(folder.rpartition("-")[2]).timestamp())
+    except ValueError:
+        return modified
