@@ -5,7 +5,7 @@ from tests.sync.machine import Machine
 
 @pytest.fixture(autouse=True)
 def no_proxy(monkeypatch):
-    for name in ("http_proxy", "https_proxy", "all_proxy"):
+    for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy"):
         monkeypatch.delenv(name, raising=False)
         monkeypatch.delenv(name.upper(), raising=False)
 
@@ -19,8 +19,8 @@ def machine(world, tmp_path):
         return made[-1]
 
     yield make
-    for each in made:
-        each.library.index.close()
+    for device in made:
+        device.library.index.close()
 
 
 @pytest.fixture

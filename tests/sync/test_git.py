@@ -6,6 +6,7 @@ from urllib.parse import quote
 import pytest
 from dulwich.repo import Repo
 
+from memark.sync.remotes.git import transport
 from tests.support.world import anchor
 from tests.sync import servers
 from tests.sync.machine import settle
@@ -132,14 +133,41 @@ def test_a_lost_race_is_fetched_merged_and_pushed_again(
 
 def test_a_push_that_a_hook_rejects_is_an_error(machine, tmp_path, bare):
     (bare / "hooks").mkdir(exist_ok=True)
-    (bare / "hooks/pre-receive").write_text("#!/bin/sh\nexit 1\n")
+    (bare / "hooks/pre-receive").write_text("#!/bin/sh\necho main is protected >&2\nexit 1\n")
     (bare / "hooks/pre-receive").chmod(0o755)
     with servers.git_http(tmp_path) as root:
         a = machine("a").use("git", f"{root}remote.git", user=USER, password=PASSWORD)
         a.add("One")
-        assert "hook declined" in a.refusal().message
+        assert "hook declined. main is protected" in a.refusal().message
         (bare / "hooks/pre-receive").unlink()
         assert a.sync()["uploaded"]
+
+
+@pytest.mark.parametrize("changed_here", [False, True])
+def test_a_lock_that_a_killed_sync_left_in_the_local_copy_is_removed(machine, bare, changed_here):
+    a, b = meet(machine, bare)
+    (a.root / ".state/sync/git/refs/heads/seen.lock").touch()
+    (a if changed_here else b).add("Later")
+    b.sync(), a.sync(), b.sync()
+    assert a.titles() == b.titles() == ["From a", "From b", "Later"]
+
+
+def test_a_lock_that_a_killed_sync_left_in_a_repository_at_a_path_is_removed(
+    bare, a, b, monkeypatch
+):
+    monkeypatch.setattr(transport, "STALE_LOCK_SECONDS", 0.1, raising=False)
+    (bare / "refs/heads/main.lock").touch()
+    a.add("One")
+    a.sync(), b.sync()
+    assert b.titles() == ["One"]
+
+
+def test_a_lock_that_stays_on_a_server_is_named(machine, tmp_path, bare):
+    (bare / "refs/heads/main.lock").touch()
+    with servers.git_http(tmp_path) as root:
+        a = machine("a").use("git", f"{root}remote.git", user=USER, password=PASSWORD)
+        a.add("One")
+        assert "main.lock" in a.refusal().message
 
 
 def test_edits_on_the_website_come_back_as_edits(world, bare, website, a, b):

@@ -141,7 +141,7 @@ def test_a_delta_counts_by_what_it_makes(world, monkeypatch, flags):
     with Repo.init_bare(world.home) as repo:
         for cut in (5, 10, 50):
             with pytest.raises(zlib.error):
-                packs.take_in(repo, io.BytesIO(whole[:cut]), "remote")
+                packs.add_to(repo, io.BytesIO(whole[:cut]), "remote")
 
 
 def test_a_library_that_could_not_be_read_back_is_not_uploaded(a, b, monkeypatch):

@@ -102,6 +102,28 @@ def test_an_empty_password_keeps_the_stored_one_only_for_the_same_server(world):
     assert password(world) is None
 
 
+@pytest.mark.parametrize("with_keyring", [False, True])
+@pytest.mark.parametrize(
+    "typo", [{"user": "mee"}, {"user": "mee", "password": "x"}, {"url": URL.replace("dav", "dva")}]
+)
+def test_a_mistyped_user_or_server_does_not_delete_the_password(world, typo, with_keyring):
+    if with_keyring:
+        keyring.set_keyring(Ring())
+    right = {"backend": "webdav", "url": URL, "user": "me", "apply": True}
+    world.op("sync.set", **right, password="kept")
+    world.op("sync.set", **right | typo)
+    assert password(world) == typo.get("password")
+    world.op("sync.set", **right)
+    assert password(world) == "kept"
+
+
+def test_earlier_passwords_are_deleted_once_a_sync_succeeds(world, bare):
+    world.op("sync.set", backend="webdav", url=URL, user="me", password="outdated", apply=True)
+    world.op("sync.set", backend="git", url=str(bare), apply=True)
+    world.op("sync")
+    assert holders(world, "outdated") == []
+
+
 def test_changing_a_switch_keeps_the_user_the_branch_and_the_password(world, monkeypatch):
     login = {"user": "me", "password": "kept", "branch": "notes"}
     world.op("sync.set", backend="git", url=URL, **login, apply=True)

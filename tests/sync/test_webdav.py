@@ -1,5 +1,6 @@
 import gzip
 import os
+import re
 import socket
 
 import pytest
@@ -70,7 +71,7 @@ def test_two_devices_meet_in_a_new_folder_with_a_chinese_name(machine, tmp_path,
         settle(b, a)
         assert a.titles() == b.titles() == ["From a", "From b"]
         folder = client.WebDav(Address("webdav", url, USER), PASSWORD)
-        assert len([each for each in folder.listing() if each.name.startswith("memark-")]) == 1
+        assert len([file for file in folder.listing() if file.name.startswith("memark-")]) == 1
         folder.close()
         assert a.use("webdav", url, user=USER, password="wrong").refusal().code == "remote-denied"
 
@@ -92,6 +93,79 @@ def test_a_server_that_wants_digest_authentication(machine, tmp_path):
         a = machine("a").use("webdav", url, **LOGIN)
         a.add("One")
         assert a.sync()["uploaded"]
+
+
+@pytest.mark.parametrize("separate", [False, True])
+def test_digest_is_found_behind_other_challenges(machine, tmp_path, separate):
+    def around(app, environ, start_response):
+        def respond(status, headers, *_):
+            offered = [value for name, value in headers if name == "WWW-Authenticate"]
+            if offered:
+                offered = ["Negotiate", 'Bearer realm="a, Digest b"', *offered]
+                headers = [pair for pair in headers if pair[0] != "WWW-Authenticate"]
+                values = offered if separate else [", ".join(offered)]
+                headers += [("WWW-Authenticate", value) for value in values]
+            return start_response(status, headers)
+
+        return app(environ, respond)
+
+    (tmp_path / "dav").mkdir()
+    with servers.wsgidav(tmp_path / "dav", digest=True, around=around) as url:
+        a = machine("a").use("webdav", url, **LOGIN)
+        a.add("One")
+        assert a.sync()["uploaded"]
+
+
+def error_body(exception, message):
+    return f"""<d:error xmlns:d="DAV:" xmlns:s="urn:server">
+    <s:exception>{exception}</s:exception><s:message>{message}</s:message></d:error>""".encode()
+
+
+def test_a_server_with_the_naming_rules_of_nextcloud(machine, tmp_path):
+    def around(app, environ, start_response):
+        for path in (environ["PATH_INFO"], environ.get("HTTP_DESTINATION", "")):
+            if re.search(r"\.(part|filepart)$|/\.htaccess$|\\", path):
+                environ["wsgi.input"].read(int(environ.get("CONTENT_LENGTH") or 0))
+                start_response("400 Bad Request", [])
+                return [error_body("InvalidPath", "Forbidden file type")]
+        return app(environ, start_response)
+
+    (tmp_path / "dav").mkdir()
+    with servers.wsgidav(tmp_path / "dav", around=around) as url:
+        a, b = (machine(name).use("webdav", url, **LOGIN) for name in "ab")
+        a.add("One")
+        settle(a, b)
+    assert b.titles() == ["One"]
+
+
+def test_an_unfinished_upload_of_the_first_release_is_tidied_up(dav, a):
+    (part := dav.folder / f"memark-{'0' * 32}.part").write_bytes(b"half")
+    os.utime(part, (1e9, 1e9))
+    a.add("One")
+    assert a.sync()["uploaded"] and not part.exists()
+
+
+@pytest.mark.parametrize(
+    ("status", "location"),
+    [(301, "/new/?token=hunter2"), (308, "/new/"), (302, "/new/dav/")],
+)
+def test_a_redirect_names_the_new_address(machine, status, location):
+    with servers.answering(lambda *_: (status, {"Location": location}, b"")) as root:
+        error = machine("a").use("webdav", f"{root}dav").refusal()
+    assert error.code == "remote-moved"
+    assert f"{root}new/" in error.message and "hunter2" not in error.message
+
+
+@pytest.mark.parametrize(
+    ("status", "exception", "code"),
+    [(503, "BlockedTemporarily", "rate-limited"), (403, "Forbidden", "remote-refused")],
+)
+def test_a_block_is_not_retried_and_the_servers_message_is_shown(machine, status, exception, code):
+    requests, body = [], error_body(exception, "Too many requests")
+    with servers.answering(lambda *_: requests.append(1) or (status, {}, body)) as url:
+        error = machine("a").use("webdav", url).refusal()
+    assert (error.code, len(requests)) == (code, 1)
+    assert "Too many requests" in error.message
 
 
 def test_requests_are_few(dav, a, b):

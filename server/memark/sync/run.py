@@ -101,6 +101,7 @@ def _exchange(library: Library, tally: Tally, *, push: bool) -> None:
             push=push,
             on_step=lambda step: library.progress(tr("Syncing"), step, _STEPS),
         )
+    credentials.forget_others(library.layout, address)
 
 
 @contextmanager

@@ -148,9 +148,9 @@ def _save(
         elif password and (last := read_status(layout)).outcome == "error":
             outcome: Literal["ok", "never"] = "ok" if last.last_success else "never"
             write_status(layout, last._replace(outcome=outcome, error=None, error_code=None))
-        if password or not credentials.is_stored(layout, address):
-            credentials.forget(layout)
-        if password:
+        if address.backend == "off":
+            credentials.forget_others(layout, address)
+        elif password:
             credentials.store(layout, address, password)
         keys = ("syncBackend", "syncUrl", "syncUser", "syncBranch")
         chosen = {key: value for key, value in switches.items() if value is not None}

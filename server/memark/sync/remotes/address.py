@@ -18,7 +18,7 @@ _BRANCH = re.compile(r"(?!.*(?:\.\.|\.lock\b))\w[\w.+-]*(?:/\w[\w.+-]*)*(?<!\.)"
 class Address(NamedTuple):
     backend: Backend
     url: str
-    """It never holds a password."""
+    """The URL never holds a password."""
     user: str = ""
     branch: str = "main"
 
@@ -47,7 +47,7 @@ def configured(settings: Settings) -> Address:
 def parse(
     backend: Backend, url: str, user: str, branch: str, cwd: str | None = None
 ) -> tuple[Address, str | None]:
-    """An address as a person typed it, and apart from it the password that it held."""
+    """The address that the user typed, and separately any password that it contained."""
     url, password = url.strip(), None
     if not url or len(url) > 2000 or url.startswith("-") or not url.isprintable():
         raise _unusable(backend)
@@ -94,7 +94,7 @@ def _parse_url(backend: Backend, url: str, user: str) -> tuple[str, str, str | N
 
 
 def _unusable(backend: Backend) -> MemarkError:
-    """The address is not repeated, since it could hold a password."""
+    """The message leaves out the address, which could hold a password."""
     if backend == "webdav":
         message = tr("Give the WebDAV folder's address, as in https://example.com/dav/memark/.")
     else:

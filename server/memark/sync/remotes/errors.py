@@ -1,4 +1,4 @@
-"""What goes wrong with any remote, in words that hold no password."""
+"""The errors that any remote can cause. No message holds a password."""
 
 import re
 
@@ -12,7 +12,7 @@ def unreachable(address: Address, cause: object) -> MemarkError:
         tr(
             "{url} cannot be reached: {cause}. Check the address and the network.",
             url=address.url,
-            cause=_brief(cause),
+            cause=brief(cause),
         ),
     )
 
@@ -40,7 +40,18 @@ def web_page(address: Address) -> MemarkError:
 def refused(address: Address, cause: object) -> MemarkError:
     return MemarkError(
         "remote-refused",
-        tr("{url} refused the request: {cause}.", url=address.url, cause=_brief(cause)),
+        tr("{url} refused the request: {cause}.", url=address.url, cause=brief(cause)),
+    )
+
+
+def moved(address: Address, target: str) -> MemarkError:
+    return MemarkError(
+        "remote-moved",
+        tr(
+            "{url} redirects to {target}. If that is your folder, set sync up again with that address.",
+            url=address.url,
+            target=brief(target),
+        ),
     )
 
 
@@ -50,7 +61,8 @@ def busy() -> MemarkError:
     )
 
 
-def _brief(cause: object) -> str:
-    """Git's `insteadOf` and a proxy's address can bring credentials of their own."""
+def brief(cause: object) -> str:
+    """One short line without credentials, which Git's `insteadOf` or a proxy's URL can bring in."""
     text = re.sub(r"://[^/\s]*@", "://", str(cause))
-    return " ".join(text.split())[:300].rstrip(".") or type(cause).__name__
+    printable = "".join(character if character.isprintable() else " " for character in text)
+    return " ".join(printable.split())[:500].rstrip(".") or type(cause).__name__

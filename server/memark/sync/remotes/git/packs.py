@@ -1,4 +1,4 @@
-"""A Git pack that has arrived. dulwich holds each object in memory, so they are measured first."""
+"""A downloaded Git pack. dulwich holds each object in memory, so their sizes are checked first."""
 
 import io
 import struct
@@ -18,7 +18,7 @@ _OFFSET_DELTA, _REFERENCE_DELTA = 6, 7
 _ID_BYTES = 20
 
 
-def take_in(repo: Repo, pack: IO[bytes], name: str) -> None:
+def add_to(repo: Repo, pack: IO[bytes], name: str) -> None:
     """Raises `zlib.error` or one of dulwich's own if the pack is damaged, or does not fit `repo`."""
     if not fits(pack):
         raise state.too_large(name)
@@ -41,7 +41,7 @@ def fits(pack: IO[bytes]) -> bool:
             _varint(pack)
         elif kind == _REFERENCE_DELTA:
             pack.read(_ID_BYTES)
-        start = _pass_over(pack, size)
+        start = _skip_data(pack, size)
         if kind in (_OFFSET_DELTA, _REFERENCE_DELTA):
             # A delta starts with the size of its base, and then that of its result.
             delta = io.BytesIO(start)
@@ -50,7 +50,7 @@ def fits(pack: IO[bytes]) -> bool:
     return True
 
 
-def _pass_over(pack: IO[bytes], size: int) -> bytes:
+def _skip_data(pack: IO[bytes], size: int) -> bytes:
     """Move past data that unpacks to `size` bytes, and return the first few of those."""
     stream, start = zlib.decompressobj(), b""
     while not stream.eof:
@@ -64,7 +64,7 @@ def _pass_over(pack: IO[bytes], size: int) -> bytes:
 
 
 def _varint(file: IO[bytes]) -> int:
-    """Seven bits to a byte, the lowest first, for as long as the eighth is set."""
+    """Read a number stored as seven bits in each byte, the lowest bits first."""
     number = 0
     for shift in range(0, 70, 7):
         if byte := file.read(1):

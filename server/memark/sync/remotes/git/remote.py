@@ -1,5 +1,6 @@
-"""A Git repository as a remote. A bare copy is kept here, and every push is a fast-forward."""
+"""A Git repository as a remote. A bare copy is kept on this device, and every push is a fast-forward."""
 
+import glob
 import json
 import os
 import random
@@ -11,6 +12,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from dulwich.errors import ChecksumMismatch, FileFormatException, NotGitRepository
+from dulwich.file import FileLocked
 from dulwich.index import commit_tree
 from dulwich.objects import Blob, Commit, ObjectID, Tree, valid_hexsha
 from dulwich.refs import Ref
@@ -23,7 +25,7 @@ from memark.sync.merge.state import State
 from memark.sync.protocol import Fetched
 from memark.sync.remotes.address import Address
 from memark.sync.remotes.git import tree
-from memark.sync.remotes.git.transport import GitLink
+from memark.sync.remotes.git.transport import Transport
 from memark.text.parser import MAX_FILE_BYTES
 
 MANIFEST = ".memark/manifest.json"
@@ -31,9 +33,9 @@ MAX_ENTRIES = 100_000
 
 _SEEN = Ref(b"refs/heads/seen")
 _FILE = 0o100644
-_MOST_PACKS = 40
+_MAX_PACKS = 40
 _DAMAGE = (KeyError, ChecksumMismatch, FileFormatException, zlib.error)
-_STARTERS = ("readme", "license", "licence", ".gitignore", ".gitattributes")
+_INITIAL_FILES = ("readme", "license", "licence", ".gitignore", ".gitattributes")
 """What a host puts in a new repository."""
 
 _Files = dict[str, tuple[int, ObjectID]]
@@ -42,7 +44,7 @@ _Files = dict[str, tuple[int, ObjectID]]
 class Git:
     def __init__(self, address: Address, password: str | None, shadow: str) -> None:
         self._address, self._shadow = address, shadow
-        self._link = GitLink(address, password)
+        self._transport = Transport(address, password)
         try:
             self._repo = Repo(shadow)
         except (NotGitRepository, ValueError):
@@ -50,13 +52,15 @@ class Git:
 
     def close(self) -> None:
         self._repo.close()
-        self._link.close()
+        self._transport.close()
 
     def fetch(self, token: str | None) -> Fetched | None:
         try:
             return self._fetch(token)
+        except FileLocked:
+            self._remove_locks()
         except _DAMAGE:
-            self._repo.close()  # the copy here may be what is damaged
+            self._repo.close()  # the local copy may be what is damaged
             self._repo = self._fresh()
         try:
             return self._fetch(token)
@@ -64,6 +68,18 @@ class Git:
             raise state.damaged(self._address.branch) from None
 
     def push(self, merged: State, token: str) -> str | None:
+        try:
+            return self._push(merged, token)
+        except FileLocked:
+            self._remove_locks()
+            return None  # the sync starts again, as after a lost race
+
+    def _remove_locks(self) -> None:
+        """Only the holder of the sync lock uses the local copy, so a killed process left these."""
+        for name in glob.glob("**/*.lock", root_dir=self._shadow, recursive=True):
+            os.unlink(os.path.join(self._shadow, name))
+
+    def _push(self, merged: State, token: str) -> str | None:
         parent = ObjectID(token.encode()) if token else None
         files = {
             path: entry
@@ -80,21 +96,21 @@ class Git:
         files |= readable | {path: self._add(data) for path, data in tree.shards(merged).items()}
         files[MANIFEST] = self._add(json.dumps(manifest, indent=1).encode() + b"\n")
         commit = self._commit(files, parent)
-        if not self._link.push(self._repo, parent, commit):
-            time.sleep(random.uniform(0, 0.3))  # or the same device could lose each time
+        if not self._transport.push(self._repo, parent, commit):
+            time.sleep(random.uniform(0, 0.3))  # otherwise one device could lose every race
             return None
         self._repo.refs[_SEEN] = commit
         return commit.decode()
 
     def _fetch(self, token: str | None) -> Fetched | None:
-        tip, others = self._link.fetch(self._repo)
+        tip, others = self._transport.fetch(self._repo)
         if tip is None:
             if others and self._address.branch == "main":
                 raise _foreign(self._address, ", ".join(others[:5]))
             return None if token == "" else Fetched({}, "")
         if self._repo.refs.as_dict().get(_SEEN) != tip:
             self._repo.refs[_SEEN] = tip
-            if len(self._repo.object_store.packs) > _MOST_PACKS:
+            if len(self._repo.object_store.packs) > _MAX_PACKS:
                 self._repo.object_store.repack()
         return None if tip.decode() == token else self._read(tip)
 
@@ -104,29 +120,29 @@ class Git:
             if any(path.startswith(tree.STATE_FOLDER) for path in files):
                 raise state.damaged(MANIFEST)
             for path in files:
-                if "/" in path or not path.lower().startswith(_STARTERS):
+                if "/" in path or not path.lower().startswith(_INITIAL_FILES):
                     raise _foreign(self._address, path)
             return Fetched({}, tip.decode())
         manifest = state.read_header(self._data(files[MANIFEST]), MANIFEST)
-        whole: State = {}
+        items: State = {}
         for path, data in self._contents(files, lambda path: path.startswith(tree.STATE_FOLDER)):
-            whole |= state.load(data, path)[0]
+            items |= state.load(data, path)[0]
         written = manifest.get("markdown")
-        if manifest.get("items") != len(whole) or not isinstance(written, dict):
+        if manifest.get("items") != len(items) or not isinstance(written, dict):
             raise state.damaged(tree.STATE_FOLDER)
         readable = {path: entry for path, entry in files.items() if place_of(path)}
         edited = dict(
             self._contents(readable, lambda path: files[path][1].decode() != written.get(path))
         )
         if edited:
-            for key, line in whole.items():
+            for key, line in items.items():
                 fields.checked(key, line)
             commit = self._repo[tip]
             assert isinstance(commit, Commit)
             at = min(max(commit.commit_time, 0), 1 << 32)
             originals = {path: self._original(written.get(path)) for path in edited}
-            whole = tree.with_edits(whole, edited, originals, at, files[MANIFEST][1].decode())
-        return Fetched(whole, tip.decode(), bool(edited) or readable.keys() != written.keys())
+            items = tree.with_edits(items, edited, originals, at, files[MANIFEST][1].decode())
+        return Fetched(items, tip.decode(), bool(edited) or readable.keys() != written.keys())
 
     def _files(self, commit_id: ObjectID) -> _Files:
         commit = self._repo[commit_id]
@@ -138,14 +154,14 @@ class Git:
         return {path: entry for path, entry in entries if not stat.S_ISDIR(entry[0])}
 
     def _walk(self, tree_id: ObjectID, prefix: str) -> Iterator[tuple[str, tuple[int, ObjectID]]]:
-        """Nothing is ever checked out, but a tree that would be unsafe to is refused all the same."""
+        """Memark checks nothing out, but it still refuses a tree that is unsafe to check out."""
         folder = self._repo[tree_id]
         if not isinstance(folder, Tree) or prefix.count("/") > 64:
             raise state.damaged(prefix)
         for entry in folder.iteritems():
             name = os.fsdecode(entry.path)
-            odd = name.lower() in ("", ".", "..", ".git") or "/" in name or "\\" in name
-            if odd or (stat.S_ISLNK(entry.mode) and place_of(prefix + name)):
+            unsafe = name.lower() in ("", ".", "..", ".git") or "/" in name or "\\" in name
+            if unsafe or (stat.S_ISLNK(entry.mode) and place_of(prefix + name)):
                 raise fields.outside(prefix + name)
             yield prefix + name, (entry.mode, entry.sha)
             if stat.S_ISDIR(entry.mode):
@@ -154,10 +170,12 @@ class Git:
     def _contents(
         self, files: _Files, wanted: Callable[[str], bool]
     ) -> Iterator[tuple[str, bytes]]:
-        room = state.MAX_BYTES
+        remaining = state.MAX_BYTES
         for path in filter(wanted, files):
             data = self._data(files[path])
-            if (room := room - len(data)) < 0 or (place_of(path) and len(data) > MAX_FILE_BYTES):
+            if (remaining := remaining - len(data)) < 0 or (
+                place_of(path) and len(data) > MAX_FILE_BYTES
+            ):
                 raise state.too_large(path)
             yield path, data
 
@@ -183,7 +201,7 @@ class Git:
             [(os.fsencode(path), sha, mode) for path, (mode, sha) in files.items()],
         )
         commit.parents = [parent] if parent else []
-        commit.author = commit.committer = self._link.identity()
+        commit.author = commit.committer = self._transport.identity()
         commit.author_time = commit.commit_time = int(time.time())
         commit.author_timezone = commit.commit_timezone = 0
         commit.message = b"Sync memories\n"
@@ -200,7 +218,7 @@ def _foreign(address: Address, sample: str) -> MemarkError:
     return MemarkError(
         "foreign-remote",
         tr(
-            "{url} holds something else ({sample}), and was left as it is. Use an empty repository, or name a branch for Memark with --branch.",
+            "{url} already holds other content ({sample}), so Memark did not change it. Use an empty repository, or name a branch for Memark with --branch.",
             url=address.url,
             sample=sample[:200],
         ),

@@ -1,24 +1,24 @@
-"""Talking to a Git remote with the person's own credentials, and never with a prompt."""
+"""Fetching from and pushing to a Git remote, with the user's own credentials and no prompt."""
 
+import contextlib
 import os
-import shlex
-import subprocess
+import re
 import tempfile
+import time
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
+import urllib3
 from dulwich.client import (
     GitClient,
     HTTPProxyUnauthorized,
     HTTPUnauthorized,
     LocalGitClient,
     SSHGitClient,
-    SSHVendor,
-    SubprocessWrapper,
     get_transport_and_path,
 )
-from dulwich.config import StackedConfig
+from dulwich.config import StackedConfig, apply_instead_of
 from dulwich.errors import GitProtocolError, HangupException, NotGitRepository
 from dulwich.file import FileLocked
 from dulwich.objects import ZERO_SHA, ObjectID
@@ -28,43 +28,47 @@ from dulwich.repo import Repo
 from memark.messages import MemarkError, tr
 from memark.sync.remotes import errors
 from memark.sync.remotes.address import Address
-from memark.sync.remotes.git import packs
+from memark.sync.remotes.git import http, packs
+from memark.sync.remotes.git.ssh import Ssh, setting
 
 T = TypeVar("T")
 
-TIMEOUT_SECONDS = 15
+STALE_LOCK_SECONDS = 5.0
+"""Updating a ref takes milliseconds, so a lock that lasts this long has lost its process."""
 
 _BRANCHES = b"refs/heads/"
-_SSH_OPTIONS = ("BatchMode=yes", "ConnectTimeout=10", "ServerAliveInterval=10")
-_NO_PROMPTS = {
-    "GIT_TERMINAL_PROMPT": "0",
-    "GIT_ASKPASS": "",
-    "SSH_ASKPASS": "",
-    "SSH_ASKPASS_REQUIRE": "never",
-    "GCM_INTERACTIVE": "never",
-}
+_LOCKED_PUSHES = 4
+_NETWORK_ERRORS = (
+    GitProtocolError,
+    HTTPProxyUnauthorized,
+    OSError,
+    NotImplementedError,  # dulwich lacks the proxy's authentication method
+    urllib3.exceptions.HTTPError,
+)
 
 
 class _LostRaceError(Exception):
     pass
 
 
-class GitLink:
+class Transport:
     def __init__(self, address: Address, password: str | None) -> None:
         self._address = address
         self._ref = Ref(_BRANCHES + address.branch.encode())
         self._config = StackedConfig.default()
         self._login = (address.user or "git", password) if password else None
-        self._ssh = _Ssh()
+        self._ssh = Ssh(self._config)
+        self._locked_pushes = 0
 
     def close(self) -> None:
         self._ssh.close()
 
     def identity(self) -> bytes:
-        """The person's, since some hosts take no other."""
-        name, email = self._setting(b"user", b"name"), self._setting(b"user", b"email")
+        """The user's name and address for commits, because some hosts refuse any other."""
+        name = setting(self._config, "user", "name") or "Memark"
+        email = setting(self._config, "user", "email") or "memark@localhost"
         clean = str.maketrans("", "", "<>\n\0")
-        return f"{(name or 'Memark').translate(clean)} <{(email or 'memark@localhost').translate(clean)}>".encode()
+        return f"{name.translate(clean)} <{email.translate(clean)}>".encode()
 
     def fetch(self, repo: Repo) -> tuple[ObjectID | None, list[str]]:
         """Bring the branch's commits into `repo`. Returns its tip, and the names of all branches."""
@@ -74,13 +78,13 @@ class GitLink:
             return [tip] if tip and tip not in repo.object_store else []
 
         def receive(client: GitClient, path: str) -> Mapping[Ref, ObjectID | None]:
-            if isinstance(client, LocalGitClient):  # no pack is sent that could be measured
+            if isinstance(client, LocalGitClient):  # it sends no pack that could be measured
                 return client.fetch(path, repo, wants).refs
             with tempfile.TemporaryFile(dir=repo.path) as pack:
                 result = client.fetch_pack(path, wants, repo.get_graph_walker(), pack.write)
                 self._require_sha1(result.object_format)
                 if pack.tell():
-                    packs.take_in(repo, pack, self._address.url)
+                    packs.add_to(repo, pack, self._address.url)
             return result.refs
 
         refs = self._call(receive)
@@ -95,21 +99,33 @@ class GitLink:
                 raise _LostRaceError  # dulwich would force the push
             return {self._ref: commit}
 
+        server_said = bytearray()
+
         def send(client: GitClient, path: str) -> str | None:
             pack: Any = repo.generate_pack_data
-            statuses = client.send_pack(path.encode(), update, pack).ref_status or {}
+
+            def without_progress(*arguments: Any, **options: Any) -> Any:
+                return pack(*arguments, **options | {"progress": None})
+
+            result = client.send_pack(path.encode(), update, without_progress, server_said.extend)
             if isinstance(client, LocalGitClient) and parent is None:
                 self._point_head(path)
-            return statuses.get(self._ref)
+            return (result.ref_status or {}).get(self._ref)
 
         try:
-            refusal = self._call(send)
-        except (_LostRaceError, FileLocked):
+            status = self._call(send)
+        except _LostRaceError:
+            return False
+        except FileLocked as error:  # in a repository at a local path
+            _remove_when_stale(os.fsdecode(error.lockfilename))
             return False
         # A lost race and a hook's refusal both come back as a status, and neither raises.
-        if refusal and "lock" not in refusal.split() and self.fetch(repo)[0] == parent:
-            raise errors.refused(self._address, refusal)
-        return not refusal
+        if status and self.fetch(repo)[0] == parent:
+            reason = f"{status}. {server_said.decode(errors='replace')}"
+            self._locked_pushes += 1  # another push may be about to move the branch
+            if not re.search(r"\block\b", reason) or self._locked_pushes >= _LOCKED_PUSHES:
+                raise errors.refused(self._address, reason)
+        return not status
 
     def _call(self, action: Callable[[GitClient, str], T]) -> T:
         address = self._address
@@ -117,7 +133,7 @@ class GitLink:
             try:
                 return self._try(action)
             except HTTPUnauthorized:
-                if self._login or not (login := self._ask_helper()):
+                if self._login or not (login := http.ask_credential_helper(address)):
                     raise
                 self._login = login
                 return self._try(action)
@@ -133,7 +149,7 @@ class GitLink:
             ) from None
         except HangupException as error:
             raise self._hung_up(error) from None
-        except (GitProtocolError, HTTPProxyUnauthorized, OSError) as error:
+        except _NETWORK_ERRORS as error:
             if "http resp 403" in str(error):
                 raise errors.denied(address) from None
             if str(error).startswith("Redirected from"):
@@ -145,27 +161,27 @@ class GitLink:
         try:
             return action(client, path)
         finally:
-            # dulwich takes any web page for a server without Git's protocol, which takes no push.
+            # dulwich mistakes any web page for a "dumb" Git server, which accepts no push anyway.
             if getattr(client, "dumb", False):
                 raise errors.web_page(self._address) from None
 
     def _client(self) -> tuple[GitClient, str]:
         # urllib3 sends Latin-1, where Git and its servers mean UTF-8.
-        login = self._login and [each.encode().decode("latin-1") for each in self._login]
+        login = self._login and [part.encode().decode("latin-1") for part in self._login]
         user, password = login or (None, None)
+        target = self._address._replace(url=apply_instead_of(self._config, self._address.url))
         client, path = get_transport_and_path(
             self._address.url,
             config=self._config,
-            username=user,
-            password=password,
+            username=user if target.is_http else None,
+            password=password if target.is_http else None,
             quiet=True,
-            timeout=TIMEOUT_SECONDS,
+            pool_manager=http.pool_manager(target.url, self._config) if target.is_http else None,
         )
-        if "://" in self._address.url and not self._address.is_http:
+        if "://" in target.url and not target.is_http:
             path = unquote(path)  # as Git does, and dulwich does not
         if isinstance(client, SSHGitClient):
-            client.ssh_vendor, client.password = self._ssh, None
-            client.ssh_command = os.environ.get("GIT_SSH_COMMAND") or client.ssh_command
+            client.ssh_vendor = self._ssh
         elif isinstance(client, LocalGitClient):
             self._require_usable(path)
         return client, path
@@ -175,7 +191,7 @@ class GitLink:
             raise MemarkError(
                 "foreign-remote",
                 tr(
-                    "{url} names its objects by SHA-256, which Memark cannot sync with. Use a repository made with: git init --bare --object-format=sha1",
+                    "{url} is a SHA-256 repository, which Memark cannot sync with. Use a repository made with: git init --bare --object-format=sha1",
                     url=self._address.url,
                 ),
             )
@@ -193,40 +209,10 @@ class GitLink:
                 )
 
     def _point_head(self, path: str) -> None:
-        """As a host does on the first push, so that a clone shows the files."""
+        """Make the branch the default, as a host does on the first push, so a clone shows files."""
         with Repo(path) as target:
             if target.bare and target.refs.follow(HEADREF)[1] is None:
                 target.refs.set_symbolic_ref(HEADREF, self._ref)
-
-    def _ask_helper(self) -> tuple[str, str] | None:
-        """dulwich ignores `credential.helper`, so Git is asked, if it is installed."""
-        parts = urlsplit(self._address.url)
-        query = {"protocol": parts.scheme, "host": parts.netloc, "path": parts.path.lstrip("/")}
-        query |= {"username": self._address.user} if self._address.user.isprintable() else {}
-        try:
-            done = subprocess.run(
-                [
-                    "git",
-                    "-c",
-                    "core.askPass=",
-                    "-c",
-                    "credential.interactive=false",
-                    "credential",
-                    "fill",
-                ],
-                input="".join(f"{key}={value}\n" for key, value in query.items() if value),
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                env=os.environ | _NO_PROMPTS,
-                cwd=os.path.expanduser("~"),  # not a project, whose own config could name a helper
-                timeout=TIMEOUT_SECONDS,
-                start_new_session=True,
-            )
-        except (OSError, subprocess.TimeoutExpired):
-            return None
-        answer = dict(line.partition("=")[::2] for line in done.stdout.split("\n"))
-        return (answer.get("username", ""), answer["password"]) if "password" in answer else None
 
     def _hung_up(self, error: HangupException) -> MemarkError:
         said = " ".join(line.decode(errors="replace") for line in error.stderr_lines or ())
@@ -241,49 +227,13 @@ class GitLink:
             )
         return errors.unreachable(self._address, said or error)
 
-    def _setting(self, section: bytes, name: bytes) -> str | None:
-        try:
-            return self._config.get((section,), name).decode(errors="replace")
-        except KeyError:
-            return None
 
-
-class _Ssh(SSHVendor):
-    """The system's ssh, with its config and agent, but with no terminal or dialog to ask through."""
-
-    def __init__(self) -> None:
-        self._started: list[subprocess.Popen[bytes]] = []
-
-    def run_command(
-        self,
-        host: str,
-        command: bytes,
-        username: str | None = None,
-        port: int | None = None,
-        password: str | None = None,
-        key_filename: str | None = None,
-        ssh_command: str | None = None,
-        protocol_version: int | None = None,
-    ) -> SubprocessWrapper:
-        arguments = [*shlex.split(ssh_command or "ssh", posix=os.name != "nt"), "-x"]
-        arguments += [word for option in _SSH_OPTIONS for word in ("-o", option)]
-        arguments += ["-p", str(port)] if port else []
-        arguments += ["--", f"{username}@{host}" if username else host, os.fsdecode(command)]
-        pipe = subprocess.PIPE
-        process = subprocess.Popen(
-            arguments,
-            bufsize=0,
-            stdin=pipe,
-            stdout=pipe,
-            stderr=pipe,
-            env=os.environ | _NO_PROMPTS,
-            start_new_session=True,
-        )
-        self._started.append(process)
-        return SubprocessWrapper(process)
-
-    def close(self) -> None:
-        for process in self._started:
-            if process.poll() is None:
-                process.kill()
-                process.wait()
+def _remove_when_stale(lock: str) -> None:
+    """Wait for a lock file to go, and remove it if it stays."""
+    with contextlib.suppress(FileNotFoundError):
+        first, deadline = os.stat(lock), time.monotonic() + STALE_LOCK_SECONDS
+        while os.stat(lock).st_mtime_ns == first.st_mtime_ns:
+            if time.monotonic() >= deadline:
+                os.unlink(lock)
+                return
+            time.sleep(0.05)

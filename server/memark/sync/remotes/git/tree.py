@@ -1,6 +1,6 @@
 """A state as the files of a Git repository, and edits to their Markdown as new versions.
 
-`.memark/state/` is the authority. The Markdown is written from it for people to read and edit.
+`.memark/state/` is the authority. The Markdown is written from it for users to read and edit.
 """
 
 import re
@@ -29,21 +29,21 @@ _SMALLEST_PART = 64 * 1024
 _LARGEST_PART = 512 * 1024
 
 
-def shards(whole: State) -> dict[str, bytes]:
+def shards(items: State) -> dict[str, bytes]:
     """The state in up to 257 files, so that a commit holds little more than what changed."""
     parts: dict[str, State] = defaultdict(dict)
-    for key, line in whole.items():
+    for key, line in items.items():
         parts[key[-2:] if is_memory(key) else "other"][key] = line
     return {f"{STATE_FOLDER}{name}.tsv": state.dump(part) for name, part in parts.items()}
 
 
-def markdown(whole: State) -> dict[str, bytes]:
+def markdown(items: State) -> dict[str, bytes]:
     """The files of a library that holds this state."""
-    folders = _folders(whole)
+    folders = _folders(items)
     blocks: dict[Place, list[tuple[tuple[float, str], str]]] = defaultdict(list)
-    for key in filter(is_memory, whole):
-        item = decode(whole[key])
-        if memory := memory_of(key, item, whole):
+    for key in filter(is_memory, items):
+        item = decode(items[key])
+        if memory := memory_of(key, item, items):
             block = f"{anchor_line(key)}\n{memory.content}\n"
             blocks[_place(memory, folders)].append((fields.arrival_order(key, item), block))
     headers = dict(folders.values())
@@ -59,14 +59,14 @@ def markdown(whole: State) -> dict[str, bytes]:
 
 
 def with_edits(
-    whole: State, edited: Mapping[str, bytes], written: Mapping[str, bytes], at: int, salt: str
+    items: State, edited: Mapping[str, bytes], written: Mapping[str, bytes], at: int, salt: str
 ) -> State:
-    """The state with what a person did to these files. Every device makes the same of it.
+    """The state with a user's edits to these files. Every device gets the same result.
 
-    `written` has them as Memark left them. A block without an anchor gets an id from `salt`, which
+    `written` has the files as Memark left them. A block without an anchor gets an id from `salt`, which
     names the last upload. A record that was deleted from a file goes to the trash.
     """
-    result, seen = dict(whole), set()
+    result, seen = dict(items), set()
     for path, data in sorted(edited.items()):
         place = place_of(path)
         assert place is not None
@@ -77,13 +77,13 @@ def with_edits(
             if memory.id in seen:
                 raise _conflict(path)
             seen.add(memory.id)
-            item = observe(memory, decode(whole.get(memory.id)), whole, {}, at, at)
+            item = observe(memory, decode(items.get(memory.id)), items, {}, at, at)
             result[memory.id] = encode(item)
     for path in (path for path, data in edited.items() if data.strip()):
         for key in parse(written.get(path, b"")).anchored.keys() - seen:
-            gone = memory_of(key, item := decode(whole.get(key)), whole)
+            gone = memory_of(key, item := decode(items.get(key)), items)
             if gone and gone.shelf != "trash":
-                result[key] = encode(observe(_trashed(gone, at), item, whole, {}, at, at))
+                result[key] = encode(observe(_trashed(gone, at), item, items, {}, at, at))
     return result
 
 
@@ -98,11 +98,11 @@ def _place(memory: Memory, folders: Mapping[str, tuple[str, str]]) -> Place:
     return Place("notes", home.project, "MEMORY")
 
 
-def _folders(whole: State) -> dict[str, tuple[str, str]]:
+def _folders(items: State) -> dict[str, tuple[str, str]]:
     """The file name and the front matter of each folder that exists."""
     found = {}
-    for key in whole:
-        item = decode(whole[key]) if key.startswith("folder:") else {}
+    for key in items:
+        item = decode(items[key]) if key.startswith("folder:") else {}
         if name := item.get("name", EMPTY).value:
             words = re.findall(r"\w+", unicodedata.normalize("NFKC", name).casefold())
             header = {"id": name_in(key), "name": name, "order": item.get("order", EMPTY).value}
@@ -150,11 +150,11 @@ def _memories(
             flags, stored_home = meta.read_line(line)
         except MemarkError:
             raise _conflict(f"{path}:{record.line_start}") from None
-        belongs = (stored_home or home) if place.shelf else home
-        if not text or (belongs is None and record.id):
+        own_home = (stored_home or home) if place.shelf else home
+        if not text or (own_home is None and record.id):
             raise _conflict(f"{path}:{record.line_start}")
         key = record.id or "mem_" + digest(f"{salt} {path} {number} {text}")[:32]
-        yield Memory(key, text, flags, belongs or Home(), place.shelf)
+        yield Memory(key, text, flags, own_home or Home(), place.shelf)
 
 
 def _trashed(memory: Memory, at: int) -> Memory:
@@ -167,7 +167,7 @@ def _conflict(path: str) -> MemarkError:
     return MemarkError(
         "damaged-remote",
         tr(
-            "{path} was edited in the repository, and has a broken or repeated anchor or meta line. Mend it there, then sync again.",
+            "{path} was edited in the repository, and has a broken or repeated anchor or meta line. Fix it there, then sync again.",
             path=path[:200],
         ),
     )

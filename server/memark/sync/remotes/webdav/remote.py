@@ -1,8 +1,8 @@
 """A remote that is a folder of files, on a server that can neither lock nor compare and swap.
 
-Nothing is ever overwritten. Each upload has a fresh name, and holds all that the files which its
-device had read held. Only those are then deleted, so racing uploads both stay until one is merged
-into the next.
+Nothing is ever overwritten. Each upload has a new name, and includes the content of every file that
+its device had read. The device then deletes only those files, so two racing uploads both stay until
+a later upload merges them.
 """
 
 import gzip
@@ -22,7 +22,8 @@ from memark.sync.remotes import errors
 ABANDONED_SECONDS = 3600
 
 _UNMEASURED = 16 << 20
-_UPLOAD = re.compile(r"memark-[0-9a-f]{32}\.(state\.gz|part)")
+# Version 0.1 uploads to `.part`, an ending that Nextcloud and ownCloud forbid.
+_UPLOAD = re.compile(r"memark-[0-9a-f]{32}\.(state\.gz|upload|part)")
 
 
 class Listed(NamedTuple):
@@ -36,7 +37,7 @@ class Folder(Protocol):
     def listing(self) -> list[Listed]: ...
 
     def get(self, name: str) -> bytes | None:
-        """None if it is gone."""
+        """The file's content, or None if the file is gone."""
 
     def put(self, name: str, data: bytes) -> None: ...
 
@@ -52,21 +53,21 @@ class Uploads:
 
     def fetch(self, token: str | None) -> Fetched | None:
         for attempt in range(ATTEMPTS):
-            ours = sorted(each for each in self._folder.listing() if _UPLOAD.fullmatch(each.name))
-            whole = [each for each in ours if not each.name.endswith(".part")]
+            ours = sorted(file for file in self._folder.listing() if _UPLOAD.fullmatch(file.name))
+            complete = [file for file in ours if file.name.endswith(".state.gz")]
             self._abandoned = [
-                each.name for each in ours if each not in whole and each.age > ABANDONED_SECONDS
+                file.name for file in ours if file not in complete and file.age > ABANDONED_SECONDS
             ]
-            current = " ".join(f"{each.name}:{each.size}" for each in whole)
+            current = " ".join(f"{file.name}:{file.size}" for file in complete)
             if current == token:
                 return None
-            if not (whole or attempt):
+            if not (complete or attempt):
                 continue  # a listing that is made during an upload can miss both the old and the new
             states = []
-            for each in whole:
-                if (data := self._folder.get(each.name)) is None:
+            for file in complete:
+                if (data := self._folder.get(file.name)) is None:
                     break  # another device has just merged it into a newer one
-                states.append(_unpack(data, each.name))
+                states.append(_unpack(data, file.name))
             else:
                 return Fetched(join_states(states), current)
         raise errors.busy()
@@ -74,10 +75,10 @@ class Uploads:
     def push(self, merged: State, token: str) -> str:
         data = gzip.compress(state.dump(merged), compresslevel=3, mtime=0)
         stem = f"memark-{os.urandom(16).hex()}"
-        self._folder.put(f"{stem}.part", data)
-        self._folder.move(f"{stem}.part", f"{stem}.state.gz")
+        self._folder.put(f"{stem}.upload", data)
+        self._folder.move(f"{stem}.upload", f"{stem}.state.gz")
         try:
-            for name in (*(each.partition(":")[0] for each in token.split()), *self._abandoned):
+            for name in (*(part.partition(":")[0] for part in token.split()), *self._abandoned):
                 self._folder.delete(name)
         except MemarkError:
             pass  # they do no harm, and the next upload deletes them
@@ -85,7 +86,7 @@ class Uploads:
 
 
 def _unpack(data: bytes, name: str) -> State:
-    """A server that calls the file's gzip its own encoding has had it unpacked on the way."""
+    """The data is already unpacked if the server sent it with `Content-Encoding: gzip`."""
     if data.startswith(b"\x1f\x8b"):
         try:
             data = _gunzip(data, name)
