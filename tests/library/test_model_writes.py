@@ -7,6 +7,7 @@ from tests.support.world import anchor, mem, record
 
 KEY = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
 TALK = Conversation("0123456789abcdef")
+UNTITLED = "Untitled session 01234567"
 
 
 def refusal(function, *arguments, **options):
@@ -25,7 +26,7 @@ def folder(world, memory_id):
 
 def test_a_session_without_a_title_gets_a_folder_named_by_its_id_and_no_file(world):
     ids = [write(world, title) for title in ("One", "Two", "Three")]
-    assert [folder(world, key) for key in ids] == ["01234567"] * 3
+    assert [folder(world, key) for key in ids] == [UNTITLED] * 3
     assert not list(world.root.rglob("folders"))
 
 
@@ -35,20 +36,18 @@ def test_a_folder_that_the_user_chose_is_not_overridden(world):
     second = write(world, "Two")
     world.op("move", ids=[second], folder="")
     third = write(world, "Three")
-    assert [folder(world, key) for key in (first, second, third)] == ["Mine", None, "01234567"]
+    assert [folder(world, key) for key in (first, second, third)] == ["Mine", None, UNTITLED]
 
 
 def test_the_session_keeps_a_folder_that_its_memories_were_accepted_into(world):
-    world.op(
-        "accept", ids=[write(world, "One"), write(world, "Two")], folder="01234567", apply=True
-    )
-    assert folder(world, write(world, "Three")) == "01234567"
+    world.op("accept", ids=[write(world, "One"), write(world, "Two")], folder=UNTITLED, apply=True)
+    assert folder(world, write(world, "Three")) == UNTITLED
 
 
 def test_a_first_memory_that_was_accepted_stays_unfiled_and_still_counts(world):
     first = write(world, "One")
     world.op("accept", ids=[first], apply=True)
-    assert [folder(world, key) for key in (first, write(world, "Two"))] == [None, "01234567"]
+    assert [folder(world, key) for key in (first, write(world, "Two"))] == [None, UNTITLED]
 
 
 def test_a_rejected_memory_or_revision_does_not_return(world):

@@ -1,6 +1,6 @@
 """Formatting memories and plans for a terminal."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import click
 
@@ -82,34 +82,43 @@ def confirm_outcome(
     *,
     yes: bool,
     always: bool = False,
+    notes: Callable[[Json], Iterable[str]] = lambda _: (),
     **arguments: object,
 ) -> Json:
     """Preview an operation that lists memories, and apply it if the user agrees.
 
-    Set `always` for an operation that has an effect even when no memory changes.
+    Set `always` for an operation that has an effect even when no memory changes. `notes` gives
+    further warnings about a result.
     """
 
     def describe(result: Json) -> None:
         say(headline(result["count"]), bold=True)
-        for title in result.get("titles", ()):
-            click.echo("  " + visible(title))
-        if 0 < len(result.get("titles", ())) < result["count"]:
-            say("  " + tr("and {count} more", count=result["count"] - len(result["titles"])))
+        say_titles(result.get("titles", ()), result["count"])
         for changes in result.get("changes", ()):
             click.echo("\n".join(diff_lines(changes["diff"])))
         if archived := result.get("archived"):
             say(archive_headline(len(archived)), bold=True)
         for skipped in result.get("skipped", ()):
             say(skipped["message"], fg="yellow")
+        for warning in (*result.get("warnings", ()), *notes(result)):
+            say(warning, fg="yellow")
 
     def apply() -> Json:
         if preview.get("ids") and arguments.get("all"):  # leave out what came after the preview
             arguments.update(all=None, ids=preview["ids"])
-        return console.call(operation, **arguments, apply=True)
+        return console.call(operation, **arguments, versions=preview.get("versions"), apply=True)
 
     preview = {} if yes else console.call(operation, **arguments)
     needed = always or bool(preview.get("count"))
     return console.confirm(preview, describe, apply, yes=yes, needed=needed)
+
+
+def say_titles(titles: Sequence[str], count: int) -> None:
+    """List the first titles of `count` memories."""
+    for title in titles:
+        click.echo("  " + visible(title))
+    if 0 < len(titles) < count:
+        say("  " + tr("and {count} more", count=count - len(titles)))
 
 
 def count_memories(count: int) -> str:

@@ -123,8 +123,11 @@ def indexed_after(key: int) -> Filter:
 
 
 def with_tag(tag: str) -> Filter:
+    """Records with this tag. A leading `#` does not count, in the request or in a file."""
     return Filter(
-        "tags_json != '[]' AND EXISTS (SELECT 1 FROM json_each(tags_json) WHERE value = ?)", (tag,)
+        """tags_json != '[]' AND EXISTS
+        (SELECT 1 FROM json_each(tags_json) WHERE ltrim(value, '# ') = ltrim(?, '# '))""",
+        (tag,),
     )
 
 

@@ -1,6 +1,8 @@
-"""Redacting folder names and session titles, which reach models but are not redacted in the index."""
+"""Names of sessions and folders. They reach models too, but the index does not redact them."""
 
 from functools import lru_cache
+
+from memark.messages import tr
 
 
 @lru_cache(maxsize=256)
@@ -16,3 +18,8 @@ def safe_name(name: str) -> str:
     name = "".join(char for char in name if char >= " " and not "\x7f" <= char <= "\x9f")
     secrets = find_secrets(name)
     return name[: secrets[0].start] + MASK if secrets else name
+
+
+def untitled(session_id: str) -> str:
+    """The name of a session that has no title, and of the folder for its proposals."""
+    return tr("Untitled session {id}", id=session_id[:8])

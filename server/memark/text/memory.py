@@ -159,9 +159,14 @@ def tidy(text: str) -> str:
     return _from_first_line(text.replace("\r\n", "\n").replace("\r", "\n").rstrip())
 
 
+def tag_name(tag: str) -> str:
+    """Put a tag on one line, and drop a leading `#`, which is only how tags are displayed."""
+    return " ".join(tag.split()).lstrip("# ")
+
+
 def clean_tags(tags: Iterable[str]) -> tuple[str, ...]:
-    """The tags in their order, without repeats or line breaks. Refuses too many or too long ones."""
-    cleaned = tuple(dict.fromkeys(filter(None, (" ".join(tag.split()) for tag in tags))))
+    """Return the tags' names in order, without repeats. Too many or too long tags are refused."""
+    cleaned = tuple(dict.fromkeys(filter(None, map(tag_name, tags))))
     if len(cleaned) > MAX_TAGS or any(len(tag) > MAX_TAG_CHARS for tag in cleaned):
         raise MemarkError(
             "too-long",

@@ -16,7 +16,7 @@ from memark.cli.console import (
     styled,
 )
 from memark.cli.options import yes_option
-from memark.cli.render import count_memories
+from memark.cli.render import count_memories, say_titles
 from memark.messages import tr, trn
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "cyan", "hint": "bright_black"}
@@ -214,6 +214,7 @@ def undo(console: Console, yes: bool) -> None:
                 label=result["label"],
             )
         )
+        say_titles([*result["titles"], *map(short_path, result["paths"])], result["reversed"])
         for memory_id in result["skipped"]:
             say(
                 tr(

@@ -1,5 +1,6 @@
 """Commands that accept, archive, trash, restore, purge and merge memories."""
 
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
@@ -118,6 +119,12 @@ def purge(
 @ids_argument
 @click.option("--title", help="The new title. By default, the first memory's title.")
 @click.option("--body", help="The new body. By default, the text of all the memories.")
+@click.option(
+    "--enable/--disable",
+    "enabled",
+    default=None,
+    help="Whether it is sent to models. By default, only if all the memories are enabled.",
+)
 @destination_options
 @yes_option
 def merge(console: Console, to: Json, yes: bool, **fields: Any) -> None:
@@ -126,10 +133,15 @@ def merge(console: Console, to: Json, yes: bool, **fields: Any) -> None:
     def describe(result: Json) -> None:
         click.echo(f"{visible(result['title'], bold=True)}\n\n{visible(result['body'])}\n")
         say(archive_headline(len(result["archived"])), bold=True)
+        for warning in result["warnings"]:
+            say(warning, fg="yellow")
         if result["id"]:
             say(result["id"])
 
-    console.propose("merge", describe, yes=yes, **fields, **to)
+    call = partial(console.call, "merge", **fields, **to)
+    preview = call()
+    apply = partial(call, versions=preview["versions"], apply=True)
+    console.confirm(preview, describe, apply, yes=yes)
 
 
 @command()

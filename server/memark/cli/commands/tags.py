@@ -1,12 +1,14 @@
 """Commands for tags."""
 
+from collections.abc import Iterator
+
 import click
 
 from memark.cli.console import Console, Json, command
 from memark.cli.groups import Listing
 from memark.cli.options import yes_option
 from memark.cli.render import confirm_outcome, visible
-from memark.messages import trn
+from memark.messages import tr, trn
 
 tags = Listing("tags", help="List, rename and delete tags.")
 
@@ -28,7 +30,16 @@ def list_tags(console: Console) -> None:
 @yes_option
 def rename_tag(console: Console, tag: str, name: str, yes: bool) -> None:
     """Rename a tag everywhere."""
-    confirm_outcome(console, "tags.rename", _retag_headline, yes=yes, tag=tag, name=name)
+
+    def notes(result: Json) -> Iterator[str]:
+        if result["merges"]:
+            yield tr(
+                "The tag {name} already exists, so the two tags are merged.", name=result["name"]
+            )
+
+    confirm_outcome(
+        console, "tags.rename", _retag_headline, yes=yes, notes=notes, tag=tag, name=name
+    )
 
 
 @command("delete", tags)

@@ -22,6 +22,7 @@ from memark.library.memories.daily_logs import Author, Written
 from memark.library.views import proposal_kind
 from memark.messages import MemarkError, tr
 from memark.search import duplicates
+from memark.sessions.titles import untitled
 from memark.text import dates
 from memark.text.ids import digest, new_id
 from memark.text.memory import Memory, checked, clean_tags, compose, outline
@@ -45,7 +46,7 @@ class Conversation:
 
     @property
     def folder_name(self) -> str:
-        return " ".join(redaction.masked(self.title or "").split())[:100] or self.id[:8]
+        return " ".join(redaction.masked(self.title or "").split())[:100] or untitled(self.id)
 
 
 @frozen

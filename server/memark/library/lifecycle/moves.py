@@ -1,7 +1,6 @@
 """Accepting, archiving, merging, trashing, restoring and purging."""
 
 from collections.abc import Sequence
-from typing import get_args
 
 from attrs import asdict, evolve, frozen
 
@@ -10,19 +9,18 @@ from memark.index.entry import Entry
 from memark.library.change import Change
 from memark.library.destination import Destination, Scope, destination, no_home, rehomed
 from memark.library.library import Library
-from memark.library.lifecycle import inbox, retention
+from memark.library.lifecycle import inbox, merging, retention
 from memark.library.lifecycle.shelf_state import earlier_shelf, shelve, unshelve
 from memark.library.lookup import find
 from memark.library.memories.editing import require_seen
 from memark.library.preview import Outcome, chosen, conflict_error, outcome, require_ids, staged
-from memark.library.views import proposal_kind
+from memark.library.views import proposal_kind, version
 from memark.messages import MemarkError, tr
 from memark.store import projects
 from memark.text import dates
 from memark.text.ids import new_id
-from memark.text.memory import Memory, clean_tags, compose
-from memark.text.meta import Meta
-from memark.text.types import Home, Shelf, Strength
+from memark.text.memory import Memory, compose
+from memark.text.types import Home, Shelf
 
 
 @frozen
@@ -41,6 +39,10 @@ class Accepted(Outcome):
     """The changes that the accepted proposals make."""
     skipped: list[Skipped]
     """With `all`, the memories that stay in the inbox because they need a separate decision."""
+    versions: list[str]
+    """The versions of the accepted memories. Pass a preview's versions back with `apply`."""
+    warnings: list[str]
+    """One sentence for each replaced memory that has a different scope."""
 
 
 def accept(
@@ -68,7 +70,7 @@ def accept(
         if replaces and len(entries) != 1:
             raise MemarkError("bad-request", tr("Only one memory at a time can replace others."))
         seen = set(versions or ())
-        accepted, archived, changes, skipped = [], [], [], []
+        accepted, archived, changes, skipped, warnings = [], [], [], [], []
         for entry in entries:
             try:
                 memory = change.get(entry.id)
@@ -83,7 +85,9 @@ def accept(
                     )
                 if separately:
                     memory = inbox.standalone(memory)
-                archived += _accept(library, change, memory, to, replaces)
+                retired, warned = _accept(library, change, memory, to, replaces)
+                archived += retired
+                warnings += warned
                 accepted.append(memory)
                 if proposal_kind(memory.meta):
                     changes.append(inbox.diff(library, memory.id))
@@ -91,11 +95,14 @@ def accept(
                 if not all:
                     raise
                 skipped.append(Skipped(entry.id, entry.title, error.code, error.message))
+        current = _versions(change, accepted)
     return Accepted(
         **asdict(outcome(accepted, applied=apply)),
         archived=archived,
         changes=changes,
         skipped=skipped,
+        versions=current,
+        warnings=warnings,
     )
 
 
@@ -154,6 +161,13 @@ class Merged:
     body: str
     tags: list[str]
     archived: list[str]
+    enabled: bool
+    versions: list[str]
+    """The versions of the originals. Pass a preview's versions back with `apply`."""
+    warnings: list[str]
+    """One sentence for each original that is disabled, unreviewed or in a different scope."""
+    diff: str
+    """How the given title, body and tags differ from the defaults, which lose nothing."""
 
 
 def merge(
@@ -166,16 +180,24 @@ def merge(
     scope: Scope | None = None,
     project_key: str | None = None,
     apply: bool = False,
+    enabled: bool | None = None,
+    versions: Sequence[str] | None = None,
 ) -> Merged:
     """Merge several live memories into a new one, and archive them.
 
     By default the new memory has the first one's title and folder, and the text and tags of all.
+    It is disabled if any of them is disabled, unless `enabled` is given. With `versions`, the merge
+    is refused if a memory has changed since it was shown.
     """
     library.require_anchors()
     with staged(library, tr("merge"), apply=apply) as change:
         originals = _live(change, ids)
         if len(originals) < 2:
             raise MemarkError("bad-request", tr("A merge needs at least two memories."))
+        if versions is not None:
+            for memory in originals:
+                require_seen(change, memory, versions)
+        current = _versions(change, originals)
         to = destination(library, change, folder, scope, project_key)
         homes = [memory.home or Home() for memory in originals]
         if to.scope is None and len({home.project for home in homes}) > 1:
@@ -184,22 +206,33 @@ def merge(
                 tr("These memories have different scopes. Choose the scope of the merged memory."),
             )
         title = originals[0].title if title is None else title
-        text = compose(title, _joined(originals, title) if body is None else body)
-        meta = evolve(_merged_meta(originals, tags), created=dates.timestamp(change.now))
+        text = compose(title, merging.joined_bodies(originals, title) if body is None else body)
+        meta = merging.merged_meta(originals, tags, enabled)
+        meta = evolve(meta, created=dates.timestamp(change.now))
         home = to.home_for(homes[0]._replace(journal=None, day=None))
         merged = change.put(Memory(new_id(), "", meta, home).with_text(text))
         archived = _archive_as_replaced(change, originals, merged.id)
-    merged_id = merged.id if apply else None
-    return Merged(apply, merged_id, merged.title, merged.body, list(meta.tags), archived)
+    return Merged(
+        applied=apply,
+        id=merged.id if apply else None,
+        title=merged.title,
+        body=merged.body,
+        tags=list(meta.tags),
+        archived=archived,
+        enabled=meta.enabled,
+        versions=current,
+        warnings=merging.merge_warnings(library.layout, originals, merged),
+        diff=merging.diff_from_default(originals, merged),
+    )
 
 
 def _accept(
     library: Library, change: Change, memory: Memory, to: Destination, replaces: Sequence[str]
-) -> list[str]:
-    """Stage the acceptance of one memory, and return the ids of the memories that it archives."""
+) -> tuple[list[str], list[str]]:
+    """Stage the acceptance of one memory. Return the ids that it archives, and any warnings."""
     if memory.meta.plan:
         inbox.accept_file(change, library, memory)
-        return []
+        return [], []
     logs = [
         change.get(entry.id)
         for entry in map(change.index.get, memory.meta.source_memory_ids)
@@ -215,9 +248,13 @@ def _accept(
     replaced = [old for old in replaced if old.id != live.id]
     sources = dict.fromkeys([*live.meta.source_memory_ids, *(old.id for old in replaced)])
     change.put(evolve(live, meta=evolve(live.meta, source_memory_ids=tuple(sources))))
-    return _archive_as_replaced(
-        change, [*(log for log in logs if log.shelf is None), *replaced], live.id
-    )
+    retired = [*(log for log in logs if log.shelf is None), *replaced]
+    warnings = merging.scope_warnings(library.layout, replaced, live)
+    return _archive_as_replaced(change, retired, live.id), warnings
+
+
+def _versions(change: Change, memories: Sequence[Memory]) -> list[str]:
+    return [version(find(change.index, memory.id)) for memory in memories]
 
 
 def _without_session_folder(change: Change, memory: Memory) -> Memory:
@@ -292,26 +329,3 @@ def _live(change: Change, ids: Sequence[str]) -> list[Memory]:
                 tr('"{title}" is not live. Accept or restore it first.', title=memory.title),
             )
     return memories
-
-
-def _joined(originals: Sequence[Memory], title: str) -> str:
-    """Join the memories' bodies. A title that would otherwise be lost becomes a subheading."""
-    parts = (
-        memory.body
-        if title == memory.title or memory.body == memory.text
-        else compose(memory.title, memory.body, 3)
-        for memory in originals
-    )
-    return "\n\n".join(dict.fromkeys(filter(None, parts)))
-
-
-def _merged_meta(originals: Sequence[Memory], tags: Sequence[str] | None) -> Meta:
-    metas = [memory.meta for memory in originals]
-    strengths = {meta.strength for meta in metas}
-    return Meta(
-        tags=clean_tags([tag for meta in metas for tag in meta.tags] if tags is None else tags),
-        pinned=any(meta.pinned for meta in metas),
-        enabled=any(meta.enabled for meta in metas),
-        strength=next((strength for strength in get_args(Strength) if strength in strengths), None),
-        source_memory_ids=tuple(memory.id for memory in originals),
-    )

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from functools import partial
+from itertools import islice
 
 from attrs import frozen
 
@@ -11,12 +12,13 @@ from memark.library.change import Change
 from memark.library.library import Library
 from memark.library.lifecycle.shelf_state import shelve
 from memark.library.lifecycle.vanished import last_known
+from memark.library.preview import SHOWN_TITLES
 from memark.messages import MemarkError, tr
 from memark.store import backups
 from memark.store.write_plan import Draft, FileStep, RecordStep, Steps, is_markdown
 from memark.text import front_matter
 from memark.text.ids import digest
-from memark.text.memory import join, split
+from memark.text.memory import join, outline, split
 from memark.text.parser import Document, parse
 
 
@@ -30,6 +32,10 @@ class Undone:
     """The number of records and whole files that are changed back."""
     skipped: list[str]
     """The ids of the records that have changed since the operation, and so are left alone."""
+    titles: list[str]
+    """The titles of the first twenty memories that are changed back."""
+    paths: list[str]
+    """The files that are changed back as a whole, or whose front matter is."""
 
 
 def undo(library: Library, apply: bool = False, plan: str | None = None) -> Undone:
@@ -47,12 +53,15 @@ def undo(library: Library, apply: bool = False, plan: str | None = None) -> Undo
         originals, manifest = backups.load(done[-1])
         reversal = _Reversal(change, originals, manifest["results"], done[-1])
         reversal.plan(Steps.from_json(manifest["steps"]))
+        titles = reversal.titles()
         if apply:
             reversal.stage()
             change.afterwards.append(partial(backups.reclassify, library.layout, done[-1], "write"))
     whole_files = sum(is_markdown(step.path) for step in reversal.steps.files)
     count = len({step.id for step in reversal.steps.records}) + whole_files
-    return Undone(apply, manifest["label"], latest, count, reversal.skipped)
+    files = [*(step.path for step in reversal.steps.files), *reversal.steps.headers]
+    paths = [library.layout.absolute(path) for path in dict.fromkeys(files) if is_markdown(path)]
+    return Undone(apply, manifest["label"], latest, count, reversal.skipped, titles, paths)
 
 
 class _Reversal:
@@ -95,6 +104,10 @@ class _Reversal:
         for path in done.vacated:
             if path in self._untouched:
                 self.steps.headers[path] = front_matter.read(self._originals[path] or b"")
+
+    def titles(self) -> list[str]:
+        contents = {step.id: step.before or step.after or "" for step in self.steps.records}
+        return [outline(split(text)[1]).title for text in islice(contents.values(), SHOWN_TITLES)]
 
     def stage(self) -> None:
         change = self._change

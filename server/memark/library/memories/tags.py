@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from attrs import evolve
+from attrs import asdict, evolve, frozen
 
 from memark.index import filters, orders
 from memark.library.library import Library
@@ -10,7 +10,7 @@ from memark.library.lookup import editable
 from memark.library.memories import editing
 from memark.library.preview import Outcome, outcome, staged
 from memark.messages import MemarkError, tr
-from memark.text.memory import clean_tags
+from memark.text.memory import clean_tags, tag_name
 
 
 def add(library: Library, ids: Sequence[str], tags: Sequence[str]) -> Outcome:
@@ -18,9 +18,20 @@ def add(library: Library, ids: Sequence[str], tags: Sequence[str]) -> Outcome:
     return editing.batch(library, ids, add_tags=_named(tags))
 
 
-def rename(library: Library, tag: str, name: str, apply: bool = False) -> Outcome:
+@frozen
+class Renamed(Outcome):
+    name: str
+    """The new name as it is stored, which has no leading `#`."""
+    merges: bool
+    """Whether another tag already has the new name, so that the two become one."""
+
+
+def rename(library: Library, tag: str, name: str, apply: bool = False) -> Renamed:
     """Rename a tag on all memories, shelved ones included. If the new name exists, the tags merge."""
-    return _replace(library, tr("rename a tag"), tag, _named([name]), apply=apply)
+    (name,) = _named([name])
+    in_use = library.index.count(filters.with_tag(name) & filters.UNSHADOWED) > 0
+    changed = _replace(library, tr("rename a tag"), tag, [name], apply=apply)
+    return Renamed(**asdict(changed), name=name, merges=in_use and name != tag_name(tag))
 
 
 def delete(library: Library, tag: str, apply: bool = False) -> Outcome:
@@ -36,7 +47,11 @@ def _replace(library: Library, label: str, tag: str, by: Sequence[str], *, apply
         changed = []
         for entry in entries:
             memory = editable(change.index, entry)
-            tags = clean_tags(new for old in entry.tags for new in (by if old == tag else [old]))
+            tags = clean_tags(
+                new
+                for old in entry.tags
+                for new in (by if tag_name(old) == tag_name(tag) else [old])
+            )
             if tags != memory.meta.tags:
                 changed.append(change.put(evolve(memory, meta=evolve(memory.meta, tags=tags))))
     return outcome(changed, applied=apply)
