@@ -19,14 +19,13 @@ from pygls.protocol import default_converter
 from pygls.protocol.language_server import LanguageServerProtocol, lsp_method
 
 from memark.api import table
-from memark.diagnostics.runner import SlowResults
-from memark.library.files import served
-from memark.library.files.served import Source
+from memark.api.editor import files
+from memark.api.editor.diagnostics import SlowResults
+from memark.api.editor.files import Source
 from memark.library.library import Library
 from memark.lsp.documents import Buffer
 from memark.lsp.progress import ProgressReporter
 from memark.messages import MemarkError, tr, use_language
-from memark.store import files
 from memark.text.edits import Edit
 
 T = TypeVar("T")
@@ -141,10 +140,9 @@ class Session(LanguageServer):
             return None
 
         def job() -> T | None:
-            layout = self.library.layout
-            if not served.is_served(layout, path, buffer.data):
+            if (source := files.source(self.library, path, buffer.data)) is None:
                 return None
-            file = OpenFile(uri, buffer, served.source(layout, path, buffer.data))
+            file = OpenFile(uri, buffer, source)
             return (
                 table.run(self.library, lambda: function(file))
                 if file.source.place
@@ -180,10 +178,7 @@ class Session(LanguageServer):
         return get_capability(self.client_capabilities, capability)
 
     async def show_diff(self, diff: str) -> None:
-        layout = self.library.layout
-        path = os.path.join(layout.state, "preview.diff")
-        await self.work(layout.create, "commands")
-        await self.work(lambda: files.write_private(path, diff.encode(), durable=False), "commands")
+        path = await self.work(lambda: files.save_preview(self.library, diff), "commands")
         if self.can("window.show_document.support"):
             await self.window_show_document_async(types.ShowDocumentParams(self.uri_of(path)))
         else:

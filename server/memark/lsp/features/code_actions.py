@@ -2,14 +2,10 @@
 
 from lsprotocol import types
 
-from memark.diagnostics import runner
-from memark.diagnostics.model import File
-from memark.diagnostics.rules import joined_heading
+from memark.api.editor.diagnostics import diagnose, edits_on_save
 from memark.lsp.features import remember
 from memark.lsp.features.diagnostics import to_lsp
 from memark.lsp.state import OpenFile, Session
-from memark.text.edits import anchor_edits
-from memark.text.ids import new_id
 
 KINDS = ("quickfix", "refactor", "source.memark.migrate", "source.memark.compact")
 
@@ -56,7 +52,7 @@ def _quick_fixes(
     """The fixes for the diagnostics on the requested lines."""
     start = file.buffer.offset(types.Position(params.range.start.line, 0))
     end = file.buffer.offset(types.Position(params.range.end.line, 1 << 30))
-    found = runner.diagnose(File(session.library, file.source), session.slow_results.get(file.uri))
+    found = diagnose(session.library, file.source, session.slow_results.get(file.uri))
     in_range = [one for one in found if one.start <= end and one.end >= start]
     return [
         types.CodeAction(
@@ -72,10 +68,4 @@ def _quick_fixes(
 
 
 def _anchors_on_save(session: Session, file: OpenFile) -> list[types.TextEdit]:
-    settings, place, document = session.library.settings(), file.source.place, file.source.document
-    if not (place and settings.anchors and settings.anchor_on_save) or document.problems:
-        return []
-    edits = anchor_edits(document, [new_id() for _ in document.legacy])
-    for heading in joined_heading.check(File(session.library, file.source)):
-        edits += heading.fixes()[0].edits
-    return file.buffer.text_edits(edits)
+    return file.buffer.text_edits(edits_on_save(session.library, file.source))

@@ -5,15 +5,11 @@ from typing import Any
 
 from lsprotocol import types
 
-from memark.library.lifecycle import inbox, moves
-from memark.library.lookup import find, meta_of
-from memark.library.memories import editing, overview
+from memark.api.editor.files import saved_record
 from memark.lsp.state import OpenFile, Session, quoted
 from memark.messages import MemarkError, tr
-from memark.search import topics
-from memark.store import files
 from memark.text.edits import Edit, removals, replacement
-from memark.text.parser import Record, parse
+from memark.text.parser import Record
 from memark.text.records import record_meta
 
 _COMMAND = "memark.editor.act"
@@ -46,8 +42,8 @@ def _lenses(file: OpenFile) -> list[types.CodeLens]:
 def _code_actions(file: OpenFile, params: types.CodeActionParams) -> list[types.CodeAction]:
     record = file.source.document.record_at(file.buffer.offset(params.range.start))
     return [
-        types.CodeAction(each.title, types.CodeActionKind.Refactor, command=each)
-        for each in (_commands(file, record) if record else ())
+        types.CodeAction(command.title, types.CodeActionKind.Refactor, command=command)
+        for command in (_commands(file, record) if record else ())
     ]
 
 
@@ -78,18 +74,17 @@ def _commands(file: OpenFile, record: Record) -> list[types.Command]:
 async def _act(session: Session, request: dict[str, Any]) -> bool:
     """The operation runs on the saved files, so the memory must be saved as the editor shows it."""
     file, key = await session.require_file(request), str(request.get("id"))
-    record, library = file.source.document.anchored.get(key), session.library
-    if record is None or await session.work(
-        lambda: _saved(file, key)
-    ) != file.source.document.content(record):
+    record = file.source.document.anchored.get(key)
+    saved = await session.work(lambda: saved_record(file.source.path, key))
+    if record is None or saved != file.source.document.content(record):
         raise MemarkError(
             "unsaved", tr("This memory differs from the saved file. Save or reload the file first.")
         )
-    simple: dict[str, Callable[[], object]] = {
-        "pin": lambda: editing.batch(library, [key], pinned=True),
-        "unpin": lambda: editing.batch(library, [key], pinned=False),
-        "archive": lambda: moves.archive(library, [key], apply=True),
-        "trash": lambda: moves.trash(library, [key], apply=True),
+    simple = {
+        "pin": ("batch", {"pinned": True}),
+        "unpin": ("batch", {"pinned": False}),
+        "archive": ("archive", {"apply": True}),
+        "trash": ("trash", {"apply": True}),
     }
     asking: dict[str, Callable[[Session, str], Awaitable[bool]]] = {
         "accept": _accept,
@@ -99,7 +94,8 @@ async def _act(session: Session, request: dict[str, Any]) -> bool:
     }
     action = str(request.get("action"))
     if action in simple:
-        await session.work(simple[action], "commands")
+        operation, fields = simple[action]
+        await session.call(operation, {"ids": [key], **fields})
     elif action not in asking or not await asking[action](session, key):
         return False
     await _mirror(session, file.uri, key)
@@ -107,72 +103,59 @@ async def _act(session: Session, request: dict[str, Any]) -> bool:
 
 
 async def _accept(session: Session, key: str) -> bool:
-    library, replaces = session.library, []
-    entry = await session.work(lambda: find(library.index, key), "commands")
-    if not (meta_of(entry).revises or meta_of(entry).plan):
-        if entry.home is None and not await _move(session, key):
+    memory, replaces = await session.call("show", {"id": key}), []
+    if not memory["proposal"]:
+        if not memory["homed"] and not await _move(session, key):
             return False
-        for other in (
-            await session.work(lambda: topics.resembling(library.index, entry), "commands")
-        )[:1]:
+        for other in (await session.call("topics.resembling", {"id": key}))["items"][:1]:
             both, replace = tr("Keep both"), tr("Replace it")
-            answer = await session.ask(
-                tr(
-                    "This resembles {title}. Does it replace that memory?",
-                    title=quoted(other.title),
-                ),
-                both,
-                replace,
+            question = tr(
+                "This resembles {title}. Does it replace that memory?", title=quoted(other["title"])
             )
-            if answer is None:
+            if (answer := await session.ask(question, both, replace)) is None:
                 return False
-            replaces = [other.id] if answer == replace else []
-    await session.work(
-        lambda: moves.accept(library, [key], replaces=replaces, apply=True), "commands"
-    )
+            replaces = [other["id"]] if answer == replace else []
+    await session.call("accept", {"ids": [key], "replaces": replaces, "apply": True})
     return True
 
 
 async def _restore(session: Session, key: str) -> bool:
-    entry = await session.work(lambda: find(session.library.index, key), "commands")
-    if entry.home is None and not await _move(session, key):
+    memory = await session.call("show", {"id": key})
+    if not memory["homed"] and not await _move(session, key):
         return False
-    await session.work(lambda: moves.restore(session.library, [key], apply=True), "commands")
+    await session.call("restore", {"ids": [key], "apply": True})
     return True
 
 
 async def _move(session: Session, key: str) -> bool:
-    library = session.library
-    entry, known = await session.work(
-        lambda: (find(library.index, key), overview.overview(library)), "commands"
-    )
+    memory, known = await session.call("show", {"id": key}), await session.call("overview")
     choices: dict[str, dict[str, Any]] = {}
-    if entry.project or entry.home is None:
+    if memory["project"] or not memory["homed"]:
         choices[tr("All projects")] = {"scope": "global"}
-    for project in known.projects[:_MAX_CHOICES]:
-        if project.key != entry.project and not project.linked_to:
-            choices.setdefault(
-                tr("Project: {name}", name=project.name), {"project_key": project.key}
-            )
-    if entry.home:
+    for project in known["projects"][:_MAX_CHOICES]:
+        if project["key"] != memory["project"] and not project["linkedTo"]:
+            label = tr("Project: {name}", name=project["name"])
+            choices.setdefault(label, {"projectKey": project["key"]})
+    if memory["homed"]:
         folders = {
-            tr("Folder: {name}", name=each.name): {"folder": each.id}
-            for each in known.folders
-            if each.id != entry.folder
+            tr("Folder: {name}", name=folder["name"]): {"folder": folder["id"]}
+            for folder in known["folders"]
+            if folder["id"] != memory["folderId"]
         }
-        choices = folders | ({tr("No folder"): {"folder": ""}} if entry.folder else {}) | choices
-    answer = await session.ask(tr("Where should {title} go?", title=quoted(entry.title)), *choices)
-    if answer not in choices:
+        no_folder = {tr("No folder"): {"folder": ""}} if memory["folderId"] else {}
+        choices = folders | no_folder | choices
+    question = tr("Where should {title} go?", title=quoted(memory["title"]))
+    if (answer := await session.ask(question, *choices)) not in choices:
         return False
-    await session.work(lambda: editing.move(library, [key], **choices[answer]), "commands")
+    await session.call("move", {"ids": [key], **choices[answer]})
     return True
 
 
 async def _show_diff(session: Session, key: str) -> bool:
-    proposal = await session.work(lambda: inbox.diff(session.library, key), "commands")
-    await session.show_diff(proposal.diff)
-    if proposal.stale:
-        session.tell(proposal.stale, types.MessageType.Warning)
+    proposal = await session.call("proposals.diff", {"id": key})
+    await session.show_diff(proposal["diff"])
+    if proposal["stale"]:
+        session.tell(proposal["stale"], types.MessageType.Warning)
     return False
 
 
@@ -180,7 +163,7 @@ async def _mirror(session: Session, uri: str, key: str) -> None:
     """Show the result in an editor that does not reload changed files by itself."""
 
     def edits(file: OpenFile) -> tuple[OpenFile, list[Edit]]:
-        document, saved = file.source.document, _saved(file, key)
+        document, saved = file.source.document, saved_record(file.source.path, key)
         record = document.anchored.get(key)
         if record is None or saved == document.content(record):
             return file, []
@@ -194,9 +177,3 @@ async def _mirror(session: Session, uri: str, key: str) -> None:
             await session.workspace_apply_edit_async(
                 types.ApplyWorkspaceEditParams(session.workspace_edit(*found), "Memark")
             )
-
-
-def _saved(file: OpenFile, key: str) -> str | None:
-    document = parse(files.read(file.source.path) or b"")
-    record = document.anchored.get(key)
-    return document.content(record) if record else None

@@ -7,8 +7,8 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from memark.api.operation import Operation
-from memark.api.table import OPERATIONS, call
-from memark.lsp.state import Session
+from memark.api.table import OPERATIONS
+from memark.lsp.state import Pool, Session
 from memark.messages import MemarkError
 
 
@@ -37,11 +37,8 @@ def _register(session: Session, operation: Operation) -> None:
         request = arguments[0] if arguments else None
         request = {} if request == [] else request  # Lua cannot tell an empty object from a list
         try:
-            return await session.work(
-                lambda: call(session.library, operation.name, request),
-                "background" if operation.slow else "commands",
-                refresh=False,
-            )
+            pool: Pool = "background" if operation.slow else "commands"
+            return await session.call(operation.name, request, pool)
         except MemarkError as error:
             raise request_error(error) from error
         finally:

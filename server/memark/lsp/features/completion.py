@@ -4,7 +4,7 @@ import re
 
 from lsprotocol import types
 
-from memark.library.memories import overview
+from memark.api.table import call
 from memark.lsp.state import OpenFile, Session
 from memark.text.front_matter import inline_json
 
@@ -48,21 +48,20 @@ def _complete(
         edit = types.TextEdit(buffer.range(value.start(3), cursor), inline_json(text)[1:-1])
         return types.CompletionItem(label, kind=kind, text_edit=edit, additional_text_edits=also)
 
-    session.library.refresh()
     if value[1]:
         return [
-            item(tag.name, tag.name, types.CompletionItemKind.Keyword)
-            for tag in overview.list_tags(session.library).tags
+            item(tag["name"], tag["name"], types.CompletionItemKind.Keyword)
+            for tag in call(session.library, "tags.list")["tags"]
         ]
     # The id decides where a memory goes, so choosing a name changes the id beside it too.
     by_name = value[2] == b"folderName"
     stored = _FOLDER_ID.search(buffer.data, start, end) if by_name else None
     return [
         item(
-            folder.name,
-            folder.name if by_name else folder.id,
+            folder["name"],
+            folder["name"] if by_name else folder["id"],
             types.CompletionItemKind.Folder,
-            [types.TextEdit(buffer.range(*stored.span(1)), folder.id)] if stored else None,
+            [types.TextEdit(buffer.range(*stored.span(1)), folder["id"])] if stored else None,
         )
-        for folder in overview.list_folders(session.library).folders
+        for folder in call(session.library, "folders.list")["folders"]
     ]

@@ -2,12 +2,9 @@
 
 from lsprotocol import types
 
-from memark.index.filters import having
-from memark.injection import budget, snapshot
-from memark.library.views import folder_names
+from memark.api.editor.costs import costs
 from memark.lsp.state import OpenFile, Session
 from memark.messages import tr
-from memark.text.memory import outline, split
 from memark.text.records import title_span
 
 
@@ -26,37 +23,18 @@ def register(session: Session) -> None:
 
 
 def _hints(session: Session, file: OpenFile, span: types.Range) -> list[types.InlayHint]:
-    """For the memories that have been saved, with their text as it is being typed."""
-    place, document, index = file.source.place, file.source.document, session.library.index
-    if place is None or place.kind not in ("notes", "folder"):
-        return []
-    settings, names = session.library.settings(), folder_names(index)
-    saved = {
-        entry.anchor or entry.digest: entry
-        for entry in index.select(having(path=file.source.name, enabled=True))
-    }
+    document = file.source.document
     start, end = file.buffer.offsets(span)
-    hints = []
-    for record in document.records:
-        if (
-            record.end >= start
-            and record.start <= end
-            and (entry := saved.get(record.id or record.digest))
-        ):
-            if entry.digest != record.digest:
-                text = split(document.content(record))[1]
-                entry = entry._replace(
-                    text=text, title=outline(text).title, body_at=outline(text).body_at, risks=""
-                )
-            cost = snapshot.cost(entry, settings, names.get(entry.folder or ""))
-            label = tr(
+    shown = (record for record in document.records if record.end >= start and record.start <= end)
+    return [
+        types.InlayHint(
+            file.buffer.position(title_span(document, cost.record)[1]),
+            tr(
                 "{count} characters, {share}% of the budget",
-                count=cost,
-                share=f"{100 * cost / budget.line(settings):.1f}",
-            )
-            hints.append(
-                types.InlayHint(
-                    file.buffer.position(title_span(document, record)[1]), label, padding_left=True
-                )
-            )
-    return hints
+                count=cost.chars,
+                share=f"{100 * cost.share:.1f}",
+            ),
+            padding_left=True,
+        )
+        for cost in costs(session.library, file.source, shown)
+    ]

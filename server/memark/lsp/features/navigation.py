@@ -4,7 +4,7 @@ import re
 
 from lsprotocol import types
 
-from memark.library.memories.listing import list_memories
+from memark.api.editor.files import locate
 from memark.lsp.state import OpenFile, Session
 from memark.messages import tr
 from memark.text.ids import MEMORY_ID
@@ -22,49 +22,43 @@ def register(session: Session) -> None:
 
     @session.feature(types.WORKSPACE_SYMBOL)
     async def symbols(params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
-        return await session.work(lambda: _symbols(session, params.query), "background")
+        return await _symbols(session, params.query)
 
 
 def _definition(
     session: Session, file: OpenFile, position: types.Position
 ) -> types.Location | None:
-    offset, library = file.buffer.offset(position), session.library
+    offset = file.buffer.offset(position)
     match = _ID.search(file.buffer.data, max(0, offset - 36), offset + 36)
     if match is None or not match.start() <= offset <= match.end():
         return None
     if record := file.source.document.anchored.get(match[0].decode()):
         return types.Location(file.uri, file.buffer.range(record.anchor_start, record.anchor_start))
-    library.refresh()
-    entry = library.index.get(match[0].decode())
-    return (
-        _location(session.uri_of(library.layout.absolute(entry.path)), entry.line)
-        if entry
-        else None
-    )
+    place = locate(session.library, match[0].decode())
+    return _location(session.uri_of(place[0]), place[1]) if place else None
 
 
-def _symbols(session: Session, query: str) -> list[types.SymbolInformation]:
-    library = session.library
+async def _symbols(session: Session, query: str) -> list[types.SymbolInformation]:
+    request = {"text": query, "limit": _SYMBOLS_PER_SHELF}
     pages = {
-        "": list_memories(library, "live", text=query, limit=_SYMBOLS_PER_SHELF),
-        tr("in the inbox"): list_memories(library, "inbox", text=query, limit=_SYMBOLS_PER_SHELF),
-        tr("in the archive"): list_memories(
-            library, "archive", text=query, limit=_SYMBOLS_PER_SHELF
-        ),
+        shelf: (await session.call("list", {**request, "shelf": shelf}, "background"))["items"]
+        for shelf in ("live", "inbox", "archive")
     }
-    uris = {
-        path: session.uri_of(path)
-        for path in {card.path for page in pages.values() for card in page["items"]}
-    }
+    session.speak()
+    labels = {"live": "", "inbox": tr("in the inbox"), "archive": tr("in the archive")}
+    paths = {card["path"] for cards in pages.values() for card in cards}
+    uris = {path: session.uri_of(path) for path in paths}
     return [
         types.SymbolInformation(
-            location=_location(uris[card.path], card.line),
-            name=card.title or tr("(no title)"),
+            location=_location(uris[card["path"]], card["line"]),
+            name=card["title"] or tr("(no title)"),
             kind=types.SymbolKind.String,
-            container_name=" · ".join(filter(None, (card.project, card.folder, shelf))),
+            container_name=" · ".join(
+                filter(None, (card["project"], card["folder"], labels[shelf]))
+            ),
         )
-        for shelf, page in pages.items()
-        for card in page["items"]
+        for shelf, cards in pages.items()
+        for card in cards
     ]
 
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from lsprotocol import types
 
-from memark.library.memories import editing
 from memark.lsp.state import Session, quoted
 from memark.messages import tr
 from memark.text.memory import MAX_BODY_CHARS, outline, tidy
@@ -38,9 +37,7 @@ async def _remember(session: Session, request: dict[str, Any]) -> bool:
     text = tidy(str(request.get("text") or ""))
     title, _, body_at = outline(text)
     body = "" if text.strip() == title else text[body_at:]
-    await session.work(
-        lambda: editing.add(session.library, title, body, project=request.get("project") is True),
-        "commands",
-    )
+    project = request.get("project") is True
+    await session.call("add", {"title": title, "body": body, "project": project})
     session.tell(tr("Remembered: {title}", title=quoted(title)))
     return True

@@ -5,13 +5,12 @@ from typing import Any
 
 from lsprotocol import types
 
-from memark.library.files import compaction, migration
+from memark.api.editor.rewrites import Compaction, Migration, outdated
 from memark.lsp.state import OpenFile, Session, quoted
-from memark.messages import tr
-from memark.store import plans
+from memark.messages import tr, trn
 from memark.text.conflicts import require_clean
 from memark.text.diff import unified
-from memark.text.edits import Edit, apply_edits, removals
+from memark.text.edits import Edit, apply_edits
 
 _SIZES = {"4 KB": 4000, "16 KB": 16_000, "64 KB": 64_000}
 _TITLES_SHOWN = 5
@@ -43,59 +42,47 @@ def _offer(session: Session, file: OpenFile) -> list[types.CodeAction]:
 
 async def _migrate(session: Session, request: dict[str, Any]) -> bool:
     file = await _clean_file(session, request)
-    layout, source = session.library.layout, file.source
-    session.library.require_anchors()
-    plan = await session.work(lambda: migration.plan(layout, source), "commands")
-    if not plan.operations:
-        session.tell(tr("Every block has its anchor."))
+    plan = await session.work(lambda: Migration(session.library, file.source), "commands")
+    if not plan.edits:
+        session.tell(tr("Every block already has an anchor."))
         return False
-    edits = migration.edits(source, plan)
-    question = tr(
+    question = trn(
+        "Add {count} anchor to {name}? Nothing else changes, and a backup is kept. {titles}",
         "Add {count} anchors to {name}? Nothing else changes, and a backup is kept. {titles}",
-        count=len(edits),
-        name=os.path.basename(source.path),
-        titles=_titles([each.title for each in plan.operations]),
+        len(plan.edits),
+        name=os.path.basename(file.source.path),
+        titles=_titles(plan.titles),
     )
-    if not await _confirm(session, file, question, edits):
+    if not await _confirm(session, file, question, plan.edits):
         return False
-    result = {source.name: apply_edits(source.document.data, edits)}
-    await session.work(lambda: migration.back_up(layout, [source], result), "commands")
-    await _apply(session, file, edits)
-    plans.discard(layout, plan.plan_id)
+    await session.work(plan.back_up, "commands")
+    await _apply(session, file, plan.edits)
+    plan.finish()
     return True
 
 
 async def _compact(session: Session, request: dict[str, Any]) -> bool:
-    file = await _clean_file(session, request)
-    library, source = session.library, file.source
-    size = compaction.default_size(source)
-    if size is None and source.place:
+    file, size = await _clean_file(session, request), None
+    if Compaction.needs_size(file.source):
         size = _SIZES.get(await session.ask(tr("How large may this file be?"), *_SIZES) or "")
         if size is None:
             return False
-    plan = await session.work(lambda: compaction.plan(library, source, size), "commands")
-    if not plan.archived:
+    plan = await session.work(lambda: Compaction(session.library, file.source, size), "commands")
+    if not plan.titles:
         session.tell(
             tr("Nothing needs to go. Today's memories, rules and pinned memories always stay.")
         )
         return False
-    question = tr(
-        "Compact {name}? Memories that go to the archive: {count}. {titles}",
-        count=len(plan.archived),
-        name=os.path.basename(source.path),
-        titles=_titles([each.title for each in plan.archived]),
+    question = trn(
+        "Compact {name}? This archives {count} memory. {titles}",
+        "Compact {name}? This archives {count} memories. {titles}",
+        len(plan.titles),
+        name=os.path.basename(file.source.path),
+        titles=_titles(plan.titles),
     )
-    if not await _confirm(
-        session, file, question, removals(source.document, [each.id for each in plan.archived])
-    ):
+    if not await _confirm(session, file, question, plan.edits):
         return False
-    await _apply(
-        session,
-        file,
-        await session.work(
-            lambda: compaction.archive_from_editor(library, source, plan), "commands"
-        ),
-    )
+    await _apply(session, file, await session.work(plan.archive, "commands"))
     return True
 
 
@@ -115,12 +102,12 @@ async def _apply(session: Session, file: OpenFile, edits: list[Edit]) -> None:
         types.ApplyWorkspaceEditParams(session.workspace_edit(file, edits), "Memark")
     )
     if not reply.applied:
-        raise migration.stale_plan(file.source.path)
+        raise outdated(file.source)
 
 
 def _require_unchanged(session: Session, file: OpenFile) -> None:
     if session.buffers.get(file.uri) is not file.buffer:
-        raise migration.stale_plan(file.source.path)
+        raise outdated(file.source)
 
 
 async def _clean_file(session: Session, request: dict[str, Any]) -> OpenFile:

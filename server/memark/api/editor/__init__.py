@@ -1,0 +1,1 @@
+"""What an editor does with a file's text, which may be unsaved. This knows no protocol."""
