@@ -27,7 +27,7 @@ def register(session: Session) -> None:
                 tell(*await asyncio.to_thread(lambda: watcher.poll(session.library)))
             await asyncio.sleep(POLL_SECONDS / 10)
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(session.stirred.wait(), POLL_SECONDS)
+                await asyncio.wait_for(session.poll_now.wait(), POLL_SECONDS)
 
     session.on_library_change.append(records_changed)
     session.on_start.append(watch)

@@ -83,7 +83,7 @@ async def _watch(session: Session) -> None:
     """Tell the features when another process or a hand edit has changed the library."""
     watcher, last_error = RecordWatcher(), None
     while True:
-        session.stirred.clear()
+        session.poll_now.clear()
         try:
             changed = await session.work(
                 lambda: watcher.poll(session.library), "background", refresh=False
@@ -99,5 +99,5 @@ async def _watch(session: Session) -> None:
                     except Exception:  # one failing feature must not stop the others
                         logging.getLogger(__name__).exception("A listener failed")
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(session.stirred.wait(), POLL_SECONDS)
+            await asyncio.wait_for(session.poll_now.wait(), POLL_SECONDS)
             await asyncio.sleep(POLL_SECONDS / 5)  # let a burst of commands finish first

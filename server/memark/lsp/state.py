@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import threading
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Generator
 from concurrent.futures import ThreadPoolExecutor
@@ -79,12 +80,13 @@ class Session(LanguageServer):
         self.on_start: list[Callable[[], Coroutine[Any, Any, None]]] = []
         self.on_library_change: list[Callable[[], Awaitable[None]]] = []
         self.on_shutdown: list[Callable[[], Awaitable[None]]] = []
-        self.stirred = asyncio.Event()
+        self.poll_now = asyncio.Event()
         """Set this to make the watcher poll the library now."""
         self.asked_at = 0.0
         """When work that the user waits for last began, by `time.monotonic`."""
         self.reporter = ProgressReporter(self)
         self._library: Library | None = None
+        self._opening = threading.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
         self._pools = {
             "editor": ThreadPoolExecutor(1),
@@ -96,10 +98,11 @@ class Session(LanguageServer):
     @property
     def library(self) -> Library:
         """Opened on first use, so that a server with a bad config still starts and says why."""
-        if self._library is None:
-            self._library = Library(cwd=self.cwd)
-            self._library.progress = self.reporter
-        return self._library
+        with self._opening:  # with two instances, one's notices would never be shown
+            if self._library is None:
+                self._library = Library(cwd=self.cwd)
+                self._library.progress = self.reporter
+            return self._library
 
     @property
     def encoding(self) -> str:
@@ -112,7 +115,7 @@ class Session(LanguageServer):
         """Run something that blocks, in the user's language and on a refreshed library."""
 
         def job() -> T:
-            self.speak()
+            self.use_language()
             return table.run(self.library, function) if refresh else function()
 
         if pool in ("editor", "commands"):
@@ -165,13 +168,13 @@ class Session(LanguageServer):
         async def run(*arguments: Any) -> dict[str, bool]:
             request = arguments[0] if arguments and isinstance(arguments[0], dict) else {}
             try:
-                self.speak()
+                self.use_language()
                 return {"applied": await handler(self, request)}
             except MemarkError as error:
                 self.tell(error.message, types.MessageType.Error)
                 return {"applied": False}
             finally:
-                self.stirred.set()
+                self.poll_now.set()
 
     def can(self, capability: str) -> Any:
         """The client's value for a capability, which is named by its path in snake case."""
@@ -184,7 +187,7 @@ class Session(LanguageServer):
         else:
             self.tell(tr("The changes are in {path}.", path=path))
 
-    def speak(self) -> None:
+    def use_language(self) -> None:
         """Have `tr` use the user's language in this thread or task."""
         use_language(self.library.settings().language, self.locale)
 

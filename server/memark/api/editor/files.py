@@ -1,6 +1,7 @@
 """The files that an editor shows, and what the disk and the index say about them."""
 
 import os
+from typing import NamedTuple
 
 from memark.library.files import served
 from memark.library.library import Library
@@ -10,10 +11,33 @@ from memark.text.parser import parse
 Source = served.Source
 
 
+class IndexedFile(NamedTuple):
+    digest: str
+    size: int
+    conflicted: bool
+
+
 def source(library: Library, path: str, data: bytes) -> Source | None:
     """Parse a file's text. Return None, without parsing, if Memark does not serve the file."""
     layout = library.layout
     return served.source(layout, path, data) if served.is_served(layout, path, data) else None
+
+
+def library_files(library: Library) -> dict[str, IndexedFile]:
+    """What the index knows of each library file, by its absolute path."""
+    conflicted = set(library.index.conflicted_files())
+    return {
+        library.layout.absolute(file.path): IndexedFile(
+            file.digest, file.size, file.path in conflicted
+        )
+        for file in library.index.files()
+    }
+
+
+def library_path(library: Library, path: str) -> str | None:
+    """A file's path as `library_files` spells it, or None if it is outside the library."""
+    name = library.layout.name(path)
+    return None if os.path.isabs(name) else library.layout.absolute(name)
 
 
 def saved_bytes(path: str) -> bytes:

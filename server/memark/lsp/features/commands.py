@@ -42,4 +42,4 @@ def _register(session: Session, operation: Operation) -> None:
         except MemarkError as error:
             raise request_error(error) from error
         finally:
-            session.stirred.set()
+            session.poll_now.set()

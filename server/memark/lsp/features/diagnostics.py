@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import os
 import sqlite3
 import time
 from functools import partial
@@ -10,14 +9,11 @@ from functools import partial
 from lsprotocol import types
 from pygls import uris
 
-from memark.diagnostics import runner
-from memark.diagnostics.model import Diagnostic, File
-from memark.library.files import served
-from memark.library.files.sidecars import rebuild_sidecars
+from memark.api.editor import files
+from memark.api.editor.diagnostics import Diagnostic, SlowResults, diagnose, run_slow_checks
 from memark.lsp.documents import Buffer
 from memark.lsp.state import OpenFile, Session
 from memark.messages import MemarkError
-from memark.store import files
 from memark.text.ids import digest
 
 MAX_PER_FILE = 2000
@@ -55,14 +51,12 @@ def register(session: Session) -> None:
 
     @session.feature(types.TEXT_DOCUMENT_DID_SAVE)
     async def did_save(params: types.DidSaveTextDocumentParams) -> None:
-        session.stirred.set()
+        session.poll_now.set()
         publisher.schedule_slow(params.text_document.uri)
         source = await session.with_file(params.text_document.uri, lambda file: file.source)
         if source and source.place:
             with contextlib.suppress(MemarkError):  # the next write rebuilds it
-                await session.work(
-                    lambda: rebuild_sidecars(session.library, [source.path]), "background"
-                )
+                await session.call("sidecars.rebuild", {"paths": [source.path]}, "background")
 
     @session.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def did_close(params: types.DidCloseTextDocumentParams) -> None:
@@ -128,8 +122,7 @@ class _Publisher:
     def closed(self, uri: str) -> None:
         self._publish(uri, None)
         if (path := uris.to_fs_path(uri)) and self._checked:
-            layout = self._session.library.layout
-            self._checked.pop(layout.absolute(layout.name(path)), None)
+            self._checked.pop(files.library_path(self._session.library, path) or path, None)
             self._schedule_closed()
 
     async def library_changed(self) -> None:
@@ -141,7 +134,7 @@ class _Publisher:
 
     def _in_library(self, uri: str) -> bool:
         path = uris.to_fs_path(uri)
-        return path is not None and not os.path.isabs(self._session.library.layout.name(path))
+        return bool(path and files.library_path(self._session.library, path))
 
     async def _check_open(self, uri: str) -> None:
         try:
@@ -157,8 +150,8 @@ class _Publisher:
     async def _run_slow_checks(self, uri: str) -> None:
         session = self._session
 
-        def run(file: OpenFile) -> runner.SlowResults:
-            return runner.SlowChecker(session.library).run(file.source)
+        def run(file: OpenFile) -> SlowResults:
+            return run_slow_checks(session.library, file.source)
 
         try:
             while uri in self._slow_wanted:
@@ -204,7 +197,8 @@ class _Publisher:
     async def _changed_files(self) -> list[tuple[str, str, bool]]:
         """The path and digest of each file to check, and whether it can wait. Those come last."""
         session = self._session
-        known, conflicted = await session.work(self._library_files, "sweep")
+        known = await session.work(lambda: files.library_files(session.library), "sweep")
+        conflicted = {path for path, file in known.items() if file.conflicted}
         for path in self._checked.keys() - known.keys():
             del self._checked[path]
             if session.open_uri(path) is None:
@@ -212,33 +206,26 @@ class _Publisher:
         # A change in another file can begin or end a conflict.
         urgent, self._conflicted = conflicted | self._conflicted, conflicted
         changed = [
-            (path, file_digest, size > _SMALL_FILE_BYTES and path not in urgent)
-            for path, (file_digest, size) in known.items()
-            if path in urgent or self._checked.get(path) != file_digest
+            (path, file.digest, file.size > _SMALL_FILE_BYTES and path not in urgent)
+            for path, file in known.items()
+            if path in urgent or self._checked.get(path) != file.digest
         ]
         return sorted(changed, key=lambda file: (file[2], file[0] not in urgent))
 
-    def _library_files(self) -> tuple[dict[str, tuple[str, int]], set[str]]:
-        """The digest and size of each library file, and the files that have a conflict."""
-        index = self._session.library.index
-        known = {
-            index.layout.absolute(file.path): (file.digest, file.size) for file in index.files()
-        }
-        return known, set(map(index.layout.absolute, index.conflicted_files()))
-
     def _diagnose_closed(self, path: str, indexed_digest: str) -> list[types.Diagnostic] | None:
         """None if the file has changed since it was indexed. That change starts another pass."""
-        session, data = self._session, files.read(path) or b""
+        session, data = self._session, files.saved_bytes(path)
         if digest(data) != indexed_digest:
             return None
         buffer = Buffer.of_file(data, session.encoding)
-        source = served.source(session.library.layout, path, buffer.data)
+        if (source := files.source(session.library, path, buffer.data)) is None:
+            return []
         return self._diagnose(OpenFile(session.uri_of(path), buffer, source), brief=True)
 
     def _diagnose(self, file: OpenFile, *, brief: bool = False) -> list[types.Diagnostic]:
         session = self._session
         slow = session.slow_results.get(file.uri)
-        found = runner.diagnose(File(session.library, file.source, brief), slow)
+        found = diagnose(session.library, file.source, slow, brief=brief)
         if len(found) > MAX_PER_FILE:
             found.sort(key=lambda diagnostic: _SEVERITIES[diagnostic.severity].value)
         return [to_lsp(session, file, diagnostic) for diagnostic in found[:MAX_PER_FILE]]

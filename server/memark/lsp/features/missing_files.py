@@ -35,7 +35,7 @@ def register(session: Session) -> None:
 
 
 async def _ask(session: Session, file: dict[str, Any]) -> None:
-    session.speak()
+    session.use_language()
     answers = {tr("Restore them"): "missing.restore", tr("Move them to the trash"): "missing.trash"}
     question = trn(
         "{path} is missing or empty. It had {count} memory: {title}.",
@@ -46,4 +46,4 @@ async def _ask(session: Session, file: dict[str, Any]) -> None:
     )
     if operation := answers.get(await session.ask(question, *answers) or ""):
         await session.call(operation, {"path": file["path"], "apply": True})
-        session.stirred.set()
+        session.poll_now.set()

@@ -44,7 +44,7 @@ async def _symbols(session: Session, query: str) -> list[types.SymbolInformation
         shelf: (await session.call("list", {**request, "shelf": shelf}, "background"))["items"]
         for shelf in ("live", "inbox", "archive")
     }
-    session.speak()
+    session.use_language()
     labels = {"live": "", "inbox": tr("in the inbox"), "archive": tr("in the archive")}
     paths = {card["path"] for cards in pages.values() for card in cards}
     uris = {path: session.uri_of(path) for path in paths}
