@@ -13,10 +13,11 @@ from memark.index.filters import Filter, having
 from memark.index.queries import Candidate
 from memark.index.redacted import for_model
 from memark.injection.stale_paths import stale_paths
-from memark.injection.templates import Words, disarmed, disarmed_line
+from memark.injection.templates import Words
 from memark.search import topics
 from memark.sessions.sent import Extent, SentVersion
 from memark.sessions.titles import safe_name
+from memark.text.safety.escaping import escape, escape_line
 
 TITLE_CHARS = 60
 TAG_CHARS = 40
@@ -111,7 +112,7 @@ class Source:
         for block in blocks:
             notes = [
                 (self.words.renamed_path if each.renamed_to else self.words.stale_path).format(
-                    path=disarmed_line(each.path), renamed=disarmed_line(each.renamed_to or "")
+                    path=escape_line(each.path), renamed=escape_line(each.renamed_to or "")
                 )
                 for each in stale.get(block.entry.id, ())
             ]
@@ -129,17 +130,17 @@ class Source:
 
 def block_of(entry: Entry, words: Words, folder: str | None = None) -> Block:
     safe = for_model(entry)
-    title = disarmed_line(safe.title)
-    tags = ", ".join(map(disarmed_line, safe.tags)) if safe.tags_json != "[]" else ""
+    title = escape_line(safe.title)
+    tags = ", ".join(map(_escape_detail, safe.tags)) if safe.tags_json != "[]" else ""
     filing = [
         words.project if entry.project else "",
-        words.folder.format(name=disarmed_line(safe_name(folder))) if folder else "",
+        words.folder.format(name=_escape_detail(safe_name(folder))) if folder else "",
         words.tags.format(tags=_cut(tags, TAG_CHARS)) if tags else "",
     ]
     details = filter(None, [entry.id[:12], words.pinned if entry.pinned else "", *filing])
     label = words.labels[entry.strength]
     # A one-line memory without a heading is its own title.
-    body = "" if not safe.body_at and safe.body == safe.title else disarmed(safe.body)
+    body = "" if not safe.body_at and safe.body == safe.title else escape(safe.body)
     name = f"{label}{title} ({'; '.join(details)})"
     return Block(entry, label, title, tags, "".join(filing) + tags, name, body)
 
@@ -148,7 +149,7 @@ def older_note(latest: Entry, words: Words) -> str:
     """The line under a memory that `latest` supersedes."""
     return words.older.format(
         date=time.strftime("%Y-%m-%d", time.gmtime(latest.changed)),
-        title=_cut(disarmed_line(for_model(latest).title), TITLE_CHARS),
+        title=_cut(escape_line(for_model(latest).title), TITLE_CHARS),
     )
 
 
@@ -173,6 +174,11 @@ class Legends:
 def marker_for(*texts: str) -> str:
     """Six digits that follow from the text alone, so that the same library gives the same bytes."""
     return str(100_000 + crc32("\0".join(texts).encode()) % 900_000)
+
+
+def _escape_detail(text: str) -> str:
+    """Semicolons separate the details in a heading, so a tag with one could add a detail."""
+    return escape_line(text.replace(";", ",").replace("；", "，"))
 
 
 def _digest(text: str) -> str:

@@ -1,10 +1,9 @@
-"""The fixed words of an injection, and the guard that keeps a memory from posing as them.
+"""The fixed words of an injection. `text.safety.escaping` keeps stored text from posing as them.
 
 They follow the `language` setting and never the locale, because the hook, the panel and the command
 line each have a locale of their own and must agree on the text.
 """
 
-import re
 from typing import NamedTuple
 
 from memark.store.settings import Settings
@@ -43,34 +42,6 @@ class Words(NamedTuple):
 def words_for(settings: Settings) -> Words:
     return _CHINESE if settings.language == "zh" else _ENGLISH
 
-
-def disarmed(text: str) -> str:
-    """A memory's text, with round brackets for those that would make a part of it look like ours.
-
-    A label counts only where a line opens with it, so that code such as `config[rule]` stays whole,
-    and not as the text of a link.
-    """
-    if not any(bracket in text for bracket in _OPENING):
-        return text
-    return re.sub(_FORGED, r"\g<lead>(\g<inner>)", text)
-
-
-def disarmed_line(text: str) -> str:
-    """The same for a title, a tag or a name, which also must not start a new line."""
-    text = " ".join(text.split())
-    return disarmed(f"# {text}")[2:]
-
-
-_OPENING = "[〔【［"
-_HEADERS = (
-    r"memory\s+(?:snapshot|update|titles|matches|rules|added|changed|removed)|memark\](?!\()"
-    r"|older\s+version|stale\s+path|记忆\s*(?:快照|更新|标题|匹配|规则|新增|改动|移除|中心)|旧版|路径已失效"
-)
-_LABELS = r"rule|preference|完全锚点|权重锚点"
-_FORGED = (
-    rf"(?i)(?P<lead>(?<![^\n\r\v\f\x85\u2028\u2029])[ \t]*[#-]+[ \t]*(?=.\s*(?:{_LABELS})\s*[\]〕】］](?!\([^\s)]*[./]))"
-    rf"|(?=.\s*(?:{_HEADERS})))[\[〔【［](?P<inner>[^\[\]〔〕【】［］\n]*)[\]〕】］]?"
-)
 
 _ENGLISH = Words(
     snapshot="[Memory snapshot #{marker}] {whole} of {total} in full.\n",

@@ -18,6 +18,7 @@ from memark.api.table import run
 from memark.hosts import registry
 from memark.library.library import Library
 from memark.messages import MemarkError, tr, use_language
+from memark.text.safety.escaping import escape
 from memark.text.safety.redaction import masked
 
 _ROOTS_SECONDS = 5
@@ -92,6 +93,6 @@ class Dispatcher:
             message = str(error)
             for root in (layout.root, os.path.realpath(layout.root)):
                 message = message.replace(root + os.sep, "").replace(root, tr("the library"))
-            return masked(message)[:2000]
+            return escape(masked(message)[:2000])
         layout.errors.record_once("mcp", str(error))
         return tr("The library cannot be read or written. Ask the user to run: memark doctor")

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from memark.index.entry import Entry
 from memark.injection.delivery import Delivery
-from memark.injection.templates import disarmed, disarmed_line
 from memark.library.agent.reads import MAX_READ_CHARS, Found
 from memark.library.agent.writes import Consolidation, Proposed
 from memark.library.memories.daily_logs import BATCH_CHARS, OldLogs, Written
 from memark.messages import tr, trn
+from memark.text.safety.escaping import escape, escape_line
 
 _LINE_CHARS = 300
 
@@ -27,7 +27,7 @@ def hits(found: Sequence[Found]) -> str:
 
 def reading(found: Found) -> str:
     entry = found.entry
-    tags = " ".join(f"#{tag}" for tag in entry.tags)
+    tags = " ".join(f"#{tag}" for tag in map(escape_line, entry.tags))
     heading = f"{_heading(entry)} {_line(tags)}".rstrip()
     return "\n".join([heading, *_warnings(found), "", _bounded(entry.text, MAX_READ_CHARS)])
 
@@ -40,7 +40,7 @@ def notes(text: str) -> str:
 
 
 def daily_log(entries: Sequence[Entry]) -> str:
-    blocks = [f"{_heading(entry)}\n{disarmed(entry.text)}" for entry in entries]
+    blocks = [f"{_heading(entry)}\n{escape(entry.text)}" for entry in entries]
     return "\n\n".join(blocks) or tr("That day has no log and no reflection.")
 
 
@@ -57,7 +57,7 @@ def written(result: Written) -> str:
 
 def consolidated(result: Consolidation) -> str:
     left_out = [tr("A point was left out. {reason}", reason=reason) for reason in result.known]
-    return "\n".join([*map(written, result.records), *map(disarmed_line, left_out)])
+    return "\n".join([*map(written, result.records), *map(escape_line, left_out)])
 
 
 def old_logs(result: OldLogs) -> str:
@@ -107,11 +107,11 @@ def _warnings(found: Found) -> Iterator[str]:
 
 def _bounded(text: str, limit: int) -> str:
     cut = "\n" + tr("(The rest is cut off: it is too long for one reply.)")
-    return disarmed(text[:limit]) + cut * (len(text) > limit)
+    return escape(text[:limit]) + cut * (len(text) > limit)
 
 
 def _line(text: str) -> str:
-    return disarmed_line(" ".join(text[:_LINE_CHARS].split()))
+    return escape_line(text[:_LINE_CHARS])
 
 
 def _pending(memory_id: str | None, project: str | None) -> str:

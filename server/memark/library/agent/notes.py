@@ -6,7 +6,6 @@ from attrs import frozen
 
 from memark.index import redacted
 from memark.index.entry import Entry
-from memark.injection.templates import disarmed
 from memark.library.agent import reads
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
@@ -17,6 +16,7 @@ from memark.text.ids import digest
 from memark.text.memory import checked, join, split, tidy
 from memark.text.parser import META_LINE, Document, Record, anchor_line, parse
 from memark.text.safety import redaction
+from memark.text.safety.escaping import escape
 
 Scope = Literal["project", "global"]
 
@@ -93,7 +93,7 @@ def notes(library: Library, scope: Scope) -> Notes:
 
 
 def _as_shown(entry: Entry) -> str:
-    return tidy(disarmed(redacted.for_model(entry).text))
+    return tidy(escape(redacted.for_model(entry).text))
 
 
 def _block(memory_id: str | None, content: str) -> str:

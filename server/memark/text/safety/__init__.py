@@ -1,1 +1,1 @@
-"""Finding and removing what a model must not read: secrets and invisible characters."""
+"""Making text safe for a model: secrets, invisible characters, and text that poses as Memark's."""
