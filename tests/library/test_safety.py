@@ -217,3 +217,25 @@ def test_memories_can_be_read_when_the_disk_has_no_room_for_the_index(world, mon
     monkeypatch.setattr(Layout, "is_full", lambda _: True)
     world.write("MEMORY.md", record(1, "## One"))
     assert world.titles() == ["One"]
+
+
+@pytest.mark.parametrize("existing", [False, True])
+def test_git_does_not_stage_this_machines_state(world, existing):
+    world.git("init", cwd=world.home)
+    if existing:
+        world.write(".state/sync/credentials.json", "{}")
+        world.write("MEMORY.md", record(1, "One"))
+        world.titles()
+    else:
+        world.op("add", title="One")
+        world.op(
+            "sync.set",
+            backend="webdav",
+            url="https://example.invalid/",
+            user="me",
+            password="made-up",
+            apply=True,
+        )
+    world.git("add", "-A", cwd=world.home)
+    staged = world.git("ls-files", cwd=world.home)
+    assert (".memark/MEMORY.md" in staged, ".state" in staged) == (True, False)

@@ -26,7 +26,7 @@ export function Reminders() {
 
   return (
     <>
-      {missing.map(({ path, count }) => (
+      {missing.map(({ path, count, cutOff }) => (
         <Banner
           key={path}
           severity="warning"
@@ -37,13 +37,15 @@ export function Reminders() {
             </>
           }
         >
-          {t(
-            "{path} is missing or empty. It contained {count} memory.|{path} is missing or empty. It contained {count} memories.",
-            {
-              path,
-              count,
-            },
-          )}
+          {cutOff
+            ? t(
+                "{path} seems to be cut off. {count} memory has lost text.|{path} seems to be cut off. {count} memories have lost text.",
+                { path, count },
+              )
+            : t(
+                "{path} is missing or empty. It contained {count} memory.|{path} is missing or empty. It contained {count} memories.",
+                { path, count },
+              )}
         </Banner>
       ))}
       {overview?.conflicted.map((path) => (

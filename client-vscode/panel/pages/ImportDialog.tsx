@@ -19,9 +19,10 @@ const MAX_LISTED = 200;
 export function ImportDialog({ path, close }: { path: string; close: (shownIn?: "inbox" | "all") => void }) {
   const panel = usePanel();
   const { t } = panel;
-  const [into, setInto] = useState<"" | "inbox" | "live">("");
+  const [into, setInto] = useState<"" | "inbox" | "live" | "trust">("");
   const [scope, setScope] = useState<"" | "global" | "project">("");
-  const request = { path, into: into || null, scope: scope || null, limit: MAX_LISTED };
+  const target = into === "trust" ? { trust: true } : { into: into || null };
+  const request = { path, ...target, scope: scope || null, limit: MAX_LISTED };
   const { data: plan, error, current } = useQuery("import", request);
   const project = panel.overview?.projects.find((project) => project.current);
 
@@ -50,6 +51,7 @@ export function ImportDialog({ path, close }: { path: string; close: (shownIn?: 
             ["", t("Automatic")],
             ["inbox", t("The inbox, to review")],
             ["live", t("The library, without review")],
+            ["trust", t("Where they were (I trust this export)")],
           ]}
         />
         <SelectField<typeof scope>

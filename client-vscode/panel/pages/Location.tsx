@@ -27,6 +27,7 @@ export function Location() {
     const text = [
       t("That folder contains {count} memory.|That folder contains {count} memories.", { count: plan.present }),
       outcome,
+      ...plan.effects,
       t("The old folder is not deleted."),
     ].join(" ");
     if (
@@ -87,7 +88,7 @@ export function Location() {
             </Banner>
           ))}
           <Checkbox checked={copy} onChange={setCopy}>
-            {t("Copy my memories to the new folder")}
+            {t("Copy my memories and settings to the new folder")}
           </Checkbox>
           <ErrorBanner error={task.error} />
           <div class="buttons">

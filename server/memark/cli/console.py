@@ -104,8 +104,10 @@ class Console:
             )
             say(message, err=True, fg="yellow")
         for file in self.call("missing.list")["files"]:
-            message = tr(
-                "{path} is gone or empty. Run memark missing to decide.", path=file["path"]
+            message = (
+                tr("{path} seems to be cut off. Run memark missing to decide.", path=file["path"])
+                if file["cutOff"]
+                else tr("{path} is gone or empty. Run memark missing to decide.", path=file["path"])
             )
             say(message, err=True, fg="yellow")
 

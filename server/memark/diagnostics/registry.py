@@ -14,6 +14,7 @@ _MODULES = (
     "syntax.duplicate_anchor",
     "syntax.stray_meta",
     "broken_meta",
+    "cut_off",
     "secret",
     "hidden_text",
     "misspelt_meta",

@@ -88,13 +88,16 @@ class Index(Records):
     def take_in(self, paths: Iterable[str], parsed: "Mapping[str, Document]") -> None:
         """Index only these files, which were just written or deleted. `parsed` saves parsing them."""
         with self.writing():
-            self._index(changes.of_paths(self.layout, paths), parsed)
+            self._index(changes.of_paths(self.layout, paths), parsed, own_write=True)
 
     def forget(self, ids: Iterable[str]) -> None:
         """Stop tracking vanished records that have been dealt with."""
         with self.writing() as db:
+            # The next refresh decides again whether these files' records are cut off.
+            stale = [(entry.path,) for entry in self.cut_off()]
+            db.executemany("UPDATE files SET signature = '', digest = '-' WHERE path = ?", stale)
             db.execute(
-                "DELETE FROM vanished WHERE anchor IN (SELECT value FROM json_each(?))",
+                "DELETE FROM vanished WHERE coalesce(anchor, id) IN (SELECT value FROM json_each(?))",
                 [json.dumps(list(ids))],
             )
             db.execute("DELETE FROM missing WHERE path NOT IN (SELECT path FROM vanished)")
@@ -161,10 +164,12 @@ class Index(Records):
                     changed = changes.on_disk(db, self.layout)
                 self._index(changed, {})
 
-    def _index(self, changed: changes.Changes, parsed: "Mapping[str, Document]") -> None:
+    def _index(
+        self, changed: changes.Changes, parsed: "Mapping[str, Document]", *, own_write: bool = False
+    ) -> None:
         from memark.index.indexer import Indexer
 
-        indexer = Indexer(self.db, self.layout, parsed)
+        indexer = Indexer(self.db, self.layout, parsed, own_write=own_write)
         if is_bulk := len(changed) > _MANY_FILES:
             self._use_large_cache(True)
         for number, (path, info) in enumerate(sorted(changed.items()), 1):

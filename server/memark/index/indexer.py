@@ -1,5 +1,6 @@
 """Bringing the index in line with the files that have changed, touching only changed records."""
 
+import json
 import os
 import sqlite3
 import time
@@ -11,6 +12,7 @@ from memark.index.changes import signature
 from memark.index.entry import Entry, File
 from memark.index.fulltext import TermWriter
 from memark.index.schema import ENTRY_COLUMNS
+from memark.index.truncation import Truncation
 from memark.store import files
 from memark.store.layout import Layout, Place, implied_home, place_of
 from memark.text import dates, front_matter
@@ -25,16 +27,28 @@ _INSERT_FILE = f"INSERT OR REPLACE INTO files VALUES ({', '.join('?' * len(File.
 class Indexer:
     """One pass inside the caller's transaction: call `update` for each file, and then `finish`.
 
-    `parsed` holds the documents that the caller has already parsed, by path.
+    `parsed` holds the documents that the caller has already parsed, by path. `own_write` means that
+    Memark has just written the files, so that whatever they have lost was removed on purpose.
     """
 
     def __init__(
-        self, db: sqlite3.Connection, layout: Layout, parsed: Mapping[str, Document]
+        self,
+        db: sqlite3.Connection,
+        layout: Layout,
+        parsed: Mapping[str, Document],
+        *,
+        own_write: bool,
     ) -> None:
         self._db = db
         self._layout = layout
         self._parsed = parsed
         self._last_old_key = self._last_key()
+        self._own_write = own_write
+        self._last_old_vanished = db.execute(
+            "SELECT coalesce(max(rowid), 0) FROM vanished"
+        ).fetchone()[0]
+        self._damaged: list[str] = []
+        """The files that this pass found to be gone, empty or cut off."""
         self._changed = False
         self._terms = TermWriter(db)
 
@@ -43,9 +57,16 @@ class Indexer:
         if info and (place := place_of(path)):
             self._index_file(path, place, info)
             return
-        self._note_missing(path)
+        if self._layout.is_out_of_reach(path):
+            # As for an unreadable file, the records wait in `vanished` until it can be read again.
+            query = """UPDATE files SET signature = '', digest = '', status = 'conflict',
+                has_problems = 1 WHERE path = ? AND digest != '' """
+            if not self._db.execute(query, [path]).rowcount:
+                return
+        else:
+            self._note_missing(path)
+            self._db.execute("DELETE FROM files WHERE path = ?", [path])
         self._drop(self._db.execute("SELECT key FROM records WHERE path = ?", [path]).fetchall())
-        self._db.execute("DELETE FROM files WHERE path = ?", [path])
         self._changed = True
 
     def finish(self) -> None:
@@ -63,7 +84,7 @@ class Indexer:
         try:
             data, readable = files.read(self._layout.absolute(path)) or b"", True
         except OSError as error:
-            self._layout.errors.record_once("index", f"{path}: {error.strerror}")
+            self._layout.report_unreadable(path, error)
             data, readable = b"", False
         file_digest = digest(data) if readable else ""
         old = self._db.execute("SELECT digest, folder FROM files WHERE path = ?", [path]).fetchone()
@@ -78,7 +99,8 @@ class Indexer:
             document = Document(data, "conflict", (), (Problem("unreadable", 1, 0, 0),))
         elif document is None or document.data != data or document.legacy:
             document = parse(data, single=place.kind == "reflection")
-        if readable and not data.strip():
+        # After a crash, some file systems leave a file at its old size but full of NUL bytes.
+        if readable and not data.removeprefix(front_matter.BOM).strip(b"\0 \t\r\n"):
             self._note_missing(path)
         folder = _folder(place, data) if place.kind == "folder" else (None, None, None)
         file = File(
@@ -126,6 +148,10 @@ class Indexer:
                 )
         self._drop([(key,) for left_over in stored.values() for key, _ in left_over])
         self._db.executemany("UPDATE records SET line = ? WHERE key = ?", shifted)
+        truncation = Truncation(self._db, file.path, document, is_edit=not self._own_write)
+        added = [(truncation.checked(entry), meta) for entry, meta in added]
+        if truncation.found:
+            self._damaged.append(file.path)
         self._db.executemany(rows.INSERT, (rows.values_of(entry, meta) for entry, meta in added))
         self._terms.add([entry for entry, _ in added], self._last_key())
 
@@ -134,6 +160,7 @@ class Indexer:
 
     def _note_missing(self, path: str) -> None:
         """The file's records are about to vanish. They keep the folder's name, which only it held."""
+        self._damaged.append(path)
         self._db.execute("INSERT OR IGNORE INTO missing VALUES (?)", [path])
         self._db.execute(
             """UPDATE records SET folder_name = (SELECT folder_name FROM files WHERE path = :path)
@@ -193,10 +220,21 @@ class Indexer:
     def _forget_reappeared(self) -> None:
         """Keep only the vanished records that would be lost. Deleting from the trash is deliberate."""
         self._db.execute(
-            """DELETE FROM vanished WHERE anchor IS NULL OR shelf = 'trash' OR shadowed OR EXISTS (
+            """DELETE FROM vanished WHERE shelf = 'trash' OR shadowed OR EXISTS (
                 SELECT 1 FROM records WHERE records.anchor = vanished.anchor AND (
-                    records.shelf IS NULL OR records.shelf IS vanished.shelf
-                    OR records.text_digest = vanished.text_digest))"""
+                    records.text_digest = vanished.text_digest
+                    OR (records.shelf IS NULL OR records.shelf IS vanished.shelf)
+                        AND (records.text != '' OR vanished.path NOT IN missing)))
+            OR EXISTS (SELECT 1 FROM records
+                WHERE records.id = vanished.id AND records.text_digest = vanished.text_digest)"""
+        )
+        # A legacy block has no id that would tell an edit from a deletion, so it is kept only if
+        # its whole file is damaged.
+        self._db.execute(
+            """DELETE FROM vanished WHERE anchor IS NULL AND (
+                text = '' OR rowid > ? AND path NOT IN (SELECT value FROM json_each(?))
+                OR text_digest IN (SELECT text_digest FROM records))""",
+            [self._last_old_vanished, json.dumps([] if self._own_write else self._damaged)],
         )
         self._db.execute("DELETE FROM missing WHERE path NOT IN (SELECT path FROM vanished)")
 

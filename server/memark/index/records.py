@@ -80,13 +80,21 @@ class Records(ABC):
         return [path for (path,) in rows]
 
     def vanished(self, *, missing: bool = False) -> list[Entry]:
-        """Records that left a file without problems or, with `missing`, whose file is gone or empty."""
+        """Records that left a file without problems.
+
+        With `missing`, the records whose file is gone, empty or cut off instead.
+        """
         where = (
             "path IN missing"
             if missing
             else "path NOT IN missing AND path IN (SELECT path FROM files WHERE NOT has_problems)"
         )
         return list(map(Entry._make, self.db.execute(f"SELECT * FROM vanished WHERE {where}")))
+
+    def cut_off(self) -> list[Entry]:
+        """What is left of the records that were cut off. `vanished` has their earlier text."""
+        was_longer = "SELECT 1 FROM vanished WHERE path = records.path AND anchor IS records.anchor"
+        return self.select(Filter(f"path IN missing AND text = '' AND EXISTS ({was_longer})"))
 
     def rows(
         self,

@@ -4,8 +4,10 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
+from memark.messages import tr
 from memark.store.error_log import ErrorLog
 from memark.text.types import Home, Shelf
 
@@ -56,6 +58,11 @@ class Layout:
     def create(self) -> None:
         os.makedirs(self.root, mode=0o700, exist_ok=True)
         os.makedirs(self.state, mode=0o700, exist_ok=True)
+        # The library may be inside a Git repository, and `.state/` can hold a password.
+        ignore = os.path.join(self.state, ".gitignore")
+        if not (os.path.isfile(ignore) and os.path.getsize(ignore)):
+            with suppress(OSError), open(ignore, "wb") as file:
+                file.write(b"*\n")
 
     def is_full(self) -> bool:
         """Whether the disk is too full for a write. SQLite may report only an I/O error."""
@@ -71,22 +78,56 @@ class Layout:
 
     def project_keys(self) -> list[str]:
         entries = _entries(os.path.join(self.root, "workspaces"))
-        return sorted(entry.name for entry in entries if entry.is_dir())
+        return sorted(entry.name for entry in entries if os.path.isdir(entry))
 
     def markdown_files(self) -> Iterator[tuple[str, os.stat_result]]:
         """Each `.md` file in a folder that can contain memories. Use `place_of` to filter them."""
         folders = ["", "folders/"]
-        for key in self.project_keys():
+        for key in sorted(entry.name for entry in self._readable_entries("workspaces/")):
             folders += [
                 f"workspaces/{key}/{part}" for part in ("", "folders/", "reflections/", "archive/")
             ]
         for folder in folders:
-            for entry in _entries(os.path.join(self.root, folder)):
+            for entry in self._readable_entries(folder):
                 try:
                     if entry.name[-3:].lower() == ".md" and entry.is_file():
                         yield folder + entry.name, entry.stat()
+                except PermissionError as error:
+                    self.report_unreadable(folder + entry.name, error)
                 except OSError:  # an editor is saving it by a rename, or it is a link that loops
                     continue
+
+    def report_unreadable(self, path: str, error: OSError) -> None:
+        """Tell the user of a file or folder that cannot be read. The rest of the library still works."""
+        self.errors.record_once(
+            "index",
+            tr(
+                "{path} cannot be read, and is left out: {cause}",
+                path=self.absolute(path),
+                cause=error.strerror,
+            ),
+        )
+
+    def is_out_of_reach(self, path: str) -> bool:
+        """Whether a file that `markdown_files` does not list may still exist, in an unreadable folder."""
+        try:
+            for folder in filter(path.startswith, ("workspaces", os.path.dirname(path))):
+                _entries(self.absolute(folder))
+            os.lstat(self.absolute(path))
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        except OSError:
+            return True
+        return False
+
+    def _readable_entries(self, folder: str) -> list[os.DirEntry[str]]:
+        try:
+            return _entries(os.path.join(self.root, folder))
+        except OSError as error:
+            if not folder:
+                raise
+            self.report_unreadable(folder, error)
+            return []
 
 
 def place_of(path: str) -> Place | None:

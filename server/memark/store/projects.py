@@ -79,6 +79,9 @@ def project_facts(layout: Layout, key: str) -> dict[str, object]:
             data = file.read(65536)
     except (FileNotFoundError, NotADirectoryError):
         return {}
+    except OSError as error:  # it may be what keeps the project from being uploaded
+        layout.report_unreadable(project_file(key), error)
+        return {"localOnly": True}
     facts = front_matter.read(data)
     # Another spelling, a broken fence or UTF-16 must not upload a project.
     if "localOnly" not in facts and re.search(_SAYS_LOCAL, data.replace(b"\0", b"")):
@@ -156,7 +159,7 @@ def _registry(layout: Layout) -> str:
 def _checkouts(layout: Layout) -> dict[str, Any]:
     try:
         stored = read_json(_registry(layout))
-    except ValueError:
+    except (ValueError, OSError):
         return {}
     return {
         root: entry

@@ -1,4 +1,4 @@
-"""Commands for library files that are gone or empty."""
+"""Commands for library files that are gone, empty or cut off."""
 
 import click
 
@@ -9,17 +9,20 @@ from memark.cli.render import confirm_outcome, restore_headline, trash_headline,
 from memark.messages import tr
 
 missing = Listing(
-    "missing", help="Restore or trash the memories of library files that are gone or empty."
+    "missing",
+    help="Restore or trash the memories of library files that are gone, empty or cut off.",
 )
 
 
 @command("list", missing)
 def list_missing(console: Console) -> None:
-    """List the files that are gone or empty, and the memories that were in them."""
+    """List the files that are gone, empty or cut off, and the memories that they lost."""
 
     def describe(result: Json) -> None:
         for file in result["files"]:
             say(f"{file['path']} ({file['count']})", bold=True)
+            if file["cutOff"]:
+                say(tr("The file ends inside the first of these memories."), fg="yellow")
             for title in file["titles"]:
                 click.echo("  " + visible(title))
         say(

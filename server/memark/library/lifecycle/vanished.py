@@ -49,6 +49,16 @@ def with_free_id(change: Change, memory: Memory) -> Memory:
 
 
 def notice(entries: Sequence[Entry]) -> str:
+    if (
+        len(entries) == 1
+        and entries[0].id.startswith("mem_")
+        and entries[0].id != entries[0].anchor
+    ):
+        return tr(
+            '"{title}" lost its last lines in {path}. Its earlier text is now in the trash.',
+            title=entries[0].title,
+            path=entries[0].path,
+        )
     if len(entries) == 1:
         return tr(
             '"{title}" was removed from {path}, and is now in the trash.',

@@ -56,7 +56,7 @@ class Counts:
     archive: int
     trash: int
     missing: int
-    """The number of memories whose file was deleted or emptied, and that wait for a decision."""
+    """The number of memories whose file is gone, empty or cut off, and that await a decision."""
 
 
 @frozen
@@ -91,7 +91,7 @@ def overview(library: Library) -> Overview:
         inbox=places["inbox"],
         archive=places["archive"],
         trash=places["trash"],
-        missing=len({entry.anchor for entry in index.vanished(missing=True)}),
+        missing=len({entry.anchor or entry.id for entry in index.vanished(missing=True)}),
     )
     return Overview(
         library.layout.root,

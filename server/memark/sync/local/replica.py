@@ -88,7 +88,7 @@ class LibrarySide:
                 raise MemarkError(
                     "missing-file",
                     tr(
-                        "{path} is missing or empty, so nothing was synced. Put it back, or run memark missing to restore or trash its memories.",
+                        "{path} is missing, empty or cut off, so nothing was synced. Put it back, or run memark missing to restore or trash its memories.",
                         path=index.layout.absolute(entry.path),
                     ),
                 )
