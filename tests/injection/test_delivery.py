@@ -76,7 +76,7 @@ def test_after_the_snapshot_only_changes_are_sent_and_the_saving_is_reported(tal
 
 
 @pytest.mark.parametrize("way", ["disabled", "deleted", "deselected"])
-def test_a_removal_is_always_told(talk, world, way):
+def test_a_removal_is_always_reported(talk, world, way):
     talk.turn(record(1, PORT), record(2, "Stays"))
     if way == "deselected":
         world.op("sessions.set", mode="custom", memories=[mem(2), *map(mem, range(100, 120))])
@@ -150,7 +150,7 @@ def test_a_large_update_gives_way_to_a_snapshot(talk):
 
 
 def test_a_long_chain_of_updates_ends_in_a_snapshot(talk, monkeypatch):
-    monkeypatch.setattr(deltas, "MOST_UPDATES", 2)
+    monkeypatch.setattr(deltas, "MAX_UPDATES", 2)
     kinds = [talk.turn(record(1, f"Version {n}")) and talk.kind for n in range(5)]
     assert kinds == ["full", "delta", "delta", "full", "delta"]
 
@@ -173,7 +173,7 @@ def test_a_dry_run_logs_what_it_would_send(talk, world):
     assert "Filler" in talk.turn()
 
 
-def test_a_marker_finds_what_the_model_holds_under_whichever_session_id(talk, world):
+def test_a_marker_finds_the_sent_state_under_any_session_id(talk, world):
     talk.configure(sessionDefault="ask")
     world.op("sessions.set", mode="all", session="s")
     talk.turn()

@@ -56,7 +56,7 @@ def state(strength, pinned):
     return {"strength": strength or "fact", "pinned": bool(pinned)}
 
 
-class Person:
+class User:
     def __init__(self, world, chance):
         self.world, self.chance = world, chance
         self.memories, self.versions = {}, 0
@@ -112,13 +112,13 @@ class Person:
             records = [
                 record(
                     number << 96,
-                    f"## {each['title']}\n{each['body']}",
-                    **{key: each[key] for key in ("strength", "pinned", "enabled")},
+                    f"## {memory['title']}\n{memory['body']}",
+                    **{key: memory[key] for key in ("strength", "pinned", "enabled")},
                     created="2025-01-01",
                     updated="2025-01-01",
                 )
-                for number, each in self.memories.items()
-                if each["file"] == file
+                for number, memory in self.memories.items()
+                if memory["file"] == file
             ]
             self.world.write(file, "---\norder: 0\n---\n", *records)
         choice = {"mode": "custom", "folders": self.folders} if self.folders else {"mode": "all"}
@@ -127,9 +127,9 @@ class Person:
     def selected(self):
         files = [f"folders/{name}.md" for name in self.folders] if self.folders else FOLDERS
         return {
-            number: dict(each)
-            for number, each in self.memories.items()
-            if each["enabled"] and each["file"] in files
+            number: dict(memory)
+            for number, memory in self.memories.items()
+            if memory["enabled"] and memory["file"] in files
         }
 
 
@@ -139,11 +139,11 @@ def test_the_text_fits_and_leaves_the_model_knowing_every_change(world, seed):
     most, ratio = BUDGETS[seed % len(BUDGETS)]
     settings.save(world.library.layout, {"maxChars": most, "injectRatio": ratio})
     host = list(CAPS)[seed % len(CAPS)]
-    person, model, before = Person(world, chance), Model(), {}
+    user, model, before = User(world, chance), Model(), {}
     for _ in range(10):
-        person.save()
-        truth = person.selected()
-        prompt = chance.choice(["", *(each["title"] for each in person.memories.values())])
+        user.save()
+        truth = user.selected()
+        prompt = chance.choice(["", *(memory["title"] for memory in user.memories.values())])
         request = {"session": "s", "host": host, "prompt": prompt}
         preview = world.op("inject", **request)
         sent = world.op("inject", **request, deliver=True)
@@ -157,16 +157,16 @@ def test_the_text_fits_and_leaves_the_model_knowing_every_change(world, seed):
         for number, known in model.knows.items():
             check(known, truth[number], may_be_short=sent["kind"] != "full")
         if sent["kind"] == "full":
-            whole = sum("body" in each for each in model.knows.values())
+            whole = sum("body" in version for version in model.knows.values())
             assert f"] {whole} of {len(truth)} in full" in text
             assert len(re.findall(r"B\d+ ", text)) == whole
             assert whole == len(truth) or "memory_search" in text
         else:
-            news = {number for number, each in truth.items() if each != before.get(number)}
+            news = {number for number, memory in truth.items() if memory != before.get(number)}
             assert news <= model.knows.keys()
         before = truth
         for _ in range(chance.randrange(4)):
-            person.act()
+            user.act()
 
 
 def check(known, true, *, may_be_short):

@@ -118,7 +118,7 @@ def test_the_text_is_the_same_in_any_locale_and_after_the_index_is_rebuilt(world
 
 
 @pytest.mark.parametrize(("most", "ratio"), [(12_000, 0.3), (4000, 0.8), (1000, 0.1), (20_000, 1)])
-def test_the_line_bounds_everything_and_applies_at_once(world, most, ratio):
+def test_the_budget_bounds_everything_and_applies_at_once(world, most, ratio):
     world.write("MEMORY.md", *facts(400, 60))
     assert len(text(world)) > 9000
     configure(world, maxChars=most, injectRatio=ratio)
@@ -158,13 +158,13 @@ def test_a_title_in_the_index_is_cut_by_code_points(world):
     assert f"- {'😀' * 60}… ({'t' * 40}…)\n" in text(world)
 
 
-def test_a_rule_that_does_not_fit_is_named_to_the_model_and_to_the_person(world):
+def test_a_rule_that_does_not_fit_is_named_to_the_model_and_to_the_user(world):
     world.write("MEMORY.md", record(1, "## Huge\n" + "y" * 10_001, strength="rule"), *facts(30))
     done = world.run("inject")
     assert "- [rule] Huge\n" in done.stdout
     assert "yy" not in done.stdout
     assert "1 rule does not fit" in done.stderr
-    assert [each["id"] for each in world.op("capacity")["rulesLeftOut"]] == [mem(1)]
+    assert [rule["id"] for rule in world.op("capacity")["rulesLeftOut"]] == [mem(1)]
     assert "Rules that do not fit" in world.run("capacity").stdout
 
 
@@ -174,7 +174,7 @@ def test_capacity_uses_the_costs_of_the_snapshot(world):
     report, shown = world.op("capacity"), text(world)
     assert report["chars"] == len(shown[shown.index("\n## ") :])
     assert sum(folder["chars"] for folder in report["folders"]) == report["chars"]
-    assert {(each["name"], each["memories"]) for each in report["folders"]} == {
+    assert {(folder["name"], folder["memories"]) for folder in report["folders"]} == {
         (None, 9),
         ("Shipping", 1),
     }
@@ -205,7 +205,7 @@ def test_an_older_version_points_to_the_newer(world):
         assert "旧版" not in text(world)
 
 
-def test_secrets_and_hidden_text_reach_no_model(world):
+def test_secrets_and_invisible_text_reach_no_model(world):
     world.write("MEMORY.md", record(1, f"## Key {TOKEN}\nIt is {TOKEN}\u202e.", tags=[TOKEN]))
     world.write("MEMORY+2.md", record(2, f"## Long {TOKEN}\n{'x' * 10_000}"))
     world.write("folders/a.md", f"---\nname: Keys\U000e0041 {TOKEN}\n---\n", record(3, "Filed"))
@@ -284,7 +284,7 @@ def test_a_snapshot_of_a_large_library_formats_only_what_may_fit(world, monkeypa
 def test_an_imported_instruction_file_is_not_sent_to_its_own_host(world):
     (world.project / "CLAUDE.md").write_text("# Build\n\nInstall with pnpm.\n")
     world.run("import", "CLAUDE.md", "--yes")
-    ids = [each["id"] for each in world.op("list", shelf="inbox")["items"]]
+    ids = [item["id"] for item in world.op("list", shelf="inbox")["items"]]
     world.op("accept", ids=ids, apply=True)
     assert "pnpm" in text(world, host="codex")
     assert "pnpm" not in text(world, host="claude-code")
@@ -300,7 +300,7 @@ def test_an_imported_document_reads_from_its_top_and_other_records_from_the_late
     world.run("import", "GUIDE.md", "--live", "--global", "--yes")
     titles = ["Install", "Build", "Ship", "Note 2", "Note 1"]
     assert re.findall(r"^## (.+) \(", text(world), re.M) == titles
-    assert [each["title"] for each in world.op("list")["items"]] == titles
+    assert [item["title"] for item in world.op("list")["items"]] == titles
 
 
 def imported_into_project(world):
@@ -413,7 +413,7 @@ def test_a_rule_file_counts_as_loaded_only_if_it_always_applies(world, host, nam
     assert ("pnpm" not in text(world, host=host)) == loaded
 
 
-def test_what_the_persons_own_file_includes_is_loaded_from_anywhere(world):
+def test_what_the_users_own_file_includes_is_loaded_from_anywhere(world):
     included = world.write(world.home / "dotfiles/style.md", "# Style\n\nNever force-push.\n")
     world.run("import", included, "--global", "--live", "--yes")
     request = {"session": "s", "host": "claude-code", "all": True, "deliver": True}

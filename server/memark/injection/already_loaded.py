@@ -1,4 +1,4 @@
-"""Imported memories that a host has already, because it loads their file by itself."""
+"""Finding the imported memories that need not be sent, because the host loads their file itself."""
 
 import os
 import re
@@ -13,8 +13,8 @@ from memark.text import applies_to
 def loaded_already(index: Index, condition: Filter, own_files: tuple[str, ...]) -> set[str]:
     """The ids of the unedited imports whose text is in one of `own_files` now.
 
-    A project's memory is recognised in any clone, on any device. A global one counts only in the
-    very file that it came from, so that no repository can keep it from being sent.
+    A project's memory is recognised in any clone, on any device. A global memory is recognised
+    only in the file that it came from, so that a repository cannot stop it from being sent.
     """
     if not own_files:
         return set()
@@ -27,16 +27,16 @@ def loaded_already(index: Index, condition: Filter, own_files: tuple[str, ...]) 
     return {entry.id for entry in imports if _is_in(entry, texts)}
 
 
-def stamp(own_files: tuple[str, ...]) -> list[tuple[str, int, int]]:
-    """Differs whenever one of the files does."""
-    stamps = []
+def change_token(own_files: tuple[str, ...]) -> list[tuple[str, int, int]]:
+    """A value that changes whenever one of the files does."""
+    token = []
     for path in own_files:
         try:
             info = os.stat(path)
         except OSError:
             continue
-        stamps.append((path, info.st_size, info.st_mtime_ns))
-    return stamps
+        token.append((path, info.st_size, info.st_mtime_ns))
+    return token
 
 
 def _is_in(entry: Entry, texts: dict[str, str]) -> bool:
@@ -48,5 +48,5 @@ def _is_in(entry: Entry, texts: dict[str, str]) -> bool:
 
 
 def _words(text: str) -> str:
-    """Spaced alike, and without comments, which some hosts leave out."""
+    """Normalise whitespace, and remove comments, which some hosts leave out."""
     return " " + " ".join(re.sub(r"(?s)<!--.*?(?:-->|\Z)", " ", text).split()) + " "

@@ -1,15 +1,15 @@
-"""How much text may be sent: the person's line, and the host's own cap in the host's unit."""
+"""How much text may be sent: the user's budget in characters, and the host's own cap."""
 
 from memark.hosts.base import HostLimits
 from memark.store.settings import Settings
 
 
-def line(settings: Settings) -> int:
+def budget_chars(settings: Settings) -> int:
     """The most characters that one injection may have."""
     return int(round(settings.max_chars * settings.inject_ratio, 6))
 
 
-class Room:
+class RemainingBudget:
     """What is left of a budget while a text is put together."""
 
     def __init__(self, chars: int, limits: HostLimits) -> None:
@@ -33,7 +33,7 @@ class Room:
         )
 
     def take(self, text: str, keep: float = 0.0) -> bool:
-        """Use up room for `text` if it fits."""
+        """Subtract `text` from the budget if it fits, and return whether it did."""
         if fits := self.fits(text, keep):
             self.chars -= len(text)
             self._units -= self._size(text)

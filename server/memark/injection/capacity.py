@@ -1,4 +1,4 @@
-"""How full the budget is, by the costs that a snapshot is made with."""
+"""How much of the budget the memories take, measured as a snapshot measures them."""
 
 import heapq
 import time
@@ -9,7 +9,7 @@ from memark.hosts.base import HostLimits
 from memark.index.connection import Index
 from memark.index.filters import without_ids
 from memark.injection.already_loaded import loaded_already
-from memark.injection.budget import line
+from memark.injection.budget import budget_chars
 from memark.injection.render import Block, Source
 from memark.injection.snapshot import snapshot
 from memark.injection.templates import words_for
@@ -40,7 +40,7 @@ class Capacity(NamedTuple):
     total: int
     """How many memories a session that loads everything could be sent."""
     chars: int
-    """What they would take in full."""
+    """How many characters they would take in full."""
     line: int
     """The budget: `maxChars` times `injectRatio`."""
     usage: float
@@ -48,41 +48,41 @@ class Capacity(NamedTuple):
     max_chars: int
     inject_ratio: float
     max_chars_locked: bool
-    """An environment variable sets it."""
+    """Whether an environment variable sets `maxChars`."""
     ratio_locked: bool
     host_cap: int | None
     compressed: bool
     left_out: int
-    """How many do not fit in full."""
+    """How many memories do not fit in full."""
     rules_left_out: list[MemoryCost]
     folders: list[FolderCost]
     longest: list[MemoryCost]
 
 
 def capacity(index: Index, settings: Settings, project: str | None, limits: HostLimits) -> Capacity:
-    """For the global memories and those of `project`."""
+    """Measure the global memories and those of `project`."""
     source = _source(index, settings, project, limits)
     with index.reading():
-        made = snapshot(source, line(settings), limits, project)
+        made = snapshot(source, budget_chars(settings), limits, project)
         whole = {block.entry.key: block for block in made.whole}
         blocks = [
             whole.get(entry.key) or source.block(entry) for entry in index.select(source.condition)
         ]
     costs = [_cost(block) for block in blocks]
     by_folder: dict[tuple[str | None, str | None], list[int]] = defaultdict(list)
-    for each in costs:
-        by_folder[each.folder_id, each.project].append(each.chars)
+    for cost in costs:
+        by_folder[cost.folder_id, cost.project].append(cost.chars)
     names = {folder.id: folder.name for folder in index.folders()}
     folders = [
         FolderCost(folder, names.get(folder or ""), scope, len(sizes), sum(sizes))
         for (folder, scope), sizes in by_folder.items()
     ]
-    chars = sum(each.chars for each in costs)
+    chars = sum(cost.chars for cost in costs)
     return Capacity(
         total=made.total,
         chars=chars,
-        line=line(settings),
-        usage=round(chars / line(settings), 3),
+        line=budget_chars(settings),
+        usage=round(chars / budget_chars(settings), 3),
         max_chars=settings.max_chars,
         inject_ratio=settings.inject_ratio,
         max_chars_locked=bool(locking_variable("maxChars")),
@@ -91,20 +91,20 @@ def capacity(index: Index, settings: Settings, project: str | None, limits: Host
         compressed=made.total > len(whole),
         left_out=made.total - len(whole),
         rules_left_out=[
-            each
-            for block, each in zip(blocks, costs, strict=True)
+            cost
+            for block, cost in zip(blocks, costs, strict=True)
             if block.entry.strength == "rule" and block.entry.key not in whole
         ],
         folders=sorted(folders, key=lambda folder: -folder.chars),
-        longest=heapq.nlargest(LISTED, costs, key=lambda each: each.chars),
+        longest=heapq.nlargest(LISTED, costs, key=lambda cost: cost.chars),
     )
 
 
 def left_out(index: Index, settings: Settings, project: str | None) -> set[str]:
-    """The ids of the memories that a snapshot of everything has no room for in full."""
+    """The ids of the memories that do not fit in full in a snapshot of everything."""
     source = _source(index, settings, project, HostLimits())
     with index.reading():
-        made = snapshot(source, line(settings), HostLimits(), project)
+        made = snapshot(source, budget_chars(settings), HostLimits(), project)
         ids = set(index.column("id", source.condition))
     return ids - {block.entry.id for block in made.whole}
 

@@ -1,4 +1,4 @@
-"""The one way from a session to the text that its model gets. A preview takes the same way."""
+"""Working out the text that a session's model gets next. Previews use the same code."""
 
 import json
 import time
@@ -10,9 +10,9 @@ from memark.hosts.base import HostLimits
 from memark.index import filters
 from memark.index.connection import Index
 from memark.injection import already_loaded, stale_paths
-from memark.injection.budget import Room, line
+from memark.injection.budget import RemainingBudget, budget_chars
 from memark.injection.templates import words_for
-from memark.messages import tr
+from memark.messages import trn
 from memark.sessions import database
 from memark.sessions.selection import Selection, default_selection, selected
 from memark.sessions.sent import SentState
@@ -30,22 +30,22 @@ Silence = Literal["paused", "off", "undecided", "unchanged", "dry"]
 
 class Request(NamedTuple):
     session: str | None = None
-    """Record it first if the text is to count as sent. An unknown one is treated as new."""
+    """The session's id. To mark the text as sent, record the session first."""
     project: str | None = None
     limits: HostLimits = HostLimits()
     prompt: str = ""
     fresh: bool = False
-    """The model has lost what it was sent, or may have."""
+    """Send a snapshot, because the model may have lost what it was sent."""
     seen: str | None = None
-    """The marker that the model says it saw last. One that we do not know gives a snapshot."""
+    """The marker that the model says it saw last. An unknown marker gives a snapshot."""
     selection: Selection | None = None
-    """In place of the session's own."""
+    """A selection to use instead of the session's own."""
     subagent: bool = False
-    """It gets the session's rules, and the session's record of what it holds stays as it is."""
+    """A subagent gets the session's rules only, and does not change the session's sent state."""
 
 
 class Stats(NamedTuple):
-    """Of the text. `total` and the fields after it are counted for a snapshot only."""
+    """Figures about a text. `total` and the fields after it are counted for a snapshot only."""
 
     chars: int = 0
     budget: int = 0
@@ -71,16 +71,16 @@ class Delivery(NamedTuple):
     marker: str | None = None
     """What the model can pass as `seen` next."""
     silence: Silence | None = None
-    """Why there is no text. Under `dry`, a preview has the text that a delivery holds back."""
+    """Why there is no text. Under `dry`, a preview still has the text that would have been sent."""
     stats: Stats = Stats()
 
 
 def deliver(
     index: Index, sessions: Sessions, settings: Settings, request: Request, *, preview: bool = False
 ) -> Delivery:
-    """A snapshot, or only what is new to the session. Unless `preview`, it counts as sent.
+    """Return a snapshot, or only what is new to the session.
 
-    Refresh the index first.
+    Unless `preview` is set, the text is marked as sent. The caller refreshes the index first.
     """
     if sessions.write_error and sessions.write_error.code != "read-only":
         index.layout.errors.record_once("sessions", sessions.write_error.message)
@@ -98,9 +98,10 @@ def deliver(
         return delivery._replace(silence="dry")
     index.layout.errors.record(
         "recall",
-        tr(
-            "Dry run: {chars} characters ({kind}) were not sent.",
-            chars=len(delivery.text),
+        trn(
+            "Dry run: {count} character ({kind}) was not sent.",
+            "Dry run: {count} characters ({kind}) were not sent.",
+            len(delivery.text),
             kind=delivery.kind,
         ),
         "notice",
@@ -109,17 +110,17 @@ def deliver(
 
 
 def library_stamp(index: Index) -> str:
-    """Differs whenever a memory, or a warning on one, does."""
-    return f"{index.revision()}:{stale_paths.stamp(index.layout)}"
+    """A value that changes whenever a memory, or a warning on one, does."""
+    return f"{index.revision()}:{stale_paths.change_token(index.layout)}"
 
 
-def _holder(sessions: Sessions, session: Session | None, request: Request) -> Session | None:
-    """Whose record says what the model holds. A hook and an MCP server may use different ids."""
+def _state_owner(sessions: Sessions, session: Session | None, request: Request) -> Session | None:
+    """The session whose sent state applies. A hook and an MCP server may use different ids."""
     if request.seen is None:
         return session
     digits = "".join(filter(str.isdigit, request.seen))
-    holders = sessions.with_marker(digits, request.project) if digits else []
-    return session if session in holders else next(iter(holders), None)
+    owners = sessions.with_marker(digits, request.project) if digits else []
+    return session if session in owners else next(iter(owners), None)
 
 
 def _last_text(delivery: Delivery, settings: Settings) -> LastText | None:
@@ -130,18 +131,18 @@ def _last_text(delivery: Delivery, settings: Settings) -> LastText | None:
 
 
 class _Composer:
-    """Works out one delivery, and writes nothing. A prompt that needs no text imports no more."""
+    """Works out one delivery, and writes nothing. It imports the renderer only if it needs text."""
 
     def __init__(
         self, index: Index, sessions: Sessions, settings: Settings, request: Request
     ) -> None:
         self._index, self._settings, self._request = index, settings, request
         session = sessions.get(request.session) if request.session else None
-        holder = _holder(sessions, session, request)
-        self.sent = sessions.sent_state(holder.id) if holder and not request.fresh else None
+        owner = _state_owner(sessions, session, request)
+        self.sent = sessions.sent_state(owner.id) if owner and not request.fresh else None
         self._follows = None
-        if holder and self.sent and not (session and (session.choice or session.paused)):
-            leader = sessions.get(self.sent.follows or holder.id)
+        if owner and self.sent and not (session and (session.choice or session.paused)):
+            leader = sessions.get(self.sent.follows or owner.id)
             if leader and leader != session:
                 session, self._follows = leader, leader.id
         self._paused = settings.paused or bool(session and session.paused)
@@ -149,25 +150,28 @@ class _Composer:
             session.selection(settings) if session else default_selection(settings)
         )
         self._condition = selected(self._selection, request.project, time.time())
-        self._chars = line(settings)
+        self._chars = budget_chars(settings)
         self._stats = Stats(budget=self._chars, paused=self._paused)
 
     def compose(self) -> tuple[Delivery, SentState]:
-        """The delivery, and what the session holds after it."""
+        """Return the delivery, and the session's sent state after it."""
         if self._paused or self._selection.mode == "none":
-            delivery, sent = self._silent("paused" if self._paused else "off"), self._nothing("off")
+            delivery, sent = (
+                self._silent("paused" if self._paused else "off"),
+                self._empty_state("off"),
+            )
         elif self._selection.mode == "ask":
-            delivery, sent = self._ask(), self._nothing("ask")
+            delivery, sent = self._ask(), self._empty_state("ask")
         else:
             with self._index.reading():
                 if self._request.subagent:
-                    delivery, sent = self._rules(), self._nothing("rules")
+                    delivery, sent = self._rules(), self._empty_state("rules")
                 else:
                     delivery, sent = self._memories()
         return delivery, sent._replace(follows=self._follows)
 
-    def _nothing(self, cache_key: str) -> SentState:
-        """No update builds on this. The marker stays, since the model may come back with it."""
+    def _empty_state(self, cache_key: str) -> SentState:
+        """A state that no update builds on. It keeps the marker, which the model may send back."""
         marker = self.sent.marker if self.sent else ""
         return SentState(marker, cache_key, "", self._condition, 0, True, 0, 0, {})
 
@@ -188,7 +192,7 @@ class _Composer:
         made = snapshot(self._source(), self._chars, self._request.limits, for_subagent=True)
         if not made.total:
             return self._silent("unchanged")
-        return Delivery(made.text, "rules", stats=self._counted(made))
+        return Delivery(made.text, "rules", stats=self._snapshot_stats(made))
 
     def _memories(self) -> tuple[Delivery, SentState]:
         settings, request = self._settings, self._request
@@ -200,15 +204,17 @@ class _Composer:
         cache_key = json.dumps(
             [epoch, self._chars, request.limits.cap, chinese, settings.recall_dry]
         )
-        choice = json.dumps([self._condition, already_loaded.stamp(request.limits.own_files)])
-        stamp = f"{library_stamp(self._index)} {crc32(choice.encode())}"
+        choice = json.dumps(
+            [self._condition, already_loaded.change_token(request.limits.own_files)]
+        )
+        token = f"{library_stamp(self._index)} {crc32(choice.encode())}"
         sent = self.sent
         if sent is None or sent.cache_key != cache_key:
             self._leave_out_loaded()
-            return self._snapshot(cache_key, stamp)
+            return self._snapshot(cache_key, token)
 
         text = ""
-        if sent.change_token == stamp:
+        if sent.change_token == token:
             self._condition = sent.condition
         else:
             from memark.injection.update import delta
@@ -216,11 +222,11 @@ class _Composer:
             self._leave_out_loaded(sent.records)
             update = delta(self._source(), sent, settings, self._chars, request.limits)
             if update is None:
-                return self._snapshot(cache_key, stamp)
+                return self._snapshot(cache_key, token)
             text = update.text
             sent = sent._replace(
                 marker=update.marker,
-                change_token=stamp,
+                change_token=token,
                 condition=self._condition,
                 last_key=self._index.last_key(),
                 updates=sent.updates + bool(text),
@@ -232,8 +238,8 @@ class _Composer:
 
             source = self._source()
             found = prompt_matches.candidates(source, settings, request.prompt, sent.records)
-            room = Room(self._chars, request.limits)
-            more, records = prompt_matches.section(source, settings, found, room, text)
+            remaining = RemainingBudget(self._chars, request.limits)
+            more, records = prompt_matches.section(source, settings, found, remaining, text)
             text, sent = text + more, sent._replace(records=sent.records | records)
         if not text:
             return self._silent("unchanged", sent.marker), sent
@@ -242,13 +248,16 @@ class _Composer:
         return Delivery(text, kind, sent.marker, stats=stats), sent
 
     def _leave_out_loaded(self, sent: Iterable[str] = ()) -> None:
-        """What was sent stays in, or an update would say that it no longer applies."""
+        """Exclude what the host loads itself, except for memories that were already `sent`.
+
+        An update would otherwise tell the model that those no longer apply.
+        """
         own_files = self._request.limits.own_files
         loaded = already_loaded.loaded_already(self._index, self._condition, own_files) - set(sent)
         self._condition &= filters.without_ids(loaded)
         self._stats = self._stats._replace(loaded_by_host=len(loaded))
 
-    def _snapshot(self, cache_key: str, stamp: str) -> tuple[Delivery, SentState]:
+    def _snapshot(self, cache_key: str, token: str) -> tuple[Delivery, SentState]:
         from memark.injection.snapshot import snapshot
 
         source, request = self._source(), self._request
@@ -263,7 +272,7 @@ class _Composer:
         sent = SentState(
             marker=made.marker,
             cache_key=cache_key,
-            change_token=stamp,
+            change_token=token,
             condition=self._condition,
             last_key=self._index.last_key(),
             complete=made.total == len(made.whole),
@@ -271,9 +280,9 @@ class _Composer:
             updates=0,
             records=made.records,
         )
-        return Delivery(made.text, "full", made.marker, stats=self._counted(made)), sent
+        return Delivery(made.text, "full", made.marker, stats=self._snapshot_stats(made)), sent
 
-    def _counted(self, made: "Snapshot") -> Stats:
+    def _snapshot_stats(self, made: "Snapshot") -> Stats:
         newer = [block.newer for block in made.whole if block.newer]
         return self._stats._replace(
             chars=len(made.text),

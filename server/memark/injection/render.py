@@ -1,4 +1,4 @@
-"""One memory as a model reads it, and the selected memories in their order."""
+"""Rendering memories for a model, and reading the selected ones in order of priority."""
 
 import time
 from binascii import crc32
@@ -22,7 +22,7 @@ from memark.text.safety.escaping import escape, escape_line
 TITLE_CHARS = 60
 TAG_CHARS = 40
 LEAST_CHARS = 20
-"""What a memory takes at least beside its body, for its heading and id."""
+"""The fewest characters that a memory's heading and id take."""
 
 
 class Block(NamedTuple):
@@ -55,7 +55,7 @@ class Block(NamedTuple):
         """The keys of the legends that explain it."""
         return {self.entry.strength, *(["older"] if self.newer else [])} - {"fact"}
 
-    def known(self, extent: Extent) -> SentVersion:
+    def sent_version(self, extent: Extent) -> SentVersion:
         entry = self.entry
         return SentVersion(
             extent,
@@ -68,7 +68,7 @@ class Block(NamedTuple):
         )
 
     def shortened(self, limit: int, words: Words) -> "Block":
-        """With at most `limit` characters of its body, and word of the rest."""
+        """Cut the body to `limit` characters, and tell the model how to read the rest."""
         if len(self.body) <= limit:
             return self
         rest = words.shortened_rule if self.entry.strength == "rule" else words.shortened
@@ -96,13 +96,13 @@ class Source:
         return self.block(self.index.select(having(key=row.key))[0])
 
     def block(self, entry: Entry) -> Block:
-        """Without its notes, which cost a search to find."""
+        """Render a memory without its warnings, which cost a search to find."""
         return block_of(
             entry, self.words, self._folders.get(entry.folder) if entry.folder else None
         )
 
     def noted(self, blocks: Sequence[Block]) -> list[Block]:
-        """With the warnings that a memory is an older version or names a stale path."""
+        """Add the warnings that a memory is an older version or names a stale path."""
         entries = [block.entry for block in blocks]
         if not entries:
             return []
@@ -111,10 +111,10 @@ class Source:
         noted = []
         for block in blocks:
             notes = [
-                (self.words.renamed_path if each.renamed_to else self.words.stale_path).format(
-                    path=escape_line(each.path), renamed=escape_line(each.renamed_to or "")
+                (self.words.renamed_path if found.renamed_to else self.words.stale_path).format(
+                    path=escape_line(found.path), renamed=escape_line(found.renamed_to or "")
                 )
-                for each in stale.get(block.entry.id, ())
+                for found in stale.get(block.entry.id, ())
             ]
             topic = newer.get(block.entry.id)
             latest = self.index.get(topic.latest_id) if topic else None
@@ -154,7 +154,7 @@ def older_note(latest: Entry, words: Words) -> str:
 
 
 class Legends:
-    """The lines that explain labels and notes, each charged once to the text that needs it."""
+    """The lines that explain labels and notes, each included once, when first needed."""
 
     def __init__(self, words: Words) -> None:
         self._lines = words.legends

@@ -8,7 +8,7 @@ from memark.hosts.base import HostLimits
 from memark.index import filters, orders
 from memark.index.entry import Entry
 from memark.index.queries import Candidate
-from memark.injection.budget import Room
+from memark.injection.budget import RemainingBudget
 from memark.injection.render import (
     LEAST_CHARS,
     TITLE_CHARS,
@@ -23,10 +23,10 @@ from memark.sessions.sent import SentVersion
 from memark.store.settings import Settings
 
 _TITLE_SHARE = 0.2
-"""Of the room that the rules leave, the most that is kept back for titles."""
+"""The largest share of the budget left after the rules that is reserved for titles."""
 _POLICY_SHARE = 1 / 3
-"""In a budget so small that the policy would take more than this, memories come first."""
-_MOST_MISSES = 25
+"""If the policy text would take more than this share of the budget, memories come first."""
+_MAX_MISSES = 25
 
 
 class Snapshot(NamedTuple):
@@ -39,8 +39,8 @@ class Snapshot(NamedTuple):
 
     @property
     def records(self) -> dict[str, SentVersion]:
-        return {block.entry.id: block.known("whole") for block in self.whole} | {
-            block.entry.id: block.known("title") for block in self.titled
+        return {block.entry.id: block.sent_version("whole") for block in self.whole} | {
+            block.entry.id: block.sent_version("title") for block in self.titled
         }
 
 
@@ -55,7 +55,7 @@ def snapshot(
 ) -> Snapshot:
     """At most `chars` characters, within the host's cap. No memory is ever cut.
 
-    `wanted` memories get room right after the rules. Only what may fit is read from the index.
+    `wanted` memories are placed right after the rules. Only what may fit is read from the index.
     """
     words = source.words
     limit = chars // LEAST_CHARS
@@ -66,15 +66,15 @@ def snapshot(
         else (len(rows), sum(row.strength == "rule" for row in rows))
     )
     head = words.rules if for_subagent else words.snapshot
-    most_whole = min(total, limit)
+    max_whole = min(total, limit)
     extras = [words.replaces]
     if not for_subagent:
-        extras += [words.policy, *_journal_lines(source, project)]
+        extras += [words.policy, *_daily_log_lines(source, project)]
 
     def start(*reserved: str) -> _Page:
-        page = _Page(source, Room(chars, limits))
-        page.room.take(
-            head.format(marker="0" * 6, whole=most_whole, total=total) + "".join(reserved)
+        page = _Page(source, RemainingBudget(chars, limits))
+        page.remaining.take(
+            head.format(marker="0" * 6, whole=max_whole, total=total) + "".join(reserved)
         )
         page.take_extras(extras, _POLICY_SHARE)
         return page
@@ -92,7 +92,7 @@ def snapshot(
     )
     rest = "".join(
         [
-            *(each for each in extras if each in page.extras),
+            *(extra for extra in extras if extra in page.extras),
             page.legends.text,
             *(block.text for block in whole),
             words.titles.format(count=total - len(whole)) if total > len(whole) else "",
@@ -116,26 +116,30 @@ def cost(entry: Entry, settings: Settings, folder_name: str | None = None) -> in
 
 
 class _Page:
-    """What has been given room so far."""
+    """The parts that have been placed in the snapshot so far."""
 
-    def __init__(self, source: Source, room: Room) -> None:
-        self.room = room
+    def __init__(self, source: Source, remaining: RemainingBudget) -> None:
+        self.remaining = remaining
         self.legends = Legends(source.words)
         self.extras: set[str] = set()
         self.whole: dict[int, Block] = {}
         self.titled: dict[int, Block] = {}
         self._source = source
 
-    def take_extras(self, extras: Sequence[str], most: float) -> None:
+    def take_extras(self, extras: Sequence[str], max_share: float) -> None:
         for text in extras:
-            if text not in self.extras and self.room.share(text) <= most and self.room.take(text):
+            if (
+                text not in self.extras
+                and self.remaining.share(text) <= max_share
+                and self.remaining.take(text)
+            ):
                 self.extras.add(text)
 
     def take_all(self, rows: Sequence[Candidate]) -> bool:
-        if sum(row.least_chars + LEAST_CHARS for row in rows) > self.room.chars:
+        if sum(row.least_chars + LEAST_CHARS for row in rows) > self.remaining.chars:
             return False
         blocks = list(map(self._source.load, rows))
-        if not self.room.fits("".join(block.text for block in blocks)):
+        if not self.remaining.fits("".join(block.text for block in blocks)):
             return False
         return all(map(self._take, self._source.noted(blocks)))
 
@@ -147,31 +151,31 @@ class _Page:
         for block in wanted:
             if block.entry.strength != "rule":
                 self._take(block)
-        self._take_whole(others, self.room.left * _TITLE_SHARE, more=more)
+        self._take_whole(others, self.remaining.left * _TITLE_SHARE, more=more)
         self._take_titles(others)
 
     def _take_whole(
-        self, rows: Sequence[Candidate], most: float = 0.0, *, more: bool = False
+        self, rows: Sequence[Candidate], max_share: float = 0.0, *, more: bool = False
     ) -> None:
-        """Take those that fit, keeping back room for the others' titles, up to the share `most`."""
+        """Place the rows that fit, and reserve up to `max_share` for the titles of the others."""
         rows = [row for row in rows if row.key not in self.whole]
         needed = 1.0 if more else sum(map(self._title_share, rows))
         misses = 0
         for row in rows:
-            if row.least_chars + LEAST_CHARS > self.room.chars:
+            if row.least_chars + LEAST_CHARS > self.remaining.chars:
                 continue
             without = needed if more else needed - self._title_share(row)
-            keep = max(0.0, min(most, without))
+            keep = max(0.0, min(max_share, without))
             block = self._source.load(row)
-            if self.room.fits(block.text, keep) and self._take(
+            if self.remaining.fits(block.text, keep) and self._take(
                 self._source.noted([block])[0], keep
             ):
                 needed = without
-            elif (misses := misses + 1) == _MOST_MISSES:
+            elif (misses := misses + 1) == _MAX_MISSES:
                 break
 
     def _take(self, block: Block, keep: float = 0.0) -> bool:
-        if taken := self.room.take(self.legends.missing(block) + block.text, keep):
+        if taken := self.remaining.take(self.legends.missing(block) + block.text, keep):
             self.legends.add(block)
             self.whole[block.entry.key] = block
         return taken
@@ -180,17 +184,17 @@ class _Page:
         for row in rows:
             if row.key not in self.whole:
                 block = self._source.load(row)
-                if not self.room.take(self.legends.missing(block) + block.title_line):
+                if not self.remaining.take(self.legends.missing(block) + block.title_line):
                     break
                 self.legends.add(block)
                 self.titled[row.key] = block
 
     def _title_share(self, row: Candidate) -> float:
         label = self._source.words.labels[row.strength]
-        return self.room.share(f"- {label}{row.title[: TITLE_CHARS + 1]}\n")
+        return self.remaining.share(f"- {label}{row.title[: TITLE_CHARS + 1]}\n")
 
 
-def _journal_lines(source: Source, project: str | None) -> list[str]:
+def _daily_log_lines(source: Source, project: str | None) -> list[str]:
     """Logs and reflections are unreviewed, so a snapshot only says where the latest are."""
     if project is None:
         return []

@@ -1,4 +1,4 @@
-"""The stale paths that a server last found. Reading them runs no git."""
+"""The stored results of the stale-path check, which the hook reads without running git."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -15,14 +15,14 @@ class StalePath(NamedTuple):
 
 
 def stale_paths(layout: Layout, entries: Iterable[Entry]) -> dict[str, list[StalePath]]:
-    """By id, for those of `entries` whose text is still the one that was checked."""
+    """The stale paths of each entry by id, if its text has not changed since the check."""
     stored = _load(layout)
     found = ((entry.id, stored.get(_key(entry))) for entry in entries) if stored else ()
-    return {key: [StalePath(*each) for each in paths] for key, paths in found if paths}
+    return {key: [StalePath(*path) for path in paths] for key, paths in found if paths}
 
 
-def stamp(layout: Layout) -> str:
-    """A token that differs whenever the findings do."""
+def change_token(layout: Layout) -> str:
+    """A value that changes whenever the stored results do."""
     try:
         return str(os.stat(_file(layout)).st_mtime_ns)
     except OSError:
@@ -30,7 +30,7 @@ def stamp(layout: Layout) -> str:
 
 
 def store(layout: Layout, findings: Mapping[Entry, list[StalePath]]) -> None:
-    value = {_key(entry): [list(each) for each in paths] for entry, paths in findings.items()}
+    value = {_key(entry): [list(path) for path in paths] for entry, paths in findings.items()}
     if value != _load(layout):
         write_json(_file(layout), value)
 

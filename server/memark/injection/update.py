@@ -1,33 +1,33 @@
-"""The update: what a session must be told so that what it holds is right again."""
+"""The update: the changes that bring what a session was sent up to date."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from memark.hosts.base import HostLimits
 from memark.index import filters
-from memark.injection.budget import Room
+from memark.injection.budget import RemainingBudget
 from memark.injection.render import LEAST_CHARS, Block, Legends, Source, marker_for
 from memark.injection.templates import Words
 from memark.sessions.sent import SentState, SentVersion
 from memark.store.settings import Settings
 
-MOST_UPDATES = 512
+MAX_UPDATES = 512
 _SHARE_OF_SNAPSHOT = 0.4
 _ALWAYS_SMALL = 600
 
 
 class Delta(NamedTuple):
     text: str
-    """Empty when nothing that the session holds has changed."""
+    """Empty when nothing that concerns the session has changed."""
     marker: str
     records: dict[str, SentVersion]
-    """All that the session holds afterwards."""
+    """Every memory version that the session has been sent, including this update."""
 
 
 def delta(
     source: Source, sent: SentState, settings: Settings, chars: int, limits: HostLimits
 ) -> Delta | None:
-    """Every addition, change and removal since `held`, or None if a snapshot should be sent."""
+    """Every addition, change and removal since `sent`, or None if a snapshot should be sent."""
     words = source.words
     additions = _additions(source, sent, chars)
     if additions is None:
@@ -38,7 +38,7 @@ def delta(
 
     def spell_out(block: Block) -> str:
         shown = fitted(block, settings, words)
-        records[block.entry.id] = block.known("whole" if shown is block else "part")
+        records[block.entry.id] = block.sent_version("whole" if shown is block else "part")
         spelt_out.append(block)
         legends.add(block)
         return shown.text
@@ -48,7 +48,7 @@ def delta(
     present = _present(source, sent)
     for memory_id, before in sent.records.items():
         if block := present.get(memory_id):
-            after = block.known(before.extent)
+            after = block.sent_version(before.extent)
             if _needs_text(before, after):
                 rewritten.append(
                     spell_out(source.noted([block])[0]) + _renamed(before, after, words)
@@ -73,13 +73,13 @@ def delta(
     worthwhile = len(text) <= max(_ALWAYS_SMALL, sent.snapshot_chars * _SHARE_OF_SNAPSHOT) or any(
         block.entry.strength == "rule" for block in spelt_out
     )
-    if worthwhile and sent.updates < MOST_UPDATES and Room(chars, limits).fits(text):
+    if worthwhile and sent.updates < MAX_UPDATES and RemainingBudget(chars, limits).fits(text):
         return Delta(text, marker, records)
     return None
 
 
 def fitted(block: Block, settings: Settings, words: Words) -> Block:
-    """As an update shows it: the block itself if it is short enough."""
+    """Shorten a block for an update. A block that is short enough is returned as it is."""
     is_rule = block.entry.strength == "rule"
     return block.shortened(
         settings.delta_rule_chars if is_rule else settings.delta_body_chars, words
@@ -87,9 +87,9 @@ def fitted(block: Block, settings: Settings, words: Words) -> Block:
 
 
 def _additions(source: Source, sent: SentState, chars: int) -> list[Block] | None:
-    """What is selected and new to the session, or None if that is more than could ever fit.
+    """The selected memories that are new to the session, or None if too many to fit.
 
-    What the snapshot had no room for is not new, unless it has changed since.
+    A memory that did not fit in the snapshot counts as new only if it has changed since.
     """
     new = source.condition & filters.without_ids(sent.records)
     if not sent.complete:
@@ -101,7 +101,7 @@ def _additions(source: Source, sent: SentState, chars: int) -> list[Block] | Non
 
 
 def _present(source: Source, sent: SentState) -> dict[str, Block]:
-    """The memories that the session holds and may keep, as they are now."""
+    """The current versions of the memories that were sent and are still selected."""
     entries = source.index.select(source.condition & filters.with_ids(sent.records))
     blocks = {entry.id: source.block(entry) for entry in entries}
     read = [block for key, block in blocks.items() if sent.records[key].extent != "title"]
@@ -114,7 +114,7 @@ def _needs_text(before: SentVersion, after: SentVersion) -> bool:
 
 
 def _renamed(before: SentVersion, after: SentVersion, words: Words) -> str:
-    """The title index has no ids, so a memory that was listed there is known by its title alone."""
+    """Name the old title of a memory that was sent by title alone, since titles carry no id."""
     if before.extent == "title" and before.title != after.title:
         return words.renamed.format(title=before.title)
     return ""

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from memark.index.filters import having
-from memark.injection import budget, snapshot
+from memark.injection import snapshot
+from memark.injection.budget import budget_chars
 from memark.library.files.served import Source
 from memark.library.library import Library
 from memark.library.views import folder_names
@@ -33,4 +34,4 @@ def costs(library: Library, source: Source, records: Iterable[Record]) -> Iterat
                 title, _, body_at = outline(text)
                 entry = entry._replace(text=text, title=title, body_at=body_at, risks="")
             chars = snapshot.cost(entry, settings, names.get(entry.folder or ""))
-            yield Cost(record, chars, chars / budget.line(settings))
+            yield Cost(record, chars, chars / budget_chars(settings))

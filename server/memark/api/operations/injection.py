@@ -1,9 +1,9 @@
-"""Operations on what a model gets to see."""
+"""Operations for injection: previews, capacity and sessions."""
 
 from collections.abc import Sequence
 
 from memark.api.operation import Operation
-from memark.api.operations import sessions as steering
+from memark.api.operations import sessions as session_operations
 from memark.hosts.registry import HostId, host_limits
 from memark.injection import capacity as capacities
 from memark.injection import delivery
@@ -27,26 +27,26 @@ def inject(
     fresh: bool = False,
     deliver: bool = False,
 ) -> delivery.Delivery:
-    """The text that a session's model gets next; with `fresh`, its whole snapshot.
+    """Return the text that a session's model gets next, or with `fresh` its whole snapshot.
 
-    Without a session it is what a new one would get, or everything if new ones load nothing.
-    `all`, or `folders` and `memories`, preview that choice instead. Nothing counts as sent unless
-    `deliver` is true.
+    Without `session`, this previews a new session, or all memories if new sessions load nothing.
+    `all`, or `folders` and `memories`, preview that selection instead. The text is marked as sent
+    only if `deliver` is true.
     """
     settings = library.settings()
     selection = ALL if all else None
     if folders or memories:
         selection = Selection(
             "custom",
-            tuple(find_folder(library.index, each).id for each in folders),
-            tuple(find(library.index, each).id for each in memories),
+            tuple(find_folder(library.index, folder).id for folder in folders),
+            tuple(find(library.index, memory).id for memory in memories),
         )
     if deliver and session is None:
         raise MemarkError("bad-request", tr("Name the session to deliver to."))
     if session is None and default_selection(settings).mode in ("ask", "none"):
         selection = selection or ALL
     with open_sessions(library.layout) as sessions:
-        known = None if session is None else steering.lookup(library, sessions, session)
+        known = None if session is None else session_operations.lookup(library, sessions, session)
         cwd = known.cwd if known and (known.cwd or known.host) else library.cwd
         project = project_at(library.layout, cwd)
         key = project.key if project else None
@@ -66,7 +66,7 @@ def inject(
 
 
 def capacity(library: Library, host: HostId | None = None) -> capacities.Capacity:
-    """How much of the budget the global memories and this project's take, and what does not fit."""
+    """Show how much of the budget the global and project memories take, and what does not fit."""
     project = library.project()
     return capacities.capacity(
         library.index,
@@ -79,11 +79,11 @@ def capacity(library: Library, host: HostId | None = None) -> capacities.Capacit
 OPERATIONS = (
     Operation("inject", inject),
     Operation("capacity", capacity, slow=True),
-    Operation("sessions.list", steering.list_sessions),
-    Operation("sessions.show", steering.show_session),
-    Operation("sessions.set", steering.set_selection),
-    Operation("sessions.add", steering.add_to_session),
-    Operation("sessions.pause", steering.pause),
-    Operation("sessions.resume", steering.resume),
-    Operation("sessions.default", steering.set_default),
+    Operation("sessions.list", session_operations.list_sessions),
+    Operation("sessions.show", session_operations.show_session),
+    Operation("sessions.set", session_operations.set_selection),
+    Operation("sessions.add", session_operations.add_to_session),
+    Operation("sessions.pause", session_operations.pause),
+    Operation("sessions.resume", session_operations.resume),
+    Operation("sessions.default", session_operations.set_default),
 )

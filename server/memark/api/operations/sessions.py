@@ -1,4 +1,4 @@
-"""Listing sessions, and steering what they load."""
+"""Listing sessions, and choosing what they load."""
 
 import time
 from collections.abc import Sequence
@@ -48,14 +48,14 @@ class SessionView:
     started: str
     active: str
     mode: Mode
-    """What it loads, or will once it is resumed. `ask` loads nothing."""
+    """What the session loads when it is not paused. `ask` loads nothing."""
     folders: list[str]
     """Under `custom`, the ids of its folders."""
     memories: list[str]
     """Under `custom`, the ids of its single memories."""
     decided: bool
     inherited: bool
-    """It has no choice of its own, and follows a default other than `ask`."""
+    """Whether the session has no choice of its own, and follows a default other than `ask`."""
     paused: bool
     count: int
     """How many memories it loads, which is 0 during a pause."""
@@ -70,29 +70,29 @@ class SessionList:
     """The most recently active first."""
     total: int
     paused: bool
-    """Every session is paused."""
+    """Whether every session is paused."""
     paused_sessions: list[str]
     default: Selection
 
 
 def list_sessions(library: Library, limit: int = 20, here: bool = False) -> SessionList:
-    """Recent sessions with agents; with `here`, only those in the working folder's project."""
+    """List recent sessions. With `here`, list only those of the working folder's project."""
     settings = library.settings()
     with open_sessions(library.layout) as sessions:
         sessions.expire(settings)
         recent = sessions.recent()
     listed = _in_project(library, recent) if here else recent
     return SessionList(
-        sessions=[_view(library, settings, each) for each in listed[: max(0, limit)]],
+        sessions=[_view(library, settings, session) for session in listed[: max(0, limit)]],
         total=len(listed),
         paused=settings.paused,
-        paused_sessions=[each.id for each in recent if each.paused],
+        paused_sessions=[session.id for session in recent if session.paused],
         default=default_selection(settings),
     )
 
 
 def show_session(library: Library, session: str | None = None) -> SessionView:
-    """One session, by default the latest."""
+    """Show one session, by default the latest."""
     with open_sessions(library.layout) as sessions:
         return _view(library, library.settings(), _known(library, sessions, session))
 
@@ -109,7 +109,9 @@ def set_selection(
     `custom` takes folders, by name or id, and memories. `default` clears the session's own choice.
     """
     if mode != "custom" and (folders or memories):
-        raise MemarkError("bad-request", tr("Folders and memories go with the mode custom."))
+        raise MemarkError(
+            "bad-request", tr("Folders and memories can only be given with the mode custom.")
+        )
     library.layout.create()
     with open_sessions(library.layout) as sessions, sessions.writing():
         target = _target(library, sessions, session)
@@ -149,7 +151,7 @@ def pause(library: Library, sessions: Sequence[str] = (), all: bool = False) -> 
 
 
 def resume(library: Library, sessions: Sequence[str] = (), all: bool = False) -> SessionList:
-    """End the pause of some sessions, by default the latest, or with `all` the pause of them all."""
+    """Resume some paused sessions, by default the latest. `all` ends a pause of every session."""
     return _set_paused(library, sessions, everywhere=all, paused=False)
 
 
@@ -160,7 +162,7 @@ def set_default(library: Library, mode: Mode, folders: Sequence[str] = ()) -> Se
             "bad-request",
             tr("The mode custom takes at least one folder, and the others take none."),
         )
-    ids = [find_folder(library.index, each).id for each in folders]
+    ids = [find_folder(library.index, folder).id for folder in folders]
     stored_settings.save(
         library.layout, {"sessionDefault": mode, "sessionDefaultFolders": ids or None}
     )
@@ -168,7 +170,7 @@ def set_default(library: Library, mode: Mode, folders: Sequence[str] = ()) -> Se
 
 
 def lookup(library: Library, sessions: Sessions, given: str | None) -> Session | None:
-    """The session with this id or, if ids are long, the only one that starts so.
+    """Find a session by its id, or by a unique prefix if its id is long.
 
     Without an id it is the latest of the working folder's project, or else the latest of all.
     """
@@ -182,7 +184,9 @@ def lookup(library: Library, sessions: Sessions, given: str | None) -> Session |
     if (exact := sessions.get(given)) or len(given) < _SHORTEST_PREFIX:
         return exact
     found = [
-        each for each in sessions.recent() if len(each.id) >= _LONG_ID and each.id.startswith(given)
+        session
+        for session in sessions.recent()
+        if len(session.id) >= _LONG_ID and session.id.startswith(given)
     ]
     if len(found) > 1:
         raise MemarkError(
@@ -197,18 +201,18 @@ def _known(library: Library, sessions: Sessions, given: str | None) -> Session:
     if given is None:
         raise MemarkError(
             "no-session",
-            tr(
-                "No agent has started a session yet. To choose for new sessions, run: memark session default all"
-            ),
+            tr("No agent has started a session yet. You can choose what new sessions load."),
+            command="memark session default all",
         )
     raise MemarkError(
         "unknown-session",
-        tr("No session has the id {id}. Run memark session list to see them.", id=given[:80]),
+        tr("No session has the id {id}.", id=given[:80]),
+        command="memark session list",
     )
 
 
 def _target(library: Library, sessions: Sessions, given: str | None) -> Session:
-    """A choice can be made for a session before its host first calls."""
+    """Find or create a session, so that a choice can be made before its host first calls."""
     if given is None or lookup(library, sessions, given):
         return _known(library, sessions, given)
     project = library.project()
@@ -218,7 +222,7 @@ def _target(library: Library, sessions: Sessions, given: str | None) -> Session:
 def _custom(
     index: Index, session: Session, folders: Sequence[str], memories: Sequence[str]
 ) -> Selection:
-    entries = [find(index, each) for each in memories]
+    entries = [find(index, memory) for memory in memories]
     for entry in entries:
         if entry.shelf or entry.journal or entry.project not in (None, session.project):
             raise MemarkError(
@@ -230,7 +234,7 @@ def _custom(
             )
     return Selection(
         "custom",
-        tuple(dict.fromkeys(find_folder(index, each).id for each in folders)),
+        tuple(dict.fromkeys(find_folder(index, folder).id for folder in folders)),
         tuple(dict.fromkeys(entry.id for entry in entries)),
     )
 
@@ -252,7 +256,9 @@ def _set_paused(
 
 def _in_project(library: Library, sessions: list[Session]) -> list[Session]:
     project = library.project()
-    return [each for each in sessions if each.project == (project.key if project else None)]
+    return [
+        session for session in sessions if session.project == (project.key if project else None)
+    ]
 
 
 def _view(library: Library, settings: Settings, session: Session) -> SessionView:
