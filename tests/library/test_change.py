@@ -155,9 +155,8 @@ def test_undo_puts_back_the_exact_bytes_and_goes_further_back(world):
     assert world.op("undo")["applied"] is False
     assert world.op("undo", apply=True)["label"] == "add a memory"
     world.op("undo", apply=True)
-    assert [file.name for file in world.root.rglob("*.md") if ".state" not in file.parts] == [
-        "MEMORY.md"
-    ]
+    left = [file.name for file in world.root.rglob("*.md") if ".state" not in file.parts]
+    assert (sorted(left), world.titles("trash")) == (["MEMORY.md", "trash.md"], ["Three"])
     assert (world.root / "MEMORY.md").read_bytes() == before
     assert world.refusal("undo").code == "nothing-to-undo"
 
@@ -173,6 +172,26 @@ def test_undo_skips_what_has_changed_and_what_a_model_did(world):
     assert world.op("undo", apply=True)["skipped"] == [mem(2)]
     assert world.read("MEMORY.md") == record(1, "One") + "\n" + record(3, "Rewritten")
     assert world.titles("archive") == ["Edited"]
+
+
+@pytest.mark.parametrize(
+    ("operation", "arguments"),
+    [
+        ("add", {"title": "Typed", "project": True, "folder": "New"}),
+        ("journal.note", {"text": "Typed"}),
+        ("journal.log", {"note": "Typed"}),
+        ("merge", {"ids": [mem(1), mem(2)], "body": "Typed", "apply": True}),
+        ("replace", {"path": "~/.memark/MEMORY.md", "text": "# Typed", "apply": True}),
+    ],
+)
+def test_undo_puts_what_the_user_typed_in_the_trash(world, operation, arguments):
+    before = world.write("MEMORY.md", record(1, "One"), record(2, "Two")).read_bytes()
+    world.op(operation, **arguments)
+    world.op("undo", apply=True)
+    assert (world.root / "MEMORY.md").read_bytes() == before
+    (trashed,) = world.op("list", shelf="trash")["items"]
+    world.op("restore", ids=[trashed["id"]], apply=True)
+    assert "Typed" in world.op("show", id=trashed["id"])["text"]
 
 
 def test_with_sync_on_an_undone_memory_goes_to_the_trash(world):

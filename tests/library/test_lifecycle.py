@@ -272,3 +272,33 @@ def test_a_file_with_a_conflict_is_refused_in_the_preview_and_blocks_no_other(wo
     world.write("inbox+2.md", record(3, "# Three", home={}))
     assert world.refusal("accept", ids=[mem(1)]).code == "duplicate-anchor"
     assert world.op("accept", all=True, apply=True)["ids"] == [mem(3)]
+
+
+@pytest.mark.parametrize("conflict", [False, True])
+def test_what_the_user_sets_on_a_revision_is_kept_when_it_is_accepted(world, library, conflict):
+    world.write("MEMORY.md", record(1, "# One\nold"))
+    revision = propose(world, conflict=conflict)
+    world.op("edit", id=revision, pinned=True, enabled=False)
+    world.op("move", ids=[revision], folder="Build", scope="project")
+    diff = world.op("proposals.diff", id=revision)["diff"].split("\n")
+    assert {"+Folder: Build", "+Project: shop", "+Pinned", "+Disabled"} <= set(diff)
+    world.op("accept", ids=[revision], apply=True)
+    shown = world.op("show", id=mem(1))
+    assert (shown["body"], shown["pinned"], shown["enabled"]) == ("new", True, False)
+    assert (shown["folder"], shown["project"]) == ("Build", library.project().key)
+    assert world.titles("inbox") == []
+
+
+def test_a_revision_can_be_accepted_into_a_folder(world):
+    world.write("MEMORY.md", record(1, "# One\nold"))
+    world.op("accept", ids=[propose(world)], folder="Build", apply=True)
+    assert world.op("show", id=mem(1))["folder"] == "Build"
+
+
+def test_a_revision_does_not_revert_a_later_move_or_pin_of_its_target(world):
+    world.write("MEMORY.md", record(1, "# One\nold"))
+    revision = propose(world)
+    world.op("edit", id=mem(1), folder="Build", pinned=True)
+    world.op("accept", ids=[revision], apply=True)
+    shown = world.op("show", id=mem(1))
+    assert (shown["body"], shown["folder"], shown["pinned"]) == ("new", "Build", True)

@@ -176,7 +176,7 @@ def test_a_missing_file_waits_for_a_decision_and_can_be_written_back(world, lose
     before = world.op("show", id=mem(1))
     lose(file)
     assert world.op("missing.list")["files"] == [
-        {"path": str(file), "count": 2, "titles": ["One", "Two"]}
+        {"path": str(file), "count": 2, "titles": ["One", "Two"], "cutOff": False}
     ]
     assert not world.op("missing.restore")["applied"]
     assert (world.titles("trash"), world.op("overview")["counts"]["missing"]) == ([], 2)

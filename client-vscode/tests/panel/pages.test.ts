@@ -248,7 +248,7 @@ test("a second machine joins through WebDAV, and the version that lost a conflic
   }
 });
 
-test("synonyms apply to the next search, and the library moves with its memories", ONE, async (screen) => {
+test("synonyms apply to the next search, and the library moves with its memories", ONE, async (screen, library) => {
   await screen.go("Settings");
   await screen.frame.getByRole("textbox", { name: "Synonyms" }).fill("tuesday，mardi");
   await screen.go("Inbox");
@@ -267,6 +267,10 @@ test("synonyms apply to the next search, and the library moves with its memories
   await screen.answer("Switch");
   await screen.frame.getByTitle(target, { exact: true }).waitFor();
   assert.match(machine.read(path.join(target, "MEMORY.md")), /It is Tuesday/);
+
+  await screen.frame.getByRole("textbox", { name: "Folder" }).fill(library);
+  await screen.button("Apply").click();
+  await screen.dialog.getByText("backed up and then replaced with the current library").waitFor();
 });
 
 test("an agent is connected from the check's finding, after its changes are shown", ONE, async (screen) => {

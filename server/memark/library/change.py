@@ -43,6 +43,8 @@ class Change:
         """Actions to run after everything is written, while the lock is still held."""
         self.exact: dict[str, bytes | None] = {}
         """The exact bytes that each of these files should end up with. Undo sets them."""
+        self.repeatable = False
+        """Whether the user still has the text that this adds, so that undo need not keep it."""
         self.direct = Steps()
         """Steps that name their files directly, instead of deriving them from a memory's home."""
         self._staged: dict[str, Memory | None] = {}

@@ -10,6 +10,7 @@ from memark.index.connection import Index
 from memark.index.entry import Folder
 from memark.library.change import Change
 from memark.library.library import Library
+from memark.library.lifecycle import overrides
 from memark.library.placement import folder_name
 from memark.messages import MemarkError, tr
 from memark.store import projects
@@ -82,6 +83,11 @@ def rehomed(change: Change, memory: Memory, to: Destination) -> Memory:
         raise no_home(memory)
     if home and memory.shelf and to.folder and not to.folder.paths:
         change.placement.file_for(home, None)
+    return overrides.marked(moved_to(change, memory, home), home=home != memory.home)
+
+
+def moved_to(change: Change, memory: Memory, home: Home | None) -> Memory:
+    """Return the memory with this home, and stage its revisions to follow it to another scope."""
     if home and memory.home and home.project != memory.home.project:
         # A proposal repeats its memory's text, so it must not stay behind in a scope that syncs.
         for entry in change.revisions.get(memory.id, ()):

@@ -182,7 +182,12 @@ class Library:
         try:
             with self.index.writing():
                 committed = transaction.commit(
-                    self.layout, steps, check_lock, label=label, exact=change.exact
+                    self.layout,
+                    steps,
+                    check_lock,
+                    label=label,
+                    exact=change.exact,
+                    repeatable=change.repeatable,
                 )
                 draft = committed.draft
                 written = {

@@ -31,11 +31,13 @@ def commit(
     *,
     label: str,
     exact: Mapping[str, bytes | None] | None = None,
+    repeatable: bool = False,
 ) -> Committed:
     """Carry out all of the steps or none.
 
     When another program edits a file meanwhile, the steps are planned again on the new text.
     `exact` gives the final bytes of files that an undo can restore byte for byte.
+    `label` and `repeatable` are stored in the backup, for undo.
     """
     for attempt in range(1, _ATTEMPTS + 1):
         draft = Draft(layout).plan(steps)
@@ -51,7 +53,12 @@ def commit(
             layout,
             "write",
             originals,
-            {"label": label, "steps": steps.to_json(), "results": results},
+            {
+                "label": label,
+                "steps": steps.to_json(),
+                "results": results,
+                "repeatable": repeatable,
+            },
         )
         try:
             _write_all(layout, steps, draft.writes, guard)

@@ -28,6 +28,7 @@ def write_batch(library: Library, batch: Batch, apply: bool) -> list[Decision]:
     if not apply:
         return Matcher(library.index).decide(batch)
     with library.change(tr("import")) as change:
+        change.repeatable = True  # and memories in the trash would make a second import skip them
         matcher = Matcher(change.index)
         decisions = matcher.decide(batch)
         _Writer(change, batch, matcher).write(decisions)

@@ -12,15 +12,17 @@ from memark.index import filters
 from memark.index.redacted import has_secret
 from memark.library import views
 from memark.library.change import Change
+from memark.library.destination import Destination, moved_to, rehomed
 from memark.library.files import replacement, served
 from memark.library.files.served import Source
 from memark.library.library import Library
+from memark.library.lifecycle import overrides
 from memark.library.lifecycle.shelf_state import earlier_shelf, unshelve
 from memark.library.lookup import editable, find, meta_of
 from memark.library.views import ProposalKind, proposal_kind, with_fields
 from memark.messages import MemarkError, tr, trn
 from memark.search import topics
-from memark.store import plans
+from memark.store import plans, projects
 from memark.store.layout import Layout
 from memark.text import dates
 from memark.text.diff import unified
@@ -122,19 +124,21 @@ def review(library: Library, id: str) -> Review:
     )
 
 
-def accept_revision(change: Change, proposal: Memory) -> Memory:
+def accept_revision(change: Change, proposal: Memory, to: Destination) -> Memory:
     """Stage a revision under its target's id, and return the revised target."""
     entry = change.index.get(proposal.meta.revises or "")
     target = entry and change.get(entry.id)
     _require_current(proposal, target)
     if target is None:
-        return change.put(unshelve(change, standalone(proposal)))
+        return change.put(rehomed(change, unshelve(change, standalone(proposal)), to))
     revised = _revised(target, proposal)
     if target.shelf == "trash":  # Accepting the losing side of a conflict also restores the memory.
         revised = unshelve(change, revised, earlier_shelf(target))
     if revised.text != target.text:
         revised = evolve(revised, meta=evolve(revised.meta, updated=dates.timestamp(change.now)))
-    revised = change.put(revised)
+    # Starting from the old home lets the target's other revisions follow it to another scope.
+    home = to.home_for(revised.home)
+    revised = change.put(moved_to(change, evolve(revised, home=target.home), home))
     change.purge(find(change.index, proposal.id))
     return revised
 
@@ -150,7 +154,7 @@ def accept_file(change: Change, library: Library, proposal: Memory) -> None:
 def standalone(proposal: Memory) -> Memory:
     """Turn a revision into a separate memory that revises nothing."""
     meta = evolve(proposal.meta, revises=None, revises_digest=None, conflict=False)
-    return evolve(proposal, meta=meta)
+    return overrides.cleared(evolve(proposal, meta=meta))
 
 
 def release(change: Change, meta: Meta) -> None:
@@ -181,7 +185,7 @@ def _revised(target: Memory, proposal: Memory) -> Memory:
         meta = evolve(
             meta, origin=new.origin, origin_key=new.origin_key, origin_digest=new.origin_digest
         )
-    return evolve(target, meta=meta).with_text(proposal.text)
+    return overrides.applied(evolve(target, meta=meta), proposal).with_text(proposal.text)
 
 
 def _require_current(proposal: Memory, target: Memory | None) -> None:
@@ -210,10 +214,28 @@ def _revision_diff(kind: ProposalKind, library: Library, proposal: Memory) -> Di
         _require_current(proposal, entry and editable(library.index, entry))
     except MemarkError as error:
         stale = error.message
-    before = with_fields(target) if target else ""
-    after = with_fields(_revised(target, proposal) if target else proposal)
+    before, after = "", with_fields(proposal)
+    if target:
+        revised = _revised(target, proposal)
+        old, new = _placement(library, target), _placement(library, revised)
+        before = "\n\n".join([with_fields(target), *(line for line in old if line not in new)])
+        after = "\n\n".join([with_fields(revised), *(line for line in new if line not in old)])
     changes = unified(before, after, (target or proposal).title)
     return Diff(proposal.id, kind, proposal.meta.revises, before, after, changes, stale)
+
+
+def _placement(library: Library, memory: Memory) -> list[str]:
+    """Describe a memory's scope, folder and flags, so that a diff can show those that change."""
+    home = memory.home or Home()
+    folder = views.folder_names(library.index).get(home.folder or "", home.folder_name)
+    project = home.project and projects.describe(library.layout, home.project).name
+    lines = (
+        tr("Project: {name}", name=project) if project else tr("Global"),
+        folder and tr("Folder: {name}", name=folder),
+        memory.meta.pinned and tr("Pinned"),
+        not memory.meta.enabled and tr("Disabled"),
+    )
+    return [line for line in lines if line]
 
 
 def _planned(library: Library, proposal: Memory) -> tuple[Source, Document]:

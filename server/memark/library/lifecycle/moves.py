@@ -240,7 +240,7 @@ def _accept(
     ]
     replaced = _live(change, replaces) if replaces else []
     if memory.meta.revises:
-        live = inbox.accept_revision(change, memory)
+        live = inbox.accept_revision(change, memory, to)
     else:
         if not to.sets_folder:
             memory = _without_session_folder(change, memory)

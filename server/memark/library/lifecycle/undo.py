@@ -8,6 +8,7 @@ from itertools import islice
 from attrs import frozen
 
 from memark.index import filters
+from memark.index.entry import Entry
 from memark.library.change import Change
 from memark.library.library import Library
 from memark.library.lifecycle.shelf_state import shelve
@@ -15,11 +16,12 @@ from memark.library.lifecycle.vanished import last_known
 from memark.library.preview import SHOWN_TITLES
 from memark.messages import MemarkError, tr
 from memark.store import backups
+from memark.store.layout import place_of
 from memark.store.write_plan import Draft, FileStep, RecordStep, Steps, is_markdown
 from memark.text import front_matter
 from memark.text.ids import digest
 from memark.text.memory import join, outline, split
-from memark.text.parser import Document, parse
+from memark.text.parser import Document, parse, plain
 
 
 @frozen
@@ -55,7 +57,7 @@ def undo(library: Library, apply: bool = False, plan: str | None = None) -> Undo
         reversal.plan(Steps.from_json(manifest["steps"]))
         titles = reversal.titles()
         if apply:
-            reversal.stage()
+            reversal.stage(repeatable=manifest.get("repeatable", False))
             change.afterwards.append(partial(backups.reclassify, library.layout, done[-1], "write"))
     whole_files = sum(is_markdown(step.path) for step in reversal.steps.files)
     count = len({step.id for step in reversal.steps.records}) + whole_files
@@ -75,12 +77,14 @@ class _Reversal:
         self.steps = Steps()
         self.skipped: list[str] = []
         self._change = change
+        self._syncs = change.settings.sync_backend != "off"
         self._originals = originals
         self._backup = backup
         self._now = Draft(change.index.layout)
         self._untouched = {
             path for path, result in results.items() if _digest(self._now.data(path)) == result
         }
+        self._old_texts: dict[str, str] = {}
         self._successors: dict[str, dict[str, str]] = {}
 
     def plan(self, done: Steps) -> None:
@@ -109,21 +113,29 @@ class _Reversal:
         contents = {step.id: step.before or step.after or "" for step in self.steps.records}
         return [outline(split(text)[1]).title for text in islice(contents.values(), SHOWN_TITLES)]
 
-    def stage(self) -> None:
+    def stage(self, *, repeatable: bool) -> None:
+        """Stage the steps. What the operation added goes to the trash, so that no text is lost.
+
+        The exception is a `repeatable` operation while sync is off. With sync on, another device
+        may have the memory, and only the trash tells it of a deletion.
+        """
         change = self._change
-        trashed = change.settings.sync_backend != "off" and self._trash_instead_of_erasing()
-        if not self.skipped and not trashed:
-            change.exact = {path: self._originals[path] for path in self._untouched}
+        trashed = (self._syncs or not repeatable) and self._trash_instead_of_erasing()
+        if not self.skipped:
+            change.exact = {
+                path: self._originals[path]
+                for path in self._untouched
+                if not (trashed and _is_trash(path))
+            }
         change.direct = self.steps
 
     def _trash_instead_of_erasing(self) -> bool:
-        """Absence is never deletion to sync, so what other devices may hold goes to the trash."""
         change, trashed = self._change, False
         returning = {step.id for step in self.steps.records if step.target}
         steps, self.steps.records = self.steps.records, []
         for step in steps:
             entry = None if step.id in returning else change.index.get(step.id)
-            if entry and entry.path == step.source and entry.shelf != "trash":
+            if entry and entry.path == step.source and self._needs_trash(entry):
                 change.put(shelve(change, last_known(entry), "trash"))
                 trashed = True
             else:
@@ -133,12 +145,18 @@ class _Reversal:
             staying, unanchored = old.anchored, set(map(old.content, old.legacy))
             where = filters.having(path=path) & filters.FIRST_OF_ITS_ID & filters.UNSHADOWED
             for entry in change.index.select(where):
-                if not (
-                    entry.id in staying or entry.content in unanchored or entry.shelf == "trash"
-                ):
+                is_kept = entry.id in staying or entry.content in unanchored
+                if not is_kept and self._needs_trash(entry):
                     change.put_copy(shelve(change, last_known(entry), "trash"))
                     trashed = True
         return trashed
+
+    def _needs_trash(self, entry: Entry) -> bool:
+        """Text that the file gets back anyway, as after splitting a record, is not lost."""
+        if entry.path not in self._old_texts:
+            self._old_texts[entry.path] = f"\n{plain(self._originals.get(entry.path) or b'')}\n"
+        returns = f"\n{entry.text}\n" in self._old_texts[entry.path]
+        return entry.shelf != "trash" and (self._syncs or not returns)
 
     def _is_unchanged(self, step: RecordStep, placed: set[tuple[str, str]]) -> bool:
         if step.target and self._now.content(step.target, step.id) != step.after:
@@ -216,6 +234,11 @@ def _contents(document: Document) -> dict[str, str]:
         for record in document.records
         if record.id
     }
+
+
+def _is_trash(path: str) -> bool:
+    place = None if os.path.isabs(path) else place_of(path)
+    return place is not None and place.shelf == "trash"
 
 
 def _digest(data: bytes | None) -> str | None:

@@ -9,6 +9,7 @@ from memark.library import views
 from memark.library.change import Change
 from memark.library.destination import Scope, destination, rehomed
 from memark.library.library import Library
+from memark.library.lifecycle import overrides
 from memark.library.lookup import find
 from memark.library.preview import Outcome, chosen, outcome, staged
 from memark.messages import MemarkError, tr
@@ -94,7 +95,7 @@ def edit(
         before = change.get(id)
         if version is not None:
             require_seen(change, before, [version])
-        after = evolve(before, meta=_with_fields(before.meta, tags, pinned, enabled, strength))
+        after = _edited(before, tags, pinned, enabled, strength)
         written = _rewritten(before, title, body) if text is None else _checked_text(before, text)
         if written != before.text:
             meta = evolve(after.meta, updated=dates.timestamp(change.now))
@@ -161,8 +162,7 @@ def batch(
             if add_tags or remove_tags:
                 both = [*(before.meta.tags if tags is None else tags), *add_tags]
                 wanted = [tag for tag in both if tag not in unwanted]
-            meta = _with_fields(before.meta, wanted, pinned, enabled, strength)
-            after = rehomed(change, evolve(before, meta=meta), to)
+            after = rehomed(change, _edited(before, wanted, pinned, enabled, strength), to)
             if _differs(before, after):
                 changed.append(change.put(after))
     return outcome(changed)
@@ -208,6 +208,21 @@ def require_seen(change: Change, memory: Memory, versions: Container[str]) -> No
                 title=memory.title,
             ),
         )
+
+
+def _edited(
+    memory: Memory,
+    tags: Sequence[str] | None,
+    pinned: bool | None,
+    enabled: bool | None,
+    strength: StrengthChoice | None,
+) -> Memory:
+    old, new = memory.meta, _with_fields(memory.meta, tags, pinned, enabled, strength)
+    return overrides.marked(
+        evolve(memory, meta=new),
+        pinned=new.pinned != old.pinned,
+        enabled=new.enabled != old.enabled,
+    )
 
 
 def _with_fields(

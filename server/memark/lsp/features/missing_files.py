@@ -1,4 +1,4 @@
-"""Asking the user what to do about a library file that is missing or empty."""
+"""Asking the user what to do about a library file that is missing, empty or cut off."""
 
 import asyncio
 import contextlib
@@ -37,13 +37,21 @@ def register(session: Session) -> None:
 async def _ask(session: Session, file: dict[str, Any]) -> None:
     session.use_language()
     answers = {tr("Restore them"): "missing.restore", tr("Move them to the trash"): "missing.trash"}
-    question = trn(
-        "{path} is missing or empty. It had {count} memory: {title}.",
-        "{path} is missing or empty. It had {count} memories, such as {title}.",
-        file["count"],
-        path=file["path"],
-        title=quoted(file["titles"][0]),
-    )
+    count, names = file["count"], {"path": file["path"], "title": quoted(file["titles"][0])}
+    if file["cutOff"]:
+        question = trn(
+            "{path} seems to be cut off. {count} memory has lost text: {title}.",
+            "{path} seems to be cut off. {count} memories have lost text, starting with {title}.",
+            count,
+            **names,
+        )
+    else:
+        question = trn(
+            "{path} is missing or empty. It had {count} memory: {title}.",
+            "{path} is missing or empty. It had {count} memories, such as {title}.",
+            count,
+            **names,
+        )
     if operation := answers.get(await session.ask(question, *answers) or ""):
         await session.call(operation, {"path": file["path"], "apply": True})
         session.poll_now.set()
