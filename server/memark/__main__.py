@@ -3,8 +3,11 @@
 import gc
 import sys
 
+from memark.store.programs import ignore_working_folder
+
 
 def main() -> None:
+    ignore_working_folder()
     if sys.argv[1:2] == ["hook"]:
         # It runs on every prompt, and click's exit code for bad usage would block that prompt.
         gc.disable()

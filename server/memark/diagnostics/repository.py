@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
 from memark.injection.stale_paths import StalePath
+from memark.store import programs
 
 _MAX_COMMITS = 5000
 _TIMEOUT_SECONDS = 15
@@ -146,7 +147,7 @@ def _git(root: str, *arguments: str) -> str:
     ]
     try:
         done = subprocess.run(
-            command,
+            programs.resolve(command),
             cwd=root,
             stdin=subprocess.DEVNULL,
             capture_output=True,
