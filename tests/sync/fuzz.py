@@ -1,6 +1,6 @@
 """Damaged remotes against a real library. To run many: python -m tests.sync.fuzz 3000
 
-Each must be refused with the library unchanged, or leave a sound library that falls quiet.
+Each must be refused with the library unchanged, or leave a valid library that a second sync does not change.
 """
 
 import gzip
@@ -16,10 +16,10 @@ from pathlib import Path
 import httpx
 
 from memark.messages import MemarkError
-from memark.sync.local.replica import LibrarySide
+from memark.sync.local.replica import LibraryReplica
 from memark.sync.merge import fields, state
 from memark.sync.merge.register import EMPTY
-from memark.sync.protocol import Tally, exchange
+from memark.sync.protocol import Counts, exchange
 from memark.sync.remotes.git import tree
 from memark.sync.remotes.webdav import client
 from memark.sync.remotes.webdav.remote import Uploads
@@ -29,7 +29,13 @@ from tests.sync.simulation.devices import ADDRESS
 from tests.sync.simulation.remotes import Branch, Files
 
 NAME = f"memark-{'0' * 32}.state.gz"
-REFUSALS = ("damaged-remote", "unsafe-remote", "newer-remote", "not-a-remote", "remote-too-large")
+ERROR_CODES = (
+    "damaged-remote",
+    "unsafe-remote",
+    "newer-remote",
+    "not-a-remote",
+    "remote-too-large",
+)
 PIECES = (
     b"\0", b"\xff", b"\r", b"\n", b"\t", b"\\ud800", b"\\n", b"\\u0000", b"../", b"null", b"1e999",
     b"9" * 5000, b"[" * 3000, b"\xef\xbb\xbf", b"```\n", b"---\n", b"<!--", b"-->", b"\n## New\n",
@@ -68,38 +74,38 @@ def released():
     return state.load(gzip.decompress(file.read_bytes()), "")[0]
 
 
-def holding(data, name=NAME):
+def remote_with(data, name=NAME):
     folder = Files()
     folder.files[name] = data
     return Uploads(folder)
 
 
-def bytes_changed(chance, whole):
-    data = state.dump(whole)
-    return holding(mutated(chance.choice([data, gzip.compress(data, mtime=0)]), chance))
+def bytes_changed(chance, items):
+    data = state.dump(items)
+    return remote_with(mutated(chance.choice([data, gzip.compress(data, mtime=0)]), chance))
 
 
-def lines_changed(chance, whole):
+def lines_changed(chance, items):
     """Under a checksum that fits."""
-    key = chance.choice(sorted(whole))
-    line = mutated(f"{key}\t{whole.pop(key)}".encode(), chance).decode(errors="replace")
-    key, _, whole[key] = line.partition("\t")
-    return holding(state.dump(whole))
+    key = chance.choice(sorted(items))
+    line = mutated(f"{key}\t{items.pop(key)}".encode(), chance).decode(errors="replace")
+    key, _, items[key] = line.partition("\t")
+    return remote_with(state.dump(items))
 
 
-def values_changed(chance, whole):
-    """Under a checksum and stamps that fit."""
-    key = chance.choice([*sorted(whole) * 2, *KEYS])
-    item = dict(state.decode(whole.get(key)))
+def values_changed(chance, items):
+    """Under a checksum and version ids that fit."""
+    key = chance.choice([*sorted(items) * 2, *KEYS])
+    item = dict(state.decode(items.get(key)))
     name = chance.choice(NAMES if fields.is_memory(key) else ("name", "name", "order", "linkedTo"))
     item[name] = item.get(name, EMPTY).write(chance.choice(VALUES))
-    return holding(state.dump({**whole, key: state.encode(item)}))
+    return remote_with(state.dump({**items, key: state.encode(item)}))
 
 
-def markdown_changed(chance, whole):
-    written = tree.markdown(whole)
+def markdown_changed(chance, items):
+    written = tree.markdown(items)
     path = chance.choice(sorted(written))
-    edited = tree.with_edits(whole, {path: mutated(written[path], chance)}, written, 1 << 30, "")
+    edited = tree.with_edits(items, {path: mutated(written[path], chance)}, written, 1 << 30, "")
     branch = Branch()
     branch.push(edited, "1")
     return branch
@@ -113,32 +119,32 @@ def listing_changed(chance, _whole):
 
 
 def sync(machine, remote):
-    exchange(LibrarySide(machine.library, ADDRESS), remote, tally := Tally())
-    return tally
+    exchange(LibraryReplica(machine.library, ADDRESS), remote, counts := Counts())
+    return counts
 
 
 def trial(seed, root):
-    """Returns the code of the refusal, or `sound`."""
+    """Returns the code of the error, or `synced`."""
     chance = random.Random(seed)
     kinds = [bytes_changed, lines_changed, markdown_changed, listing_changed, *[values_changed] * 3]
     machine = Machine(root / "deep/library", root)
     before = {}
     try:
         if (remote := chance.choice(kinds)(chance, released())) is None:
-            return "sound"
+            return "synced"
         if seed % 4 == 0:
-            sync(machine, holding(state.dump(released()), NAME.replace("0", "1")))
+            sync(machine, remote_with(state.dump(released()), NAME.replace("0", "1")))
             before = machine.files()
         sync(machine, remote)
     except MemarkError as error:
-        assert error.code in REFUSALS, error
+        assert error.code in ERROR_CODES, error
         assert machine.files() == before
         return error.code
     else:
         again = sync(machine, remote)
         assert not (again.received or again.uploaded)
         tree.markdown(remote.fetch(None).state)
-        return "sound"
+        return "synced"
     finally:
         machine.library.index.close()
         shutil.rmtree(machine.root, ignore_errors=True)
@@ -154,7 +160,7 @@ def main(count, first=0):
             except Exception as error:
                 totals["FAILED"] += 1
                 where = traceback.extract_tb(error.__traceback__)[-3:]
-                places = [f"{Path(each.filename).name}:{each.lineno}" for each in where]
+                places = [f"{Path(frame.filename).name}:{frame.lineno}" for frame in where]
                 print(f"seed {seed}: {places} {error!r}"[:300], flush=True)
     print(dict(totals))
     return totals["FAILED"] > 0

@@ -24,7 +24,7 @@ class Machine:
     def sync(self):
         return self.op("sync")
 
-    def refusal(self):
+    def sync_error(self):
         """A sync that must fail, and leave the Markdown as it is."""
         before = self.files()
         with pytest.raises(MemarkError) as caught:
@@ -78,7 +78,7 @@ class Machine:
         self.use(backend, url, **options)
 
 
-def settle(*machines):
+def converge(*machines):
     """Sync in turn until all have everything, and see that nothing more is then sent."""
     for machine in (*machines, *machines):
         machine.sync()

@@ -77,13 +77,13 @@ def apache(_folder):
         (root / "users").write_text(f"{USER}:{{SHA}}{hashed}\n")
         modules = "mpm_event authn_core authz_core authn_file authz_user auth_basic dav dav_fs"
         lines = [
-            f"LoadModule {each}_module /usr/lib/apache2/modules/mod_{each}.so"
-            for each in modules.split()
+            f"LoadModule {module}_module /usr/lib/apache2/modules/mod_{module}.so"
+            for module in modules.split()
         ]
         if os.getuid() == 0:
             lines += ["User #65534", "Group #65534"]
-            for each in (root, root / "dav"):
-                os.chown(each, 65534, 65534)
+            for path in (root, root / "dav"):
+                os.chown(path, 65534, 65534)
         (root / "httpd.conf").write_text(
             "\n".join(lines)
             + f"""

@@ -12,7 +12,7 @@ from memark.sync.merge import fields, state
 from memark.sync.merge.register import EMPTY
 from tests.support.world import FIXTURES, mem
 from tests.sync import servers
-from tests.sync.machine import settle
+from tests.sync.machine import converge
 from tests.sync.servers import PASSWORD, USER
 
 RELEASED = FIXTURES / "sync-0.1"
@@ -20,7 +20,7 @@ RELEASED = FIXTURES / "sync-0.1"
 
 def assert_whole(machine):
     shown = {machine.show(key)["title"]: machine.show(key) for key in machine.ids()}
-    assert {title: (each["body"], each["folder"]) for title, each in shown.items()} == {
+    assert {title: (memory["body"], memory["folder"]) for title, memory in shown.items()} == {
         "Deploys": ("On Tuesdays.", None),
         "提交前必须跑测试": ("用 `make test`。", "约定"),
         "The shop uses pnpm": ("", None),
@@ -66,7 +66,7 @@ def test_a_released_library_still_knows_its_ancestry(machine, tmp_path, released
     )
     assert_whole(a)
     a.retype("`make test`", "`just test`", "folders/约定.md")
-    settle(a, b)
+    converge(a, b)
     assert b.show(mem(2))["body"] == "用 `just test`。"
     assert len(b.ids("inbox")) == 1
 

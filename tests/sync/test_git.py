@@ -9,7 +9,7 @@ from dulwich.repo import Repo
 from memark.sync.remotes.git import transport
 from tests.support.world import anchor
 from tests.sync import servers
-from tests.sync.machine import settle
+from tests.sync.machine import converge
 from tests.sync.servers import PASSWORD, USER
 
 
@@ -65,14 +65,14 @@ def test_https_with_a_stored_password(world, machine, tmp_path, bare):
     authority, pem = servers.certificate(tmp_path)
     with servers.git_http(tmp_path, pem=pem) as root:
         c = machine("c").use("git", f"{root}remote.git", user=USER, password=PASSWORD)
-        assert "CERTIFICATE" in c.refusal().message
+        assert "CERTIFICATE" in c.sync_error().message
         world.git("config", "--global", "http.sslCAInfo", authority)
         meet(machine, f"{root}remote.git", user=USER, password=PASSWORD)
         c.use("git", f"{root}remote.git", user=USER, password="wrong-one")
-        error = c.refusal()
+        error = c.sync_error()
         assert error.code == "remote-denied" and "wrong-one" not in error.message
         c.use("git", f"{root}absent.git", user=USER, password=PASSWORD)
-        assert c.refusal().code == "not-a-remote"
+        assert c.sync_error().code == "not-a-remote"
 
 
 def test_the_credential_helper_is_asked_and_a_prompt_never_is(
@@ -82,7 +82,7 @@ def test_the_credential_helper_is_asked_and_a_prompt_never_is(
     asker.chmod(0o755)
     monkeypatch.setenv("GIT_ASKPASS", str(asker))
     with servers.git_http(tmp_path) as root:
-        assert machine("c").use("git", f"{root}remote.git").refusal().code == "remote-denied"
+        assert machine("c").use("git", f"{root}remote.git").sync_error().code == "remote-denied"
         assert not (tmp_path / "asked").exists()
         helper = f"!f() {{ echo username={USER}; echo 'password={PASSWORD}'; }}; f"
         world.git("config", "--global", "credential.helper", helper)
@@ -100,9 +100,9 @@ def test_ssh_with_the_agent(machine, tmp_path, tmp_path_factory, bare, monkeypat
             ssh = "ssh -F /dev/null -o IdentityFile=/dev/null -o GlobalKnownHostsFile=/dev/null"
             c = machine("c").use("git", f"{start}{bare}")
             monkeypatch.setenv("GIT_SSH_COMMAND", f"{ssh} -o UserKnownHostsFile=/dev/null")
-            assert "Host key verification failed" in c.refusal().message
+            assert "Host key verification failed" in c.sync_error().message
             monkeypatch.setenv("GIT_SSH_COMMAND", f"{ssh} -o UserKnownHostsFile={known}")
-            assert c.refusal().code == "remote-denied"
+            assert c.sync_error().code == "remote-denied"
             subprocess.run(["ssh-add", "-q", key], check=True)
             meet(machine, start + quote(str(bare.rename(bare.with_name("远程 1.git")))))
     finally:
@@ -138,7 +138,7 @@ def test_a_push_that_a_hook_rejects_is_an_error(machine, tmp_path, bare):
     with servers.git_http(tmp_path) as root:
         a = machine("a").use("git", f"{root}remote.git", user=USER, password=PASSWORD)
         a.add("One")
-        assert "hook declined. main is protected" in a.refusal().message
+        assert "hook declined. main is protected" in a.sync_error().message
         (bare / "hooks/pre-receive").unlink()
         assert a.sync()["uploaded"]
 
@@ -167,13 +167,13 @@ def test_a_lock_that_stays_on_a_server_is_named(machine, tmp_path, bare):
     with servers.git_http(tmp_path) as root:
         a = machine("a").use("git", f"{root}remote.git", user=USER, password=PASSWORD)
         a.add("One")
-        assert "main.lock" in a.refusal().message
+        assert "main.lock" in a.sync_error().message
 
 
 def test_edits_on_the_website_come_back_as_edits(world, bare, website, a, b):
     edited, deleted = a.add("Edited", "Old."), a.add("Deleted")
     a.add("Filed", folder="Work"), a.add("In a deleted file", project=True)
-    settle(a, b)
+    converge(a, b)
 
     def retype(text):
         text = "## Typed there\n\nNew.\n\n" + text[: text.index(f"<!-- memory:{deleted}")]
@@ -188,11 +188,15 @@ def test_edits_on_the_website_come_back_as_edits(world, bare, website, a, b):
         }
     )
     b.edit(edited, pinned=True)
-    settle(a, b)
-    for each in (a, b):
-        assert each.titles() == ["Edited", "Filed", "In a deleted file", "Typed there"]
-        assert (each.show(edited)["body"], each.show(edited)["pinned"]) == ("New.", True)
-        assert (each.ids("trash"), each.ids("inbox"), each.folders()) == ([deleted], [], ["Job"])
+    converge(a, b)
+    for device in (a, b):
+        assert device.titles() == ["Edited", "Filed", "In a deleted file", "Typed there"]
+        assert (device.show(edited)["body"], device.show(edited)["pinned"]) == ("New.", True)
+        assert (device.ids("trash"), device.ids("inbox"), device.folders()) == (
+            [deleted],
+            [],
+            ["Job"],
+        )
     assert world.git("show", "main:README.md", cwd=bare) == "Mine."
 
 
@@ -202,7 +206,7 @@ def test_an_edit_on_the_website_can_conflict(website, a):
     website({"MEMORY.md": lambda text: text.replace("Old.", "There.")})
     a.edit(key, body="Here.")
     assert a.sync()["conflicts"] == 1
-    assert {a.show(each)["body"] for each in (key, *a.ids("inbox"))} == {"Here.", "There."}
+    assert {a.show(version)["body"] for version in (key, *a.ids("inbox"))} == {"Here.", "There."}
 
 
 @pytest.mark.parametrize(
@@ -225,7 +229,7 @@ def test_a_spoiled_repository_stops_the_sync_and_is_left_alone(
     website({path: change})
     before = refs(world, bare)
     a.add("Two")
-    assert a.refusal().code == code
+    assert a.sync_error().code == code
     assert refs(world, bare) == before
 
 
@@ -241,7 +245,7 @@ def test_a_tree_that_points_outside_is_refused(world, bare, a):
     for entry in (f"040000 tree {inner}\t..\n", f"120000 blob {blob}\tMEMORY.md\n"):
         commit = world.git("commit-tree", "-m", "x", git("mktree", given=entry), cwd=bare).strip()
         world.git("update-ref", "refs/heads/main", commit, cwd=bare)
-        assert a.refusal().code == "unsafe-remote"
+        assert a.sync_error().code == "unsafe-remote"
 
 
 @pytest.mark.parametrize("branch", ["main", "master"])
@@ -249,7 +253,7 @@ def test_a_repository_that_holds_something_else_is_not_overwritten(world, bare, 
     website({"src/app.py": lambda _: "print()", "MEMORY.md": lambda _: "Theirs"}, branch)
     before = refs(world, bare)
     a.add("One")
-    assert a.refusal().code == "foreign-remote"
+    assert a.sync_error().code == "foreign-remote"
     assert refs(world, bare) == before
     assert a.use("git", bare, branch="memory").sync()["uploaded"]
     assert before in refs(world, bare)
@@ -258,36 +262,36 @@ def test_a_repository_that_holds_something_else_is_not_overwritten(world, bare, 
 def test_a_new_repository_may_have_a_readme(website, a, b):
     website({"README.md": lambda _: "# memory", "LICENSE": lambda _: "MIT"})
     a.add("One")
-    settle(a, b)
+    converge(a, b)
     assert b.titles() == ["One"]
 
 
 def test_a_checked_out_branch_is_not_pushed_to(world, machine):
     world.git("init", "--initial-branch", "main")
-    assert machine("a").use("git", world.project).refusal().code == "foreign-remote"
+    assert machine("a").use("git", world.project).sync_error().code == "foreign-remote"
 
 
 def test_a_damaged_copy_of_the_repository_is_fetched_again(a, b):
     a.add("One")
-    settle(a, b)
+    converge(a, b)
     for file in (a.root / ".state/sync/git/objects").glob("??/*"):
         os.chmod(file, 0o600)
         file.write_bytes(b"junk")
     a.add("Two")
-    settle(a, b)
+    converge(a, b)
     assert b.titles() == ["One", "Two"]
 
 
 @pytest.mark.parametrize("page", [b"", b"<html>\n<body>Sign in</body></html>"])
 def test_a_login_page_is_not_an_empty_repository(machine, page):
     with servers.answering(lambda *_: (200, {"Content-Type": "text/html"}, page)) as url:
-        assert machine("a").use("git", f"{url}x.git").refusal().code == "not-a-remote"
+        assert machine("a").use("git", f"{url}x.git").sync_error().code == "not-a-remote"
 
 
 def test_a_dead_server_or_a_missing_folder(machine, tmp_path):
     a = machine("a").use("git", f"http://127.0.0.1:{servers.closed_port()}/x.git")
-    assert a.refusal().code == "remote-unreachable"
-    assert a.use("git", tmp_path / "absent").refusal().code == "not-a-remote"
+    assert a.sync_error().code == "remote-unreachable"
+    assert a.use("git", tmp_path / "absent").sync_error().code == "not-a-remote"
 
 
 def test_a_sha256_repository_is_refused_with_the_cause(world, machine, tmp_path):
@@ -300,6 +304,6 @@ def test_a_sha256_repository_is_refused_with_the_cause(world, machine, tmp_path)
     a.add("One")
     with servers.git_http(tmp_path) as root:
         for name in ("empty.git", "used.git"):
-            assert "SHA-256" in a.use("git", tmp_path / name).refusal().message
+            assert "SHA-256" in a.use("git", tmp_path / name).sync_error().message
             a.use("git", root + name, user=USER, password=PASSWORD)
-            assert "SHA-256" in a.refusal().message
+            assert "SHA-256" in a.sync_error().message

@@ -24,7 +24,7 @@ from tests.sync import fuzz, servers
 MEGABYTE = 1 << 20
 
 
-def refusal_within(megabytes, read):
+def error_within(megabytes, read):
     tracemalloc.start()
     try:
         with pytest.raises(MemarkError) as caught:
@@ -35,14 +35,14 @@ def refusal_within(megabytes, read):
     return caught.value.code
 
 
-def test_a_damaged_remote_is_refused_or_read_soundly(world, tmp_path):
+def test_a_damaged_remote_is_refused_or_read_correctly(world, tmp_path):
     (root := tmp_path / "fuzz").mkdir()
-    assert {fuzz.trial(seed, root) for seed in range(60)} >= {"sound", "damaged-remote"}
+    assert {fuzz.trial(seed, root) for seed in range(60)} >= {"synced", "damaged-remote"}
 
 
 def test_a_file_that_unpacks_to_gigabytes_is_refused_without_being_kept():
-    remote = fuzz.holding(gzip.compress(bytes(MEGABYTE)) * 4000)
-    assert refusal_within(64, lambda: remote.fetch(None)) == "remote-too-large"
+    remote = fuzz.remote_with(gzip.compress(bytes(MEGABYTE)) * 4000)
+    assert error_within(64, lambda: remote.fetch(None)) == "remote-too-large"
 
 
 @pytest.mark.parametrize("packed", [False, True])
@@ -53,7 +53,7 @@ def test_a_huge_listing_is_refused(packed):
         servers.answering(lambda *_: answer) as url,
         closing(client.WebDav(Address("webdav", url), None)) as folder,
     ):
-        assert refusal_within(100, folder.listing) == "remote-too-large"
+        assert error_within(100, folder.listing) == "remote-too-large"
 
 
 @pytest.mark.parametrize(
@@ -66,18 +66,18 @@ def test_a_huge_listing_is_refused(packed):
 )
 def test_an_item_that_could_not_be_saved_is_refused(line):
     line = line.replace("HALF", "\\ud800")
-    assert refusal_within(16, lambda: fields.checked(mem(1), line)) == "damaged-remote"
+    assert error_within(16, lambda: fields.checked(mem(1), line)) == "damaged-remote"
 
 
 @pytest.mark.parametrize("depth", [30, 200, *range(900, 1000, 20)])
 def test_a_deeply_nested_value_never_ends_in_a_traceback(machine, depth):
     nested = "[" * depth + "]" * depth
-    stamp = state.digest("\0" + nested)[:16]
+    version_id = state.digest("\0" + nested)[:16]
     line = state.encode({"text": EMPTY.write("One")})[:-1]
-    line += f',"meta.x":[[["{stamp}",0,{nested}]],[]]}}'
+    line += f',"meta.x":[[["{version_id}",0,{nested}]],[]]}}'
     a = machine("a")
     try:
-        fuzz.sync(a, fuzz.holding(state.dump({mem(1): line})))
+        fuzz.sync(a, fuzz.remote_with(state.dump({mem(1): line})))
     except MemarkError as error:
         assert (error.code, a.files()) == ("damaged-remote", {})
     else:
@@ -86,7 +86,7 @@ def test_a_deeply_nested_value_never_ends_in_a_traceback(machine, depth):
 
 def test_an_item_of_a_later_release_may_mean_anything_by_order(machine):
     whole = {**fuzz.released(), "kind:new": state.encode({"order": EMPTY.write("first")})}
-    assert fuzz.sync(machine("a"), fuzz.holding(state.dump(whole))).received
+    assert fuzz.sync(machine("a"), fuzz.remote_with(state.dump(whole))).received
 
 
 def test_a_tree_that_repeats_itself_is_refused(world, a, bare, monkeypatch):
@@ -103,7 +103,7 @@ def test_a_tree_that_repeats_itself_is_refused(world, a, bare, monkeypatch):
     command = ["git", "-C", bare, *identity, "commit-tree", "-m", "Many", top]
     commit = subprocess.check_output(command, text=True).strip()
     world.git("update-ref", "refs/heads/main", commit, cwd=bare)
-    assert a.refusal().code == "remote-too-large"
+    assert a.sync_error().code == "remote-too-large"
 
 
 def test_a_huge_object_is_refused_before_it_is_unpacked(
@@ -119,7 +119,7 @@ def test_a_huge_object_is_refused_before_it_is_unpacked(
         a = machine("a").use(
             "git", f"{root}remote.git", user=servers.USER, password=servers.PASSWORD
         )
-        assert refusal_within(20, a.sync) == "remote-too-large"
+        assert error_within(20, a.sync) == "remote-too-large"
 
 
 @pytest.mark.parametrize("flags", [[], ["--delta-base-offset"]])
@@ -148,5 +148,5 @@ def test_a_library_that_could_not_be_read_back_is_not_uploaded(a, b, monkeypatch
     a.add("One")
     with monkeypatch.context() as patch:
         patch.setattr(protocol, "MAX_BYTES", 100)
-        assert a.refusal().code == "remote-too-large"
+        assert a.sync_error().code == "remote-too-large"
     assert not b.sync()["received"]

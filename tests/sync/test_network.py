@@ -82,7 +82,7 @@ def test_webdav_goes_through_the_proxy(
 @pytest.mark.parametrize("address", ["ftp://me:hunter2@127.0.0.1:1", "me:hunter2@127.0.0.1:port"])
 def test_an_unusable_proxy_is_named_as_the_cause(machine, monkeypatch, backend, address):
     monkeypatch.setenv("all_proxy", address)
-    error = machine("a").use(backend, f"http://127.0.0.1:{servers.closed_port()}/x").refusal()
+    error = machine("a").use(backend, f"http://127.0.0.1:{servers.closed_port()}/x").sync_error()
     assert "proxy's address" in error.message and "hunter2" not in error.message
 
 
@@ -92,7 +92,7 @@ def test_certificates_are_the_systems_unless_others_are_named(machine, monkeypat
     url = f"https://127.0.0.1:{servers.closed_port()}/x.git"
     assert isinstance(network.tls_context(url), truststore.SSLContext)
     monkeypatch.setenv("GIT_SSL_CAINFO", "absent.pem")
-    assert "absent.pem" in machine("a").use("git", url).refusal().message
+    assert "absent.pem" in machine("a").use("git", url).sync_error().message
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,7 @@ def test_a_git_server_that_stops_answering_times_out(machine, monkeypatch, start
 
         threading.Thread(target=stall, daemon=True).start()
         a = machine("a").use("git", f"http://127.0.0.1:{listener.getsockname()[1]}/x.git")
-        error = a.refusal()
+        error = a.sync_error()
     assert error.code == "remote-unreachable" and "timed out" in error.message
 
 

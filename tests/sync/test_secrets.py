@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.world import KEY
-from tests.sync.machine import settle
+from tests.sync.machine import converge
 
 
 def remote_text(world, bare):
@@ -24,17 +24,17 @@ def test_a_folder_named_with_a_secret_waits_until_it_is_renamed(world, bare, a, 
         found["code"] for file in a.op("check")["files"] for found in file["problems"]
     ]
     a.op("folders.rename", folder=f"CI {KEY}", name="CI")
-    settle(a, b)
+    converge(a, b)
     assert (b.folders(), b.ids(shelf or "live").count(key)) == (["CI"], 1)
     assert KEY[4:20].lower() not in remote_text(world, bare)
 
 
 def test_renaming_a_synced_folder_to_a_secret_sends_nothing(world, bare, a, b):
     key = a.add("Deploy", folder="CI")
-    settle(a, b)
+    converge(a, b)
     a.op("folders.rename", folder="CI", name=KEY)
     a.do("archive", key)
-    settle(a, b)
+    converge(a, b)
     assert (b.folders(), b.titles()) == (["CI"], ["Deploy"])
     assert KEY[4:20].lower() not in remote_text(world, bare)
 

@@ -27,16 +27,16 @@ class Ring(keyring.backend.KeyringBackend):
     priority = 0
 
     def __init__(self):
-        self.held = {}
+        self.passwords = {}
 
     def set_password(self, service, username, password):
-        self.held[service, username] = password
+        self.passwords[service, username] = password
 
     def get_password(self, service, username):
-        return self.held.get((service, username))
+        return self.passwords.get((service, username))
 
     def delete_password(self, service, username):
-        del self.held[service, username]
+        del self.passwords[service, username]
 
 
 def password(world):
@@ -87,7 +87,7 @@ def test_the_keyring_is_preferred_and_a_variable_comes_first(world, monkeypatch)
         "variable",
     )
     world.op("sync.set", backend="off", apply=True)
-    assert ring.held == {}
+    assert ring.passwords == {}
 
 
 def test_an_empty_password_keeps_the_stored_one_only_for_the_same_server(world):

@@ -2,17 +2,17 @@
 
 from memark.text.ids import digest
 from tests.support.world import mem, record
-from tests.sync.machine import settle
+from tests.sync.machine import converge
 
 
 def test_undoing_a_purge_that_has_synced_brings_the_memory_back_everywhere(a, b):
     shared = a.add("Deploys")
-    settle(a, b)
+    converge(a, b)
     a.do("trash", shared)
     a.do("purge", shared)
-    settle(a, b)
+    converge(a, b)
     a.op("undo", apply=True)
-    settle(a, b)
+    converge(a, b)
     assert a.titles("trash") == b.titles("trash") == ["Deploys"]
 
 
@@ -21,10 +21,10 @@ def test_undoing_an_accepted_revision_that_has_synced_returns_it_to_the_inbox(a,
     a.write(
         "inbox.md", record(2, "## New", home={}, revises=mem(1), revisesDigest=digest("## Old"))
     )
-    settle(a, b)
+    converge(a, b)
     a.do("accept", mem(2))
-    settle(a, b)
+    converge(a, b)
     a.op("undo", apply=True)
-    settle(a, b)
-    for each in (a, b):
-        assert (each.titles(), each.titles("inbox")) == (["Old"], ["New"])
+    converge(a, b)
+    for device in (a, b):
+        assert (device.titles(), device.titles("inbox")) == (["Old"], ["New"])

@@ -11,7 +11,7 @@ from memark.sync.remotes.address import Address
 from memark.sync.remotes.webdav import client
 from memark.sync.remotes.webdav.remote import Uploads
 from tests.sync import servers
-from tests.sync.machine import settle
+from tests.sync.machine import converge
 from tests.sync.servers import PASSWORD, USER
 
 LOGIN = {"user": USER, "password": PASSWORD}
@@ -66,14 +66,16 @@ def test_two_devices_meet_in_a_new_folder_with_a_chinese_name(machine, tmp_path,
         a, b = (machine(name).use("webdav", url, **LOGIN) for name in "ab")
         doomed = a.add("Doomed")
         a.add("From a", folder="工作"), b.add("From b")
-        settle(a, b)
+        converge(a, b)
         a.do("trash", doomed), a.do("purge", doomed)
-        settle(b, a)
+        converge(b, a)
         assert a.titles() == b.titles() == ["From a", "From b"]
         folder = client.WebDav(Address("webdav", url, USER), PASSWORD)
         assert len([file for file in folder.listing() if file.name.startswith("memark-")]) == 1
         folder.close()
-        assert a.use("webdav", url, user=USER, password="wrong").refusal().code == "remote-denied"
+        assert (
+            a.use("webdav", url, user=USER, password="wrong").sync_error().code == "remote-denied"
+        )
 
 
 def test_https_needs_a_certificate_that_the_system_trusts(machine, tmp_path, monkeypatch):
@@ -82,7 +84,7 @@ def test_https_needs_a_certificate_that_the_system_trusts(machine, tmp_path, mon
     with servers.wsgidav(tmp_path / "dav", pem=pem) as url:
         a = machine("a").use("webdav", url, **LOGIN)
         a.add("One")
-        assert "CERTIFICATE" in a.refusal().message
+        assert "CERTIFICATE" in a.sync_error().message
         monkeypatch.setenv("SSL_CERT_FILE", authority)
         assert a.sync()["uploaded"]
 
@@ -134,7 +136,7 @@ def test_a_server_with_the_naming_rules_of_nextcloud(machine, tmp_path):
     with servers.wsgidav(tmp_path / "dav", around=around) as url:
         a, b = (machine(name).use("webdav", url, **LOGIN) for name in "ab")
         a.add("One")
-        settle(a, b)
+        converge(a, b)
     assert b.titles() == ["One"]
 
 
@@ -151,7 +153,7 @@ def test_an_unfinished_upload_of_the_first_release_is_tidied_up(dav, a):
 )
 def test_a_redirect_names_the_new_address(machine, status, location):
     with servers.answering(lambda *_: (status, {"Location": location}, b"")) as root:
-        error = machine("a").use("webdav", f"{root}dav").refusal()
+        error = machine("a").use("webdav", f"{root}dav").sync_error()
     assert error.code == "remote-moved"
     assert f"{root}new/" in error.message and "hunter2" not in error.message
 
@@ -163,14 +165,14 @@ def test_a_redirect_names_the_new_address(machine, status, location):
 def test_a_block_is_not_retried_and_the_servers_message_is_shown(machine, status, exception, code):
     requests, body = [], error_body(exception, "Too many requests")
     with servers.answering(lambda *_: requests.append(1) or (status, {}, body)) as url:
-        error = machine("a").use("webdav", url).refusal()
+        error = machine("a").use("webdav", url).sync_error()
     assert (error.code, len(requests)) == (code, 1)
     assert "Too many requests" in error.message
 
 
 def test_requests_are_few(dav, a, b):
     key = a.add("One")
-    settle(a, b)
+    converge(a, b)
 
     def requests(machine):
         dav.requests.clear()
@@ -185,12 +187,12 @@ def test_requests_are_few(dav, a, b):
 
 def test_racing_uploads_overwrite_nothing(dav, a, b):
     a.add("First")
-    settle(a, b)
+    converge(a, b)
     a.add("From a"), b.add("From b")
     dav.before["PUT"] = lambda: b.sync() and None
     a.sync()
     assert len(dav.files()) == 2
-    settle(a, b)
+    converge(a, b)
     assert a.titles() == b.titles() == ["First", "From a", "From b"]
     a.add("Last")
     a.sync()
@@ -207,7 +209,7 @@ def test_a_change_made_during_a_sync_is_sent_by_a_rerun(dav, a, b):
 def test_a_half_uploaded_file_is_never_read_and_is_tidied_up_in_time(dav, a, b):
     a.add("Cut short")
     dav.before["MOVE"] = lambda: "403 Forbidden"
-    assert a.refusal().code == "remote-refused"
+    assert a.sync_error().code == "remote-refused"
     (part,) = dav.folder.iterdir()
     part.write_bytes(part.read_bytes()[:40])
     (dav.folder / "holiday.jpg").write_bytes(b"not ours")
@@ -215,7 +217,7 @@ def test_a_half_uploaded_file_is_never_read_and_is_tidied_up_in_time(dav, a, b):
     b.sync()
     assert b.titles() == ["From b"] and part.exists()
     os.utime(part, (1e9, 1e9))
-    settle(a, b)
+    converge(a, b)
     assert b.titles() == ["Cut short", "From b"]
     assert not part.exists() and dav.files()["holiday.jpg"] == b"not ours"
 
@@ -248,7 +250,7 @@ def test_a_spoiled_remote_stops_the_sync_and_is_left_alone(dav, a, b, spoil, cod
     file.write_bytes(spoil(file.read_bytes()))
     before = dav.files()
     b.add("Two")
-    assert b.refusal().code == code
+    assert b.sync_error().code == code
     assert dav.files() == before
 
 
@@ -263,7 +265,7 @@ def test_a_login_page_is_not_an_empty_remote(machine, status):
     with servers.answering(answer) as url:
         a = machine("a").use("webdav", url, **LOGIN)
         a.add("One")
-        assert a.refusal().code == "not-a-remote"
+        assert a.sync_error().code == "not-a-remote"
     assert methods == ["PROPFIND"]
 
 
@@ -273,7 +275,7 @@ def test_a_dead_server_is_named_and_the_last_success_stays(machine, tmp_path):
         a = machine("a").use("webdav", url, **LOGIN)
         a.sync()
     succeeded = a.op("sync.status")["lastSyncAt"]
-    assert url in a.refusal().message
+    assert url in a.sync_error().message
     status = a.op("sync.status")
     assert (status["status"], status["lastErrorCode"]) == ("error", "remote-unreachable")
     assert status["lastSyncAt"] == succeeded is not None
@@ -319,4 +321,4 @@ def test_a_server_that_never_answers_times_out(machine, monkeypatch):
     monkeypatch.setattr(client, "TIMEOUT", 0.1)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         a = machine("a").use("webdav", f"http://127.0.0.1:{silent.getsockname()[1]}/")
-        assert "timed out" in a.refusal().message
+        assert "timed out" in a.sync_error().message

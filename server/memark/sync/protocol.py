@@ -1,4 +1,4 @@
-"""The order of one sync: fetch, merge here, upload. It knows neither files nor protocols."""
+"""The order of one sync: fetch, merge here, upload. It knows neither files nor networks."""
 
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 from attrs import define
 
 from memark.messages import tr
-from memark.sync.merge.model import Ledger, Plan
+from memark.sync.merge.model import Plan, SyncBase
 from memark.sync.merge.state import MAX_BYTES, State, size, too_large
 from memark.sync.remotes import errors
 
@@ -17,9 +17,9 @@ _RERUNS = 2
 class Fetched(NamedTuple):
     state: State
     token: str
-    """Names what the remote holds, so that an unchanged one is not read again."""
-    untidy: bool = False
-    """It needs an upload even if this device has nothing new, as after an edit on a website."""
+    """Identifies the remote's content, so that an unchanged remote is not read again."""
+    needs_upload: bool = False
+    """The remote needs an upload even if this device has nothing new, as after an edit on a website."""
 
 
 class Remote(Protocol):
@@ -31,85 +31,85 @@ class Remote(Protocol):
 
 
 class Cursor(NamedTuple):
-    """The end of the last whole sync."""
+    """Where the last complete sync ended."""
 
     token: str | None = None
-    stamp: str | None = None
-    """The library's, when it had nothing more to send."""
+    change_token: str | None = None
+    """The library's change token when it had nothing more to send."""
 
 
-class Side(Protocol):
-    """This device."""
+class Replica(Protocol):
+    """This device's library."""
 
-    def stamp(self) -> str:
-        """Differs whenever the library does. Refuses a library that cannot be synced as it is."""
+    def change_token(self) -> str:
+        """A token that changes with the library. Raises if the library cannot be synced."""
 
     def cursor(self) -> Cursor: ...
 
     def remote_at_cursor(self) -> State | None:
         """What the remote held at the cursor, if that is still known."""
 
-    def take_in(self, remote: State) -> tuple[Ledger, Plan, str]:
-        """Merge, change the library, and save the ledger. The stamp is from before the change."""
+    def merge_remote(self, remote: State) -> tuple[SyncBase, Plan, str]:
+        """Merge, change the library, and save the sync base. The token predates the change."""
 
     def finish(self, cursor: Cursor) -> None: ...
 
 
 @define
-class Tally:
+class Counts:
     conflicts: int = 0
     received: int = 0
     uploaded: bool = False
 
 
 def exchange(
-    side: Side,
+    replica: Replica,
     remote: Remote,
-    tally: Tally,
+    counts: Counts,
     *,
     push: bool = True,
     on_step: Callable[[int], None] = lambda _step: None,
 ) -> None:
-    """Sync, and again for changes made meanwhile. `tally` counts what was done, also on a failure."""
+    """Sync, and again for changes made meanwhile. `counts` is filled in on a failure too."""
     races = reruns = 0
-    stamp = side.stamp()
+    change_token = replica.change_token()
     while races < ATTEMPTS:
         on_step(0)
-        cursor = side.cursor()
+        cursor = replica.cursor()
         fetched = remote.fetch(cursor.token)
-        if fetched is None and cursor.stamp == stamp:
+        if fetched is None and cursor.change_token == change_token:
             return
         on_step(1)
-        if fetched is None and cursor.token and (known := side.remote_at_cursor()) is not None:
+        if fetched is None and cursor.token and (known := replica.remote_at_cursor()) is not None:
             fetched = Fetched(known, cursor.token)
         fetched = fetched or remote.fetch(None)
         assert fetched is not None
-        merged, noted = _take_in(side, fetched.state, tally)
+        merged, noted = _merge_remote(replica, fetched.state, counts)
         token: str | None = fetched.token
-        if merged != fetched.state or fetched.untidy:
+        if merged != fetched.state or fetched.needs_upload:
             if not push:
                 return
             if size(merged) > MAX_BYTES:
                 raise too_large(tr("The library"))  # no device could read it back
             on_step(2)
             token = remote.push(merged, fetched.token)
-            tally.uploaded |= token is not None
+            counts.uploaded |= token is not None
         if token is not None:
-            side.finish(Cursor(token, noted))
-        stamp = side.stamp()
+            replica.finish(Cursor(token, noted))
+        change_token = replica.change_token()
         if token is None:
             races += 1
-        elif stamp == noted or (reruns := reruns + 1) > _RERUNS:
+        elif change_token == noted or (reruns := reruns + 1) > _RERUNS:
             return
     raise errors.busy()
 
 
-def _take_in(side: Side, remote: State, tally: Tally) -> tuple[State, str]:
-    """After a change to the library, a second look confirms it and gives the stamp to keep."""
+def _merge_remote(replica: Replica, remote: State, counts: Counts) -> tuple[State, str]:
+    """After a change to the library, a second merge confirms it and gives the token to keep."""
     for _ in range(2):
-        ledger, plan, stamp = side.take_in(remote)
-        tally.conflicts += plan.conflicts
-        tally.received += plan.received
+        sync_base, plan, change_token = replica.merge_remote(remote)
+        counts.conflicts += plan.conflicts
+        counts.received += plan.received
         if not plan:
             break
-    return ledger.merged, stamp
+    return sync_base.merged, change_token

@@ -13,10 +13,10 @@ from memark.messages import MemarkError, tr
 from memark.store.error_log import ErrorLog
 from memark.store.layout import Layout
 from memark.store.lock import locked
-from memark.sync.local.base_store import Store
+from memark.sync.local.base_store import BaseStore
 from memark.sync.local.exclusions import LeftBehind, left_behind
-from memark.sync.local.replica import LibrarySide, stamp_of
-from memark.sync.protocol import Remote, Tally, exchange
+from memark.sync.local.replica import LibraryReplica, change_token_of
+from memark.sync.protocol import Counts, Remote, exchange
 from memark.sync.remotes import credentials
 from memark.sync.remotes.address import Address, configured
 from memark.sync.remotes.webdav.remote import Uploads
@@ -31,7 +31,7 @@ _STEPS = 3
 @frozen
 class Synced:
     status: Literal["ok", "off", "skipped"]
-    """`skipped` when `opening` found `autoPull` off. A failure is a refusal."""
+    """`skipped` when `opening` found `autoPull` off. A failure raises an error."""
     conflicts: int
     """How many versions that lost a conflict this sync put in the inbox."""
     received: int
@@ -44,41 +44,41 @@ def sync(library: Library, opening: bool = False) -> Synced:
     """Sync now. With `opening`, as when the panel opens, follow the `autoPull` and `autoPush` switches."""
     settings = library.settings()
     status: Literal["ok", "off", "skipped"] = "ok"
-    tally = Tally()
+    counts = Counts()
     if settings.sync_backend == "off":
         status = "off"
     elif opening and not settings.auto_pull:
         status = "skipped"
     else:
-        tally = run(library, push=settings.auto_push or not opening)
+        counts = run(library, push=settings.auto_push or not opening)
     return Synced(
-        status, tally.conflicts, tally.received, tally.uploaded, left_behind(library.index)
+        status, counts.conflicts, counts.received, counts.uploaded, left_behind(library.index)
     )
 
 
-def run(library: Library, *, push: bool = True, wait: float = WAIT_SECONDS) -> Tally:
+def run(library: Library, *, push: bool = True, wait: float = WAIT_SECONDS) -> Counts:
     """Sync after any sync that is under way, and store how it went. Raises `MemarkError`."""
-    layout, tally = library.layout, Tally()
+    layout, counts = library.layout, Counts()
     with locked(layout, LOCK, wait=wait):
         if library.settings().sync_backend == "off":
-            return tally
+            return counts
         last = read_status(layout)._replace(last_attempt=time.time(), running=False)
         write_status(layout, last._replace(running=True))
         try:
-            _exchange(library, tally, push=push)
+            _exchange(library, counts, push=push)
         except Exception as error:
-            failure = _as_refusal(error, layout)
+            failure = _as_error(error, layout)
             if failure.message != last.error:
-                # Through a log of its own, or whoever asked for this sync would be told twice.
+                # A separate log object keeps the caller from being told of the error twice.
                 ErrorLog(layout.errors.path).record("sync", failure.message)
             last = last._replace(outcome="error", error=failure.message, error_code=failure.code)
             raise
         else:
             last = Status("ok", last.last_attempt, time.time(), conflicts=last.conflicts)
         finally:
-            write_status(layout, last._replace(conflicts=last.conflicts + tally.conflicts))
+            write_status(layout, last._replace(conflicts=last.conflicts + counts.conflicts))
             library.progress(tr("Syncing"), _STEPS, _STEPS)
-    return tally
+    return counts
 
 
 def has_unsent_changes(library: Library) -> bool:
@@ -87,17 +87,17 @@ def has_unsent_changes(library: Library) -> bool:
         address = configured(library.settings())
     except MemarkError:
         return True  # the sync that follows says what is wrong
-    return Store(library.layout, address).cursor().stamp != stamp_of(library)
+    return BaseStore(library.layout, address).cursor().change_token != change_token_of(library)
 
 
-def _exchange(library: Library, tally: Tally, *, push: bool) -> None:
+def _exchange(library: Library, counts: Counts, *, push: bool) -> None:
     library.require_anchors()
     address = configured(library.settings())
     with _connected(library.layout, address) as remote:
         exchange(
-            LibrarySide(library, address),
+            LibraryReplica(library, address),
             remote,
-            tally,
+            counts,
             push=push,
             on_step=lambda step: library.progress(tr("Syncing"), step, _STEPS),
         )
@@ -106,7 +106,7 @@ def _exchange(library: Library, tally: Tally, *, push: bool) -> None:
 
 @contextmanager
 def _connected(layout: Layout, address: Address) -> Iterator[Remote]:
-    """The transports are imported here, since they are slow to and most commands need neither."""
+    """The transports are imported here, because they load slowly and most commands need neither."""
     password = credentials.password_for(layout, address) if address.is_http else None
     if address.backend == "git":
         from memark.sync.remotes.git.remote import Git
@@ -120,7 +120,7 @@ def _connected(layout: Layout, address: Address) -> Iterator[Remote]:
             yield Uploads(folder)
 
 
-def _as_refusal(error: Exception, layout: Layout) -> MemarkError:
+def _as_error(error: Exception, layout: Layout) -> MemarkError:
     if isinstance(error, MemarkError):
         return error
     if isinstance(error, OSError):

@@ -11,7 +11,7 @@ from memark.library.library import Library
 from memark.messages import MemarkError, use_language
 from memark.store.settings import Settings
 from memark.sync import run
-from memark.sync.local.replica import stamp_of
+from memark.sync.local.replica import change_token_of
 from memark.sync.status import read_status
 
 POLL_SECONDS = 1.0
@@ -28,7 +28,7 @@ SHUTDOWN_SECONDS = 20.0
 class Scheduler:
     """Pulls on starting and every ten minutes, and pushes 12 s after the last change, or within 60 s.
 
-    Several processes can each have one. Whichever comes first syncs, and the rest find it done.
+    Several processes can each have a scheduler. The first one syncs, and the others find it done.
     """
 
     def __init__(
@@ -41,7 +41,7 @@ class Scheduler:
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._loop, name="sync", daemon=True)
         self._setup: tuple[object, ...] = ()
-        self._stamp: str | None = None
+        self._change_token: str | None = None
         self._first_change: float | None = None
         self._last_change = 0.0
         self._next_pull = 0.0
@@ -49,11 +49,11 @@ class Scheduler:
         self._failures = 0
 
     def start(self) -> None:
-        """Begin, in a thread of its own. While sync is off, nothing is sent."""
+        """Start the background thread. While sync is off, nothing is sent."""
         self._thread.start()
 
     def stop(self) -> None:
-        """End, after a last push of what is waiting. This blocks for up to 20 s, and never raises."""
+        """Push any waiting changes and stop. This blocks for up to 20 s, and never raises."""
         self._stopping.set()
         if self._thread.is_alive():
             self._thread.join(SHUTDOWN_SECONDS)
@@ -61,7 +61,7 @@ class Scheduler:
     def tick(self, *, last: bool = False) -> None:
         """Look at the library, and sync if it is time to."""
         settings, now = self._library.settings(), self._clock()
-        self._follow(settings, now)
+        self._reset_back_off(settings, now)
         if settings.sync_backend == "off":
             return
         use_language(settings.language, self._locale)
@@ -91,7 +91,7 @@ class Scheduler:
         with contextlib.suppress(sqlite3.Error):
             self._library.index.close()
 
-    def _follow(self, settings: Settings, now: float) -> None:
+    def _reset_back_off(self, settings: Settings, now: float) -> None:
         """A new remote, or a success by hand or in another process, ends the back-off."""
         setup = (
             self._library.layout.root,
@@ -107,8 +107,8 @@ class Scheduler:
             self._failures, self._not_before = 0, now
 
     def _note_changes(self, now: float) -> bool:
-        if (stamp := stamp_of(self._library)) != self._stamp:
-            self._stamp, self._last_change = stamp, now
+        if (change_token := change_token_of(self._library)) != self._change_token:
+            self._change_token, self._last_change = change_token, now
         if not run.has_unsent_changes(self._library):
             self._first_change = None
         elif self._first_change is None:

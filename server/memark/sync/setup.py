@@ -1,4 +1,4 @@
-"""Setting sync up, and showing how it stands."""
+"""Setting sync up, and showing its status."""
 
 from typing import Literal
 
@@ -24,7 +24,7 @@ from memark.sync.status import Status, read_status, write_status
 from memark.text import dates
 
 LOCK = "sync.lock"
-"""Held for the whole of a sync. It is not the lock for writing."""
+"""The lock that a sync holds throughout. It is separate from the write lock."""
 
 
 @frozen
@@ -62,7 +62,7 @@ class SyncStatus:
     conflicts: int
     """How many versions have lost a conflict and been kept, in all."""
     open_conflicts: list[str]
-    """The ids of those that still wait in the inbox."""
+    """The ids of the conflict copies that still wait in the inbox."""
     left_behind: LeftBehind
 
 
@@ -158,7 +158,7 @@ def _save(
 
 
 def _saved_address(library: Library) -> Address:
-    """One that was spoiled by hand shows as none, so that it can be set again."""
+    """An address that a hand edit broke counts as none, so that it can be set again."""
     try:
         return configured(library.settings())
     except MemarkError:

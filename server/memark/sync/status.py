@@ -1,4 +1,4 @@
-"""How the last sync went. The hook reads this, so it imports next to nothing."""
+"""How the last sync went. The hook reads this, so it imports very little."""
 
 import os
 from typing import Literal, NamedTuple

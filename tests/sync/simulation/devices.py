@@ -10,10 +10,10 @@ from memark.index import filters
 from memark.library.library import Library
 from memark.library.lifecycle.vanished import last_known
 from memark.store.tombstones import Tombstone
-from memark.sync.local.replica import LibrarySide
+from memark.sync.local.replica import LibraryReplica
 from memark.sync.merge.fields import folder_key, name_in
 from memark.sync.merge.merge import merge
-from memark.sync.merge.model import Holding, Ledger, Local, Row
+from memark.sync.merge.model import LocalMemory, LocalSnapshot, Row, SyncBase
 from memark.sync.protocol import Cursor
 from memark.sync.remotes.address import Address
 from memark.text.ids import digest
@@ -30,7 +30,7 @@ class Model:
     records: dict = field(default_factory=dict)
     places: dict = field(default_factory=dict)
     tombstones: dict = field(default_factory=dict)
-    ledger: Ledger = field(default_factory=Ledger)
+    sync_base: SyncBase = field(default_factory=SyncBase)
     ended: tuple = (Cursor(), None)
     revision: int = 0
 
@@ -48,7 +48,7 @@ class Model:
         row = Row(
             str(self.revision), digest(memory.text), memory.shelf, home.project, home.folder, None
         )
-        self.records[memory.id] = Local(memory, changed), row
+        self.records[memory.id] = LocalMemory(memory, changed), row
 
     def edit_by_hand(self, memory, text):
         self.put(evolve(memory, text=text))
@@ -72,31 +72,33 @@ class Model:
         self.tombstones = {}
 
     def lose_state(self):
-        self.tombstones, self.ledger, self.ended = {}, Ledger(), (Cursor(), None)
+        self.tombstones, self.sync_base, self.ended = {}, SyncBase(), (Cursor(), None)
 
     def become(self, other):
         vars(self).update(vars(other))
         self.records, self.places = dict(other.records), dict(other.places)
         self.tombstones = dict(other.tombstones)
 
-    def side(self, before_ledger):
-        self._before_ledger = before_ledger
+    def replica(self, before_saving):
+        self._before_saving = before_saving
         return self
 
-    def stamp(self):
+    def change_token(self):
         return str(self.revision)
 
     def cursor(self):
         return self.ended[0]
 
     def remote_at_cursor(self):
-        return self.ledger.merged if self.ended[1] is self.ledger else None
+        return self.sync_base.merged if self.ended[1] is self.sync_base else None
 
-    def take_in(self, remote):
-        stamp, records = self.stamp(), dict(self.records)
+    def merge_remote(self, remote):
+        token, records = self.change_token(), dict(self.records)
         rows = {key: row for key, (_, row) in records.items()}
-        holding = Holding(self.now, rows, lambda key: records[key][0], self.tombstones, self.places)
-        ledger, plan = merge(self.ledger, holding, remote)
+        snapshot = LocalSnapshot(
+            self.now, rows, lambda key: records[key][0], self.tombstones, self.places
+        )
+        sync_base, plan = merge(self.sync_base, snapshot, remote)
         for key, values in plan.places.items():
             if values:
                 self.set_folder(name_in(key), values["name"])
@@ -107,12 +109,12 @@ class Model:
             self.tombstones.pop(memory.id, None)
         for key in plan.purges.keys() & self.records.keys():
             self.purge(key)
-        self._before_ledger()
-        self.ledger = ledger
-        return ledger, plan, stamp
+        self._before_saving()
+        self.sync_base = sync_base
+        return sync_base, plan, token
 
     def finish(self, cursor):
-        self.ended = cursor, self.ledger
+        self.ended = cursor, self.sync_base
 
 
 class Real:
@@ -122,7 +124,9 @@ class Real:
 
     def memories(self):
         self.library.refresh()
-        return {each.id: last_known(each) for each in self.library.index.select(filters.UNSHADOWED)}
+        return {
+            entry.id: last_known(entry) for entry in self.library.index.select(filters.UNSHADOWED)
+        }
 
     def folders(self):
         self.library.refresh()
@@ -172,8 +176,8 @@ class Real:
         shutil.rmtree(self.root)
         shutil.copytree(other.root, self.root)
 
-    def side(self, before_ledger):
-        side = LibrarySide(self.library, ADDRESS)
-        save = side._store.save
-        side._store.save = lambda ledger: (before_ledger(), save(ledger))
-        return side
+    def replica(self, before_saving):
+        replica = LibraryReplica(self.library, ADDRESS)
+        save = replica._store.save
+        replica._store.save = lambda sync_base: (before_saving(), save(sync_base))
+        return replica

@@ -14,7 +14,7 @@ from attrs import evolve
 
 from memark.messages import MemarkError
 from memark.sync.merge.fields import values_of
-from memark.sync.protocol import Tally, exchange
+from memark.sync.protocol import Counts, exchange
 from memark.text import dates
 from memark.text.ids import folder_id
 from memark.text.memory import Memory
@@ -84,13 +84,13 @@ class History:
 
     def sync(self, who):
         """Returns whether anything changed."""
-        device, tally = self.devices[who], Tally()
+        device, counts = self.devices[who], Counts()
         sent, fetched = set(self._knows[who]), set(self._published)
         self.counts["races"] += bool(self.syncing)
         self.syncing.append(who)
         try:
-            side = device.side(lambda: self._interrupt("save-base"))
-            exchange(side, self.server.connect(), tally)
+            replica = device.replica(lambda: self._interrupt("save-base"))
+            exchange(replica, self.server.connect(), counts)
         except MemarkError as error:
             assert error.code in ("cut", "remote-busy"), error
             return True
@@ -98,8 +98,8 @@ class History:
             self.syncing.pop()
         self._knows[who] |= fetched
         self._published |= sent
-        self.counts["conflicts received"] += tally.conflicts
-        return tally.uploaded or tally.received
+        self.counts["conflicts received"] += counts.conflicts
+        return counts.uploaded or counts.received
 
     def add(self, who, name, words, shelf=None):
         self._written.update(words.split("-"))

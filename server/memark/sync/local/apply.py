@@ -1,4 +1,4 @@
-"""Carrying out in a library what the merge has planned."""
+"""Applying a merge's plan to a library."""
 
 from collections import defaultdict
 
@@ -20,7 +20,7 @@ from memark.text.edits import Edit, append, apply_edits, insert_anchor
 from memark.text.parser import Document, Record, anchor_line, parse
 from memark.text.types import Home
 
-_Likeness = tuple[str, str | None, str | None]
+_TextKey = tuple[str, str | None, str | None]
 
 
 def stage(change: Change, plan: Plan) -> None:
@@ -40,7 +40,7 @@ def stage(change: Change, plan: Plan) -> None:
             # Only a shelved memory can name a folder that has no file. It gets none now either.
             change.placement.add_folder(home.folder, home.folder_name)
         change.put(memory)
-    filled = {each.home.folder for each in plan.puts if each.home and not each.shelf}
+    filled = {put.home.folder for put in plan.puts if put.home and not put.shelf}
     for folder in folders.keys() - deleted - filled:
         if not change.placement.folders[folder].paths:
             change.placement.file_for(Home(folder=folder), None)
@@ -53,7 +53,7 @@ def stage(change: Change, plan: Plan) -> None:
         change.tombstones.pop(memory.id, None)
 
 
-def anchor_legacy_twins(change: Change, base: State, remote: State) -> None:
+def anchor_legacy_duplicates(change: Change, base: State, remote: State) -> None:
     """Give a legacy block the anchor of an arriving memory that has, or has had, its text."""
     index, local_only = change.index, local_only_keys(change.index.layout)
     present = set(index.column("anchor"))
@@ -62,7 +62,7 @@ def anchor_legacy_twins(change: Change, base: State, remote: State) -> None:
     taken: dict[str, dict[int, str]] = defaultdict(dict)
     for entry in index.select(filters.having(anchor=None, shelf=None), orders.IN_FILES):
         keys = candidates.get((fingerprint(entry.text), entry.project, entry.day), ())
-        key = next((each for each in keys if each not in present), None)
+        key = next((candidate for candidate in keys if candidate not in present), None)
         if key and entry.project not in local_only and not entry.untrusted_tail:
             present.add(key)
             taken[entry.path][entry.line] = key
@@ -91,26 +91,26 @@ def _stage_folder(change: Change, folder: str, values: Values) -> None:
 
 
 def _vacate(change: Change, folder: str) -> None:
-    """Memories that are withheld leave a deleted folder too. The plan has the last word on the rest."""
+    """Empty a deleted folder, excluded memories included. The plan then overrides the others."""
     for entry in change.index.select(filters.having(folder=folder, shelf=None)):
         change.put(evolve(vanished.last_known(entry), home=Home(entry.project)))
     change.direct.vacated += change.placement.folders[folder].paths
 
 
-def _arrivals(keys: set[str], remote: State) -> dict[_Likeness, list[str]]:
+def _arrivals(keys: set[str], remote: State) -> dict[_TextKey, list[str]]:
     items = {key: fields.checked(key, remote[key]) for key in keys if fields.is_memory(key)}
     found = defaultdict(list)
     for key in sorted(items, key=lambda key: fields.arrival_order(key, items[key])):
         memory = fields.memory_of(key, items[key], remote)
         if memory is None or memory.home is None or memory.shelf == "inbox":
             continue
-        for mark in {stamp[:FINGERPRINT] for stamp in items[key]["text"].stamps}:
-            found[mark, memory.home.project, memory.home.day].append(key)
+        for prefix in {version_id[:FINGERPRINT] for version_id in items[key]["text"].ids}:
+            found[prefix, memory.home.project, memory.home.day].append(key)
     return found
 
 
 def _anchored(document: Document, ids: dict[int, str]) -> bytes:
-    """With anchors for the legacy blocks that start on these lines.
+    """Add anchors to the legacy blocks that start on these lines.
 
     Text below an anchor joins its record, so a block above one that stays legacy moves to the end.
     """

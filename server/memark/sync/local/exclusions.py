@@ -1,4 +1,4 @@
-"""What stays on this machine, and why."""
+"""What sync excludes, and why."""
 
 from collections import Counter
 from typing import Literal
@@ -30,11 +30,11 @@ class ProjectCount:
     key: str
     name: str
     memories: int
-    """On every shelf, logs included."""
+    """The count covers every shelf, and logs too."""
 
 
 @frozen
-class Withheld:
+class ExcludedMemory:
     id: str
     path: str
     line: int
@@ -42,14 +42,14 @@ class Withheld:
 
 @frozen
 class LeftBehind:
-    """The lists of memories stop at 100."""
+    """What is not uploaded. Each list of memories stops at 100."""
 
     local_only: list[ProjectCount]
     legacy_blocks: int
     legacy_files: list[str]
-    secrets: list[Withheld]
+    secrets: list[ExcludedMemory]
     """Memories with a `secret` warning that nobody has dismissed."""
-    broken: list[Withheld]
+    broken: list[ExcludedMemory]
     """Memories whose `meta` line, or whose home, cannot be read."""
     file_proposals: int
     """Proposals for a whole file, whose plans are on this machine."""
@@ -66,19 +66,19 @@ def reason(entry: Entry, local_only: frozenset[str], secret_folders: set[str]) -
 
 
 def project_keys(layout: Layout) -> set[str]:
-    """Without the folders whose names are not Unicode, which hold no memories."""
+    """The keys of the projects, except folders whose names are not Unicode and hold no memories."""
     return set(filter(is_unicode, layout.project_keys()))
 
 
 def local_only_keys(layout: Layout) -> frozenset[str]:
-    """Projects that are local only, are linked to one that is, or have a key that cannot travel."""
+    """Projects that are local only, are linked to one that is, or have a key that is unsafe."""
     return frozenset(
         key
         for key in project_keys(layout)
         if not PROJECT_KEY.fullmatch(key)
         or any(
-            projects.project_facts(layout, each).get("localOnly", False) is not False
-            for each in {key, projects.follow_links(layout, key)}
+            projects.project_facts(layout, linked).get("localOnly", False) is not False
+            for linked in {key, projects.follow_links(layout, key)}
         )
     )
 
@@ -97,13 +97,17 @@ def project_counts(index: Index, keys: frozenset[str] | set[str]) -> list[Projec
 
 def left_behind(index: Index) -> LeftBehind:
     local_only = local_only_keys(index.layout)
-    found: dict[Reason | None, list[Withheld]] = {"secret": [], "broken": [], "file-proposal": []}
+    found: dict[Reason | None, list[ExcludedMemory]] = {
+        "secret": [],
+        "broken": [],
+        "file-proposal": [],
+    }
     secret_folders = secret_folder_ids(index)
     named_by_secret = filters.in_folders(secret_folders) | filters.with_any("folder_name")
     for entry in index.select(
         filters.ANCHORED & filters.UNSHADOWED & (_MAYBE_EXCLUDED | named_by_secret)
     ):
-        where = Withheld(entry.id, index.layout.absolute(entry.path), entry.line)
+        where = ExcludedMemory(entry.id, index.layout.absolute(entry.path), entry.line)
         found.setdefault(reason(entry, local_only, secret_folders), []).append(where)
     legacy = Counter(
         entry.path for entry in index.select(filters.LEGACY) if entry.project not in local_only

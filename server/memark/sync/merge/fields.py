@@ -1,4 +1,4 @@
-"""Memories, folders and projects as the fields that are merged one by one, and back."""
+"""Converting memories, folders and projects to the fields that are merged one by one, and back."""
 
 import re
 from collections.abc import Container, Mapping
@@ -14,10 +14,10 @@ from memark.text.memory import Memory, escape_reserved
 from memark.text.types import Shelf
 
 Values = Mapping[str, Any]
-"""Fields by name. One at its default is left out."""
+"""Fields by name. A field at its default is left out."""
 
 LOCAL_KEYS = ("origin", "originKey", "originDigest")
-"""They name a file on this machine, so they do not travel."""
+"""These keys name a file on this machine, so they are not synced."""
 
 _LISTS = ("tags", "dismissed", "notSameTopic", "sourceMemoryIds")
 _WITH_SHELF = ("purgeAfter", "shelvedFrom")
@@ -42,7 +42,7 @@ def name_in(key: str) -> str:
 
 
 def values_of(memory: Memory) -> dict[str, Any]:
-    """`folderName` is not among them, since it only follows the folder."""
+    """A memory's fields. `folderName` is left out, because it only follows the folder."""
     flags = meta.to_json(memory.meta, memory.home)
     for key in LOCAL_KEYS:
         flags.pop(key, None)
@@ -65,7 +65,7 @@ def values_of(memory: Memory) -> dict[str, Any]:
 
 
 def memory_of(key: str, item: Item, keys: Container[str]) -> Memory | None:
-    """The memory that an item stands for, or None once it is purged. `keys` are those of its state."""
+    """An item as a memory, or None once it is purged. `keys` are the keys of the item's state."""
     if (text := winner(key, item, keys)) is None:
         return None
     flags: dict[str, Any] = {}
@@ -76,10 +76,10 @@ def memory_of(key: str, item: Item, keys: Container[str]) -> Memory | None:
         elif "/" in name and (member := _MEMBER.fullmatch(name)) and field.value:
             flags.setdefault(member[1], []).append(member[2])
     for name in flags.keys() & _LISTS:
-        order = {each: at for at, each in enumerate(item.get(name, EMPTY).value or ())}
-        flags[name].sort(key=lambda each: (order.get(each, len(order)), each))
-    shelf, marks = _shelf(item, text)
-    flags |= {name: marks[name] for name in _WITH_SHELF if name in marks}
+        order = {value: at for at, value in enumerate(item.get(name, EMPTY).value or ())}
+        flags[name].sort(key=lambda value: (order.get(value, len(order)), value))
+    shelf, details = _shelf(item, text)
+    flags |= {name: details[name] for name in _WITH_SHELF if name in details}
     flags["home"] = dict(item.get("home", EMPTY).value or {})
     if shelf is None:
         flags.pop("shelved", None)
@@ -90,7 +90,7 @@ def memory_of(key: str, item: Item, keys: Container[str]) -> Memory | None:
 
 
 def winner(key: str, item: Item, keys: Container[str]) -> Version | None:
-    """The text that counts. An edit beats a purge, and a text that has lost once stays out."""
+    """The text that counts. An edit beats a purge, and a text that has a conflict copy has lost."""
     texts = [head for head in contenders(key, item, keys) if head.value is not None]
     return newest(texts) if texts else None
 
@@ -99,13 +99,13 @@ def contenders(key: str, item: Item, keys: Container[str]) -> tuple[Version, ...
     heads = item.get("text", EMPTY).heads
     if len(heads) < 2:
         return heads
-    kept = [head.value for head in heads if copy_id(key, head.stamp) in keys]
+    kept = [head.value for head in heads if copy_id(key, head.id) in keys]
     return tuple(head for head in heads if head.value not in kept) or heads
 
 
-def copy_id(key: str, stamp: str) -> str:
+def copy_id(key: str, version_id: str) -> str:
     """The id under which the version that lost a conflict is kept, the same on every device."""
-    return "mem_" + digest(f"{key} {stamp}")[:32]
+    return "mem_" + digest(f"{key} {version_id}")[:32]
 
 
 def arrival_order(key: str, item: Item) -> tuple[float, str]:
@@ -117,7 +117,7 @@ def checked(key: str, line: str) -> Item:
     """Decode an item from a remote, refusing one that could not be written to a library."""
     try:
         item = decode(line)
-        if not all(map(_is_sound, item.values())):
+        if not all(map(_is_valid, item.values())):
             raise ValueError(key)
         if "\\u" in line:
             encode(item).encode()  # half of a surrogate pair could never be saved
@@ -143,25 +143,25 @@ def outside(path: str) -> MemarkError:
 
 
 def _shelf(item: Item, text: Version) -> tuple[Shelf | None, Values]:
-    """Trashing is about the text that was seen, so an edit or a restore made meanwhile undoes it."""
+    """Trashing applies to the text that the user saw, so a concurrent edit or restore undoes it."""
     heads = item.get("trash", EMPTY).heads
     if heads and all(head.value for head in heads):
-        meant = [head for head in heads if text.stamp.startswith(head.value["text"])]
+        meant = [head for head in heads if text.id.startswith(head.value["text"])]
         if meant:
             return "trash", newest(meant).value
     shelf = item.get("shelf", EMPTY).value or {}
     return shelf.get("name"), shelf
 
 
-def _is_sound(field: Any) -> bool:
-    return all(isinstance(stamp, str) for stamp in field.past) and all(
-        type(at) is int and 0 <= at < 1 << 34 and stamp.startswith(fingerprint(value))
-        for stamp, at, value in field.heads
+def _is_valid(field: Any) -> bool:
+    return all(isinstance(version_id, str) for version_id in field.past) and all(
+        type(at) is int and 0 <= at < 1 << 34 and version_id.startswith(fingerprint(value))
+        for version_id, at, value in field.heads
     )
 
 
 def _check_memory(key: str, item: Item) -> None:
-    """Any head can come to count later, so each is tried."""
+    """Any head can become the winner later, so all of them are checked."""
     if not (MEMORY_ID.fullmatch(key) and item["text"].heads):
         raise ValueError(key)
     for name, field in item.items():

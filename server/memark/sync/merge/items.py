@@ -12,7 +12,7 @@ _OUTLAST_PURGE = ("text", "shelf", "trash")
 
 
 def join(key: str, ours: Item, theirs: Item) -> Item:
-    """Both together. A purged memory keeps only the ancestry that decides whether it returns."""
+    """Combine two copies of an item. A purged memory keeps only the ancestry that decides whether it returns."""
     item = {
         name: ours.get(name, EMPTY).join(theirs.get(name, EMPTY)) for name in {**ours, **theirs}
     }
@@ -37,16 +37,18 @@ def is_purged(item: Item) -> bool:
 
 
 def with_purge(item: Item, at: float) -> Item:
-    """The stamp tells a purge that knew of a restore from one that did not."""
-    known = sorted(stamp for name in ("shelf", "trash") for stamp in item.get(name, EMPTY).stamps)
+    """Add a purge. Its version id differs according to which restores the purge knew of."""
+    known = sorted(
+        version_id for name in ("shelf", "trash") for version_id in item.get(name, EMPTY).ids
+    )
     return {**item, "text": item["text"].rewrite(None, at, EMPTY, " ".join(known))}
 
 
 def revised(base: Item, remote: Item, changes: Values, at: float) -> Item:
-    """`base` with new versions of these fields.
+    """Add new versions of these fields to `base`.
 
-    A value that the remote has had since `base` is no edit. That is how a copied library, one
-    that lost its state, and one whose last sync was cut short find their place in the ancestry.
+    A value that the remote has had since `base` is not an edit. That rule places a library in
+    the ancestry after it was copied, lost its state, or had its last sync interrupted.
     """
     item = dict(base)
     for name, value in changes.items():
@@ -65,7 +67,7 @@ def differences(before: Values, after: Values) -> dict[str, object]:
 def observe(
     memory: Memory, base: Item, keys: Container[str], remote: Item, changed: float, now: float
 ) -> Item:
-    """`base`, the item that this memory last stood for, with what has been done to it since.
+    """Add to `base`, the item that a memory last matched, what has changed in the memory since.
 
     `keys` are those of the base's state, and `changed` is when the text was last edited.
     """
@@ -73,13 +75,13 @@ def observe(
     before, after = values_of(shown) if shown else {}, values_of(memory)
     if before == after:
         return base
-    # The trash covers a memory's shelf and leaves it as it was.
+    # Trashing has a field of its own, and leaves the `shelf` field as it was.
     before["shelf"] = base.get("shelf", EMPTY).value
     if memory.shelf == "trash":
         after["shelf"] = before["shelf"]
     changes = differences(before, after)
     both = shown and "text" in changes and _combined(shown.text, memory.text, base, remote)
-    # A mark that is about another text is left alone, since clearing it would count as a restore.
+    # A trash mark for another text stays, because clearing it would count as a restore.
     if "text" in changes and _marks_as_trash(base, both or memory.text):
         changes.setdefault("trash", None)
     if memory.shelf and memory.home and changes.keys() & {"home", "shelf", "trash", "text"}:
@@ -116,25 +118,25 @@ def _was_typed_again(memory: Memory, base: Item, remote: Item) -> bool:
 
 
 def _was_untrashed(memory: Memory, base: Item, remote: Item) -> bool:
-    """Whether another device's edit took it out of the trash, in a sync that was then cut short."""
+    """Whether another device's edit took it out of the trash, in a sync that was interrupted."""
     return remote.get("text", EMPTY).has_held(memory.text, unknown_to=base.get("text")) and (
-        remote.get("trash", EMPTY).stamps <= base.get("trash", EMPTY).stamps
+        remote.get("trash", EMPTY).ids <= base.get("trash", EMPTY).ids
     )
 
 
 def _was_restored(kept: Item, purged: Item) -> bool:
-    """Whether somebody took it off a shelf, and whoever purged it did not know."""
+    """Whether a user took the memory off a shelf, and the device that purged it did not know."""
     return any(
-        head.value is None and head.stamp not in purged.get(name, EMPTY).stamps
+        head.value is None and head.id not in purged.get(name, EMPTY).ids
         for name in ("shelf", "trash")
         for head in kept.get(name, EMPTY).heads
     )
 
 
 def _combined(old: str, ours: str, base: Item, remote: Item) -> str | None:
-    """Our new title with the remote's new body, or the reverse."""
+    """Our new title with the remote's new body, or the reverse. None for any other two edits."""
     field = remote.get("text", EMPTY)
-    if len(field.heads) != 1 or field.value is None or not base["text"].stamps <= field.past:
+    if len(field.heads) != 1 or field.value is None or not base["text"].ids <= field.past:
         return None
     if field.has_held(ours, unknown_to=base["text"]):
         return None

@@ -10,89 +10,91 @@ _LINEAGE = 12
 
 
 class Version(NamedTuple):
-    stamp: str
-    """The value's fingerprint, then one of the stamps that it replaced, if it replaced any.
+    id: str
+    """The value's fingerprint, then a digest of the ids that this version replaced, if any.
 
-    So devices need no names and no counters, and the same edit made twice is one version.
+    Devices therefore need no names or counters, and the same edit made twice is one version.
     """
     at: int
-    """Seconds since the epoch. This only picks the winner among versions that replace no other."""
+    """Seconds since the epoch. This only picks the winner among concurrent versions."""
     value: Any
 
 
 class Register(NamedTuple):
     heads: tuple[Version, ...] = ()
-    """The versions that nobody has replaced, in the order of their stamps."""
+    """The versions that nobody has replaced, in the order of their ids."""
     past: frozenset[str] = frozenset()
 
     @property
     def value(self) -> Any:
-        """The newest head's. None stands for a field's default."""
+        """The newest head's value. None stands for a field's default."""
         return newest(self.heads).value if self.heads else None
 
     @property
     def filled(self) -> tuple[Version, ...]:
-        """The heads that have a value. Of a text, those that are no purge."""
+        """The heads that have a value. For a text, these are the heads that are not purges."""
         return tuple(head for head in self.heads if head.value is not None)
 
     @property
-    def stamps(self) -> frozenset[str]:
-        return self.past.union(head.stamp for head in self.heads)
+    def ids(self) -> frozenset[str]:
+        return self.past.union(head.id for head in self.heads)
 
     def write(self, value: Any, at: float = 0) -> "Register":
-        """With a version that replaces all the heads, and is newer whatever the clock says."""
-        mark = fingerprint(value)
+        """Add a version that replaces all the heads, and is newer whatever the clock says."""
+        prefix = fingerprint(value)
         if not self.heads:
-            return self if value is None else Register((Version(mark, _plausible(at), value),))
-        if all(head.stamp.startswith(mark) for head in self.heads):
+            return self if value is None else Register((Version(prefix, _clamped(at), value),))
+        if all(head.id.startswith(prefix) for head in self.heads):
             return self
-        lineage = digest(" ".join(head.stamp for head in self.heads))[:_LINEAGE]
-        at = max(_plausible(at), newest(self.heads).at + 1)
-        return Register((Version(mark + lineage, at, value),), self.stamps)
+        lineage = digest(" ".join(head.id for head in self.heads))[:_LINEAGE]
+        at = max(_clamped(at), newest(self.heads).at + 1)
+        return Register((Version(prefix + lineage, at, value),), self.ids)
 
-    def rewrite(self, value: Any, at: float, other: "Register", occasion: str) -> "Register":
-        """With a version that is new although `other` has held its value, and replaces those too."""
-        mark = fingerprint(value)
-        past = self.stamps.union(stamp for stamp in other.stamps if stamp.startswith(mark))
-        lineage = digest(" ".join([*sorted(past), occasion]))[:_LINEAGE]
-        at = max([_plausible(at), *(head.at + 1 for head in self.heads)])
-        return Register((Version(mark + lineage, at, value),), past)
+    def rewrite(self, value: Any, at: float, other: "Register", salt: str) -> "Register":
+        """Add a new version even if the value is not new. It also replaces `other`'s equal ones."""
+        prefix = fingerprint(value)
+        past = self.ids.union(
+            version_id for version_id in other.ids if version_id.startswith(prefix)
+        )
+        lineage = digest(" ".join([*sorted(past), salt]))[:_LINEAGE]
+        at = max([_clamped(at), *(head.at + 1 for head in self.heads)])
+        return Register((Version(prefix + lineage, at, value),), past)
 
     def revive(self, version: Version) -> "Register":
-        """With a replaced version as its only head, under a stamp that shows that it is no edit."""
-        stamp = version.stamp
-        while stamp in self.stamps:
-            stamp = _revival(stamp)
+        """Make a replaced version the only head, under an id that shows that it is not an edit."""
+        version_id = version.id
+        while version_id in self.ids:
+            version_id = _revival(version_id)
         at = newest(self.heads).at + 1
-        return Register((Version(stamp, at, version.value),), self.stamps)
+        return Register((Version(version_id, at, version.value),), self.ids)
 
     def without_revivals(self, of: frozenset[str]) -> "Register":
-        """Without the heads that only revive one of these versions, if any other head is left."""
+        """Drop the heads that only revive one of these versions, if any other head is left."""
         revivals = set(map(_revival, of))
         while more := set(map(_revival, revivals & self.past)) - revivals:
             revivals |= more
-        heads = tuple(head for head in self.heads if head.stamp not in revivals)
-        return Register(heads, self.stamps - {head.stamp for head in heads}) if heads else self
+        heads = tuple(head for head in self.heads if head.id not in revivals)
+        return Register(heads, self.ids - {head.id for head in heads}) if heads else self
 
     def join(self, other: "Register") -> "Register":
-        """All that either knows. Order, grouping and repetition make no difference."""
+        """Combine two copies. The join is commutative, associative and idempotent."""
         if self == other:
             return self
         past = self.past | other.past
         by_age = sorted((*self.heads, *other.heads), key=lambda head: head.at)
-        heads = {head.stamp: head for head in by_age if head.stamp not in past}
-        return Register(tuple(heads[stamp] for stamp in sorted(heads)), past)
+        heads = {head.id: head for head in by_age if head.id not in past}
+        return Register(tuple(heads[version_id] for version_id in sorted(heads)), past)
 
     def has_held(self, value: Any, *, unknown_to: "Register | None" = None) -> bool:
-        stamps, mark = self.stamps - (unknown_to or EMPTY).stamps, fingerprint(value)
-        return any(stamp.startswith(mark) for stamp in stamps)
+        version_ids, prefix = self.ids - (unknown_to or EMPTY).ids, fingerprint(value)
+        return any(version_id.startswith(prefix) for version_id in version_ids)
 
 
 EMPTY = Register()
 
 
 def newest(versions: tuple[Version, ...] | list[Version]) -> Version:
-    return max(versions, key=lambda version: (version.at, version.stamp))
+    return max(versions, key=lambda version: (version.at, version.id))
 
 
 def fingerprint(value: Any) -> str:
@@ -100,12 +102,12 @@ def fingerprint(value: Any) -> str:
     return digest(value if isinstance(value, str) else "\0" + canonical(value))[:FINGERPRINT]
 
 
-def _revival(stamp: str) -> str:
-    return stamp[:FINGERPRINT] + digest(f"revived {stamp}")[:_LINEAGE]
+def _revival(version_id: str) -> str:
+    return version_id[:FINGERPRINT] + digest(f"revived {version_id}")[:_LINEAGE]
 
 
-def _plausible(at: float) -> int:
-    """A file's time can be anything, and other devices refuse a version whose time is no date."""
+def _clamped(at: float) -> int:
+    """A file's time can be anything, and other devices refuse a version whose time is not a date."""
     return min(max(int(at), 0), 1 << 33)
 
 

@@ -1,4 +1,4 @@
-"""The state that travels. Every later release must read this format; docs/sync.md defines it."""
+"""The state that devices exchange. Every later release must read this format; docs/sync.md defines it."""
 
 import json
 from collections.abc import Mapping
@@ -11,13 +11,13 @@ from memark.text.ids import digest
 FORMAT = "memark-sync"
 VERSION = 1
 MAX_BYTES = 256 << 20
-"""Of a whole state, unpacked."""
+"""The limit for a whole state, unpacked."""
 
 Item = Mapping[str, Register]
 """A memory, a folder or a project, field by field."""
 
 State = dict[str, str]
-"""Encoded items by key. Equal items have equal text, so only those that differ are decoded."""
+"""Encoded items by key. Equal items have equal text, so only changed ones are decoded."""
 
 
 def encode(item: Item) -> str:
@@ -36,8 +36,8 @@ def decode(line: str | None) -> Item:
     }
 
 
-def may_have_rivals(line: str) -> bool:
-    """True of every item with several heads for its text, and of few others. It decodes nothing."""
+def may_have_conflict(line: str) -> bool:
+    """A quick test that holds for every item with several text heads, and for few others."""
     return '"],["' in line or 'null],["' in line
 
 
@@ -49,7 +49,7 @@ def dump(state: State, **notes: Any) -> bytes:
 
 
 def size(state: State) -> int:
-    """No less than that of its files, with room for their headers."""
+    """An upper bound for the bytes of the state's files, headers included."""
     return (64 << 10) + sum(len(key) + len(line.encode()) + 2 for key, line in state.items())
 
 

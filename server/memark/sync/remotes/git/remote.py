@@ -218,7 +218,7 @@ def _foreign(address: Address, sample: str) -> MemarkError:
     return MemarkError(
         "foreign-remote",
         tr(
-            "{url} already holds other content ({sample}), so Memark did not change it. Use an empty repository, or name a branch for Memark with --branch.",
+            "{url} already holds other content ({sample}), so Memark did not change it. Use an empty repository, or choose another branch for Memark.",
             url=address.url,
             sample=sample[:200],
         ),
