@@ -17,7 +17,7 @@ _SECTIONS = {
     "Organise": "folders tags projects topics link",
     "Agents": "session capacity doctor disconnect",
     "Daily logs": "log note reflect maintain",
-    "Files": "check migrate rollback compact replace missing backups",
+    "Files": "check migrate rollback compact replace resolve missing backups",
     "Sync and settings": "sync export config location semantic errors",
     "For programs": "op lsp mcp hook",
 }

@@ -22,6 +22,8 @@ class Issue:
     message: str
     related: str | None
     """The id of the other memory that the diagnostic is about."""
+    related_path: str | None
+    """The file that has the other memory or the other version."""
     dismissible: bool
     """Whether `health.dismiss` can mark it as a false alarm."""
 
@@ -103,7 +105,8 @@ def _dismissible_rules() -> dict[str, Rule]:
 
 
 def _issue(library: Library, entry: Entry, diagnostic: Diagnostic) -> Issue:
-    related = diagnostic.related.memory_id if diagnostic.related else None
-    rule = _dismissible_rules().get(diagnostic.code)
+    code, severity, message, *_, related = diagnostic
+    other = (related.memory_id, related.path) if related else (None, None)
+    rule = _dismissible_rules().get(code)
     dismissible = bool(rule and rule.dismissals and any(rule.dismissals(library, entry)))
-    return Issue(diagnostic.code, diagnostic.severity, diagnostic.message, related, dismissible)
+    return Issue(code, severity, message, *other, dismissible)

@@ -5,6 +5,8 @@ from importlib import import_module
 from memark.diagnostics.model import Rule
 
 _MODULES = (
+    "conflict_copy",
+    "syntax.merge_conflict",
     "syntax.not_utf8",
     "syntax.oversized",
     "syntax.cr_line_ends",

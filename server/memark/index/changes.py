@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable
 from contextlib import suppress
 
+from memark.store.conflict_copies import original_by_name
 from memark.store.layout import Layout, place_of
 
 Changes = dict[str, os.stat_result | None]
@@ -16,7 +17,7 @@ def on_disk(db: sqlite3.Connection, layout: Layout) -> Changes:
     changes: Changes = {
         path: info
         for path, info in layout.markdown_files()
-        if known.pop(path, None) != signature(info) and place_of(path) and is_unicode(path)
+        if known.pop(path, None) != signature(info) and is_indexed(path) and is_unicode(path)
     }
     return changes | dict.fromkeys(known)
 
@@ -25,11 +26,16 @@ def of_paths(layout: Layout, paths: Iterable[str]) -> Changes:
     """For files that are known to have changed. Paths that hold no memories are left out."""
     changes: Changes = {}
     for path in paths:
-        if not os.path.isabs(path) and place_of(path):
+        if not os.path.isabs(path) and is_indexed(path):
             changes[path] = None
             with suppress(FileNotFoundError):
                 changes[path] = os.stat(layout.absolute(path))
     return changes
+
+
+def is_indexed(path: str) -> bool:
+    """Whether a file holds memories, or is a conflict copy of one that does."""
+    return bool(place_of(path) or original_by_name(path))
 
 
 def signature(info: os.stat_result) -> str:

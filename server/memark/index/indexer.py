@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 
 from memark.index import rows
 from memark.index.changes import signature
@@ -14,6 +15,7 @@ from memark.index.fulltext import TermWriter
 from memark.index.schema import ENTRY_COLUMNS
 from memark.index.truncation import Truncation
 from memark.store import files
+from memark.store.conflict_copies import original_by_name, original_of
 from memark.store.layout import Layout, Place, implied_home, place_of
 from memark.text import dates, front_matter
 from memark.text.ids import digest, folder_id
@@ -54,9 +56,21 @@ class Indexer:
 
     def update(self, path: str, info: os.stat_result | None) -> None:
         """Index a file again, or remove it from the index if `info` is None."""
-        if info and (place := place_of(path)):
+        if info and (place := place_of(path) or place_of(original_by_name(path) or "")):
             self._index_file(path, place, info)
-            return
+        else:
+            self._remove_file(path)
+        self._recheck_copies(path)
+
+    def _recheck_copies(self, path: str) -> None:
+        """Whether "ops 2.md" is a conflict copy depends on "ops.md" too."""
+        query = "SELECT path FROM files WHERE path > ?1 AND path < ?1 || '.'"
+        for (other,) in self._db.execute(query, [path[:-3]]).fetchall():
+            if (place := place_of(other)) and original_by_name(other) == path:
+                with suppress(OSError):  # the next refresh notices a file that is gone
+                    self._index_file(other, place, os.stat(self._layout.absolute(other)))
+
+    def _remove_file(self, path: str) -> None:
         if self._layout.is_out_of_reach(path):
             # As for an unreadable file, the records wait in `vanished` until it can be read again.
             query = """UPDATE files SET signature = '', digest = '', status = 'conflict',
@@ -87,8 +101,12 @@ class Indexer:
             self._layout.report_unreadable(path, error)
             data, readable = b"", False
         file_digest = digest(data) if readable else ""
-        old = self._db.execute("SELECT digest, folder FROM files WHERE path = ?", [path]).fetchone()
-        if old and old[0] == file_digest:
+        old = self._db.execute(
+            "SELECT digest, folder, kind FROM files WHERE path = ?", [path]
+        ).fetchone()
+        if original_of(self._layout, path, data):
+            place = place._replace(kind="copy")
+        if old and (old[0], old[2]) == (file_digest, place.kind):
             self._db.execute(
                 "UPDATE files SET signature = ? WHERE path = ?", [trusted_signature, path]
             )
@@ -97,6 +115,8 @@ class Indexer:
         document = self._parsed.get(path)
         if not readable:
             document = Document(data, "conflict", (), (Problem("unreadable", 1, 0, 0),))
+        elif place.kind == "copy":
+            document = Document(data, "conflict", (), (Problem("conflict-copy", 1, 0, 0),))
         elif document is None or document.data != data or document.legacy:
             document = parse(data, single=place.kind == "reflection")
         # After a crash, some file systems leave a file at its old size but full of NUL bytes.

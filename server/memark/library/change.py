@@ -49,6 +49,7 @@ class Change:
         """Steps that name their files directly, instead of deriving them from a memory's home."""
         self._staged: dict[str, Memory | None] = {}
         self._copies: list[Memory] = []
+        self._repaired: set[str] = set()
         self._plain: dict[str, list[str]] = {}
         self._tombstones: dict[str, Tombstone] | None = None
 
@@ -142,6 +143,11 @@ class Change:
             )
         )
 
+    def repair_file(self, path: str, before: bytes, after: bytes | None) -> None:
+        """Like `replace_file`, for a file whose conflict this replacement ends."""
+        self._repaired.add(path)
+        self.replace_file(path, before, after)
+
     def steps(self) -> Steps:
         records = [*self.direct.records]
         stored = {
@@ -220,7 +226,7 @@ class Change:
 
     def _refuse_duplicate_ids(self, path: str | None) -> None:
         """Refuse a file that shares an id with another live file, which the parser cannot see."""
-        if path in self.placement.conflicted:
+        if path in self.placement.conflicted and path not in self._repaired:
             for entry in self.index.select(filters.having(path=path) & filters.DUPLICATED_ID):
                 where = f"{self.index.layout.absolute(entry.path)}:{entry.line}"
                 raise MemarkError("duplicate-anchor", f"{where}: {describe('duplicate-anchor')}")

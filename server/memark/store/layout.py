@@ -13,7 +13,8 @@ from memark.text.types import Home, Shelf
 
 PROJECT_FILE = "project.md"
 
-Kind = Literal["notes", "folder", "log", "reflection", "shelf", "dsh-archive"]
+Kind = Literal["notes", "folder", "log", "reflection", "shelf", "dsh-archive", "copy"]
+"""`place_of` never gives `copy`. The index uses it for the files that `conflict_copies` finds."""
 
 _FULL_BYTES = 1 << 17
 _NAME = re.compile(r"(.+?)(?:(?<!\+)\+([1-9]\d{0,5}))?\.md", re.I | re.A | re.S)
@@ -51,7 +52,7 @@ class Layout:
         for candidate in (os.path.join(os.path.realpath(folder), file_name), real):
             if os.path.normcase(candidate).startswith(os.path.normcase(root)):
                 relative = candidate[len(root) :].replace(os.sep, "/")
-                if place_of(relative):
+                if place_of(relative) or _is_conflict_copy(relative):
                     return relative
         return real
 
@@ -171,6 +172,12 @@ def implied_home(place: Place) -> Home | None:
     if place.kind == "dsh-archive" and _DAY.fullmatch(place.stem):
         return Home(place.project, journal="log", day=place.stem)
     return None if place.kind == "shelf" else Home(place.project)
+
+
+def _is_conflict_copy(path: str) -> bool:
+    from memark.store.conflict_copies import original_by_name  # that module imports this one
+
+    return original_by_name(path) is not None
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:

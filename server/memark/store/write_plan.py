@@ -14,7 +14,7 @@ from attrs import Factory, define
 from memark.messages import MemarkError, tr
 from memark.store import files
 from memark.store.layout import Layout
-from memark.text import front_matter
+from memark.text import front_matter, merge_markers
 from memark.text.conflicts import require_clean
 from memark.text.edits import rewrite
 from memark.text.ids import digest
@@ -220,7 +220,8 @@ class Draft:
         files.require_writable(self._layout.absolute(path))
         self._data[path] = data
         self._parsed.pop(path, None)
-        if data is not None and is_markdown(path):
+        # Git's markers may arrive from an older device, or return with an undo. They are reported.
+        if data is not None and is_markdown(path) and not merge_markers.find(data):
             require_clean(self.document(path), self._layout.absolute(path))
         self.writes.append(Write(path, before, data))
 

@@ -38,6 +38,12 @@ def describe(code: str) -> str:
             return tr(
                 "This meta line does not follow an anchor, so the text below it is kept from models. Add an anchor, or remove the line."
             )
+        case "merge-conflict":
+            return tr(
+                "Git left conflict markers here, so the text that they touch is kept from models. Resolve the conflict."
+            )
+        case "conflict-copy":
+            return tr("This file is a conflict copy. Resolve it first.")
         case "not-utf8":
             return tr("The file is not UTF-8. Save it as UTF-8 in your editor.")
         case "cr-line-ends":

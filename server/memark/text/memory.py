@@ -7,6 +7,7 @@ from typing import NamedTuple
 from attrs import Factory, evolve, frozen
 
 from memark.messages import MemarkError, tr
+from memark.text import merge_markers
 from memark.text import meta as meta_line
 from memark.text.headings import Heading, TooComplexError, headings
 from memark.text.meta import Meta
@@ -48,7 +49,8 @@ class Memory:
         return join(meta_line.write_line(self.meta, self.home if self.shelf else None), self.text)
 
     def with_text(self, text: str) -> "Memory":
-        """A copy with new text. Its headings are counted as sections, so they get no warning."""
+        """A copy with new text, whose headings get no warning and whose markers cause no conflict."""
+        text = merge_markers.escape(text)
         sections = len(joined_headings(text.encode()))
         return evolve(self, text=text, meta=evolve(self.meta, sections=sections))
 

@@ -1,11 +1,12 @@
 """The parser of memory files. It never fails: any bytes give records plus problems."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from memark.text import front_matter
+from memark.text import front_matter, merge_markers
 from memark.text.headings import TooComplexError, headings
 from memark.text.ids import digest
 
@@ -46,7 +47,8 @@ class Record(NamedTuple):
     end: int
     digest: str
     trusted_end: int
-    """The start of the untrusted tail, which follows a malformed anchor or a stray `meta` line."""
+    """The start of the untrusted tail, which follows a malformed anchor or a stray `meta` line,
+    or is part of a Git conflict."""
 
 
 class Problem(NamedTuple):
@@ -112,10 +114,14 @@ def parse(data: bytes, *, single: bool = False) -> Document:
         return Document(data, "conflict", (), (Problem("cr-line-ends", 1, 0, 0),))
 
     anchors, problems = _scan(data)
+    hunks = merge_markers.find(data)
     try:
-        records = list(_records(data, anchors, problems, single))
+        records = list(_records(data, anchors, problems, single, hunks))
     except TooComplexError:
         return oversized
+    if hunks:
+        problems += _merge_conflicts(data, hunks)
+        records = [_distrusted(record, hunks) for record in records]
     seen: set[str | None] = set()
     for anchor in anchors:
         if anchor.id in seen:
@@ -180,7 +186,11 @@ def _scan(data: bytes) -> tuple[list[_Anchor], list[Problem]]:
 
 
 def _records(
-    data: bytes, anchors: list[_Anchor], problems: list[Problem], single: bool
+    data: bytes,
+    anchors: list[_Anchor],
+    problems: list[Problem],
+    single: bool,
+    hunks: list[merge_markers.Hunk],
 ) -> Iterator[Record]:
     """Split the file into records. Add orphan anchors and stray `meta` lines to `problems`."""
     malformed = [found.start for found in reversed(problems) if found.code == "malformed-anchor"]
@@ -202,7 +212,8 @@ def _records(
     top = front_matter.body_start(data[: limits[0]])
     line = data.count(b"\n", 0, top) + 1
     cut = trusted_until(top, limits[0], line, top)
-    splits = [] if single else _block_starts(data, top, limits[0])
+    markdown = merge_markers.blanked(data, hunks) if hunks else data
+    splits = [] if single else _block_starts(markdown, top, limits[0])
     for block_start, block_end in zip([top, *splits], [*splits, limits[0]], strict=True):
         start, end = _trim(data, block_start, block_end)
         if start < end:
@@ -218,6 +229,28 @@ def _records(
         own_meta = META_LINE.match(data, start, end)
         cut = trusted_until(anchor.start, end, anchor.line, own_meta.end() if own_meta else start)
         yield _record(data, anchor, start, end, cut)
+
+
+def _merge_conflicts(data: bytes, hunks: list[merge_markers.Hunk]) -> Iterator[Problem]:
+    line, counted = 1, 0
+    for hunk in hunks:
+        line, counted = line + data.count(b"\n", counted, hunk.start), hunk.start
+        yield Problem("merge-conflict", line, hunk.start, _line_end(data, hunk.start))
+
+
+def _distrusted(record: Record, hunks: list[merge_markers.Hunk]) -> Record:
+    """Distrust all of a record that a conflict touches, since its first half alone may mislead.
+
+    A conflict between the records below often begins on this record's last line. That line is
+    then its only untrusted one.
+    """
+    position = bisect_right(hunks, record.anchor_start, key=lambda hunk: hunk.end)
+    if position == len(hunks) or hunks[position].start >= record.end:
+        return record
+    hunk = hunks[position]
+    only_begins_here = hunk.is_complete and hunk.markers[0][1] >= record.end
+    cut = max(hunk.start, record.start) if only_begins_here else record.start
+    return record._replace(trusted_end=min(record.trusted_end, cut))
 
 
 def _block_starts(data: bytes, top: int, end: int) -> list[int]:

@@ -2,7 +2,7 @@
 
 from memark.api.operation import Operation
 from memark.diagnostics import runner
-from memark.library.files import compaction, migration, replacement, sidecars
+from memark.library.files import compaction, migration, replacement, resolution, sidecars
 from memark.library.lifecycle import undo
 
 OPERATIONS = (
@@ -11,6 +11,7 @@ OPERATIONS = (
     Operation("migrate.rollback", migration.rollback),
     Operation("compact", compaction.compact),
     Operation("replace", replacement.replace),
+    Operation("resolve", resolution.resolve),
     Operation("undo", undo.undo),
     Operation("sidecars.rebuild", sidecars.rebuild_sidecars),
 )

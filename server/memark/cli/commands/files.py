@@ -48,6 +48,8 @@ def check(console: Console, paths: tuple[str, ...]) -> None:
             ),
             fg="red" if errors else "green",
         )
+        if any(problem["code"] in ("conflict-copy", "merge-conflict") for _, problem in errors):
+            say(tr("To resolve the library's conflicts between two versions, run: memark resolve"))
 
     result = console.call("check", paths=paths)
     if not paths:
@@ -201,6 +203,51 @@ def replace(console: Console, path: str, new_file: str, yes: bool) -> None:
 
 
 @command()
+@click.argument("paths", nargs=-1, type=click.Path())
+@yes_option
+def resolve(console: Console, paths: tuple[str, ...], yes: bool) -> None:
+    """Resolve sync services' conflict copies and Git's conflict markers in the library.
+
+    Each file keeps its own version. What the other version says differently goes to the inbox.
+    """
+
+    def describe(result: Json) -> None:
+        for file in result["files"]:
+            path = short_path(file["path"])
+            if file["copyOf"]:
+                say(
+                    tr(
+                        "Delete {path}, a conflict copy of {original}.",
+                        path=path,
+                        original=short_path(file["copyOf"]),
+                    ),
+                    bold=True,
+                )
+            else:
+                say(tr("Keep the first version of each conflict in {path}.", path=path), bold=True)
+            say(
+                trn(
+                    "{count} memory of the other version is kept for you to review.",
+                    "{count} memories of the other version are kept for you to review.",
+                    file["count"],
+                )
+            )
+            say_titles(file["titles"], file["count"])
+        if not result["files"]:
+            say(tr("The library has no conflict copies and no conflict markers."))
+
+    plan = console.call("resolve", paths=paths)
+    shown = [file["path"] for file in plan["files"]]
+    console.confirm(
+        plan,
+        describe,
+        lambda: console.call("resolve", paths=shown, apply=True),
+        yes=yes,
+        needed=bool(shown),
+    )
+
+
+@command()
 @yes_option
 def undo(console: Console, yes: bool) -> None:
     """Undo your last operation. Memories that have changed since then are left alone."""
@@ -230,4 +277,4 @@ def undo(console: Console, yes: bool) -> None:
     )
 
 
-COMMANDS = (check, migrate, rollback, compact, replace, undo)
+COMMANDS = (check, migrate, rollback, compact, replace, resolve, undo)

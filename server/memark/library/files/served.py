@@ -1,4 +1,4 @@
-"""Which files Memark has something to say about."""
+"""The files that Memark serves: the library's, agents' instruction files, and any with anchors."""
 
 import os
 import re
@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple
 from memark.hosts.registry import all_hosts
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
-from memark.store import files
+from memark.store import conflict_copies, files
 from memark.store.layout import Layout, Place, place_of
 from memark.text.conflicts import require_clean
-from memark.text.parser import Document, has_anchor, parse
+from memark.text.parser import Document, Problem, has_anchor, parse
 
 Role = Literal["library", "instructions", "anchored"]
 
@@ -35,10 +35,15 @@ class Source(NamedTuple):
     place: Place | None
     role: Role | None
     document: Document
+    copy_of: str | None = None
+    """For a conflict copy, which has no `place`, the library file that it is a copy of."""
 
 
 def source(layout: Layout, path: str, data: bytes) -> Source:
     name = layout.name(path)
+    if not os.path.isabs(name) and (original := conflict_copies.original_of(layout, name, data)):
+        document = Document(data, "conflict", (), (Problem("conflict-copy", 1, 0, 0),))
+        return Source(path, name, None, "library", document, original)
     place = None if os.path.isabs(name) else place_of(name)
     role: Role | None = "library" if place else _outside_role(path, data)
     return Source(
@@ -47,7 +52,7 @@ def source(layout: Layout, path: str, data: bytes) -> Source:
 
 
 def is_served(layout: Layout, path: str, data: bytes) -> bool:
-    """The same answer as `source(...).role`, without parsing a file that is none of our business."""
+    """The same answer as `source(...).role`, without parsing a file that Memark does not serve."""
     return not os.path.isabs(layout.name(path)) or _outside_role(path, data) is not None
 
 

@@ -15,7 +15,7 @@ from memark.library.lifecycle.shelf_state import shelve
 from memark.library.lifecycle.vanished import last_known
 from memark.library.preview import SHOWN_TITLES
 from memark.messages import MemarkError, tr
-from memark.store import backups
+from memark.store import backups, conflict_copies
 from memark.store.layout import place_of
 from memark.store.write_plan import Draft, FileStep, RecordStep, Steps, is_markdown
 from memark.text import front_matter
@@ -222,7 +222,10 @@ class _Reversal:
     def _would_duplicate(self, path: str, done: Steps) -> bool:
         if not is_markdown(path) or os.path.isabs(path):
             return False
-        old = parse(self._originals[path] or b"").anchored
+        original = self._originals[path] or b""
+        if conflict_copies.original_of(self._change.index.layout, path, original):
+            return False  # the ids in a conflict copy do not count
+        old = parse(original).anchored
         placed = {(step.id, step.target) for step in done.records if step.target}
         returning = old.keys() - self._now.document(path).anchored.keys()
         return any(self._is_elsewhere(key, placed) for key in returning)

@@ -9,6 +9,7 @@ from memark.library.change import Change
 from memark.library.lifecycle.shelf_state import shelve
 from memark.library.lookup import meta_of
 from memark.messages import MemarkError, tr, trn
+from memark.text import merge_markers
 from memark.text.ids import new_id
 from memark.text.memory import Memory, escape_reserved
 from memark.text.meta import Meta, read_line
@@ -26,7 +27,7 @@ def last_known(entry: Entry) -> Memory:
     if not text:
         text = entry.content
     if entry.invalid or entry.untrusted_tail:
-        meta = evolve(meta, enabled=False)
+        meta, text = evolve(meta, enabled=False), merge_markers.escape(text)
     return Memory(entry.anchor or new_id(), escape_reserved(text), meta, entry.home, entry.shelf)
 
 

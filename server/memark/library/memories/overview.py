@@ -7,6 +7,7 @@ from attrs import frozen
 from memark.index import queries
 from memark.index.connection import Index
 from memark.library.destination import known_folders
+from memark.library.files.resolution import resolvable
 from memark.library.library import Library
 from memark.library.lifecycle import retention
 from memark.store import projects
@@ -71,6 +72,8 @@ class Overview:
     trash: retention.TrashStatus
     conflicted: list[str]
     """The files with a conflict. They cannot be written, and they stop sync, until they are fixed."""
+    resolvable: list[str]
+    """Those of them that `resolve` handles: conflict copies, and files with Git's conflict markers."""
 
 
 def overview(library: Library) -> Overview:
@@ -102,6 +105,7 @@ def overview(library: Library) -> Overview:
         _projects(library, groups),
         retention.status(library),
         list(map(library.layout.absolute, index.conflicted_files())),
+        resolvable(library),
     )
 
 

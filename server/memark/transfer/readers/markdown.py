@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memark.messages import MemarkError, tr
-from memark.text import applies_to, front_matter
+from memark.text import applies_to, front_matter, merge_markers
 from memark.text.headings import Heading, headings
 from memark.text.memory import MAX_TITLE_CHARS, escape_reserved, split
 from memark.text.meta import Meta, read_line
@@ -80,6 +80,10 @@ def read(text: str, path: str | None, batch: Batch) -> list[Incoming]:
 
 def cut(text: str) -> tuple[str, str, list[Anchored]]:
     """Split a file into its front matter, the text above its first anchor, and its records."""
+    data = text.encode(errors="replace")
+    for hunk in merge_markers.find(data)[:1]:
+        line = data.count(b"\n", 0, hunk.start) + 1
+        raise malformed(tr("line {line} has one of Git's conflict markers", line=line))
     top, *rest = _ANCHOR.split(text, incoming.MAX_RECORDS + 1)
     incoming.require_count(len(rest) // 2)
     incoming.require_bytes(len(top), MAX_LOOSE_CHARS)

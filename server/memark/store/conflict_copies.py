@@ -1,0 +1,78 @@
+"""Recognising the copy that a file-sync service makes when two devices have changed one file.
+
+Most services mark a copy with words that no user would choose. iCloud, Google Drive and OneDrive
+only add a number or a device's name. "Sprint 2.md" may be a folder of its own, so such a file in
+`folders/` is a copy only if it shares content with "Sprint.md".
+"""
+
+import re
+
+from memark.store.layout import Layout, place_of
+
+_CONFLICT = "conflict|konflikt|conflit|конфликт|冲突|衝突|競合|충돌"
+_CERTAIN = (
+    # Dropbox, Nextcloud, Seafile and Obsidian, in any language
+    rf" ?[(\[（](?=[^()]*(?:\d{{4}}|copy|(?:case|sync) conflict|副本)|conflict\])[^()]*(?:{_CONFLICT})[^()]*[)\]）]",
+    r"\.sync-conflict-.*",  # Syncthing
+    r"_conflict-\d{8}-\d{6}",  # ownCloud
+    r"_[^_]+_\w{3}-\d+-\d+-\d{4}_\w*conflict(?:_\d+)?",  # Synology Drive
+    r"\.conflict\d*",  # Resilio Sync and rclone
+    r"-冲突-.*\d{4}.*",  # Jianguoyun
+    r"(?-i:_(?:BACKUP|BASE|LOCAL|REMOTE)_\d+)",  # git mergetool
+)
+_NUMBER_OR_DEVICE = (
+    r" \d{1,2}| ?\(\d{1,2}\)|(?-i:-(?:DESKTOP|LAPTOP)-\w+(?:-\d+)?|-[^/]*?(?:MacBook|iMac).*)"
+)
+_ANY_DEVICE = r"(?-i:-[A-Z].*)"
+
+
+def original_by_name(path: str) -> str | None:
+    """The library file that this one may be a copy of, judging by its name alone."""
+    return _without(path, *_CERTAIN) or _uncertain_original(path)
+
+
+def original_of(layout: Layout, path: str, data: bytes) -> str | None:
+    """The library file that this one is a copy of, or None if it is not a copy."""
+    if original := _without(path, *_CERTAIN):
+        return original
+    original = _uncertain_original(path)
+    # Outside `folders/`, a file with such a name would hold no memories of its own.
+    if original and (place_of(path) is None or _shares_content(layout, original, data)):
+        return original
+    return None
+
+
+def _uncertain_original(path: str) -> str | None:
+    return _without(path, _NUMBER_OR_DEVICE, *([_ANY_DEVICE] if place_of(path) else []))
+
+
+def _without(path: str, *suffixes: str) -> str | None:
+    """The path without these suffixes before its ending, if that names a memory file."""
+    folder, slash, name = path.rpartition("/")
+    if name[:-3].isalnum():  # the hook sees each project.md, and compiles no pattern for it
+        return None
+    for suffix in re.finditer(
+        rf"(?is)(?<=.)(?=(?:{'|'.join(suffixes)})(?: \d+| ?\(\d+\))?\.md$)", name
+    ):
+        if place_of(original := f"{folder}{slash}{name[: suffix.start()]}{name[-3:]}"):
+            return original
+    return None
+
+
+def _shares_content(layout: Layout, original: str, data: bytes) -> bool:
+    from memark.store import files
+    from memark.text import front_matter
+    from memark.text.parser import parse
+
+    try:
+        theirs = parse(files.read(layout.absolute(original)) or b"")
+    except OSError:
+        return False
+    ours = parse(data)
+    folder_ids = [front_matter.read(document.data).get("id") for document in (ours, theirs)]
+    if all(folder_ids):
+        return folder_ids[0] == folder_ids[1]
+    blocks = set(map(ours.content, ours.legacy))
+    shared_blocks = blocks & set(map(theirs.content, theirs.legacy))
+    shares_most = bool(blocks) and 2 * len(shared_blocks) >= len(blocks)
+    return shares_most or not ours.anchored.keys().isdisjoint(theirs.anchored)
