@@ -61,7 +61,20 @@ def test_a_sidecar_that_cannot_be_written_does_not_undo_the_write(world):
 
 @pytest.mark.parametrize(
     ("key", "value"),
-    [("namespace", "other"), ("sourceVersion", 0), ("newline", None), ("byteStart", "12")],
+    [
+        ("namespace", "other"),
+        ("sourceVersion", 0),
+        ("newline", None),
+        ("byteStart", "12"),
+        ("sourceEpoch", ""),
+        ("sourceEpoch", "not-a-uuid"),
+        ("newline", "cr"),
+        ("memoryId", "mem_1"),
+        ("anchorId", "memory:other"),
+        ("recordDigest", "abc"),
+        ("byteStart", 9999),
+        ("records", []),
+    ],
 )
 def test_a_sidecar_with_one_wrong_field_is_rebuilt_although_its_digest_is_right(world, key, value):
     world.op("add", title="One")
@@ -71,3 +84,16 @@ def test_a_sidecar_with_one_wrong_field_is_rebuilt_although_its_digest_is_right(
     world.op("sidecars.rebuild")
     assert sidecar(world)["records"] == sound["records"]
     assert sidecar(world)["sourceEpoch"] != sound["sourceEpoch"]
+
+
+@pytest.mark.parametrize("file_changed", [False, True])
+def test_a_sidecar_with_a_repeated_id_starts_a_new_epoch(world, file_changed):
+    world.op("add", title="One")
+    spoilt = sidecar(world)
+    spoilt["records"] *= 2
+    path_of(world).write_text(json.dumps(spoilt))
+    if file_changed:
+        world.write("MEMORY.md", world.read("MEMORY.md"), "More text\n")
+    world.op("sidecars.rebuild")
+    assert len(sidecar(world)["records"]) == sidecar(world)["sourceVersion"] == 1
+    assert sidecar(world)["sourceEpoch"] != spoilt["sourceEpoch"]

@@ -1,6 +1,7 @@
 """Sidecars: JSON files with the position of each record, written for other tools only."""
 
 import os
+import re
 import time
 import uuid
 from collections.abc import Mapping
@@ -10,11 +11,13 @@ from memark.messages import tr
 from memark.store import backups
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
-from memark.text.ids import digest
+from memark.text.ids import MEMORY_ID, digest
 from memark.text.parser import Document
 
 NAMESPACE = "dsh-auto-memory-pre"
 
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
+_SHA256 = re.compile(r"[0-9a-f]{64}")
 _FILE_FIELDS = {
     **dict.fromkeys(("namespace", "sourceFile", "sourceEpoch", "fileDigest", "newline"), str),
     **dict.fromkeys(("schemaVersion", "sourceVersion", "updatedAt"), int),
@@ -43,11 +46,15 @@ def sidecar_path(layout: Layout, source: str) -> str:
 
 def rebuild(layout: Layout, source: str, document: Document) -> None:
     """Bring a clean file's sidecar up to date. A missing or damaged one starts a new epoch."""
+    if document.status != "clean":
+        return
     path = sidecar_path(layout, source)
     previous = _previous(layout, path)
     file_digest = digest(document.data)
     if previous.get("fileDigest") == file_digest:
-        return
+        if [record["memoryId"] for record in previous["records"]] == list(document.anchored):
+            return
+        previous = _set_aside(layout, path)
     identity = {"sourceVersion": previous.get("sourceVersion", 0) + 1, "fileDigest": file_digest}
     records = [
         {
@@ -86,18 +93,47 @@ def _previous(layout: Layout, path: str) -> dict[str, Any]:
         sidecar = read_json(path)
     except ValueError:
         sidecar = {}
-    if (
-        _has(sidecar, _FILE_FIELDS)
-        and (sidecar["schemaVersion"], sidecar["namespace"]) == (1, NAMESPACE)
-        and sidecar["sourceVersion"] > 0
-        and all(_has(record, _RECORD_FIELDS) for record in sidecar["records"])
-    ):
+    if _is_valid(sidecar):
         return sidecar
+    return _set_aside(layout, path)
+
+
+def _set_aside(layout: Layout, path: str) -> dict[str, Any]:
+    """Move a damaged sidecar to the backups. Returns the empty sidecar that replaces it."""
     folder = backups.set_aside(layout, path)
     layout.errors.record(
         "sidecar", tr("A damaged sidecar was moved to {path} and rebuilt.", path=folder), "notice"
     )
     return {}
+
+
+def _is_valid(sidecar: dict[str, Any]) -> bool:
+    if not (
+        _has(sidecar, _FILE_FIELDS)
+        and (sidecar["schemaVersion"], sidecar["namespace"]) == (1, NAMESPACE)
+        and sidecar["sourceVersion"] > 0
+        and sidecar["newline"] in ("lf", "crlf")
+        and _UUID.fullmatch(sidecar["sourceEpoch"])
+        and _SHA256.fullmatch(sidecar["fileDigest"])
+    ):
+        return False
+    records = sidecar["records"]
+    return all(_is_valid_record(record, sidecar) for record in records) and (
+        len({record["memoryId"] for record in records}) == len(records)
+    )
+
+
+def _is_valid_record(record: Any, sidecar: dict[str, Any]) -> bool:
+    return bool(
+        _has(record, _RECORD_FIELDS)
+        and MEMORY_ID.fullmatch(record["memoryId"])
+        and record["anchorId"] == f"memory:{record['memoryId']}"
+        and _SHA256.fullmatch(record["recordDigest"])
+        and record["sourceVersion"] == sidecar["sourceVersion"]
+        and record["fileDigest"] == sidecar["fileDigest"]
+        and 0 < record["lineStart"] <= record["lineEnd"]
+        and 0 <= record["byteStart"] <= record["byteEnd"]
+    )
 
 
 def _has(value: object, fields: Mapping[str, type]) -> bool:
