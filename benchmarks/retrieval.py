@@ -18,7 +18,8 @@ from benchmarks.lsp_client import LspClient
 
 def quality(folder: Path, *, semantic: bool = False) -> dict[str, dict[str, float]]:
     """For each data set, recall and MRR at 10, and how often another set's questions find anything."""
-    libraries = {path: json.loads(path.read_bytes()) for path in sorted(folder.glob("*.json"))}
+    files = {path: json.loads(path.read_bytes()) for path in sorted(folder.glob("*.json"))}
+    libraries = {path: data for path, data in files.items() if isinstance(data, dict)}
     figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for path, data in libraries.items():
         rows = figures[_set_of(path)]

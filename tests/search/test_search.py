@@ -55,6 +55,19 @@ def marked(hit, text="snippet", ranges="ranges"):
         ("Written in C++17", "c++"),
         ("Needs python3", "python"),
         ("⚠️careful", "careful"),
+        ("L'authentification passe par LDAP", "authentification"),
+        ("Le jeton d’accès expire", "l'accès"),
+        ("Il nome dell'utente", "utente"),
+        ("Sunucu Ankara'da", "ankara"),
+        ("Ask O'Brien", "obrien"),
+        ("Миграции запускаются вручную", "миграция"),
+        ("Поднять новый сервер", "новые"),
+        ("Οι διακομιστές είναι εδώ", "διακομιστής"),
+        ("تشغيل الخادم", "خادم"),
+        ("फ़ाइलें हटाएँ", "फ़ाइल"),
+        ("Fixed in 3f2a9c1e7b5d4a6f8e0c2b1d9a7f5e3c1b0d8a6e", "3f2a9c1"),
+        ("Fixed in 3f2a9c1e7b5d4a6f8e0c2b1d9a7f5e3c1b0d8a6e", "what did 3F2A9C1E fix"),
+        ("Fixed in 3f2a9c1e", "3f2a9c1e7b5d4a6f8e0c2b1d9a7f5e3c1b0d8a6e"),
     ],
 )
 def test_words_are_found_however_they_are_written(world, text, query):
@@ -131,7 +144,15 @@ def test_the_users_synonyms_work_from_the_next_search(world):
 
 
 def test_every_stage_of_typing_a_word_finds_it(world):
-    for word in ("configuration", "deployments", "running", "policies", "theme"):
+    for word in (
+        "configuration",
+        "deployments",
+        "running",
+        "policies",
+        "theme",
+        "настройками",
+        "работающими",
+    ):
         fill(world, f"Wanted\n\n{word}")
         for size in range(1, len(word) + 1):
             assert found(world, word[:size], prefix=True) == ["Wanted"], word[:size]
@@ -285,3 +306,61 @@ def test_what_the_hook_imports_stays_light():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
     assert not {"attrs", "numpy", "click", "hashlib", "markdown_it"} & set(loaded.stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "query"),
+    [
+        ("10.0.12.7", "10.7.12.0", "10.0.12.7"),
+        ("10.0.12.7:5432", "10.7.12.0:5432", "which host is 10.0.12.7?"),
+        ("10.0.12.7", "10.0.12.70 and 10.0.12.71 and 7", "10.0.12.7"),
+        ("10.0.12.7", "12.0.10.7", "10.0.12"),
+        ("v1.2.3", "3.2.1", "1.2.3"),
+        ("1.2.3", "v1.3.2", "v1.2.3"),
+        ("python3.11", "11.3", "3.11"),
+        ("2026-01-02", "2026-02-01", "2026/01/02"),
+        ("升级到2.10版", "10.2版", "2.10"),
+    ],
+)
+def test_the_order_of_the_numbers_in_an_address_a_version_or_a_date_counts(
+    world, right, wrong, query
+):
+    fill(world, f"Wanted\n\n{'Some long story. ' * 10}It is {right}.", f"{wrong}\n\n{wrong}")
+    assert found(world, query)[0] == "Wanted"
+
+
+ID = "mem_7f8f6a45e27b45a09bcfd76f93acfd70"
+
+
+@pytest.mark.parametrize(
+    "query", [ID, ID[:12], ID[4:12], ID.upper(), f"what does ({ID[:12]}) say?"]
+)
+def test_a_memory_is_found_by_its_id_before_those_that_mention_it(world, query):
+    world.write("MEMORY.md", f"<!-- memory:{ID} -->\n## Wanted\n", record(1, f"## Ref\n\nSee {ID}"))
+    assert found(world, query)[0] == "Wanted"
+    assert found(world, ID[:12]) == ["Wanted", "Ref"]
+
+
+def test_an_id_finds_nothing_that_the_filters_leave_out(world):
+    world.write("workspaces/other/MEMORY.md", f"<!-- memory:{ID} -->\n## Theirs\n")
+    assert found(world, ID) == []
+    assert found(world, ID, allProjects=True) == ["Theirs"]
+
+
+@pytest.mark.parametrize("prefix", [False, True])
+@pytest.mark.parametrize(
+    ("text", "query"),
+    [
+        ("Do not mock the database\n\nUse a real one.", "do not"),
+        ("Testing\n\nDo not mock the database.", "do not"),
+        ("Testing\n\nPlease do\n**not** mock it.", "Do NOT "),
+        ("Testing\n\nDon’t mock the database.", "don't "),
+        ("Testing\n\nRun it before you push.", "before you"),
+    ],
+)
+def test_a_query_of_stop_words_finds_them_as_a_phrase(world, text, query, prefix):
+    fill(world, text, "Other\n\nIt is not what we do, you said before. Redo nothing.")
+    hits = world.op("search", query=query, prefix=prefix)["hits"]
+    assert hits[0]["title"] == text.partition("\n")[0]
+    assert hits[0]["ranges"] or hits[0]["titleRanges"]
+    assert prefix or len(hits) == 1

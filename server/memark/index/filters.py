@@ -138,6 +138,11 @@ def containing(text: str) -> Filter:
     return Filter("instr(casefold(text), ?)", (text.casefold(),))
 
 
+def containing_in_order(words: Iterable[str]) -> Filter:
+    """Records whose text holds these words of ASCII letters in this order, in any letter case."""
+    return Filter("text LIKE ?", (f"%{'%'.join(words)}%",))
+
+
 def no_longer_than(chars: int) -> Filter:
     return Filter("length(text) <= ?", (chars,))
 

@@ -31,10 +31,13 @@ class Fields(NamedTuple):
 
     @property
     def length(self) -> int:
-        """The number of weighted terms. A title's stop words, marked by `_`, do not count."""
+        """The number of weighted terms. Stop words and number sequences, marked by `_`, do not count."""
         title, tags, body = self
-        in_title = title.count(" ") - 2 * title.count("_")
-        return (in_title * TITLE_WEIGHT + tags.count(" ") * TAG_WEIGHT + body.count(" ")) // 2
+        return (
+            (title.count(" ") // 2 - title.count("_")) * TITLE_WEIGHT
+            + (tags.count(" ") // 2 - tags.count("_")) * TAG_WEIGHT
+            + (body.count(" ") // 2 - body.count("_"))
+        )
 
 
 def fields_of(title: str, tags: Sequence[str], body: str) -> Fields:

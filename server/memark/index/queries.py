@@ -1,7 +1,10 @@
 """Queries that count records or return a few of their fields, so that no entries are loaded."""
 
 import json
+import re
 from collections.abc import Iterable
+from contextlib import closing
+from itertools import islice
 from typing import NamedTuple
 
 from memark.index import filters, orders
@@ -124,6 +127,14 @@ def title_first(index: Records, where: Filter, title: str, limit: int) -> list[E
     """Up to `limit` matching records. Those with exactly this title come first."""
     query = f"SELECT {ENTRY_COLUMNS} FROM records WHERE {where.sql} ORDER BY title != ? LIMIT ?"
     return list(map(Entry._make, index.db.execute(query, [*where.values, title, limit])))
+
+
+def latest_matching(
+    index: Records, where: Filter, pattern: re.Pattern[str], limit: int
+) -> list[int]:
+    """The keys of the last indexed records whose text matches. Reading stops at `limit` matches."""
+    with closing(index.rows("key, text", where, Order("key DESC"))) as rows:
+        return list(islice((key for key, text in rows if pattern.search(text)), limit))
 
 
 class Surroundings(NamedTuple):

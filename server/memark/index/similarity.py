@@ -218,7 +218,7 @@ def is_compared(entry: Entry) -> bool:
 
 def _words(fields: fulltext.Fields) -> Words:
     """A date in a title counts as one word. A record whose title is only a date is similar to none."""
-    title = {word for word in _set(fields.title) if word[0] != "_"}
+    title = _set(fields.title)
     date = {word for word in title if word[0].isdigit() or word in _CALENDAR}
     if date and date == title:
         return Words(set(), set())
@@ -228,9 +228,13 @@ def _words(fields: fulltext.Fields) -> Words:
 
 
 def _set(field: str) -> set[str]:
+    """A field's terms, without stop words, number sequences and single Chinese characters."""
+    terms = set(field.split())
+    if "_" in field:
+        terms = {term for term in terms if term[0] != "_"}
     if field.isascii():
-        return set(field.split())
-    return {term for term in field.split() if len(term) > 1 or not tokens.is_unspaced(term)}
+        return terms
+    return {term for term in terms if len(term) > 1 or not tokens.is_unspaced(term)}
 
 
 def _overlap(one: set[str], other: set[str], share: float, least: int) -> bool:

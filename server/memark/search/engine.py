@@ -8,6 +8,7 @@ from memark.index.entry import Entry
 from memark.index.filters import EVERYTHING, Filter
 from memark.index.redacted import for_model
 from memark.search.bm25 import Ranking, Scored
+from memark.search.exact import promote
 from memark.search.neighbours import in_context
 from memark.search.query import Query, parse, parse_prompt
 from memark.search.snippets import Highlighter, Range
@@ -54,6 +55,7 @@ def search(
         from memark.search.semantic import with_meaning
 
         scores = with_meaning(index, settings, query, scores, where, limit)
+    scores = promote(index, parsed, scores, where, limit)
     words = Highlighter(parsed)
     return [
         Hit(entry, scores[entry.key], *_snippet(entry, words), words.hits(entry.title))

@@ -13,6 +13,14 @@ MAX_QUERY_CHARS = 2000
 SYNONYM_WEIGHT = 0.5
 _GLUE_WEIGHT = 0.3
 _COMPLETION_WEIGHT = 0.7
+_NUMBER_WEIGHT = 0.3
+"""The weight of a single number of an address or a version. The whole sequence counts in full."""
+_MAX_STOP_WORDS = 8
+_LONGEST_ENDING = 6
+
+_HASH_CHARS = range(6, 65)
+_SHORT_HASH_CHARS = range(7, 13)
+_MAX_IDS = 20
 
 
 class Term(NamedTuple):
@@ -29,6 +37,10 @@ class Query(NamedTuple):
     """The size of each word of the query. A Chinese character counts as half a word."""
     keywords: bool = True
     """True if the query is a list of chosen words, and not a sentence."""
+    id_prefixes: tuple[str, ...] = ()
+    """What may be the id of a memory, or the start of one."""
+    phrase: tuple[str, ...] = ()
+    """The query's words, if all are stop words. The index has those only for titles."""
 
     def share(self, found: Iterable[Term]) -> float:
         """How much of the query these terms match, from 0 to 1."""
@@ -52,17 +64,29 @@ def parse(
             _add_run(query, tokens.fold(word))
         else:
             _add_word(query, word)
-    if prefix and words and text.endswith(words[-1]):
-        _add_completions(query, words[-1])
-    if not query.slots and literal:
+    _add_number_sequences(query, text)
+    unfinished = prefix and bool(words) and text.endswith(words[-1])
+    phrase: tuple[str, ...] = ()
+    # A lone stop word that is still being typed, like `the`, is taken as the start of another word.
+    if literal and not query.slots and not (unfinished and len(words) == 1 and text.isascii()):
         query = _literal(words)
+        if all(map(tokens.stop_word, words)):
+            phrase = tuple(map(tokens.fold, words[:_MAX_STOP_WORDS]))
+    if unfinished:
+        _add_completions(query, words[-1])
     query.terms.extend(_synonyms(query, synonyms))
     merged: dict[tuple[str, ...], Term] = {}
     for term in query.terms:
         known = merged.get(term.tokens, term)
         slots = tuple({*known.slots, *term.slots})
         merged[term.tokens] = Term(term.tokens, max(known.weight, term.weight), slots)
-    return Query(list(merged.values()), query.slots, all(map(_is_keyword, words)))
+    return Query(
+        list(merged.values()),
+        query.slots,
+        all(map(_is_keyword, words)),
+        _id_prefixes(words),
+        phrase,
+    )
 
 
 def parse_prompt(text: str, synonyms: Sequence[Sequence[str]] = ()) -> Query:
@@ -89,6 +113,38 @@ def _add_word(query: Query, word: str) -> None:
     query.terms.extend(
         Term((piece,), 1, (slot,)) for piece, slot in zip(pieces, slots, strict=False) if piece
     )
+    if _is_hash(last := tokens.parts(word)[-1]):
+        # Either the query or the record may have the shortened form of a commit hash.
+        shorter = [tokens.stem(last[:size]) for size in _SHORT_HASH_CHARS if size < len(last)]
+        forms = (last + "*", *shorter)
+        query.terms.extend(Term((form,), _COMPLETION_WEIGHT, slots[-1:]) for form in forms)
+
+
+def _is_hash(word: str) -> bool:
+    return len(word) in _HASH_CHARS and not word.strip("0123456789abcdef")
+
+
+def _id_prefixes(words: list[str]) -> tuple[str, ...]:
+    prefixes: list[str] = []
+    for word in dict.fromkeys(map(str.lower, words)):
+        if word.startswith(("mem_", "blk_")) and word[4:]:
+            prefixes.append(word)
+        elif _is_hash(word):
+            prefixes += [f"mem_{word}", f"blk_{word}"]
+    return tuple(prefixes[:_MAX_IDS])
+
+
+def _add_number_sequences(query: Query, text: str) -> None:
+    """Make `10.0.12.7` count as a whole, since `10.7.12.0` has the same numbers."""
+    for numbers in tokens.number_sequences(text):
+        slots: set[int] = set()
+        for at, term in enumerate(query.terms):
+            if term.tokens[0] in numbers:
+                query.terms[at] = term._replace(weight=_NUMBER_WEIGHT)
+                slots.update(term.slots)
+        query.terms.extend(
+            Term((token,), 1, tuple(slots)) for token in tokens.sequence_terms(numbers)
+        )
 
 
 def _add_run(query: Query, run: str) -> None:
@@ -122,6 +178,8 @@ def _add_completions(query: Query, word: str) -> None:
     # The index holds `deploy`, which does not start with `deploym`.
     rests = {ending[at:] for ending in ENDINGS.split() for at in range(len(ending))}
     stems = {tokens.stem(typed + rest) for rest in rests} if len(typed) > 3 else ()
+    if not typed.isascii():  # no list of endings is kept for other languages
+        stems = {typed[:size] for size in range(max(3, len(typed) - _LONGEST_ENDING), len(typed))}
     shorter = sorted(stem for stem in stems if not stem.startswith(typed))
     query.terms.extend(
         Term((token,), _COMPLETION_WEIGHT, slots) for token in (typed + "*", *shorter)
@@ -133,7 +191,7 @@ def _literal(words: list[str]) -> Query:
     needed = tuple(
         dict.fromkeys(
             term
-            for word in words[:8]
+            for word in words[:_MAX_STOP_WORDS]
             for term in (_phrase(word) or [tokens.stop_word(word)])
             if term
         )

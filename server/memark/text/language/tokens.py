@@ -9,11 +9,21 @@ from operator import add
 
 from Stemmer import Stemmer
 
-from memark.text.language.word_lists import IRREGULAR, STOP_WORDS
+from memark.text.language.word_lists import CONTRACTIONS, ELISIONS, IRREGULAR, STOP_WORDS
 
 MAX_WORD_CHARS = 64
 
 _WORD = re.compile(r"\w+(?:'\w+)?(?:\+\+|#(?!\w))?|\x80+", re.A)
+_NUMBER_SEQUENCE = re.compile(r"[0-9]{1,10}+(?:[.:/-][0-9]{1,10}+){1,7}")
+_STEMMERS = (
+    ("\u0370", "\u03ff", "greek"),
+    ("\u0400", "\u052f", "russian"),
+    ("\u0530", "\u058f", "armenian"),
+    ("\u0600", "\u06ff", "arabic"),
+    ("\u0900", "\u097f", "hindi"),
+    ("\u0b80", "\u0bff", "tamil"),
+)
+"""The first and last character of each script that has its own Snowball stemmer."""
 _PLAIN_LETTERS = str.maketrans("øłđı’", "oldi'") | dict.fromkeys(
     (*range(0x300, 0x370), *range(0x591, 0x5BE), *range(0x64B, 0x660))
 )
@@ -22,10 +32,23 @@ _PLAIN_LETTERS = str.maketrans("øłđı’", "oldi'") | dict.fromkeys(
 def terms(text: str, *, stop_words: bool = False) -> list[str]:
     """All terms of a text, repeats included. A script without spaces gives characters and pairs."""
     all_words = words(text)
-    found = chain.from_iterable(map(_cached_terms if text.isascii() else word_terms, all_words))
+    terms_of = _cached_terms if text.isascii() else word_terms
+    found = list(chain.from_iterable(map(terms_of, all_words)))
+    for numbers in number_sequences(text):
+        found += sequence_terms(numbers)
     if stop_words:
-        return [*found, *(plain for word in all_words if (plain := stop_word(word)))]
-    return list(found)
+        found += filter(None, map(stop_word, all_words))
+    return found
+
+
+def number_sequences(text: str) -> list[list[str]]:
+    """The numbers of each IP address, version, date or time in a text."""
+    return [re.split(r"\D", sequence) for sequence in _NUMBER_SEQUENCE.findall(text)]
+
+
+def sequence_terms(numbers: list[str]) -> list[str]:
+    """The terms that keep the order of a sequence: `1.2.3` gives one for `1.2` and one for all."""
+    return ["_" + "#".join(numbers[:end]) for end in range(2, len(numbers) + 1)]
 
 
 def words(text: str) -> list[str]:
@@ -78,14 +101,20 @@ def fold(text: str) -> str:
         return text.lower()
     if is_unspaced(text):
         return unicodedata.normalize("NFKC", text).replace(" ", "")
-    bare = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_LETTERS)
+    # The Russian stemmer needs й, which would otherwise lose its breve like an accent.
+    bare = unicodedata.normalize("NFKD", text).casefold().replace("и\u0306", "й")
+    bare = bare.translate(_PLAIN_LETTERS)
     return "".join(char for char in bare if char.isalnum() or char in "'+#_" or not char.isascii())
 
 
 def stem(word: str) -> str:
-    """The term of a folded word."""
+    """The term of a folded word. Its script chooses the stemmer, and the default is English."""
+    language = "english"
+    if not word.isascii():
+        language = next((name for low, high, name in _STEMMERS if low <= word[0] <= high), language)
+        word = unicodedata.normalize("NFC", word)
     # A stemmer cannot be shared between threads, and is cheap to create.
-    root: str = Stemmer("english", 0).stemWord(IRREGULAR.get(word, word))
+    root: str = Stemmer(language, 0).stemWord(IRREGULAR.get(word, word)) or word
     return root.replace("'", "").replace("_", "")[:MAX_WORD_CHARS]
 
 
@@ -97,7 +126,13 @@ def stop_word(word: str) -> str | None:
 
 
 def parts(word: str) -> list[str]:
-    """The folded pieces of `snake_case`, `camelCase` or `HTTPServer`."""
+    """The folded pieces of `snake_case`, `camelCase`, `HTTPServer` or `O'Brien`.
+
+    An elided word, like the article in `l'eau`, is dropped.
+    """
+    head, _, tail = word.replace("’", "'").partition("'")
+    if tail and tail.lower() not in CONTRACTIONS:
+        word = tail if head.lower() in ELISIONS else f"{head}_{tail}"
     if "_" not in word and (word[1:].islower() or word.isupper() or word.isdigit()):
         return [fold(word)]
     spaced = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", "_", word)

@@ -1,4 +1,4 @@
-"""Word lists for search. A change to the first two lists needs a new index version."""
+"""Word lists for search. A change to the first four lists needs a new index version."""
 # ruff: noqa: SIM905
 
 STOP_WORDS = frozenset(
@@ -34,6 +34,14 @@ IRREGULAR = {
     for form in forms[1:]
 }
 """Irregular forms and their base words, which a stemmer cannot find."""
+
+CONTRACTIONS = frozenset("s t d m ll re ve".split())
+"""English endings after an apostrophe, which are part of their word."""
+
+ELISIONS = frozenset(
+    "c d j l m n s t qu jusqu lorsqu puisqu quoiqu un all coll dall dell nell sull quell quest".split()
+)
+"""French, Italian and Catalan words that join the next word with an apostrophe, as in `l'eau`."""
 
 ENDINGS = "ations ating ated ators ments ings ities ies ied ness ers ly ively ables ibles ences ances ents ants izes izing ally ful ous"
 """Suffixes that the stemmer removes. A half-typed word may continue with one of them."""
