@@ -11,6 +11,7 @@ from dulwich.client import check_for_proxy_bypass, default_urllib3_manager
 from dulwich.config import Config
 from dulwich.credentials import match_urls
 
+from memark.store import programs
 from memark.sync.remotes import network
 from memark.sync.remotes.address import Address
 from memark.sync.remotes.git.ssh import NO_PROMPTS
@@ -57,7 +58,7 @@ def ask_credential_helper(address: Address) -> tuple[str, str] | None:
     without_prompts = ["-c", "core.askPass=", "-c", "credential.interactive=false"]
     try:
         done = subprocess.run(
-            ["git", *without_prompts, "credential", "fill"],
+            programs.resolve(["git", *without_prompts, "credential", "fill"]),
             input="".join(f"{key}={value}\n" for key, value in query.items() if value),
             capture_output=True,
             encoding="utf-8",

@@ -4,7 +4,6 @@ import contextlib
 import os
 import re
 import shlex
-import shutil
 import signal
 import subprocess
 import sys
@@ -13,6 +12,8 @@ from functools import cached_property
 from dulwich.client import SSHVendor, SubprocessWrapper
 from dulwich.config import Config
 from dulwich.errors import GitProtocolError
+
+from memark.store import programs
 
 NO_PROMPTS = {
     "GIT_TERMINAL_PROMPT": "0",
@@ -83,7 +84,7 @@ class Ssh(SSHVendor):
             words = shlex.split(text)
         except ValueError as error:
             raise GitProtocolError(f"the ssh command cannot be read: {error}") from None
-        shell = shutil.which("sh")
+        shell = programs.find("sh")
         return "".join(words[:1]), [shell, "-c", f'{text} "$@"', text] if shell else words
 
     def _variant(self, target: str) -> str:
@@ -99,7 +100,7 @@ class Ssh(SSHVendor):
 
     def _start(self, arguments: list[str], streams: int) -> subprocess.Popen[bytes]:
         process = subprocess.Popen(
-            [*self._command[1], *arguments],
+            programs.resolve([*self._command[1], *arguments]),
             bufsize=0,
             stdin=streams,
             stdout=streams,
