@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from memark.library.lifecycle import inbox, retention
-from memark.store import synced_purges, tombstones
+from memark.store import tombstones
 from memark.store.lock import locked
 from memark.text import dates
 from memark.text.meta import Meta
@@ -243,7 +243,9 @@ def test_a_tombstone_expires_only_once_sync_has_no_need_of_it(world):
     world.write(".state/tombstones.json", json.dumps(old))
     world.write(".state/config.json", '{"syncBackend": "git"}')
     layout = world.library.layout
-    synced_purges.record(layout, {k: v for k, v in tombstones.load(layout).items() if k != mem(2)})
+    tombstones.record_synced(
+        layout, {k: v for k, v in tombstones.load(layout).items() if k != mem(2)}
+    )
     expire(world)
     assert sorted(tombstones.load(layout)) == [mem(2), mem(3)]
     cleared = world.op("tombstones.prune", all=True, apply=True)

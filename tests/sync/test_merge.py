@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from memark.store import backups, synced_purges, tombstones
+from memark.store import backups, tombstones
 from tests.support.world import mem, record
 from tests.sync.machine import converge
 
@@ -152,9 +152,9 @@ def test_other_line_ends_and_a_bom_are_no_change(a, shared):
 def test_a_purge_holds_for_a_device_that_returns_after_its_tombstone_is_gone(a, b, shared):
     a.do("trash", shared), a.do("purge", shared)
     layout = a.library.layout
-    assert synced_purges.may_expire(layout, tombstones.load(layout)) == set()
+    assert tombstones.may_expire(layout, tombstones.load(layout)) == set()
     a.sync()
-    assert synced_purges.may_expire(layout, tombstones.load(layout)) == {shared}
+    assert tombstones.may_expire(layout, tombstones.load(layout)) == {shared}
     os.unlink(layout.absolute(tombstones.PATH))
     b.lose_state()
     converge(b, a)

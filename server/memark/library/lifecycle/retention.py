@@ -18,7 +18,7 @@ from memark.library.lifecycle import inbox
 from memark.library.lookup import editable, meta_of
 from memark.library.preview import SHOWN_TITLES, Outcome, staged
 from memark.messages import MemarkError, tr, trn
-from memark.store import backups, files, settings, synced_purges, tombstones
+from memark.store import backups, files, settings, tombstones
 from memark.store.layout import Layout
 from memark.store.settings import Settings
 from memark.store.tombstones import Tombstone
@@ -140,10 +140,10 @@ def prune_tombstones(
         elif change.settings.sync_backend == "off":
             expiring = set(kept)
         else:
-            expiring = synced_purges.may_expire(layout, kept)
+            expiring = tombstones.may_expire(layout, kept)
         for key in expiring:
             del kept[key]
-        unsent = len(kept) - len(synced_purges.may_expire(layout, kept))
+        unsent = len(kept) - len(tombstones.may_expire(layout, kept))
     return Pruned(apply, len(expiring), len(kept), unsent)
 
 
@@ -205,7 +205,7 @@ def _older(index: Index, column: str, moment: float) -> list[Entry]:
 def _expired(layout: Layout, days: int, kept: Mapping[str, Tombstone], now: float) -> set[str]:
     limit = now - days * _DAY
     old = {key: tombstone for key, tombstone in kept.items() if tombstone.at <= limit}
-    return synced_purges.may_expire(layout, old) if old else set()
+    return tombstones.may_expire(layout, old) if old else set()
 
 
 def _days(days: int) -> int:

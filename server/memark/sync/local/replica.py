@@ -12,7 +12,7 @@ from memark.library.library import Library
 from memark.library.lifecycle import vanished
 from memark.library.lookup import meta_of
 from memark.messages import MemarkError, tr
-from memark.store import backups, files, projects, synced_purges, tombstones
+from memark.store import backups, files, projects, tombstones
 from memark.store.layout import Layout
 from memark.store.write_plan import Steps
 from memark.sync.local import apply, base_store
@@ -64,7 +64,7 @@ class LibraryReplica:
         # Saved after the Markdown: a sync base that lags is harmless, but one that leads loses text.
         self._store.save(new)
         noted = {key: purge for key, purge in local.tombstones.items() if key not in plan.excluded}
-        synced_purges.record(library.layout, noted)
+        tombstones.record_synced(library.layout, noted)
         return new, plan, change_token
 
     def finish(self, cursor: Cursor) -> None:
