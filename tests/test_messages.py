@@ -9,14 +9,14 @@ from tests.support.world import ROOT
 SOURCE = ROOT / "server" / memark.__name__
 
 
-def templates():
+def located_templates():
     for path in SOURCE.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_bytes())):
             name = getattr(node.func, "id", None) if isinstance(node, ast.Call) else None
             if name in ("tr", "trn"):
                 key = node.args[1 if name == "trn" else 0]
                 assert isinstance(key, ast.Constant), f"{path}:{node.lineno}"
-                yield key.value
+                yield path.relative_to(SOURCE).as_posix(), key.value
 
 
 def fields(template):
@@ -25,7 +25,7 @@ def fields(template):
 
 def test_every_message_has_one_chinese_translation_with_the_same_fields():
     pairs = json.loads((SOURCE / "locale/zh.json").read_bytes(), object_pairs_hook=list)
-    assert set(templates()) == {english for english, _ in pairs}
+    assert {template for _, template in located_templates()} == {english for english, _ in pairs}
     assert [english for english, chinese in pairs if fields(english) != fields(chinese)] == []
     assert [english for english, chinese in pairs if dict(pairs)[english] != chinese] == []
 
@@ -39,3 +39,9 @@ def test_a_count_chooses_between_singular_and_plural():
     use_language("en")
     said = [trn("{count} file", "{count} files", count) for count in (0, 1, 2)]
     assert said == ["0 files", "1 file", "2 files"]
+
+
+def test_only_a_terminal_is_told_the_command_that_helps(world):
+    assert str(world.refusal("list", folder="Absent")) == "There is no folder Absent."
+    said = world.run("list", "--folder", "Absent", expect=1).stderr
+    assert said == "There is no folder Absent. Run: memark folders\n"

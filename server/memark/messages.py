@@ -13,15 +13,19 @@ class MemarkError(Exception):
     """An error with a stable code, and a message that names the cause and what to do next.
 
     Editors and the panel show `message`, so it must not name a command-line command. One that
-    helps goes in `command`, and `str(error)`, which is what a terminal shows, ends with it.
+    helps goes in `command`, which only a terminal shows.
     """
 
     def __init__(self, code: str, message: str, *, command: str | None = None) -> None:
-        advice = tr("Run: {command}", command=command) if command else None
-        super().__init__(f"{message} {advice}" if advice else message)
+        super().__init__(message)
         self.code = code
         self.message = message
         self.command = command
+
+
+def with_command(message: str, command: str | None) -> str:
+    """A message as a terminal shows it, followed by the command that helps."""
+    return f"{message} {tr('Run: {command}', command=command)}" if command else message
 
 
 def tr(template: str, /, **values: object) -> str:

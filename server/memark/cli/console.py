@@ -17,7 +17,7 @@ from memark.api.operations.memories import conflicted_files
 from memark.api.table import call
 from memark.cli.groups import Command, echo_error
 from memark.library.library import Library
-from memark.messages import MemarkError, tr, use_language
+from memark.messages import MemarkError, tr, use_language, with_command
 
 Json = dict[str, Any]
 
@@ -133,14 +133,15 @@ def command(
             except BrokenPipeError:
                 raise
             except (MemarkError, OSError) as error:
+                message = with_command(str(error), getattr(error, "command", None))
                 if as_json:
                     with suppress(OSError):  # stdout may be what has failed
-                        echo_error(getattr(error, "code", "io-error"), str(error))
-                say(str(error), err=True, fg="red")
+                        echo_error(getattr(error, "code", "io-error"), message)
+                say(message, err=True, fg="red")
                 sys.exit(1)
             finally:
                 for entry in console.library.layout.errors.take_unseen() if console else ():
-                    say(entry.message, err=True, fg="yellow")
+                    say(with_command(entry.message, entry.command), err=True, fg="yellow")
 
         with_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")(
             invoke

@@ -114,7 +114,8 @@ def known_project(library: Library, key: str | None, *, follow: bool = True) -> 
         if not (here and here.key == key) and not library.index.count(filters.having(project=key)):
             raise MemarkError(
                 "unknown-project",
-                tr("No project has the key {key}. Run memark projects to list them.", key=key[:80]),
+                tr("No project has the key {key}.", key=key[:80]),
+                command="memark projects",
             )
     return projects.follow_links(library.layout, key) if follow else key
 
@@ -157,5 +158,6 @@ def _match(index: Index, folder: str) -> Folder | None:
 def _unknown_folder(folder: str) -> MemarkError:
     return MemarkError(
         "unknown-folder",
-        tr("There is no folder {folder}. Run memark folders to list them.", folder=folder[:80]),
+        tr("There is no folder {folder}.", folder=folder[:80]),
+        command="memark folders",
     )

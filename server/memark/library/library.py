@@ -66,8 +66,9 @@ class Library:
             raise MemarkError(
                 "anchors-off",
                 tr(
-                    "This operation needs memory ids, which are turned off. To turn them on, run: memark config set anchors true"
+                    "This operation needs memory ids, which are turned off. Turn on the anchors setting."
                 ),
+                command="memark config set anchors true",
             )
 
     def resolve(self, path: str) -> str:
@@ -148,17 +149,19 @@ class Library:
             raise MemarkError(
                 "library-missing",
                 tr(
-                    "The library {path} does not exist. Connect its drive, or give its new location with memark location PATH, or return to the default with memark location --reset.",
+                    "The library {path} does not exist. Connect its drive, give its new location, or return to the default location.",
                     path=self.layout.root,
                 ),
+                command="memark location [PATH | --reset]",
             )
         elif self._existed:
             raise MemarkError(
                 "library-missing",
                 tr(
-                    "The library {path} is gone. Put it back, or give its new location with memark location PATH, or restart Memark to start a new library.",
+                    "The library {path} is gone. Put it back, give its new location, or restart Memark to start a new library.",
                     path=self.layout.root,
                 ),
+                command="memark location PATH",
             )
 
     def _trash_vanished(self, check_lock: Callable[[], None]) -> None:

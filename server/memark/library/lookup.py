@@ -46,18 +46,17 @@ def editable(index: Index, entry: Entry) -> Memory:
     if entry.anchor is None:
         raise MemarkError(
             "legacy-block",
-            tr(
-                "{where}: This block has no anchor. Run memark migrate on its file first.",
-                where=where,
-            ),
+            tr("{where}: This block has no anchor. Migrate its file first.", where=where),
+            command="memark migrate FILE",
         )
     if entry.untrusted_tail or entry.anchor != entry.id:
         raise MemarkError(
             "conflict",
             tr(
-                "{where}: This memory has a problem that must be fixed first. Run memark check to see it.",
+                "{where}: This memory has a problem that must be fixed in its file first.",
                 where=where,
             ),
+            command="memark check",
         )
     try:
         meta, _ = read_line(entry.meta_line)

@@ -36,7 +36,7 @@ def with_meaning(
         folder = source.local_folder(settings.semantic_model or source.DEFAULT_MODEL)
         if folder is None:
             raise MemarkError(
-                "no-model", tr("The model has not been downloaded. Run: memark semantic on")
+                "no-model", tr("The model has not been downloaded."), command="memark semantic on"
             )
         from memark.index.semantic.vectors import vectors_of
 
@@ -45,7 +45,9 @@ def with_meaning(
             vectors.embed(index, _EMBEDDED_AT_ONCE)
     except (MemarkError, sqlite3.Error) as error:
         index.layout.errors.record_once(
-            "semantic", tr("Searching by words only. {cause}", cause=error)
+            "semantic",
+            tr("Searching by words only. {cause}", cause=error),
+            getattr(error, "command", None),
         )
         return dict(scores)
     closeness = vectors.compare(query)

@@ -16,6 +16,8 @@ class Logged(NamedTuple):
     where: str
     message: str
     level: Literal["error", "notice"] = "error"
+    command: str | None = None
+    """A command that helps, for a terminal to show. It is not stored."""
 
 
 class ErrorLog:
@@ -24,22 +26,28 @@ class ErrorLog:
         self._unseen: list[Logged] = []
         self._reported: set[str] = set()
 
-    def record(self, where: str, message: str, level: Literal["error", "notice"] = "error") -> None:
+    def record(
+        self,
+        where: str,
+        message: str,
+        level: Literal["error", "notice"] = "error",
+        command: str | None = None,
+    ) -> None:
         """Add an entry. This never fails, since its callers are already handling a failure."""
-        entry = Logged(time.time(), where, message[:2000], level)
+        entry = Logged(time.time(), where, message[:2000], level, command)
         self._unseen = [*self._unseen[1 - KEEP :], entry]
         with contextlib.suppress(OSError):
             if os.path.isdir(os.path.dirname(self.path)):  # taking the lock would recreate it
                 self._append(entry)
 
-    def record_once(self, where: str, message: str) -> None:
+    def record_once(self, where: str, message: str, command: str | None = None) -> None:
         """Record an error that recurs. It is logged once, and shown once by each process."""
         if message not in self._reported:
             self._reported.add(message)
             if any(entry.message == message for entry in self.recent()):
-                self._unseen.append(Logged(time.time(), where, message))
+                self._unseen.append(Logged(time.time(), where, message, command=command))
             else:
-                self.record(where, message)
+                self.record(where, message, command=command)
 
     def recent(self) -> list[Logged]:
         """The entries of all processes, newest first."""
@@ -66,9 +74,10 @@ class ErrorLog:
 
         from memark.store.files import write_private
 
+        stored = {key: value for key, value in entry._asdict().items() if key != "command"}
         with FileLock(f"{self.path}.lock").acquire(_WAIT_SECONDS, poll_interval=0.005):
             with open(self.path, "a", encoding="ascii") as file:
-                file.write(json.dumps(entry._asdict()) + "\n")
+                file.write(json.dumps(stored) + "\n")
             if len(lines := self._lines()) > KEEP:
                 write_private(self.path, b"".join(lines[-KEEP:]), durable=False)
 

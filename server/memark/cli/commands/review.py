@@ -12,7 +12,7 @@ from memark.cli.console import Console, Json, command, styled
 from memark.cli.editor import edited
 from memark.cli.keyboard import read_key
 from memark.cli.render import diff_lines, memory_lines, proposal_heading, scope_of, visible
-from memark.messages import MemarkError, tr, trn
+from memark.messages import MemarkError, tr, trn, with_command
 
 _QUIT = ("q", "\x04", "\x1b")
 _MANY = 5
@@ -75,7 +75,7 @@ class _Review:
                 if verdict := choices[key].act():
                     self.verdicts.append(verdict)
             except MemarkError as error:
-                self.print(styled(error.message, fg="red"))
+                self.print(styled(with_command(error.message, error.command), fg="red"))
 
     def print(self, text: str) -> None:
         click.echo(text, err=self._console.as_json)

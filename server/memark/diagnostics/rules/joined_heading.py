@@ -16,7 +16,7 @@ def check(file: File) -> Iterator[Diagnostic]:
     if file.source.place and file.source.place.kind == "reflection":
         return
     message = tr(
-        "This heading is part of the memory above it. memark migrate --split makes it a memory of its own."
+        "This heading is part of the memory above it. Give it an anchor to make it a memory of its own."
     )
     for _, start, end in typed_headings(file.document):
         fixes = partial(_fixes, file.document, start)

@@ -60,7 +60,11 @@ def set_config(
     if not changes:
         raise MemarkError("bad-request", tr("Name a setting in key, or several in values."))
     for name in changes.keys() & _SET_BY_SYNC:
-        raise MemarkError("bad-setting", tr("To change {key}, run: memark sync set", key=name))
+        raise MemarkError(
+            "bad-setting",
+            tr("{key} can only be changed by setting up sync.", key=name),
+            command="memark sync set",
+        )
     settings.save(library.layout, _with_folder_ids(library, changes))
     return _config(library, list(DEFAULTS))
 

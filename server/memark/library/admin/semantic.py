@@ -79,7 +79,9 @@ def disable(library: Library) -> SemanticStatus:
 def build(library: Library) -> SemanticStatus:
     """Compute the missing vectors now. A running server does this in the background."""
     if not library.settings().semantic:
-        raise MemarkError("semantic-off", tr("Search by meaning is off. Run: memark semantic on"))
+        raise MemarkError(
+            "semantic-off", tr("Search by meaning is off."), command="memark semantic on"
+        )
     embed_missing(library)
     return status(library)
 

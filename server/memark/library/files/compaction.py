@@ -85,10 +85,8 @@ def plan(
     if size is None or size < 0:
         raise MemarkError(
             "no-size",
-            tr(
-                "Give the size in bytes that {path} should fit, as in --size 4000.",
-                path=source.path,
-            ),
+            tr("Give the size in bytes that {path} should fit.", path=source.path),
+            command="memark compact FILE --size 4000",
         )
     archived = [
         Titled(record.id or "", outline(split(document.content(record))[1]).title)
