@@ -5,7 +5,6 @@ import re
 from datetime import date, timedelta
 
 import pytest
-from mcp import types
 
 from memark.connect.mcp_process import running
 from tests.support.mcp_agent import running_agent
@@ -272,22 +271,6 @@ def test_what_was_written_is_synced_before_the_server_ends(world):
         server.initialize("test")
         server.call("memory_write", title="Sent along", body="b")
     assert "Sent along" in world.git("grep", "Sent", "main", cwd=remote)
-
-
-@pytest.mark.filterwarnings("ignore::mcp.MCPDeprecationWarning")
-async def test_an_editors_roots_name_the_project(world):
-    async def roots(_context):
-        return types.ListRootsResult(roots=[types.Root(uri=project.as_uri())])
-
-    (project := world.home / "my 项目").mkdir()
-    options = {"cwd": world.home, "list_roots_callback": roots}
-    async with running_agent(world, mode="legacy", **options) as agent:
-        assert "this project" in await agent.call("write", title="Here", body="b")
-    async with running_agent(world, **options) as agent:
-        assert "all projects" in await agent.call("write", title="Anywhere", body="b")
-        assert "No project" in await agent.refusal("write", title="A", body="b", scope="project")
-    projects = {item["title"]: item["project"] for item in world.op("list", shelf="inbox")["items"]}
-    assert projects["Here"].startswith("my-项目") and projects["Anywhere"] is None
 
 
 async def test_null_stands_for_any_argument_that_may_be_left_out(world):

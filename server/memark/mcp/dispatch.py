@@ -5,10 +5,7 @@ import os
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
-from mcp import MCPError, types
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 
@@ -17,11 +14,11 @@ from memark.api.agent.session_lookup import host_of, named_session
 from memark.api.table import run
 from memark.hosts import registry
 from memark.library.library import Library
+from memark.mcp.roots import Roots
 from memark.messages import MemarkError, tr, use_language
 from memark.text.safety.escaping import escape
 from memark.text.safety.redaction import masked
 
-_ROOTS_SECONDS = 5
 _SYSTEM_CODES = ("io-error", "read-only", "not-a-file", "damaged-config", "verify-mismatch")
 
 
@@ -30,15 +27,12 @@ class Dispatcher:
 
     def __init__(self, library: Library, host_id: str | None) -> None:
         self._library = library
-        self._host = host = registry.find(host_id)
-        self._folder = library.cwd
+        self._host = registry.find(host_id)
+        self.roots = Roots(library, self._host)
         self._connection = Connection()
         self._worker = ThreadPoolExecutor(1, "tools")
         self.called_at = 0.0
         """When the last call began, by `time.monotonic`."""
-        self._asks_for_roots = self._folder is not None and (
-            (host is not None and not host.starts_server_in_project) or library.project() is None
-        )
 
     async def serve(self, context: Context, tool: str, work: Callable[[Caller], str]) -> str:
         self.called_at = time.monotonic()
@@ -47,7 +41,7 @@ class Dispatcher:
         host = self._host or host_of(client)
         named = named_session(host, context.request_context.meta or {})
         caller = Caller(self._library, self._connection, client, host, named)
-        folder = await self._working_folder(context)
+        folder = await self.roots.working_folder(context)
 
         def job() -> str:
             self._library.cwd = folder
@@ -67,24 +61,6 @@ class Dispatcher:
     def close(self) -> None:
         """Wait for the call that is running."""
         self._worker.shutdown(cancel_futures=True)
-
-    async def _working_folder(self, context: Context) -> str | None:
-        """An editor may start the server in any folder, and names its open folders as roots."""
-        capabilities = context.session.client_capabilities
-        roots = []
-        if self._asks_for_roots and capabilities and capabilities.roots is not None:
-            try:
-                async with asyncio.timeout(_ROOTS_SECONDS):
-                    result = await context.session.send_request(
-                        types.ListRootsRequest(), types.ListRootsResult
-                    )
-                roots = [url2pathname(urlsplit(str(root.uri)).path) for root in result.roots]
-            except (MCPError, TimeoutError, ValueError):
-                self._asks_for_roots = False
-        if not roots and self._folder and self._host:
-            roots = self._host.workspace_folders()
-        roots = list(filter(os.path.isdir, roots))
-        return self._folder if self._folder in roots or not roots else roots[0]
 
     def _for_model(self, error: Exception) -> str:
         """System errors name paths outside the library, so they go to the user's log only."""

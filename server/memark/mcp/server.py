@@ -23,6 +23,7 @@ def serve(library: Library, host: HostId | None) -> None:
         log_level="WARNING",
     )
     dispatcher = Dispatcher(library, host)
+    server.input_required = dispatcher.roots.input_required
     tools.register(server, dispatcher)
     for prompt in (prompts.consolidate, prompts.reflect, prompts.maintain):
         server.prompt()(prompt)

@@ -8,7 +8,7 @@ speaks the protocol, and an `MCPServer` holds the tools and prompts and checks t
 import asyncio
 import os
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from typing import Any, TextIO
 
 from mcp import MCPError, types
@@ -19,6 +19,9 @@ from mcp.server.stdio import stdio_server
 
 
 class StdioServer(MCPServer):
+    input_required: Callable[[Context], types.InputRequiredResult | None]
+    """Says what the client must supply before a tool call can run."""
+
     async def run_stdio_async(self) -> None:
         server = Server(
             self.name,
@@ -42,6 +45,8 @@ class StdioServer(MCPServer):
         self, request: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
         context = Context(request_context=request, mcp_server=self, input_params=params)
+        if question := self.input_required(context):
+            return question
         try:
             return await self.call_tool(params.name, params.arguments or {}, context)
         except ToolError as error:
