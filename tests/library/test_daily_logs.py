@@ -89,7 +89,7 @@ def test_one_refused_group_writes_nothing(world, library, space):
     world.write(f"{space}/project.md", "---\nlocalOnly: true\n---\n")
     assert refused(daily_logs.consolidate, library, ["a"], [], ["b"], MODEL) == "local-only"
     assert library.index.count() == 0
-    assert daily_logs.note(library, "A person may").shelf is None
+    assert daily_logs.note(library, "The user may").shelf is None
 
 
 def test_the_users_summary_gets_a_new_id_and_archives_the_logs_under_theirs(world, library, space):

@@ -381,6 +381,7 @@ GOOD = '{"title": "Good"}'
         ("a.json", '{"items": [{"title": "a", "createdAt": "1/2/26"}]}', "malformed-import", "1/2"),
         ("a.json", '{"items": [{"title": "\\ud800"}]}', "malformed-import", "Unicode"),
         ("a.json", '{"dependencies": {}}', "malformed-import", "not an export"),
+        ("a.json", '{"format": "memark", "folders": [{}]}', "malformed-import", "folders[0]"),
         ("a.json", "", "malformed-import", "line 1"),
         ("a.json", '{"version": 2, "items": {}}', "newer-format", "Upgrade"),
         ("a.json", '{"format": "memark", "version": "2"}', "newer-format", "Upgrade"),

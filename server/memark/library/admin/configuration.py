@@ -39,9 +39,7 @@ class Config:
 
 
 def get_config(library: Library, key: str | None = None) -> Config:
-    """Show all settings, or the one named `key`, with their values, ranges and overriding
-    variables.
-    """
+    """Show all settings, or the one named `key`, with their values, ranges and overrides."""
     if key is not None:
         settings.require_known(key)
     return _config(library, [key] if key else list(DEFAULTS))
@@ -53,8 +51,9 @@ def set_config(
     value: Any = None,
     values: dict[str, Any] | None = None,
 ) -> Config:
-    """Save the setting `key`, or all of `values`. Null resets a setting, and an invalid value saves
-    nothing.
+    """Save the setting `key`, or all of `values`.
+
+    Null resets a setting. If one value is invalid, nothing is saved.
     """
     changes = {**(values or {}), **({} if key is None else {key: value})}
     if not changes:

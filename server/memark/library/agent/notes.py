@@ -32,9 +32,7 @@ class Notes:
         return digest(self.document.data)
 
     def for_model(self) -> str:
-        """Return the anchors and the text. `meta` lines are left out because they can contain
-        paths.
-        """
+        """Return the anchors and the text, without `meta` lines, which can contain paths."""
         text = "\n\n".join(_block(entry.anchor, _as_shown(entry)) for entry in self.shown)
         if len(text) > reads.MAX_READ_CHARS:
             raise MemarkError(

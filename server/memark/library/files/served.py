@@ -31,7 +31,7 @@ class Source(NamedTuple):
 
     path: str
     name: str
-    """As `Layout.name` gives it."""
+    """The file's name as `Layout.name` gives it."""
     place: Place | None
     role: Role | None
     document: Document
@@ -52,7 +52,7 @@ def source(layout: Layout, path: str, data: bytes) -> Source:
 
 
 def is_served(layout: Layout, path: str, data: bytes) -> bool:
-    """The same answer as `source(...).role`, without parsing a file that Memark does not serve."""
+    """Whether `source(...)` would give the file a role. This does not parse the file."""
     return not os.path.isabs(layout.name(path)) or _outside_role(path, data) is not None
 
 
@@ -66,14 +66,14 @@ def require_changeable(layout: Layout, file: Source) -> None:
     if inside and os.path.basename(file.path) == "CALENDAR.md":
         raise MemarkError(
             "not-a-memory-file",
-            tr("{path} holds no memories, and Memark never changes it.", path=file.path),
+            tr("{path} is not a memory file, and Memark never changes it.", path=file.path),
         )
     require_clean(file.document, file.path)
     files.require_writable(file.path)
 
 
 def sources(library: Library, paths: Sequence[str]) -> Iterator[Source]:
-    """The named files and the served files in the named folders, each once."""
+    """Read the named files and the served files in the named folders, without repeats."""
     named = [library.resolve(path) for path in paths]
     found = {
         library.layout.name(file): file for path in named for file in _expand(library.layout, path)

@@ -158,9 +158,7 @@ def standalone(proposal: Memory) -> Memory:
 
 
 def release(change: Change, meta: Meta) -> None:
-    """Let a proposal's stored plan expire like any other plan. Until it does, undo can still use
-    it.
-    """
+    """Let a proposal's stored plan expire like any other. Until it does, undo can use it."""
     if meta.plan:
         change.afterwards.append(partial(_release, change.index.layout, meta.plan))
 

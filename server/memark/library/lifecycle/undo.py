@@ -189,9 +189,7 @@ class _Reversal:
         return self._successors[path].get(memory_id) or None
 
     def _file(self, step: FileStep, done: Steps) -> list[RecordStep]:
-        """Plan to restore a whole file. If it has changed since, return steps for its records
-        instead.
-        """
+        """Plan to restore a whole file or, if it has changed since, return steps for its records."""
         if step.path not in self._originals:
             return []
         original = self._originals[step.path]

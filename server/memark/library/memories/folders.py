@@ -23,9 +23,7 @@ from memark.text.types import Home
 
 
 def create(library: Library, name: str) -> FolderRow:
-    """Create an empty folder at the end of the order. Its name can be any text of up to 200
-    characters.
-    """
+    """Create an empty folder at the end of the order. Its name can have up to 200 characters."""
     with library.change(tr("create a folder")) as change:
         _require_free(change, name := folder_name(name))
         folder = change.placement.folder_named(name)

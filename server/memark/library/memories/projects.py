@@ -40,9 +40,7 @@ def update(
 
 
 def link(library: Library, key: str, to: str, apply: bool = False) -> Outcome:
-    """Link a key to another project, which gets all of its memories and logs, shelved ones
-    included.
-    """
+    """Link a key to another project, which gets all of its memories and logs."""
     with staged(library, tr("link two projects"), apply=apply) as change:
         key, to = known_project(library, key, follow=False), known_project(library, to)
         if key == to:

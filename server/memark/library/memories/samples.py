@@ -11,9 +11,7 @@ from memark.text.meta import Meta
 from memark.text.types import Home
 
 IDS = tuple(f"mem_5eed{number}".ljust(36, "0") for number in (1, 2, 3))
-"""The samples and their folder have fixed ids, so that two devices end up with one set after a
-sync.
-"""
+"""The samples and their folder have fixed ids, so two devices that sync get one set."""
 FOLDER = "fld_5eed000000000000"
 
 

@@ -61,8 +61,10 @@ def load(text: str, first_line: int = 1) -> Any:
 
 
 class Fields:
-    """A JSON object. An absent or null field gets its default, and an invalid one is named in an
-    error.
+    """A JSON object. An absent or null field gets its default, and an invalid one is named.
+
+    cattrs is not used here because it converts where this must refuse: it reads a null title as
+    "None", and "false" as true.
     """
 
     def __init__(self, value: object, where: str) -> None:

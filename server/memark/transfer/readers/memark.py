@@ -158,6 +158,8 @@ def _facts(top: Fields) -> Batch:
     incoming.require_version(top.raw.get("version"))
     batch = Batch("memark")
     for folder in top.objects("folders"):
+        if not folder.text("name").strip():
+            raise folder.invalid("name")
         name, scopes = folder_name(folder.text("name")), folder.array("scopes") or [None]
         if not all(key is None or _is_key(key) for key in scopes):
             raise folder.invalid("scopes")

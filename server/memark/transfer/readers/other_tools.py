@@ -111,8 +111,8 @@ def read_graph_lines(data: bytes) -> Batch:
     if errors:
         batch.warnings.append(
             trn(
-                "{count} line is damaged and is left out: line {lines}.",
-                "{count} lines are damaged and are left out: lines {lines}.",
+                "{count} line is not a complete entity or relation, and is left out: line {lines}.",
+                "{count} lines are not complete entities or relations, and are left out: lines {lines}.",
                 len(errors),
                 lines=incoming.shorten(", ".join(str(number) for number, _ in errors), 200),
             )
