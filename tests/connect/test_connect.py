@@ -1,6 +1,7 @@
 import difflib
 import json
 import os
+import re
 import subprocess
 import sys
 import tomllib
@@ -11,7 +12,7 @@ from memark.connect import command as launch
 from memark.hosts import registry
 from tests.support.world import MEMARK
 
-HOSTS = ["claude-code", "codex", "gemini", "cursor", "vscode"]
+HOSTS = ["claude-code", "codex", "gemini", "cursor", "vscode", "copilot", "opencode"]
 OTHER = {"type": "command", "command": "notify-send done"}
 THEIRS = {
     "claude-code": {
@@ -33,6 +34,8 @@ THEIRS = {
         ".cursor/mcp.json": '\ufeff{\r\n\t"mcpServers": {\r\n\t\t"a": {"url": "u"}\r\n\t}\r\n}\r\n',
     },
     "vscode": {".config/Code/User/mcp.json": '{\n  "servers": {\n    "a": {},\n  },\n}\n'},
+    "copilot": {".copilot/mcp-config.json": {"mcpServers": {"a": {"command": "a"}}}},
+    "opencode": {".config/opencode/opencode.jsonc": '{\n  // mine\n  "model": "a/b",\n}\n'},
 }
 
 
@@ -54,7 +57,7 @@ def configs(world):
     return {
         str(file.relative_to(world.home)): file.read_bytes()
         for file in world.home.rglob("*")
-        if file.suffix in (".json", ".toml") and world.root not in file.parents
+        if file.suffix in (".json", ".jsonc", ".js", ".toml") and world.root not in file.parents
     }
 
 
@@ -69,7 +72,7 @@ def test_connecting_is_previewed_backed_up_idempotent_and_reversible(world, host
     before = configs(world)
 
     preview = world.op("connect", host=host)
-    assert f"hook {host}" in preview["changes"][0]["diff"]
+    assert re.search(f"hook\\W+{host}", preview["changes"][0]["diff"])
     assert configs(world) == before
     assert status(world, host)["installed"] and not status(world, host)["connected"]
 
@@ -302,7 +305,7 @@ def test_the_diff_hides_a_neighbours_key(world):
     ("host", "start"),
     [
         ("claude-code", "'C:/Users/A B/python.exe' -P"),
-        ("codex", '"C:/Users/A B/python.exe" -P'),
+        ("codex", "& 'C:/Users/A B/python.exe' -P"),
         ("cursor", "& 'C:/Users/A B/python.exe' -P"),
     ],
 )
@@ -319,3 +322,45 @@ def test_the_command_is_a_dry_run_until_it_is_told_yes(world):
     assert "/hooks" in world.run("connect", "codex", "--yes").stdout
     assert os.path.exists(world.home / ".codex/hooks.json")
     assert world.json("disconnect", "codex", "--yes")["applied"]
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_disconnect_deletes_the_files_that_connect_made(world, host):
+    world.op("connect", host=host, apply=True)
+    world.op("disconnect", host=host, apply=True)
+    files = [file for file in world.home.rglob("*") if world.root not in file.parents]
+    assert not [file for file in files if file.is_file()]
+
+
+@pytest.mark.parametrize("text", ["{}", '{"version": 1, "hooks": {}}\n', "// mine\n{}\n"])
+def test_disconnect_keeps_a_file_of_the_users_that_had_no_settings(world, text):
+    file = put(world, ".copilot/hooks/memark.json", text)
+    world.op("connect", host="vscode", apply=True)
+    world.op("disconnect", host="vscode", apply=True)
+    assert file.read_text() == text
+
+
+def test_the_backup_of_the_original_file_is_never_overwritten(world, monkeypatch):
+    file = put(world, ".gemini/settings.json", {"theme": "dark"})
+    original = file.read_bytes()
+    world.op("connect", host="gemini", apply=True)
+    monkeypatch.setenv("MEMARK_DIR", str(world.root))
+    for operation in ("connect", "disconnect"):
+        before = file.read_bytes()
+        [change] = world.op(operation, host="gemini", apply=True)["changes"]
+        assert (world.home / change["backup"]).read_bytes() == before
+        assert (world.home / ".gemini/settings.json.memark-backup").read_bytes() == original
+
+
+def test_copilot_and_vscode_are_connected_and_disconnected_separately(world):
+    world.op("connect", host="vscode", apply=True)
+    assert not status(world, "copilot")["installed"]
+    world.op("connect", host="copilot", apply=True)
+    world.op("disconnect", host="vscode", apply=True)
+    assert status(world, "copilot")["connected"] and not status(world, "vscode")["connected"]
+
+
+def test_another_plugin_of_the_same_name_is_left_alone(world):
+    put(world, ".config/opencode/plugins/memark.js", "export const Mine = async () => ({});\n")
+    assert world.refusal("connect", host="opencode").code == "name-taken"
+    assert world.op("disconnect", host="opencode")["changes"] == []

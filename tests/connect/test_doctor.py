@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from memark.connect.trial import windows_shell
+from memark.hosts import registry
 from memark.store.layout import Layout
 from tests.support.agent import Agent
 from tests.support.mcp_agent import running_agent
@@ -28,7 +30,7 @@ def script(path, text):
     return path
 
 
-@pytest.mark.parametrize("host", ["claude-code", "codex", "gemini", "cursor", "vscode"])
+@pytest.mark.parametrize("host", registry.HOST_IDS)
 def test_what_connect_installs_runs_from_an_odd_path_in_an_odd_project(world, monkeypatch, host):
     python = script(world.home / "it's $x/python", f'exec "{sys.executable}" "$@"')
     monkeypatch.setattr(sys, "executable", str(python))
@@ -101,3 +103,15 @@ def test_a_pause_a_full_disk_and_a_conflict_are_found(world, monkeypatch):
     report = world.op("doctor")
     assert codes(report, "warning") == ["paused", "cannot-write", "conflict"]
     assert report["findings"][-1]["path"] == str(file)
+
+
+def test_on_windows_a_hook_is_tried_in_gits_bash_and_never_in_wsls(world, monkeypatch):
+    """Simulated: the folders are laid out as on Windows, and no shell is run."""
+    wsl = script(world.home / "System32/bash", "")
+    git = script(world.home / "Git/cmd/git", "")
+    monkeypatch.setenv("PATH", os.pathsep.join([str(wsl.parent), str(git.parent)]))
+    claude_code = registry.get("claude-code")
+    assert windows_shell(claude_code, "hook")[0] == "powershell"
+    bash = script(world.home / "Git/bin/bash.exe", "")
+    assert windows_shell(claude_code, "hook") == [str(bash), "-c", "hook"]
+    assert windows_shell(registry.get("codex"), "hook")[0] == "powershell"

@@ -1,13 +1,19 @@
 """What happens to an existing install when a host's module subscribes to another event."""
 
 import json
+import sys
 
 import pytest
 
 from memark.hosts import registry
 from memark.hosts.events import Subscription
+from tests.support.agent import Agent
 
 THEIR_HOOK = {"type": "command", "command": "notify-send done"}
+NEWER_MEMARK = """from memark.__main__ import main
+from memark.hosts.codex import HOST, Subscription
+HOST.subscriptions += (Subscription("PostCompact", "compaction", optional=True),)
+main()"""
 
 
 @pytest.fixture(autouse=True)
@@ -57,3 +63,31 @@ def test_the_matcher_of_the_users_own_hook_is_never_changed(world, monkeypatch):
     theirs, added = entries("codex")
     assert theirs == {"matcher": "auto", "hooks": [THEIR_HOOK]}
     assert added["matcher"] == "manual"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("host", ["codex", "opencode"])
+def test_doctor_points_out_newer_hooks_until_they_are_added(world, monkeypatch, host):
+    def advice():
+        report = world.op("doctor", host=host)
+        assert report["ok"]
+        return [item["command"] for item in report["findings"] if "PostCompact" in item["message"]]
+
+    world.op("connect", host=host, apply=True)
+    subscribe(monkeypatch, host, optional=True)
+    assert advice() == [f"memark connect {host}"]
+    world.op("connect", host=host, apply=True)
+    assert advice() == []
+
+
+@pytest.mark.parametrize("is_current", [False, True])
+def test_a_sessions_start_mentions_newer_hooks_once(world, monkeypatch, is_current):
+    if is_current:
+        subscribe(monkeypatch, "codex", optional=True)
+    world.op("connect", host="codex", apply=True)
+    world.op("add", title="Use pnpm")
+    monkeypatch.setattr("tests.support.world.MEMARK", [sys.executable, "-c", NEWER_MEMARK])
+    first, second = Agent(world, "codex", "first"), Agent(world, "codex", "second")
+    assert "pnpm" in first.start() and "pnpm" in second.start()
+    assert ("memark connect codex" in first.notice) is not is_current
+    assert second.notice == ""

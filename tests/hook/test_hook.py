@@ -37,11 +37,13 @@ def logged(world):
 @pytest.mark.parametrize("host", HOST_IDS)
 def test_a_host_gets_the_preview_at_the_start_and_then_only_what_is_new(filled, host):
     agent = Agent(filled, host)
-    assert agent.start() == filled.op("inject", host=host)["text"]
-    assert "Never commit .env" in str(agent.output)
+    snapshot = filled.op("inject", host=host)["text"]
+    assert "Never commit .env" in snapshot
+    expected = ["", snapshot] if host in ("gemini", "copilot", "opencode") else [snapshot, ""]
+    assert agent.start() == expected[0]
     assert agent.notice == ""
-    agent.prompt("Please   move the staging\nserver to the new cluster")
-    assert agent.output == {}
+    assert agent.prompt("Please   move the staging\nserver to the new cluster") == expected[1]
+    assert bool(agent.output) == bool(expected[1])
 
     filled.op("add", title="Deploys run on Tuesdays")
     preview = filled.op("inject", session=agent.session)
@@ -72,8 +74,15 @@ def test_resuming_brings_a_delta_to_a_known_session_and_a_snapshot_to_another(fi
     assert agent.start("resume") == ""
     filled.write("MEMORY.md", RULE, FACT.replace("8443", "9000"))
     assert agent.start("resume").startswith("[Memory update")
-    gemini = Agent(filled, "gemini", "other")
-    assert gemini.start() == gemini.start("resume")
+
+
+def test_gemini_gets_memory_with_a_prompt_and_only_the_notice_at_the_start(filled):
+    """It would put context from the start before the prompt, and drop both on resuming."""
+    filled.write("inbox.md", record(7, "Pending one", home={}))
+    agent = Agent(filled, "gemini")
+    assert (agent.start(), "memark review" in agent.notice) == ("", True)
+    assert "8443" in agent.prompt()
+    assert agent.start("resume") == agent.prompt() == ""
 
 
 @pytest.mark.parametrize(
@@ -82,18 +91,20 @@ def test_resuming_brings_a_delta_to_a_known_session_and_a_snapshot_to_another(fi
         ("gemini", "PreCompress", "manual"),
         ("gemini", "PreCompress", "auto"),
         ("vscode", "PreCompact", "auto"),
+        ("copilot", "PreCompact", "auto"),
+        ("opencode", "ContextLost", None),
     ],
 )
 def test_the_prompt_after_a_compaction_brings_a_snapshot(filled, host, event, trigger):
     agent = Agent(filled, host)
-    snapshot = agent.start()
+    snapshot = agent.start() or agent.prompt()
     assert agent.send(event, trigger=trigger) == ""
     assert agent.prompt() == snapshot
 
 
 def test_gemini_announcing_a_compression_on_every_turn_does_not_resend_on_every_turn(filled):
     agent, transcript = Agent(filled, "gemini"), filled.home / "chat.json"
-    snapshot = agent.start()
+    snapshot = agent.prompt()
     for size, expected in ((5000, ""), (120_000, snapshot), (125_000, "")):
         transcript.write_bytes(b" " * size)
         agent.send("PreCompress", trigger="auto", transcript_path=str(transcript))
@@ -152,7 +163,7 @@ def test_the_user_hears_of_a_file_that_is_gone(filled):
     (filled.root / "MEMORY.md").unlink()
     agent = Agent(filled)
     agent.start()
-    assert agent.notice == "Memark: files that are gone or empty: 1 (memark missing)"
+    assert agent.notice == "Memark: 1 file is gone or empty (memark missing)"
 
 
 def test_the_user_and_not_the_model_hears_what_needs_attention(filled):
@@ -164,7 +175,7 @@ def test_the_user_and_not_the_model_hears_what_needs_attention(filled):
     agent = Agent(filled)
     context = agent.start()
     assert "\n" not in agent.notice
-    for said in ("to review: 2", "sync is failing", "rules that do not fit: 1", "a problem: 1"):
+    for said in ("2 memories wait", "sync is failing", "1 rule does not fit", "1 file has a"):
         assert said in agent.notice
         assert said not in context
     assert "Pending" not in context

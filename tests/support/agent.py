@@ -12,6 +12,8 @@ class Agent:
     def start(self, source="startup"):
         if self.host == "cursor":
             return self.send("sessionStart", session_id=self.session, is_background_agent=False)
+        if self.host == "opencode":
+            return self.send("SessionOpen")
         return self.send("SessionStart", source="new" if self.host == "vscode" else source)
 
     def prompt(self, text="Carry on"):
@@ -30,6 +32,8 @@ class Agent:
                 "permission_mode": "default",
             },
             "gemini": {**common, "transcript_path": "", "timestamp": stamp},
+            "copilot": {**common, "timestamp": stamp},
+            "opencode": common,
             "cursor": {
                 "hook_event_name": event,
                 "conversation_id": self.session,
@@ -53,6 +57,8 @@ class Agent:
         if self.host == "cursor":
             assert self.output.keys() <= {"additional_context"}
             return self.output.get("additional_context", "")
+        if self.host == "copilot":
+            return self.output.get("additionalContext", "")
         assert self.output.keys() <= {"hookSpecificOutput", "systemMessage"}
         if specific := self.output.get("hookSpecificOutput"):
             assert specific.keys() == {"hookEventName", "additionalContext"}

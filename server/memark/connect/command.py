@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import sys
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from memark.hosts.base import Host
@@ -37,11 +38,8 @@ def hook_command(host: Host, *, windows: bool = os.name == "nt") -> str:
         return " ".join([*settings, shlex.join([program, *rest])])
     program = program.replace("\\", "/")
     if not re.fullmatch(r"[\w:/.-]+", program):
-        program = {
-            "bash": shlex.quote(program),
-            "cmd": f'"{program}"',
-            "powershell": "& '" + program.replace("'", "''") + "'",
-        }[host.windows_shell]
+        powershell = "& '" + program.replace("'", "''") + "'"
+        program = shlex.quote(program) if host.windows_shell == "bash" else powershell
     return " ".join([program, *rest])
 
 
@@ -61,21 +59,16 @@ def read_hook(command: object) -> Launch | None:
     while words and (assignment := _ASSIGNMENT.fullmatch(words[0])):
         environment[assignment[1]] = assignment[2]
         del words[0]
-    return _split(words, "hook", environment)
+    return parse_launch(words, "hook", environment)
 
 
-def read_server(entry: object) -> Launch | None:
-    """Parse an MCP server's entry, if it runs `memark mcp`."""
-    if not isinstance(entry, dict) or not isinstance(arguments := entry.get("args"), list):
-        return None
-    given = entry.get("env")
-    environment = {key: str(given[key]) for key in given} if isinstance(given, dict) else {}
-    return _split([str(word) for word in (entry.get("command"), *arguments)], "mcp", environment)
-
-
-def _split(words: list[str], verb: str, environment: dict[str, str]) -> Launch | None:
+def parse_launch(command: Sequence[object], verb: str, variables: object) -> Launch | None:
+    """Parse a command line and its variables from a config, if it runs `memark VERB`."""
+    words = [str(word) for word in command]
+    given = variables if isinstance(variables, dict) else {}
     for at in range(1, len(words)):
         if words[at] == verb and _PROGRAM.fullmatch(words[at - 1]):
+            environment = {name: str(value) for name, value in given.items()}
             return Launch(tuple(words[:at]), tuple(words[at:]), environment)
     return None
 

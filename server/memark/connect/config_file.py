@@ -1,7 +1,8 @@
-"""A host's config file, in JSON with comments or in TOML, before and after our edits."""
+"""A host's files before and after Memark's edits, and writing them with a backup."""
 
 import json
 import os
+import re
 from typing import Any, TypeVar
 
 from memark.connect.jsonc import Jsonc, Path
@@ -11,18 +12,57 @@ from memark.store import files
 MAX_BYTES = 64 * 1024 * 1024
 BACKUP_SUFFIX = ".memark-backup"
 
+_BLANK = re.compile(
+    rb'(?:\xef\xbb\xbf)?(?:[\s{},]|"version"\s*:\s*1|"(?:hooks|mcp|mcpServers|servers)"\s*:)*+'
+)
+"""A config with no setting and no comment, apart from what Memark's own entries need."""
+
 T = TypeVar("T", dict[str, Any], list[Any])
 
 
-class ConfigFile:
-    """Raises `broken-config` for a file that its host could not read either."""
+class HostFile:
+    """A file in a host's folder. Its content is None where the file does not exist."""
 
-    def __init__(self, path: str, *, trailing_commas: bool = False) -> None:
+    def __init__(self, path: str) -> None:
         self.path = path
-        self.before = files.read(path, MAX_BYTES)
-        self._touched = self._discarded = False
+        self.before = self.after = files.read(path, MAX_BYTES)
         if len(self.before or b"") > MAX_BYTES:
             raise self.broken(tr("it is larger than {limit} MiB", limit=MAX_BYTES >> 20))
+
+    def write(self) -> str | None:
+        """Write the changes, and return the path of the backup if one was made.
+
+        The first backup is never overwritten. A file is deleted only when nothing of the user's is
+        in it, and then it needs no backup.
+        """
+        backup = None
+        if self.before is not None and self.after is not None:
+            # The backup is not kept in the library, since it may hold other programs' credentials.
+            backup = self.path + BACKUP_SUFFIX
+            if os.path.lexists(backup):
+                backup += "-latest"
+            files.write_private(backup, self.before, durable=True)
+        files.replace(self.path, self.before, self.after)
+        if self.before is None:
+            os.chmod(self.path, 0o600)
+        return backup
+
+    def broken(self, cause: str) -> MemarkError:
+        return MemarkError(
+            "broken-config",
+            tr(
+                "{path} cannot be read: {cause}. The file was not changed. Fix it, and try again.",
+                path=self.path,
+                cause=cause,
+            ),
+        )
+
+
+class ConfigFile(HostFile):
+    """JSON with comments, or TOML. Raises `broken-config` if the host could not read it either."""
+
+    def __init__(self, path: str, *, trailing_commas: bool = False) -> None:
+        super().__init__(path)
         try:
             text = (self.before or b"").decode()
             self._bom = "\ufeff" if text.startswith("\ufeff") else ""
@@ -41,12 +81,6 @@ class ConfigFile:
         except (ValueError, RecursionError) as error:
             raise self.broken(str(error)) from error
         self.container((), dict)
-
-    @property
-    def after(self) -> bytes | None:
-        if self._discarded:
-            return None
-        return (self._bom + self._document.text).encode() if self._touched else self.before
 
     def get(self, path: Path) -> Any:
         """Return a value, or None if it or one of its parents is missing."""
@@ -76,35 +110,23 @@ class ConfigFile:
     def set(self, path: Path, value: object) -> None:
         if self.get(path) != value:
             self._document.set(path, value)
-            self._touched = True
+            self._encode()
 
     def delete(self, path: Path) -> None:
         """Remove a value, and each object or array that is left empty by that."""
         while len(path) > 1 and len(self.get(path[:-1])) == 1:
             path = path[:-1]
         self._document.delete(path)
-        self._touched = True
+        self._encode()
 
-    def discard(self) -> None:
-        self._discarded = True
+    def remove_if_blank(self) -> None:
+        """Delete a file that the edits have left blank, unless the user had a blank one before."""
+        if self.after != self.before and _BLANK.fullmatch(self.after or b""):
+            original = files.read(self.path + BACKUP_SUFFIX, MAX_BYTES)
+            if original is not None and _BLANK.fullmatch(original):
+                self.after = original
+            elif not os.path.islink(self.path):
+                self.after = None
 
-    def write(self) -> str | None:
-        """Write the changes, and return the path of the backup if there was a file to copy."""
-        backup = None
-        if self.before is not None:
-            # The backup is not kept in the library, since it may hold other programs' credentials.
-            files.write_private(backup := self.path + BACKUP_SUFFIX, self.before, durable=True)
-        files.replace(self.path, self.before, self.after)
-        if self.before is None:
-            os.chmod(self.path, 0o600)
-        return backup
-
-    def broken(self, cause: str) -> MemarkError:
-        return MemarkError(
-            "broken-config",
-            tr(
-                "{path} cannot be read: {cause}. The file was not changed. Fix it, and try again.",
-                path=self.path,
-                cause=cause,
-            ),
-        )
+    def _encode(self) -> None:
+        self.after = (self._bom + self._document.text).encode()

@@ -4,7 +4,7 @@ from typing import Literal
 
 from attrs import evolve, frozen
 
-from memark.connect.config_file import ConfigFile
+from memark.connect.config_file import HostFile
 from memark.connect.installation import Installation, is_present
 from memark.hosts import registry
 from memark.hosts.registry import HostId
@@ -83,7 +83,7 @@ def _finish(library: Library, installations: list[Installation], *, apply: bool)
     changed = [
         (installation.host.id, file)
         for installation in installations
-        for file in installation.files.values()
+        for file in installation.files
         if file.after != file.before
     ]
     for _, file in changed:
@@ -99,9 +99,9 @@ def _finish(library: Library, installations: list[Installation], *, apply: bool)
     return Connection(apply, hosts, changes, None, [])
 
 
-def _diff(file: ConfigFile) -> str:
+def _diff(file: HostFile) -> str:
     """Secrets are masked, because the lines around a change often hold another server's key."""
-    before, after = ((data or b"").decode() for data in (file.before, file.after))
+    before, after = ((data or b"").decode(errors="replace") for data in (file.before, file.after))
     return masked(unified(before, after, file.path))
 
 
@@ -111,6 +111,6 @@ def _next_steps(installation: Installation) -> list[str]:
     if not is_present(host):
         notes.append(tr("{host} was not found on this machine.", host=host.name))
     notes.append(host.extension_note())
-    if any(file.after != file.before for file in installation.files.values()):
+    if any(file.after != file.before for file in installation.files):
         notes += [tr("Restart {host} to load Memark.", host=host.name), host.approval_note()]
     return list(filter(None, notes))

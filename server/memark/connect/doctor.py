@@ -101,6 +101,11 @@ class _Examiner:
                 )
             return None
         self._check_completeness(host, state)
+        if events := installation.newer_events():
+            message = tr(
+                "Memark has newer hooks for this agent: {events}.", events=", ".join(events)
+            )
+            self._advise_connect("info", "newer-hooks", host, message)
         for message in installation.blocking_settings():
             self._report("error", "switched-off", host, message)
         context = self._try_hooks(host, hooks)
@@ -146,11 +151,14 @@ class _Examiner:
     def _try_hooks(self, host: Host, hooks: list[Hook]) -> str | None:
         """Run the hooks as one session, and return what the model would get at its start."""
         session, context = f"{DOCTOR}-{os.urandom(8).hex()}", None
-        start = next(event.name for event in host.subscriptions if event.kind == "start")
+        kinds = {event.name: event.kind for event in host.subscriptions}
+        starts = [hook for hook in hooks if kinds.get(hook.event) in ("start", "resume")]
+        prompts = [hook for hook in hooks if kinds.get(hook.event) == "prompt"]
+        opening = starts if "start" in host.takes_context_on else prompts
         try:
-            for hook in sorted(hooks, key=lambda hook: hook.event != start):
+            for hook in sorted(hooks, key=lambda hook: hook not in starts):
                 text = trial.run_hook(host, hook, session, self._library.cwd)
-                if context is None and hook.event == start:
+                if context is None and hook in opening:
                     context = text
         except trial.FAILURES as error:
             cause = str(error).rstrip(".")

@@ -13,7 +13,8 @@ _GROUP_DEPTH = 3
 
 class Hook(NamedTuple):
     event: str
-    command: str
+    command: str | None
+    """The shell command. None for a plugin, which starts the hook without a shell."""
     launch: Launch
     path: tuple[str | int, ...] = ()
     """Where the entry is in the hooks file."""
@@ -46,8 +47,6 @@ class HookEntries:
     def remove(self) -> None:
         for hook in reversed(self.installed()):
             self._remove(hook)
-        if self._host.id == "vscode" and self.file.get(()) == {}:
-            self.file.discard()  # the file is Memark's own
 
     def _add(self, subscription: Subscription) -> None:
         event, matcher, command = subscription.name, subscription.matcher, hook_command(self._host)

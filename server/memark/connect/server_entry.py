@@ -1,6 +1,6 @@
 """Memark's entry in a host's list of MCP servers."""
 
-from memark.connect.command import LIBRARY_VARIABLES, Launch, read_server, this_install
+from memark.connect.command import LIBRARY_VARIABLES, Launch, parse_launch, this_install
 from memark.connect.config_file import ConfigFile
 from memark.hosts.base import SERVER_NAME, Host
 from memark.messages import MemarkError, tr
@@ -12,14 +12,18 @@ class ServerEntry:
         self._path = (host.servers_key, SERVER_NAME)
 
     def installed(self) -> Launch | None:
-        return read_server(self.file.get(self._path))
+        if not isinstance(entry := self.file.get(self._path), dict):
+            return None
+        variables = entry.get(self._host.server_variables_key)
+        return parse_launch(self._host.server_command(entry), "mcp", variables)
 
     def add(self) -> None:
         """Add the entry, or update it and keep the options that the user has added."""
         launch = this_install("mcp", "--host", self._host.id)
         entry = self._host.server_entry([*launch.program, *launch.arguments])
+        variables_key = self._host.server_variables_key
         if SERVER_NAME not in self.file.container(self._path[:1], dict):
-            environment = {"env": launch.environment} if launch.environment else {}
+            environment = {variables_key: launch.environment} if launch.environment else {}
             self.file.set(self._path, entry | environment)
             return
         if self.installed() is None:
@@ -32,7 +36,7 @@ class ServerEntry:
             )
         for key, value in entry.items():
             self.file.set((*self._path, key), value)
-        variables = (*self._path, "env")
+        variables = (*self._path, variables_key)
         for name in LIBRARY_VARIABLES:  # The server and the hook must find the same library.
             is_set = name in self.file.container(variables, dict)
             if name in launch.environment:

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Sequence
+from pathlib import Path
 
 from memark.connect import mcp_process
 from memark.connect.command import Launch
@@ -17,7 +18,13 @@ FAILURES = (MemarkError, OSError, ValueError, subprocess.TimeoutExpired)
 """What `run_hook` and `run_server` raise."""
 
 _ERROR_PREFIX = "memark hook: "
-_SHELL_VARIABLES = ("MEMARK_DIR", "MEMARK_CONFIG", "DSH_MEMORY_DIR", "DSH_MEMORY_CONFIG")
+_SHELL_VARIABLES = (
+    "MEMARK_DIR",
+    "MEMARK_CONFIG",
+    "DSH_MEMORY_DIR",
+    "DSH_MEMORY_CONFIG",
+    "COPILOT_CLI",
+)
 
 
 def run_hook(host: Host, hook: Hook, session: str, cwd: str | None) -> str:
@@ -25,11 +32,12 @@ def run_hook(host: Host, hook: Hook, session: str, cwd: str | None) -> str:
     payload = host.sample_payload(hook.event, session, cwd)
     if any(event.name == hook.event and event.kind == "prompt" for event in host.subscriptions):
         payload["prompt"] = "memark doctor"
+    launch = hook.launch
     done = subprocess.run(
-        _through_shell(host, hook.command),
+        _through_shell(host, hook.command) if hook.command else launch.program + launch.arguments,
         input=json.dumps(payload).encode(),
         capture_output=True,
-        env=_environment(hook.launch.program),
+        env=_environment(launch.program) | ({} if hook.command else launch.environment),
         cwd=cwd,
         timeout=HOOK_SECONDS,
     )
@@ -79,11 +87,21 @@ def _environment(program: Sequence[str]) -> dict[str, str]:
     return environment
 
 
-def _through_shell(host: Host, command: str) -> Sequence[str]:
-    if os.name != "nt":
-        return ["/bin/sh", "-c", command]
-    if host.windows_shell == "cmd":
-        return f'cmd /s /c "{command}"'
-    if host.windows_shell == "bash" and (bash := shutil.which("bash")):
+def _through_shell(host: Host, command: str) -> list[str]:
+    return windows_shell(host, command) if os.name == "nt" else ["/bin/sh", "-c", command]
+
+
+def windows_shell(host: Host, command: str) -> list[str]:
+    if host.windows_shell == "bash" and (bash := _git_bash()):
         return [bash, "-c", command]
     return ["powershell", "-NoProfile", "-NonInteractive", "-Command", command]
+
+
+def _git_bash() -> str | None:
+    """Find Git for Windows' bash. The `bash` on the PATH is often WSL's, which runs in Linux."""
+    candidates = [os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", "")]
+    if git := shutil.which("git"):  # in cmd, bin or mingw64/bin
+        candidates += [str(folder / "bin" / "bash.exe") for folder in Path(git).parents[:3]]
+    if programs := os.environ.get("PROGRAMFILES"):
+        candidates.append(os.path.join(programs, "Git", "bin", "bash.exe"))
+    return next(filter(os.path.isfile, candidates), None)

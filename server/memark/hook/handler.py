@@ -5,9 +5,9 @@ import sqlite3
 from binascii import crc32
 from collections.abc import Callable
 
+from memark.hook import notice
 from memark.hosts.base import Host
 from memark.hosts.events import Event
-from memark.index import filters
 from memark.index.connection import Index
 from memark.injection.delivery import Delivery, Request, deliver, library_stamp
 from memark.messages import MemarkError, tr
@@ -29,10 +29,10 @@ Answer = Callable[[str, str], None]
 
 
 class Handler:
-    """`host` sent the event. `hook` is the id of the host for which the hook was installed."""
+    """`host` sent the event. `hook` is the host for which the hook was installed."""
 
     def __init__(
-        self, layout: Layout, settings: Settings, host: Host, event: Event, hook: str
+        self, layout: Layout, settings: Settings, host: Host, event: Event, hook: Host
     ) -> None:
         self.indexing = False
         self._layout, self._settings, self._event, self._hook = layout, settings, event, hook
@@ -64,12 +64,17 @@ class Handler:
 
     def _handle(self, answer: Answer) -> None:
         with open_sessions(self._layout, 2 * _WAIT_SECONDS, durable=False) as sessions:
-            event, session, is_duplicate = self._event, None, False
+            event, session, is_ignored = self._event, None, False
             if event.session and not event.session.startswith(TRIAL_PREFIX):
                 session = self._record(sessions, event.session)
-                is_duplicate = session is None
+                is_ignored = session is None
             self._unrecorded = False
-            if is_duplicate or event.kind not in self._host.takes_context_on:
+            if is_ignored:
+                return
+            if event.kind not in self._host.takes_context_on:
+                if event.begins_session and self._host.shows_notices:
+                    self._refresh()
+                    answer("", self._notice(sessions, None))
                 return
             self._refresh()
             cwd = session.cwd if session else event.cwd
@@ -83,12 +88,12 @@ class Handler:
             # The answer is written before the commit, so that unsent text never counts as sent.
             with sessions.writing():
                 delivery = deliver(self._index, sessions, self._settings, request)
-                answer(delivery.text, self._notice(delivery, sessions))
+                answer(delivery.text, self._notice(sessions, delivery))
 
     def _record(self, sessions: Sessions, session_id: str) -> Session | None:
         """Record the event, so that a lost context is known even if nothing can be sent now.
 
-        Return None if the host has already run another of Memark's hooks for this event.
+        Return None if another of Memark's hooks has handled it, or if it is a subagent's prompt.
         """
         event = self._event
         known = sessions.get(session_id)
@@ -99,8 +104,14 @@ class Handler:
             if self._event.begins_session:
                 sessions.expire(self._settings)
             identity = f"{event.kind}:{event.subagent}:{crc32(event.prompt.encode())}"
-            if sessions.is_duplicate_event(session_id, identity, self._hook):
+            if sessions.is_duplicate_event(session_id, identity, self._hook.id):
                 return None
+            if not self._host.marks_subagent_prompts:
+                # A subagent's prompt follows its start at once, under its parent's session id.
+                if event.kind == "subagent":
+                    sessions.expect_subagent_prompt(session_id, event.subagent or "")
+                elif event.kind == "prompt" and sessions.take_subagent_prompt(session_id):
+                    return None
             sessions.note_call(self._host.id, "hook", event.name)
             session = sessions.record(
                 session_id,
@@ -155,38 +166,16 @@ class Handler:
             )
             if self._index.revision().endswith(":0"):
                 raise MemarkError("locked", busy) from error
-            self._layout.errors.record_once(f"hook {self._hook}", busy)
+            self._layout.errors.record_once(f"hook {self._hook.id}", busy)
         finally:
             self.indexing = False
 
-    def _notice(self, delivery: Delivery, sessions: Sessions) -> str:
-        parts = []
-        if sessions.write_error and delivery.text:
-            parts.append(
-                tr("the library is read-only, so each prompt brings all memory again")
-                if sessions.write_error.code == "read-only"
-                else tr("the disk is full, so each prompt brings all memory again")
-            )
-        if delivery.kind == "ask":
-            parts.append(tr("no memory is loaded (memark session set all)"))
-        if (count := delivery.stats.rules_left_out) and delivery.kind == "full":
-            parts.append(tr("rules that do not fit: {count} (memark capacity)", count=count))
-            if not self._host.shows_notices:
-                self._layout.errors.record_once(f"hook {self._hook}", parts[-1])
+    def _notice(self, sessions: Sessions, delivery: Delivery | None) -> str:
+        if not self._host.shows_notices:
+            if delivery and (rules := notice.about_rules(delivery)):
+                self._layout.errors.record_once(f"hook {self._hook.id}", rules)
+            return ""
+        parts = list(notice.about_delivery(delivery, sessions.write_error)) if delivery else []
         if self._event.begins_session:
-            from memark.sync.status import read_status
-
-            if count := self._index.count(filters.having(shelf="inbox") & filters.UNSHADOWED):
-                parts.append(tr("memories to review: {count} (memark review)", count=count))
-            if count := len(self._index.conflicted_files()):
-                parts.append(tr("files with a problem: {count} (memark check)", count=count))
-            if count := len({entry.path for entry in self._index.vanished(missing=True)}):
-                parts.append(
-                    tr("files that are gone or empty: {count} (memark missing)", count=count)
-                )
-            if (
-                self._settings.sync_backend != "off"
-                and read_status(self._layout).outcome == "error"
-            ):
-                parts.append(tr("sync is failing (memark sync status)"))
-        return f"Memark: {'; '.join(parts)}" if parts else ""
+            parts += notice.at_start(self._index, self._settings, self._hook)
+        return notice.line(parts)

@@ -52,10 +52,11 @@ class _Call:
             current = settings.load(layout)
             self._language = current.language
             use_language(self._language)
-            host, payload = self._read()
+            configured, payload = self._read()
+            host = registry.caller(configured, payload)
             self._host, self._event = host, host.read_event(payload)
             if self._event:
-                self._handler = Handler(layout, current, host, self._event, self._arguments[0])
+                self._handler = Handler(layout, current, host, self._event, configured)
                 self._handler.handle(self._answer)
         except MemarkError as error:
             self._fail(error.message)
@@ -73,14 +74,14 @@ class _Call:
             self._fail(tr("The hook took too long, and sent nothing."))
 
     def _read(self) -> tuple[Host, Payload]:
+        """Return the host for which the hook was installed, and the payload on stdin."""
         # Read first, so that a host that is still writing does not meet a closed pipe.
         with open(0, "rb", closefd=False) as stdin:
             data = stdin.read(MAX_INPUT_BYTES + 1)
         configured = registry.find(self._arguments[0]) if len(self._arguments) == 1 else None
         if configured is None:
             raise MemarkError("bad-arguments", _usage())
-        payload = Payload(data)
-        return registry.caller(configured, payload), payload
+        return configured, Payload(data)
 
     def _answer(self, context: str, notice: str) -> None:
         if self._host and self._event and self._answered.acquire(blocking=False):

@@ -33,7 +33,7 @@ _COMMON_EVENTS: Mapping[str, EventKind] = {
 """The hook understands these from any host, also where the user subscribed to them by hand."""
 
 Unit = Literal["utf-16", "utf-8"]
-Shell = Literal["bash", "cmd", "powershell"]
+Shell = Literal["bash", "powershell"]
 OffSwitch = tuple[str, str, Callable[[Any], bool]]
 """A config file, the dotted name of a setting in it, and a test for a value that blocks Memark."""
 
@@ -64,7 +64,7 @@ class Host:
     home_variable: str | None = None
     """The environment variable that names its folder for the user's config."""
     nested_files: Sequence[str] = ()
-    """Names of instruction files that apply to whichever folder of a project holds them."""
+    """Instruction files, and folders of them, that apply to whichever folder holds them."""
     project_files: Sequence[str] = ()
     """Instruction files, and folders of them, relative to a project's root."""
     file_pattern: str | None = None
@@ -74,7 +74,10 @@ class Host:
 
     def home(self) -> str:
         """Return the folder of the user's config, which applies to all projects."""
-        return os.environ.get(self.home_variable or "") or in_home(self.folder)
+        return os.environ.get(self.home_variable or "") or self.default_home()
+
+    def default_home(self) -> str:
+        return in_home(self.folder)
 
     def traces(self) -> list[str]:
         """List files and folders whose presence shows that the host is used on this machine."""
@@ -111,10 +114,15 @@ class Host:
     """Whether the hook can show the user a line that the model does not get."""
     runs_hooks_of: Sequence[str] = ()
     """The ids of other hosts whose configured hooks this host runs too."""
+    marks_subagent_prompts = True
+    """Whether a subagent's prompt can be told from the user's by its payload."""
 
     @property
     def takes_updates(self) -> bool:
         return "prompt" in self.takes_context_on
+
+    def subscribes_to(self, kind: EventKind) -> bool:
+        return any(event.kind == kind for event in self.subscriptions)
 
     def limits(self, cwd: str | None = None, root: str | None = None) -> HostLimits:
         """Describe a session in `cwd`, whose project is at `root` or else at the nearest `.git`."""
@@ -128,7 +136,7 @@ class Host:
 
     def read_event(self, payload: Payload) -> Event | None:
         """Return None for an event that Memark does not handle. Raises `bad-payload`."""
-        name = payload.text("hook_event_name", "hookEventName")
+        name = self.event_name(payload)
         if name is None:
             raise bad_payload(tr("it names no event"))
         kind, subagent = self.event_kind(name, payload), payload.text("agent_id")
@@ -148,7 +156,11 @@ class Host:
             transcript=payload.text("transcript_path"),
             subagent=subagent,
             is_clear=payload.fields.get("source") == "clear",
+            payload=payload,
         )
+
+    def event_name(self, payload: Payload) -> str | None:
+        return payload.text("hook_event_name", "hookEventName")
 
     def event_kind(self, name: str, payload: Payload) -> EventKind | None:
         own = {event.name.lower(): event.kind for event in self.subscriptions}
@@ -187,7 +199,10 @@ class Host:
     """Whether an event lists groups, each with a matcher and `hooks`, or the hooks themselves."""
     hooks_version: int | None = None
     """The `version` that the hooks file must state."""
+    plugin: str | None = None
+    """For a host without hooks, the source of the plugin that is installed as `hooks_file`."""
     servers_key = "mcpServers"
+    server_variables_key = "env"
     allows_trailing_commas = False
     windows_shell: Shell = "powershell"
     """The shell that runs a hook's command on Windows."""
@@ -203,6 +218,11 @@ class Host:
 
     def server_entry(self, command: Sequence[str]) -> dict[str, object]:
         return {"command": command[0], "args": list(command[1:])}
+
+    def server_command(self, entry: Mapping[str, Any]) -> list[object]:
+        """Return the command line in an MCP server's entry. The inverse of `server_entry`."""
+        arguments = entry.get("args")
+        return [entry.get("command"), *arguments] if isinstance(arguments, list) else []
 
     def off_switches(self) -> list[OffSwitch]:
         """List the settings with which the user can keep the host from using Memark."""

@@ -22,7 +22,12 @@ class ClaudeCode(Host):
     folder = ".claude"
     home_variable = "CLAUDE_CONFIG_DIR"
     nested_files = ("CLAUDE.md", "CLAUDE.local.md")
-    project_files = (".claude/CLAUDE.md", ".claude/rules")
+    project_files = (
+        ".claude/CLAUDE.md",
+        ".claude/rules",
+        ".claude/agent-memory",
+        ".claude/agent-memory-local",
+    )
     file_pattern = r"claude(?:\.local|\.override)?\.md|\.claude/rules/.+\.md"
     import_kind = "claude-code"
 
@@ -42,7 +47,7 @@ class ClaudeCode(Host):
         return [self.home(), self.servers_file()]
 
     def user_files(self) -> list[str]:
-        return ["CLAUDE.md", "rules", "projects/*/memory"]
+        return ["CLAUDE.md", "rules", "agent-memory", "projects/*/memory"]
 
     def owns_file(self, parts: Sequence[str]) -> bool:
         in_its_folder = self.folder in parts[-5:] or re.search(_AUTO_MEMORY_FOLDER, "/".join(parts))

@@ -16,7 +16,7 @@ class Codex(Host):
 
     folder = ".codex"
     home_variable = "CODEX_HOME"
-    nested_files = ("AGENTS.md",)
+    nested_files = ("AGENTS.md", "AGENTS.override.md")
 
     cap = 10_000
     cap_unit = "utf-8"
@@ -26,12 +26,11 @@ class Codex(Host):
         Subscription("SubagentStart", "subagent"),
     )
     servers_key = "mcp_servers"
-    windows_shell = "cmd"
 
     client_name = "codex"
 
     def user_files(self) -> list[str]:
-        return ["AGENTS.md"]
+        return list(self.nested_files)
 
     def loaded_files(self, folders: list[str]) -> list[str]:
         return [

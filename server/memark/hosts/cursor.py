@@ -15,7 +15,8 @@ class Cursor(Host):
     program = "cursor"
 
     folder = ".cursor"
-    project_files = (".cursorrules", ".cursor/rules")
+    nested_files = (".cursor/rules",)
+    project_files = (".cursorrules",)
     file_pattern = r"\.cursorrules|[^/]+\.mdc|\.cursor/rules/.+\.md"
     import_kind = "cursor"
 

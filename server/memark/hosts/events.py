@@ -7,8 +7,11 @@ from memark.messages import MemarkError, tr
 
 MAX_INPUT_BYTES = 32 << 20
 
-EventKind = Literal["start", "resume", "prompt", "subagent", "compaction", "compaction-check"]
-"""`compaction-check` means that the host may have compacted the conversation, but does not say."""
+EventKind = Literal[
+    "start", "resume", "prompt", "subagent", "compaction", "compaction-check", "mcp-call"
+]
+"""`start` and `compaction` mean that the model has lost what it was sent, and `compaction-check`
+that it may have. `mcp-call` means that the session is about to call one of Memark's tools."""
 
 
 class Subscription(NamedTuple):
@@ -35,6 +38,7 @@ class Event(NamedTuple):
     transcript: str | None
     subagent: str | None
     is_clear: bool
+    payload: "Payload"
 
     @property
     def begins_session(self) -> bool:

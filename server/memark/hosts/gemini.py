@@ -21,6 +21,9 @@ class Gemini(Host):
         Subscription("BeforeAgent", "prompt"),
         Subscription("PreCompress", "compaction"),
     )
+    # Under -p, context from SessionStart is put in front of the first prompt, and resuming drops
+    # that whole message. A prompt's own context follows the user's words, and both are restored.
+    takes_context_on = ("prompt",)
 
     client_name = "gemini"
 
@@ -38,8 +41,6 @@ class Gemini(Host):
 
     def event_kind(self, name: str, payload: Payload) -> EventKind | None:
         kind = super().event_kind(name, payload)
-        if kind == "resume":  # Gemini CLI does not restore what a hook added at the start
-            return "start"
         if kind == "compaction" and payload.fields.get("trigger") != "manual":
             # It sends PreCompress on every turn, before it checks whether it needs to compress.
             return "compaction-check"

@@ -12,6 +12,8 @@ HostId = Literal[
     "gemini",
     "cursor",
     "vscode",
+    "copilot",
+    "opencode",
 ]
 """Each id names a module of this package, with `_` for `-`, that defines `HOST`."""
 

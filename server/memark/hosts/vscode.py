@@ -1,55 +1,41 @@
-"""The agent of VS Code's chat."""
+"""The Local agent of VS Code's chat. Its Copilot agent is the runtime in `copilot`."""
 
 import os
 import sys
 from collections.abc import Sequence
 
-from memark.hosts.base import Host, in_home
-from memark.hosts.events import Payload, Subscription
+from memark.hosts.base import in_home
+from memark.hosts.copilot import CopilotHooks
+from memark.hosts.events import Payload
 from memark.hosts.instructions import existing
 from memark.messages import tr
 
 
-class VSCode(Host):
+class VSCode(CopilotHooks):
     id = "vscode"
     name = "VS Code"
     program = "code"
 
-    folder = ".github"
-    project_files = (".github/copilot-instructions.md", ".github/instructions")
-    file_pattern = r"copilot-instructions\.md|[^/]+\.instructions\.md"
-    import_kind = "copilot"
+    runs_hooks_of = ("claude-code", "copilot")
+    marks_subagent_prompts = False
 
-    subscriptions = (
-        Subscription("SessionStart", "start"),
-        Subscription("UserPromptSubmit", "prompt"),
-        Subscription("SubagentStart", "subagent"),
-        Subscription("PreCompact", "compaction"),
-    )
-    runs_hooks_of = ("claude-code",)
-
-    groups_hooks = False
     servers_key = "servers"
     allows_trailing_commas = True
 
     client_name = "visual studio code"
     starts_server_in_project = False
 
-    def home(self) -> str:
+    def default_home(self) -> str:
         return in_home(".copilot")
 
     def traces(self) -> list[str]:
         return [_user_folder(), in_home(".vscode"), in_home(".vscode-server")]
 
-    def owns_file(self, parts: Sequence[str]) -> bool:
-        is_folder = tuple(parts[-2:]) == (".github", "instructions")
-        return is_folder or parts[-1].endswith("instructions.md")
-
     def loaded_files(self, folders: list[str]) -> list[str]:
         return existing(folders[:1], "AGENTS.md", ".github/copilot-instructions.md")
 
     def recognises(self, payload: Payload) -> bool:
-        return payload.has("timestamp", "sessionId", "hookEventName")
+        return not self.is_copilot_runtime()
 
     def hooks_file(self) -> str:
         return os.path.join(self.home(), "hooks", "memark.json")

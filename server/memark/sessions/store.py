@@ -156,7 +156,6 @@ class Sessions:
         """Forget the sessions that have been idle for longer than `sessionDays`."""
         oldest = time.time() - settings.session_days * 86_400
         self._db.execute("DELETE FROM sessions WHERE active < ?", [oldest])
-        self._db.execute("DELETE FROM events WHERE at < ?", [time.time() - _DUPLICATE_SECONDS])
 
     def sent_state(self, session_id: str) -> SentState | None:
         row = self._db.execute("SELECT held FROM sessions WHERE id = ?", [session_id]).fetchone()
@@ -197,17 +196,35 @@ class Sessions:
         )
 
     def is_duplicate_event(self, session_id: str, event: str, hook: str) -> bool:
-        """Whether another host's hook has just handled this event. Some hosts run both hooks."""
-        now = time.time()
-        is_duplicate = self._db.execute(
-            "DELETE FROM events WHERE session = ? AND event = ? AND hook != ? AND at > ?",
-            [session_id, event, hook, now - _DUPLICATE_SECONDS],
-        ).rowcount
-        if not is_duplicate:
-            self._db.execute(
-                "INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?)", [session_id, event, hook, now]
-            )
-        return bool(is_duplicate)
+        """Whether another hook has just handled this event. Some hosts run several of ours.
+
+        Each hook runs once for each occurrence, so a hook that has run less often than another is
+        repeating it. Hooks for different events may run in any order.
+        """
+        self._forget_old_events()
+        key = f"{session_id} {event}"
+        row = self._db.execute("SELECT hook FROM events WHERE session = ?", [key]).fetchone()
+        hooks = row[0].split() if row else []
+        self._note_event(key, event, " ".join([*hooks, hook]))
+        return any(hooks.count(other) > hooks.count(hook) for other in set(hooks))
+
+    def expect_subagent_prompt(self, session_id: str, subagent: str) -> None:
+        """Note that one of the session's next prompts will be a subagent's."""
+        self._note_event(f"{session_id} {subagent}", f"{session_id} awaits", "")
+
+    def take_subagent_prompt(self, session_id: str) -> bool:
+        """Whether a subagent's prompt is expected. Each expectation is true only once."""
+        oldest = "SELECT rowid FROM events WHERE event = ? ORDER BY at LIMIT 1"
+        delete = f"DELETE FROM events WHERE rowid = ({oldest})"
+        return bool(self._db.execute(delete, [f"{session_id} awaits"]).rowcount)
+
+    def _note_event(self, key: str, event: str, hooks: str) -> None:
+        self._db.execute(
+            "INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?)", [key, event, hooks, time.time()]
+        )
+
+    def _forget_old_events(self) -> None:
+        self._db.execute("DELETE FROM events WHERE at < ?", [time.time() - _DUPLICATE_SECONDS])
 
     def note_call(self, host: str, channel: str, event: str) -> None:
         self._db.execute(

@@ -35,7 +35,9 @@ def discover(library: Library) -> FoundSources:
     here = library.project()
     root = here.root if here else None
     in_project = [os.path.join(root, name) for name in known_files.IN_A_PROJECT] if root else []
-    in_project += repository.tracked(root, known_files.IN_ANY_FOLDER) if root else []
+    nested = [pattern for name in known_files.IN_ANY_FOLDER for pattern in (name, f"{name}/**")]
+    tracked = repository.tracked(root, nested) if root else []
+    in_project += [known_files.nested_source(os.path.normpath(path)) for path in tracked]
     in_project.sort(key=os.path.islink)  # so that a file is listed under its own name
     paths: dict[str, str] = {}
     for path in map(os.path.abspath, [*in_project, *known_files.on_this_machine()]):

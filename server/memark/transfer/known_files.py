@@ -16,13 +16,14 @@ from memark.store.projects import Project
 from memark.transfer.incoming import Kind
 
 IN_ANY_FOLDER = tuple(dict.fromkeys(name for host in all_hosts() for name in host.nested_files))
-"""Names of instruction files that apply to the folder that holds them, and to its subfolders."""
+"""Instruction files, and folders of them, that apply to the folder that holds them."""
 IN_A_PROJECT = (
     *IN_ANY_FOLDER,
     "MEMORY.md",
     *(name for host in all_hosts() for name in host.project_files),
     # The files of tools that are not hosts:
     ".clinerules",
+    ".kiro/steering",
     ".windsurfrules",
     ".windsurf/rules",
     ".serena/memories",
@@ -45,7 +46,7 @@ def on_this_machine() -> list[str]:
             for pattern in host.user_files()
             for path in _matching(host.home(), pattern)
         ),
-        *dsh_folders(),
+        *_other_tools_folders(),
         *filter(None, [os.environ.get("MEMORY_FILE_PATH")]),
         *(path for cache in npm_caches for path in _matching(cache, _SERVER_MEMORY)),
     ]
@@ -58,7 +59,7 @@ def user_places() -> list[str]:
     """
     names = ((host, name) for host in all_hosts() for name in host.user_files() if "*" not in name)
     return _both_spellings(
-        [*(os.path.join(host.home(), name) for host, name in names), *dsh_folders()]
+        [*(os.path.join(host.home(), name) for host, name in names), *_other_tools_folders()]
     )
 
 
@@ -114,12 +115,22 @@ def is_instruction_file(path: str) -> bool:
 def governed_by(path: str) -> list[str]:
     """The pattern of the files that instructions in a repository's subfolder are about."""
     folder, name = os.path.split(path)
-    root = name.lower() in map(str.lower, IN_ANY_FOLDER) and repository_of(folder)
+    is_nested = name.lower() in map(str.lower, IN_ANY_FOLDER) or nested_source(path) != path
+    root = is_nested and repository_of(folder)
     if not root or is_in(path, user_places()):
         return []
     parts = PurePath(os.path.realpath(folder)).relative_to(root).parts
     inner = "/".join(takewhile(lambda part: part not in TOOL_FOLDERS, parts))
     return [f"{inner}/**"] if inner else []
+
+
+def nested_source(path: str) -> str:
+    """Return the folder of `IN_ANY_FOLDER` that a file is in, or else the file itself."""
+    for name in IN_ANY_FOLDER:
+        above, folder, _ = path.partition(os.sep + os.path.normpath(name) + os.sep)
+        if folder:
+            return above + folder.rstrip(os.sep)
+    return path
 
 
 def repository_of(folder: str) -> str | None:
@@ -168,9 +179,13 @@ def is_same(one: str, other: str) -> bool:
     return is_within(one, other) and is_within(other, one)
 
 
+def _other_tools_folders() -> list[str]:
+    return [in_home(".kiro", "steering"), *dsh_folders()]
+
+
 def _is_in_a_hosts_home(folder: str) -> bool:
-    homes = (home for host in all_hosts() for home in (host.home(), in_home(host.folder)))
-    return is_in(folder, _both_spellings(homes))
+    homes = (home for host in all_hosts() for home in (host.home(), host.default_home()))
+    return is_in(folder, _both_spellings([*homes, in_home(".kiro")]))
 
 
 def _both_spellings(paths: Iterable[str]) -> list[str]:

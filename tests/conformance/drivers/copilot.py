@@ -5,7 +5,7 @@ from tests.conformance.drivers.base import KEY, MODEL_URL, PLATFORM, Driver
 class Copilot(Driver):
     host = "copilot"
     package = "@github/copilot"
-    features = frozenset()
+    features = frozenset({"subagent-rules"})
     compact_prompt = "/compact"
 
     def configure(self):

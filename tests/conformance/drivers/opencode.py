@@ -5,7 +5,7 @@ from tests.conformance.drivers.base import KEY, MODEL_URL, PLATFORM, Driver
 class OpenCode(Driver):
     host = "opencode"
     package = "opencode-ai"
-    features = frozenset()
+    features = frozenset({"subagent-rules"})
 
     def configure(self):
         options = {"baseURL": f"{MODEL_URL}/v1", "apiKey": KEY}

@@ -36,7 +36,7 @@ class SessionLookup:
             and session.active >= self._started
         ]
         # If only one session has had a prompt since the server started, it must be the caller.
-        if len(candidates) == 1:
+        if len(candidates) == 1 or (candidates and _announces_calls(host)):
             return Conversation(candidates[0].id, candidates[0].title)
         return self._fallback
 
@@ -44,10 +44,15 @@ class SessionLookup:
         self, sessions: Sessions, host: Host | None, named: str | None, project: str | None
     ) -> Conversation:
         """A guessed session is kept from then on, so that its proposals are counted together."""
-        if named:
+        if named or _announces_calls(host):
             return self.for_reading(sessions, host, named, project)
         self._writer = self._writer or self.for_reading(sessions, host, None, project)
         return self._writer
+
+
+def _announces_calls(host: Host | None) -> bool:
+    """Whether the hook runs before each call, so that the caller is the session last active."""
+    return bool(host and host.subscribes_to("mcp-call"))
 
 
 def host_of(client_name: str) -> Host | None:

@@ -1,0 +1,68 @@
+"""The parts of the one line that the user sees, outside the model's context."""
+
+from collections.abc import Iterator
+
+from memark.hosts.base import Host
+from memark.index import filters
+from memark.index.connection import Index
+from memark.injection.delivery import Delivery
+from memark.messages import MemarkError, tr, trn
+from memark.store.settings import Settings
+
+
+def line(parts: list[str]) -> str:
+    return f"Memark: {'; '.join(parts)}" if parts else ""
+
+
+def about_delivery(delivery: Delivery, write_error: MemarkError | None) -> Iterator[str]:
+    if write_error and delivery.text:
+        yield (
+            tr("the library is read-only, so each prompt brings all memory again")
+            if write_error.code == "read-only"
+            else tr("the disk is full, so each prompt brings all memory again")
+        )
+    if delivery.kind == "ask":
+        yield tr("no memory is loaded (memark session set all)")
+    if rules := about_rules(delivery):
+        yield rules
+
+
+def about_rules(delivery: Delivery) -> str | None:
+    if delivery.kind != "full" or not delivery.stats.rules_left_out:
+        return None
+    return trn(
+        "{count} rule does not fit (memark capacity)",
+        "{count} rules do not fit (memark capacity)",
+        delivery.stats.rules_left_out,
+    )
+
+
+def at_start(index: Index, settings: Settings, configured: Host) -> Iterator[str]:
+    """`configured` is the host for which the running hook was installed."""
+    from memark.sync.status import read_status
+
+    if count := index.count(filters.having(shelf="inbox") & filters.UNSHADOWED):
+        yield trn(
+            "{count} memory waits for review (memark review)",
+            "{count} memories wait for review (memark review)",
+            count,
+        )
+    if count := len(index.conflicted_files()):
+        yield trn(
+            "{count} file has a problem (memark check)",
+            "{count} files have a problem (memark check)",
+            count,
+        )
+    if count := len({entry.path for entry in index.vanished(missing=True)}):
+        yield trn(
+            "{count} file is gone or empty (memark missing)",
+            "{count} files are gone or empty (memark missing)",
+            count,
+        )
+    if settings.sync_backend != "off" and read_status(index.layout).outcome == "error":
+        yield tr("sync is failing (memark sync status)")
+    if any(event.optional for event in configured.subscriptions):
+        from memark.connect.upgrades import should_announce
+
+        if should_announce(index.layout, configured):
+            yield tr("newer hooks can be added (memark connect {host})", host=configured.id)

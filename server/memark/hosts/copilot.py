@@ -1,0 +1,118 @@
+"""GitHub Copilot CLI, whose runtime also runs inside VS Code."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from memark.hosts.base import Host, OffSwitch, in_home
+from memark.hosts.events import Event, EventKind, Payload, Subscription
+from memark.hosts.instructions import existing
+
+
+class CopilotHooks(Host):
+    """What Copilot CLI shares with VS Code's Local agent. Each runs the other's hook files."""
+
+    folder = ".github"
+    subscriptions = (
+        Subscription("SessionStart", "start"),
+        Subscription("UserPromptSubmit", "prompt"),
+        Subscription("SubagentStart", "subagent"),
+        Subscription("PreCompact", "compaction"),
+    )
+    groups_hooks = False
+
+    def is_copilot_runtime(self) -> bool:
+        return "COPILOT_CLI" in os.environ
+
+    def is_local_agent(self, payload: Payload) -> bool:
+        """Copilot's runtime names no transcript at a start or with a prompt."""
+        return not self.is_copilot_runtime() and payload.has("transcript_path", "hookEventName")
+
+    def event_name(self, payload: Payload) -> str | None:
+        # Copilot CLI leaves the name out of this one event.
+        return super().event_name(payload) or (
+            "SubagentStart" if payload.has("agentName") else None
+        )
+
+    def reply(self, event: Event, context: str, notice: str) -> dict[str, object]:
+        """Copilot's runtime reads only a top-level key. An uncertain caller gets both forms."""
+        output = {} if self.is_copilot_runtime() else super().reply(event, context, notice)
+        if context and not self.is_local_agent(event.payload):
+            output["additionalContext"] = context
+        return output
+
+
+class Copilot(CopilotHooks):
+    id = "copilot"
+    name = "Copilot CLI"
+    program = "copilot"
+
+    home_variable = "COPILOT_HOME"
+    project_files = (".github/copilot-instructions.md", ".github/instructions")
+    file_pattern = r"copilot-instructions\.md|[^/]+\.instructions\.md"
+    import_kind = "copilot"
+
+    # Context from SessionStart is not saved with the conversation, while a prompt's is.
+    takes_context_on = ("prompt", "subagent")
+    shows_notices = False
+    runs_hooks_of = ("vscode", "claude-code")
+    hooks_version = 1
+
+    client_name = "copilot-cli"
+    session_variable = "COPILOT_AGENT_SESSION_ID"
+
+    def default_home(self) -> str:
+        return in_home(".copilot")
+
+    def traces(self) -> list[str]:
+        with suppress(OSError):
+            if os.listdir(self.home()) == ["hooks"]:  # made by `memark connect vscode`
+                return []
+        return [self.home()]
+
+    def user_files(self) -> list[str]:
+        return ["copilot-instructions.md", "instructions"]
+
+    def owns_file(self, parts: Sequence[str]) -> bool:
+        is_folder = parts[-1] == "instructions" and parts[-2] in (".github", ".copilot")
+        return is_folder or parts[-1].endswith("instructions.md")
+
+    def loaded_files(self, folders: list[str]) -> list[str]:
+        return [
+            *existing([self.home()], "copilot-instructions.md"),
+            *existing(folders[-1:], ".github/copilot-instructions.md"),
+            *existing(folders, "AGENTS.md", "CLAUDE.md", "GEMINI.md"),
+        ]
+
+    def recognises(self, payload: Payload) -> bool:
+        return not self.is_local_agent(payload)
+
+    def event_kind(self, name: str, payload: Payload) -> EventKind | None:
+        """SessionStart runs alongside the first prompt's hook, and must not undo what that sent.
+
+        No context is lost by it either, since a cleared conversation has a new id.
+        """
+        kind = super().event_kind(name, payload)
+        return "resume" if kind == "start" else kind
+
+    def context_in(self, output: Mapping[str, Any]) -> str:
+        return str(output.get("additionalContext", ""))
+
+    def hooks_file(self) -> str:
+        return os.path.join(self.home(), "hooks", "memark-copilot.json")
+
+    def servers_file(self) -> str:
+        return os.path.join(self.home(), "mcp-config.json")
+
+    def server_entry(self, command: Sequence[str]) -> dict[str, object]:
+        # Without deferTools, the model might have to search for the tools.
+        options = {"type": "stdio", "tools": ["*"], "deferTools": "never"}
+        return {**super().server_entry(command), **options}
+
+    def off_switches(self) -> list[OffSwitch]:
+        files = (self.hooks_file(), os.path.join(self.home(), "settings.json"))
+        return [(file, "disableAllHooks", lambda value: value is True) for file in files]
+
+
+HOST = Copilot()
