@@ -1,7 +1,6 @@
 """`memark doctor`: trying what is installed in each host, and reporting what is wrong."""
 
 import os
-import shutil
 from collections.abc import Sequence
 from typing import Literal
 
@@ -17,6 +16,7 @@ from memark.hosts.registry import HostId, all_hosts
 from memark.library.library import Library
 from memark.messages import tr
 from memark.sessions import database
+from memark.store import programs
 from memark.store.environment import variable
 from memark.store.error_log import Logged
 
@@ -135,7 +135,7 @@ class _Examiner:
             self.findings.append(
                 Diagnosis("warning", "conflict", None, message, "memark check", path)
             )
-        if on_path := shutil.which("memark"):
+        if on_path := programs.find("memark"):
             self._check_version(None, (on_path,))
 
     def _check_completeness(self, host: Host, state: HostStatus) -> None:

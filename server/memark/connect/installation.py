@@ -1,7 +1,6 @@
 """Everything that Memark has in one host's config."""
 
 import os
-import shutil
 
 from memark.connect.config_file import ConfigFile, HostFile
 from memark.connect.hook_entries import HookEntries
@@ -9,6 +8,7 @@ from memark.connect.plugin import Plugin
 from memark.connect.server_entry import ServerEntry
 from memark.hosts.base import Host
 from memark.messages import tr
+from memark.store import programs
 
 
 class Installation:
@@ -73,4 +73,4 @@ class Installation:
 def is_present(host: Host) -> bool:
     """Whether the host is installed on this machine."""
     has_traces = any(map(os.path.exists, host.traces()))
-    return bool(has_traces or shutil.which(host.program) or host.extension_note())
+    return bool(has_traces or programs.find(host.program) or host.extension_note())

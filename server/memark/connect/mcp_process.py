@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from memark.messages import MemarkError, tr
+from memark.store import programs
 
 PROTOCOL = "2025-11-25"
 
@@ -68,7 +69,7 @@ def running(
     """Start a server, and end it on leaving the block or after `seconds`."""
     with tempfile.TemporaryFile() as errors:
         process = subprocess.Popen(
-            command,
+            programs.resolve(command),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=errors,

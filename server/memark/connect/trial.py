@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +12,7 @@ from memark.connect.hook_entries import Hook
 from memark.connect.status import DOCTOR
 from memark.hosts.base import HOOK_SECONDS, Host
 from memark.messages import MemarkError, tr
+from memark.store import programs
 
 FAILURES = (MemarkError, OSError, ValueError, subprocess.TimeoutExpired)
 """What `run_hook` and `run_server` raise."""
@@ -33,8 +33,9 @@ def run_hook(host: Host, hook: Hook, session: str, cwd: str | None) -> str:
     if any(event.name == hook.event and event.kind == "prompt" for event in host.subscriptions):
         payload["prompt"] = "memark doctor"
     launch = hook.launch
+    words = launch.program + launch.arguments
     done = subprocess.run(
-        _through_shell(host, hook.command) if hook.command else launch.program + launch.arguments,
+        programs.resolve(_through_shell(host, hook.command) if hook.command else words),
         input=json.dumps(payload).encode(),
         capture_output=True,
         env=_environment(launch.program) | ({} if hook.command else launch.environment),
@@ -64,7 +65,7 @@ def version_of(program: Sequence[str]) -> str | None:
     """Return the version of the Memark that a command starts, or None if it starts none."""
     try:
         done = subprocess.run(
-            [*program, "--version"],
+            programs.resolve([*program, "--version"]),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             env=_environment(program),
@@ -100,8 +101,8 @@ def windows_shell(host: Host, command: str) -> list[str]:
 def _git_bash() -> str | None:
     """Find Git for Windows' bash. The `bash` on the PATH is often WSL's, which runs in Linux."""
     candidates = [os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", "")]
-    if git := shutil.which("git"):  # in cmd, bin or mingw64/bin
+    if git := programs.find("git"):  # in cmd, bin or mingw64/bin
         candidates += [str(folder / "bin" / "bash.exe") for folder in Path(git).parents[:3]]
-    if programs := os.environ.get("PROGRAMFILES"):
-        candidates.append(os.path.join(programs, "Git", "bin", "bash.exe"))
+    if program_files := os.environ.get("PROGRAMFILES"):
+        candidates.append(os.path.join(program_files, "Git", "bin", "bash.exe"))
     return next(filter(os.path.isfile, candidates), None)
