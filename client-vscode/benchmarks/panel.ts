@@ -4,10 +4,9 @@ import { setTimeout } from "node:timers/promises";
 
 import type { Frame } from "playwright-core";
 
-import { REPOSITORY } from "../tests/support/machine.ts";
+import { PYTHON, REPOSITORY } from "../tests/support/machine.ts";
 import { Workbench } from "../tests/support/workbench.ts";
 
-const PYTHON = process.env.MEMARK_PYTHON ?? `${REPOSITORY}/.venv/bin/python`;
 const QUERIES = ["deploy cache", "database migration", "staging timeout", "retry the queue"];
 const FILL = `import sys, pathlib
 sys.path.insert(0, sys.argv[1])

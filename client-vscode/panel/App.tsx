@@ -1,6 +1,6 @@
 import { useEffect, useLayoutEffect } from "preact/hooks";
 
-import { onKeys } from "./core/keys.ts";
+import { usePanelKeys } from "./core/keys.ts";
 import { type Panel, usePanel } from "./core/panel.ts";
 import { isList } from "./core/place.ts";
 import { startNew } from "./editor/draft.ts";
@@ -37,19 +37,14 @@ function Frame() {
   useLayoutEffect(() => void (document.documentElement.lang = panel.translator.language), [panel.translator]);
   // This effect runs after the first cards have been requested, so the server answers that request first.
   useEffect(() => void initialize(panel), []);
-  useLayoutEffect(() => {
-    const keys = onKeys({
-      "/": focusSearch,
-      // German and French keyboards type a slash with Shift.
-      "Shift+/": focusSearch,
-      "Mod+f": focusSearch,
-      n: () => startNew(panel),
-      "Mod+z": () => undoLast(panel),
-    });
-    const listener = (event: KeyboardEvent) => document.querySelector("dialog, .menu") ?? keys(event);
-    document.addEventListener("keydown", listener);
-    return () => document.removeEventListener("keydown", listener);
-  }, []);
+  usePanelKeys({
+    "/": focusSearch,
+    // German and French keyboards type a slash with Shift.
+    "Shift+/": focusSearch,
+    "Mod+f": focusSearch,
+    n: () => startNew(panel),
+    "Mod+z": () => undoLast(panel),
+  });
 
   return (
     <>

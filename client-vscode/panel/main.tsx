@@ -11,8 +11,12 @@ import { render } from "preact";
 
 import { App } from "./App.tsx";
 import { Bridge } from "./core/bridge.ts";
+import { ignoreHeldEnter, restoreFocusOnReturn } from "./core/keys.ts";
 import { Panel, PanelContext } from "./core/panel.ts";
 import { openDestination } from "./navigation/destination.ts";
+
+ignoreHeldEnter();
+restoreFocusOnReturn();
 
 const bridge = new Bridge(acquireVsCodeApi());
 bridge.listen((persisted) => {

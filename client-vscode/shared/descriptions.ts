@@ -15,11 +15,17 @@ export function lastSent(translator: Translator, last: NonNullable<Result<"sessi
     : t("Last sent: a snapshot of {count} character|Last sent: a snapshot of {count} characters", { count });
 }
 
+/** Lists the first titles of `count` memories, followed by a line that counts the rest. */
+export function titleLines(t: Translate, titles: readonly string[], count: number, limit = 10): string[] {
+  const shown = titles.slice(0, limit);
+  return count > shown.length ? [...shown, t("and {count} more", { count: count - shown.length })] : shown;
+}
+
 /** Builds the question that confirms an undo, from the undo's preview. */
 export function undoQuestion(
   t: Translate,
-  { label, reversed, skipped }: Result<"undo">,
-): { title: string; text: string } {
+  { label, reversed, skipped, titles, paths }: Result<"undo">,
+): { title: string; text: string; items: string[] } {
   const sentences = [
     t("{count} memory or file will be reverted.|{count} memories or files will be reverted.", { count: reversed }),
     skipped.length > 0 &&
@@ -28,5 +34,9 @@ export function undoQuestion(
         { count: skipped.length },
       ),
   ];
-  return { title: t("Undo “{label}”?", { label }), text: sentences.filter(Boolean).join(" ") };
+  return {
+    title: t("Undo “{label}”?", { label }),
+    text: sentences.filter(Boolean).join(" "),
+    items: titleLines(t, [...titles, ...paths], reversed),
+  };
 }

@@ -5,6 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 
 import { eventually, TIMEOUT_MS } from "./support/eventually.ts";
+import { PYTHON } from "./support/machine.ts";
 import { sharedWorkbench } from "./support/workbench.ts";
 
 const workbench = sharedWorkbench({
@@ -61,6 +62,18 @@ workbench.test("a new wheel is installed at the same path, because agents' hooks
   await workbench.command("Memark: Restart the Server");
   await eventually(() => assert.equal(installs(), 2), TIMEOUT_MS * 4);
   await running();
+});
+
+workbench.test("with the Microsoft Store's Python (simulated), the server is installed outside AppData", async () => {
+  // Like the Store's Python under AppData, this one sees a private folder in place of the editor's data.
+  const storePython = `args=("$@"); exec '${PYTHON}' "\${args[@]/#'${workbench.data}'/'${machine.folder}/LocalCache'}"`;
+  const script = machine.write(path.join(machine.folder, "store-python.bash"), storePython);
+  fs.rmSync(path.join(storage, "server"), { recursive: true });
+  workbench.configure({ "memark.python": machine.script(`${script}.sh`, `exec bash '${script}' "$@"`) });
+  await eventually(() => assert.equal(installs(), 3), TIMEOUT_MS * 4);
+  await running();
+  const [launcher = ""] = fs.globSync(path.join(machine.home, ".memark-server/*/bin/memark"));
+  assert.match(await machine.run(launcher, ["--version"]), /^memark /);
 });
 
 workbench.test("VS Code's settings link to the library's settings", async () => {

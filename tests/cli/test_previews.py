@@ -18,6 +18,17 @@ def test_previews_warn_of_a_disabled_memory_and_of_tags_that_merge(world):
     assert world.json("merge", mem(1), mem(2), "--enable", "--yes")["enabled"] is True
 
 
+def test_move_and_restore_say_which_memories_are_not_live_afterwards(world):
+    world.write(
+        "trash.md", record(1, "# One", home={}), record(2, "# Two", home={}, shelvedFrom="inbox")
+    )
+    assert (
+        "2 memories stay in the trash" in world.run("move", mem(1), mem(2), "--folder", "a").stdout
+    )
+    assert "1 memory waits in the inbox" in world.run("restore", mem(1), mem(2), "--yes").stdout
+    assert (world.titles(), world.titles("inbox")) == (["One"], ["Two"])
+
+
 def test_undo_names_the_memories_and_files_that_it_changes_back(world):
     world.op("add", title="Use pnpm")
     assert world.op("undo")["titles"] == ["Use pnpm"]

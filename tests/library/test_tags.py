@@ -19,6 +19,9 @@ def test_a_tag_that_a_file_stores_with_a_hash_is_found_renamed_and_deleted(world
     assert world.op("tags.rename", tag="#db", name="db", apply=True)["merges"] is False
     world.op("tags.delete", tag="#old", apply=True)
     assert (tags_of(world, 1), tags_of(world, 2)) == (["db"], [])
+    world.write("MEMORY.md", record(1, "# One", tags=["#db"]), record(2, "# Two"))
+    world.op("batch", ids=[mem(1)], removeTags=["db"])
+    assert tags_of(world, 1) == []
 
 
 def test_the_preview_of_a_rename_says_whether_it_merges_two_tags(world):

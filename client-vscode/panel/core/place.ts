@@ -1,7 +1,7 @@
 /** The places of the panel: lists of memories, and other pages. The current place is persisted in this form. */
 
 import type { Translate } from "../../shared/translator.ts";
-import { type Filter, type Overview, scopeOf } from "./types.ts";
+import { type Filter, type Overview, scopeOf, type Shelf } from "./types.ts";
 
 export type ListPlace =
   | { view: "all" | "unfiled" | "archive" | "trash" | "log" | "reflection" }
@@ -18,6 +18,15 @@ export type Place = ListPlace | { view: (typeof PAGES)[number] };
 
 export function isList(place: Place): place is ListPlace {
   return !PAGES.some((page) => page === place.view);
+}
+
+export function shelfOf({ view }: Place): Shelf {
+  return view === "inbox" || view === "archive" || view === "trash" ? view : null;
+}
+
+/** A tag that was stored with a leading `#` is not given a second one. */
+export function tagLabel(name: string): string {
+  return name.startsWith("#") ? name : `#${name}`;
 }
 
 export function filterOf(place: ListPlace): Filter & { ids?: string[] } {
@@ -68,7 +77,7 @@ export function nameOf(place: Place, overview: Overview | undefined, t: Translat
         ? t("Global")
         : (overview?.projects.find((project) => project.key === place.project)?.name ?? "…");
     case "tag":
-      return `#${place.name}`;
+      return tagLabel(place.name);
     case "these":
       return place.title;
     default:

@@ -4,7 +4,7 @@ import type { Signal } from "@preact/signals";
 import { useId, useLayoutEffect, useState } from "preact/hooks";
 
 import { usePanel } from "../core/panel.ts";
-import { useQuery } from "../core/query.ts";
+import { useLatest, useQuery } from "../core/query.ts";
 import { Findings } from "../memories/Findings.tsx";
 import { openInFile } from "../memories/menus.tsx";
 import { Banner, Button } from "../ui/controls.tsx";
@@ -13,8 +13,8 @@ import { Segments, TextField } from "../ui/fields.tsx";
 import { Markdown } from "../ui/Markdown.tsx";
 import { confirm } from "../ui/prompts.tsx";
 import { TagsField } from "../ui/TagsField.tsx";
-import { type Draft, draftOf, type Fields, isChanged, openDraft, save } from "./draft.ts";
-import { ChangedElsewhere, MemoryMissing, NoAnchor } from "./notices.tsx";
+import { type Draft, draftOf, type Fields, isChanged, mergeDraftOf, openDraft, rebase, save } from "./draft.ts";
+import { ChangedElsewhere, MemoryMissing, MergeWarnings, NoAnchor } from "./notices.tsx";
 import { Origin, Properties } from "./Properties.tsx";
 
 export function Editor() {
@@ -29,15 +29,24 @@ function EditorDialog({ open, draft }: { open: Signal<Draft | null>; draft: Draf
   const { target, fields } = draft;
   const shown = useQuery("show", target.kind === "edit" ? { id: target.id } : null);
   const memory = shown.current && !shown.error ? shown.data : undefined;
+  const merged = useLatest(
+    target.kind === "merge" ? target.ids.join() : "",
+    target.kind === "merge" ? () => mergeDraftOf(panel, target.ids) : null,
+    ["library"],
+  );
+  /** The draft that the editor would start with now. */
+  const latest = memory ? draftOf(memory) : merged.current && !merged.error ? merged.data : undefined;
   const [saving, setSaving] = useState(false);
-  const outdated = target.kind === "edit" && memory && memory.version !== target.version && !saving;
+  const outdated = latest && JSON.stringify(latest.target) !== JSON.stringify(target) && !saving;
   const set = (changes: Partial<Fields>) => {
     if (open.value) open.value = { ...open.value, fields: { ...open.value.fields, ...changes } };
   };
 
   useLayoutEffect(() => {
-    if (outdated && !isChanged(draft)) open.value = draftOf(memory);
-  }, [memory]);
+    if (!outdated || !open.value) return;
+    const rebased = rebase(open.value, latest);
+    open.value = isChanged(rebased) ? rebased : latest;
+  }, [JSON.stringify(latest), outdated]);
 
   async function submit() {
     setSaving(true);
@@ -66,7 +75,7 @@ function EditorDialog({ open, draft }: { open: Signal<Draft | null>; draft: Draf
       wide
       title={title}
       submit={target.kind === "merge" ? t("Merge") : t("Save")}
-      canSubmit={fields.title.trim() !== ""}
+      canSubmit={fields.title.trim() !== "" && fields.project !== null}
       onSubmit={submit}
       onCancel={cancel}
       footer={
@@ -86,11 +95,12 @@ function EditorDialog({ open, draft }: { open: Signal<Draft | null>; draft: Draf
       }
     >
       {outdated && isChanged(draft) && (
-        <ChangedElsewhere draft={draft} memory={memory} onChoose={(next) => (open.value = next)} />
+        <ChangedElsewhere draft={draft} latest={latest} onChoose={(next) => (open.value = next)} />
       )}
       {shown.error && shown.error.code !== "no-server" && (
         <MemoryMissing error={shown.error} onKeep={() => (open.value = { ...draft, target: { kind: "new" } })} />
       )}
+      {target.kind === "merge" && <MergeWarnings ids={target.ids} fields={fields} />}
       {memory && !memory.anchored && (
         <NoAnchor memory={memory} onAnchored={() => isChanged(draft) || (open.value = null)} />
       )}

@@ -8,10 +8,12 @@ import { Checkbox, SelectField } from "../ui/fields.tsx";
 import { allTags } from "../ui/TagsField.tsx";
 import type { Fields } from "./draft.ts";
 
+const NO_SCOPE = "?";
+
 interface Props {
   fields: Fields;
   set: (changes: Partial<Fields>) => void;
-  /** A merged memory takes its strength and flags from the originals. */
+  /** A merged memory takes its strength and its pin from the originals. */
   merging: boolean;
 }
 
@@ -31,22 +33,26 @@ export function Properties({ fields, set, merging }: Props) {
         />
         <SelectField
           label={t("Scope")}
-          value={fields.project}
-          options={[["", t("Global")], ...projects]}
+          value={fields.project ?? NO_SCOPE}
+          options={[
+            ...(fields.project === null ? [[NO_SCOPE, t("Choose a scope")] as const] : []),
+            ["", t("Global")],
+            ...projects,
+          ]}
           onChange={(project) => set({ project })}
         />
         {!merging && <StrengthField fields={fields} set={set} />}
       </div>
-      {!merging && (
-        <div class="flags">
+      <div class="flags">
+        {!merging && (
           <Checkbox checked={fields.pinned} onChange={(pinned) => set({ pinned })}>
             {t("Pinned")}
           </Checkbox>
-          <Checkbox checked={fields.enabled} onChange={(enabled) => set({ enabled })}>
-            {t("Enabled")}
-          </Checkbox>
-        </div>
-      )}
+        )}
+        <Checkbox checked={fields.enabled} onChange={(enabled) => set({ enabled })}>
+          {t("Enabled")}
+        </Checkbox>
+      </div>
     </>
   );
 }

@@ -13,16 +13,20 @@ export interface Fields {
   tags: TagsValue;
   /** A folder's id, or empty for none. */
   folder: string;
-  /** A project's key, or empty for a global memory. */
-  project: string;
+  /** A project's key, or empty for a global memory. It is null until the user chooses the scope of a merge. */
+  project: string | null;
   strength: Strength | "auto";
   pinned: boolean;
   enabled: boolean;
 }
 
 export interface Draft {
-  target: { kind: "new" } | { kind: "edit"; id: string; version: string } | { kind: "merge"; ids: string[] };
-  /** The fields before the user changed them. */
+  /** The versions are the ones that the user has seen. The server refuses to save over any other. */
+  target:
+    | { kind: "new" }
+    | { kind: "edit"; id: string; version: string }
+    | { kind: "merge"; ids: string[]; versions: string[] };
+  /** The fields without the user's changes. */
   start: Fields;
   fields: Fields;
 }
@@ -64,12 +68,25 @@ export async function startEditing(panel: Panel, id: string): Promise<void> {
 }
 
 export async function startMerging(panel: Panel, ids: string[]): Promise<void> {
-  const { items } = await panel.bridge.call("list", { ids });
-  const project = items.find((card) => card.project)?.project ?? null;
-  const { title, body, tags } = await panel.bridge.call("merge", { ids, ...scopeOf(project) });
-  const folder = items.find((card) => card.id === ids[0])?.folderId ?? "";
-  const fields = { ...BLANK, title, body, tags: { chosen: tags, typed: "" }, folder, project: project ?? "" };
-  begin(panel, { target: { kind: "merge", ids }, start: fields, fields });
+  begin(panel, await mergeDraftOf(panel, ids));
+}
+
+export async function mergeDraftOf({ bridge }: Panel, ids: string[]): Promise<Draft> {
+  // The merged text is the same in any scope, so any will do for this preview.
+  const { title, body, tags, enabled, versions } = await bridge.call("merge", { ids, scope: "global" });
+  const { items } = await bridge.call("list", { ids, limit: ids.length });
+  const first = items.find((card) => card.id === ids[0]);
+  const project = items.every((card) => card.project === first?.project) ? (first?.project ?? "") : null;
+  const fields = {
+    ...BLANK,
+    title,
+    body,
+    tags: { chosen: tags, typed: "" },
+    folder: first?.folderId ?? "",
+    project,
+    enabled,
+  };
+  return { target: { kind: "merge", ids, versions }, start: fields, fields };
 }
 
 export function draftOf(memory: Detail): Draft {
@@ -84,6 +101,21 @@ export function draftOf(memory: Detail): Draft {
     enabled: memory.enabled,
   };
   return { target: { kind: "edit", id: memory.id, version: memory.version }, start: fields, fields };
+}
+
+/**
+ * Replays the user's changes on top of `latest`, which has what was changed elsewhere. Without this, typing into a field
+ * that still shows old text would erase the other change. The target keeps its versions until the user has decided.
+ */
+export function rebase({ target, start, fields }: Draft, latest: Draft): Draft {
+  const changed = Object.entries(fields).filter(([key, value]) => value !== start[key as keyof Fields]);
+  const [before, mine, theirs] = [start.tags.chosen, fields.tags.chosen, latest.fields.tags.chosen];
+  const chosen = new Set([
+    ...theirs.filter((tag) => mine.includes(tag) || !before.includes(tag)),
+    ...mine.filter((tag) => !before.includes(tag)),
+  ]);
+  const tags = { chosen: [...chosen], typed: fields.tags.typed };
+  return { target, start: latest.fields, fields: { ...latest.fields, ...Object.fromEntries(changed), tags } };
 }
 
 /** Returns only the fields that the user changed, so that an edit leaves the others as they are in the file. */
@@ -113,6 +145,8 @@ export async function save(panel: Panel, draft: Draft): Promise<void> {
   } else if (target.kind === "merge") {
     const { archived } = await panel.write("merge", {
       ids: target.ids,
+      versions: target.versions,
+      enabled,
       ...text,
       ...scopeOf(project || null),
       apply: true,

@@ -1,40 +1,63 @@
-/** The editor's banners for a memory that has changed elsewhere, is missing, or cannot be edited yet. */
+/** The editor's banners about a change made elsewhere, a missing or unanchored memory, and a merge's effects. */
 
 import type { MemarkError } from "../../shared/protocol.ts";
 import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
-import type { Detail } from "../core/types.ts";
+import { type Detail, scopeOf } from "../core/types.ts";
 import { Banner, Button } from "../ui/controls.tsx";
 import { Diff } from "../ui/Diff.tsx";
 import { confirm } from "../ui/prompts.tsx";
-import { changesOf, type Draft, draftOf } from "./draft.ts";
+import { allTags } from "../ui/TagsField.tsx";
+import { changesOf, type Draft, type Fields } from "./draft.ts";
 
-export function ChangedElsewhere({
-  draft,
-  memory,
-  onChoose,
-}: {
-  draft: Draft;
-  memory: Detail;
-  onChoose: (draft: Draft) => void;
-}) {
+export function ChangedElsewhere(props: { draft: Draft; latest: Draft; onChoose: (draft: Draft) => void }) {
+  const { draft, latest, onChoose } = props;
   const { t } = usePanel();
-  const theirs = draftOf(memory);
-  const diff = useQuery("edit", { id: memory.id, ...changesOf(draft), preview: true }).data?.diff;
+  const { target } = draft;
+  const { title, body, tags } = draft.fields;
+  const edit = useQuery("edit", target.kind === "edit" ? { id: target.id, ...changesOf(draft), preview: true } : null);
+  const merge = useQuery(
+    "merge",
+    target.kind === "merge" ? { ids: target.ids, title, body, tags: allTags(tags), scope: "global" } : null,
+  );
+  const diff = (edit.data ?? merge.data)?.diff;
   const actions = (
     <>
-      <Button onClick={() => onChoose({ ...draft, target: theirs.target })}>{t("Keep my changes")}</Button>
-      <Button onClick={() => onChoose(theirs)}>{t("Discard my changes")}</Button>
+      <Button onClick={() => onChoose({ ...draft, target: latest.target })}>{t("Keep my changes")}</Button>
+      <Button onClick={() => onChoose(latest)}>{t("Discard my changes")}</Button>
     </>
   );
   return (
     <>
       <Banner severity="warning" actions={actions}>
         <span role="alert">
-          {t("This memory was changed elsewhere. The diff below shows what saving your changes would do.")}
+          {target.kind === "merge"
+            ? t(
+                "One of these memories was changed elsewhere. The diff below shows how your version differs from their current text.",
+              )
+            : t("This memory was changed elsewhere. The diff below shows what saving your changes would do.")}
         </span>
       </Banner>
       {diff && <Diff text={diff} />}
+    </>
+  );
+}
+
+/** Names the originals that are disabled, or whose scope the merge changes. */
+export function MergeWarnings({ ids, fields: { project, enabled } }: { ids: string[]; fields: Fields }) {
+  const { t } = usePanel();
+  const request = project === null ? null : { ids, enabled, ...scopeOf(project || null) };
+  const { data } = useQuery("merge", request);
+  const warnings = request
+    ? data?.warnings
+    : [t("These memories have different scopes. Choose the scope of the merged memory.")];
+  return (
+    <>
+      {warnings?.map((warning, index) => (
+        <Banner key={index} severity="warning">
+          {warning}
+        </Banner>
+      ))}
     </>
   );
 }

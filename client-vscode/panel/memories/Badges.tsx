@@ -1,4 +1,5 @@
 import { usePanel } from "../core/panel.ts";
+import { tagLabel } from "../core/place.ts";
 import type { Card, Detail } from "../core/types.ts";
 import { Badge } from "../ui/controls.tsx";
 import { type Finding, findingStyle } from "./Findings.tsx";
@@ -51,7 +52,7 @@ export function Badges({ memory, findings = [] }: { memory: Card | Detail; findi
       )}
       {memory.tags.map((tag) => (
         <span key={tag} class="tag">
-          #{tag}
+          {tagLabel(tag)}
         </span>
       ))}
     </>

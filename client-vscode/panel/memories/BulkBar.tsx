@@ -5,7 +5,7 @@ import type { Shelf } from "../core/types.ts";
 import { startMerging } from "../editor/draft.ts";
 import { addToSession } from "../navigation/sessions.ts";
 import { Button } from "../ui/controls.tsx";
-import { accept, archive, change, moveToFolder, purge, restore, trash } from "./actions.ts";
+import { accept, archive, change, purge, putIn, putInLabel, restore, toFolder, trash } from "./actions.ts";
 import { askForTags, folderEntries, memoryMenu } from "./menus.tsx";
 
 export function BulkBar({ shelf }: { shelf: Shelf }) {
@@ -32,12 +32,12 @@ export function BulkBar({ shelf }: { shelf: Shelf }) {
           onClick={(event) =>
             overlays.openMenu(
               event,
-              t("Move to"),
-              folderEntries(panel, (folder) => moveToFolder(panel, ids, folder)),
+              putInLabel(panel),
+              folderEntries(panel, (folder) => putIn(panel, ids, toFolder(panel, folder))),
             )
           }
         >
-          {t("Move to")}
+          {putInLabel(panel)}
         </Button>
         {shelf === "trash"
           ? button("trash", t("Delete permanently…"), () => purge(panel, ids))

@@ -1,6 +1,6 @@
 /** The problems that the health checks found in a memory. */
 
-import type { Request, Result } from "../../shared/generated/operations.ts";
+import type { Result } from "../../shared/generated/operations.ts";
 import type { Translate } from "../../shared/translator.ts";
 import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
@@ -24,8 +24,7 @@ export function Findings({ id }: { id: string }) {
   const panel = usePanel();
   const { t } = panel;
   const { data, current } = useQuery("health", { ids: [id] }, ["library", "settings"]);
-  const dismiss = ({ code }: Finding) =>
-    isDismissible(code) && panel.attempt(() => panel.write("health.dismiss", { id, code }));
+  const dismiss = ({ code }: Finding) => panel.attempt(() => panel.write("health.dismiss", { id, code }));
   const separate = () => panel.attempt(() => panel.write("topics.separate", { id }));
   return (
     <>
@@ -40,7 +39,7 @@ export function Findings({ id }: { id: string }) {
                   {t("Not the same topic")}
                 </Button>
               ) : (
-                isDismissible(finding.code) && (
+                finding.dismissible && (
                   <Button kind="link" onClick={() => dismiss(finding)}>
                     {t("False alarm")}
                   </Button>
@@ -53,8 +52,4 @@ export function Findings({ id }: { id: string }) {
         ))}
     </>
   );
-}
-
-function isDismissible(code: string): code is Request<"health.dismiss">["code"] {
-  return ["secret", "hidden-text", "stale-path", "duplicate"].includes(code);
 }

@@ -3,7 +3,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 
 import { usePanel } from "../core/panel.ts";
-import type { ListPlace } from "../core/place.ts";
+import { type ListPlace, shelfOf } from "../core/place.ts";
 import type { Sort } from "../core/types.ts";
 import { Breadcrumb } from "../navigation/Breadcrumb.tsx";
 import { focusSearch } from "../navigation/Toolbar.tsx";
@@ -28,7 +28,7 @@ export function Memories({ place }: { place: ListPlace }) {
   const { slice, error } = listing;
   const view = JSON.stringify([sort.value, slice?.query]);
   const cursor = useCursor(listing, view);
-  const shelf = place.view === "inbox" || place.view === "archive" || place.view === "trash" ? place.view : null;
+  const shelf = shelfOf(place);
   const total = slice?.total ?? 0;
   const selected = selection.value.size;
 

@@ -1,5 +1,6 @@
 /** The banners at the top of every page about things that need the user's attention. */
 
+import { titleLines } from "../../shared/descriptions.ts";
 import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
 import { Banner, Button } from "../ui/controls.tsx";
@@ -7,6 +8,7 @@ import { openInFile } from "./menus.tsx";
 import { offerUndo } from "./undo.ts";
 
 const MIN_INBOX_FOR_REMINDER = 3;
+const MISSING_TITLES_SHOWN = 3;
 
 export function Reminders() {
   const panel = usePanel();
@@ -26,7 +28,7 @@ export function Reminders() {
 
   return (
     <>
-      {missing.map(({ path, count, cutOff }) => (
+      {missing.map(({ path, count, titles, cutOff }) => (
         <Banner
           key={path}
           severity="warning"
@@ -46,6 +48,7 @@ export function Reminders() {
                 "{path} is missing or empty. It contained {count} memory.|{path} is missing or empty. It contained {count} memories.",
                 { path, count },
               )}
+          <p class="hint">{titleLines(t, titles, count, MISSING_TITLES_SHOWN).join(" · ")}</p>
         </Banner>
       ))}
       {overview?.conflicted.map((path) => (

@@ -1,5 +1,6 @@
 /** The bar below the trash, for its retention period and for the records of permanent deletions. */
 
+import { titleLines } from "../../shared/descriptions.ts";
 import { usePanel } from "../core/panel.ts";
 import { Button } from "../ui/controls.tsx";
 import { Select } from "../ui/fields.tsx";
@@ -15,13 +16,23 @@ export function TrashBar() {
   if (!status) return null;
 
   async function keepFor(days: number) {
-    const { count } = await bridge.call("trash.retention", { days });
+    const { count, titles } = await bridge.call("trash.retention", { days });
     const title = t("Permanently delete {count} memory?|Permanently delete {count} memories?", { count });
     const text = t(
       "Memories that have been in the trash for more than {count} day are deleted. Memark makes a backup first.|Memories that have been in the trash for more than {count} days are deleted. Memark makes a backup first.",
       { count: days },
     );
-    if (count && !(await confirm(panel, { title, text, button: t("Delete permanently"), irreversible: true }))) return;
+    if (
+      count &&
+      !(await confirm(panel, {
+        title,
+        text,
+        items: titleLines(t, titles, count),
+        button: t("Delete permanently"),
+        irreversible: true,
+      }))
+    )
+      return;
     await panel.write("trash.retention", { days, apply: true }, "library", "settings");
   }
 

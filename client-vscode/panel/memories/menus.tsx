@@ -10,7 +10,20 @@ import { createFolder } from "../navigation/menus.tsx";
 import { addToSession } from "../navigation/sessions.ts";
 import { Dialog } from "../ui/Dialog.tsx";
 import { allTags, TagsField, type TagsValue } from "../ui/TagsField.tsx";
-import { accept, archive, change, moveToFolder, moveToScope, purge, restore, trash } from "./actions.ts";
+import {
+  accept,
+  acceptShown,
+  archive,
+  change,
+  move,
+  purge,
+  putIn,
+  putInLabel,
+  restore,
+  toFolder,
+  toScope,
+  trash,
+} from "./actions.ts";
 import { strengthNames, strengthReason } from "./strength.ts";
 import { offerUndo } from "./undo.ts";
 
@@ -30,7 +43,7 @@ export function memoryMenu(panel: Panel, target: MenuTarget): MenuEntry[] {
   });
   const editable = shelf === null || shelf === "inbox";
   return [
-    shelf === "inbox" && { label: t("Accept"), run: () => accept(panel, ids, { versions: card && [card.version] }) },
+    shelf === "inbox" && { label: t("Accept"), run: () => (card ? acceptShown(panel, card) : accept(panel, ids)) },
     !editable && { label: t("Restore"), run: () => restore(panel, ids) },
     card ? { label: t("Edit…"), run: () => panel.attempt(() => startEditing(panel, card.id)) } : false,
     card ? { label: t("Open in file"), run: () => openInFile(panel, card) } : false,
@@ -43,7 +56,10 @@ export function memoryMenu(panel: Panel, target: MenuTarget): MenuEntry[] {
     editable && { label: t("Strength"), items: strengthEntries(panel, target) },
     editable && { label: t("Add tags…"), run: () => askForTags(panel, ids) },
     "separator",
-    { label: t("Move to"), items: folderEntries(panel, (folder) => moveToFolder(panel, ids, folder), card) },
+    {
+      label: putInLabel(panel),
+      items: folderEntries(panel, (folder) => putIn(panel, ids, toFolder(panel, folder)), card),
+    },
     { label: t("Scope"), items: scopeEntries(panel, target) },
     card && editable && !card.proposal ? { label: t("Duplicate"), run: () => duplicate(panel, card) } : false,
     shelf === null &&
@@ -79,7 +95,7 @@ export function scopeEntries(panel: Panel, { ids, card }: MenuTarget): MenuEntry
   return [null, ...projects].map((project) => ({
     label: project?.name ?? panel.t("Global"),
     checked: card && card.homed && card.project === (project?.key ?? null),
-    run: () => moveToScope(panel, ids, project),
+    run: () => move(panel, ids, toScope(panel, project)),
   }));
 }
 

@@ -7,7 +7,7 @@ import { onKeys } from "../core/keys.ts";
 import { usePanel } from "../core/panel.ts";
 import type { Place } from "../core/place.ts";
 import type { Overview } from "../core/types.ts";
-import { archive, moveToFolder, moveToScope, trash } from "../memories/actions.ts";
+import { archive, putIn, toFolder, toScope, trash } from "../memories/actions.ts";
 import { Button, classes, Icon, IconButton } from "../ui/controls.tsx";
 import { Footer } from "./Footer.tsx";
 import { createFolder, folderMenu, projectMenu, tagMenu } from "./menus.tsx";
@@ -41,7 +41,7 @@ export function Navigation() {
         ref={element}
         class={classes("navigation", drawer.value && "open")}
         aria-label={t("Navigation")}
-        onKeyDown={onKeys({ ArrowDown: () => step(1), ArrowUp: () => step(-1), Escape: close })}
+        onKeyDown={onKeys({ Escape: close }, { ArrowDown: () => step(1), ArrowUp: () => step(-1) })}
       >
         <div class="places">
           <ul class="rows">
@@ -86,14 +86,14 @@ function Folders({ overview }: { overview: Overview }) {
           count={folder.temporary ? folder.pending : folder.count}
           urgent={folder.temporary}
           menu={() => folderMenu(panel, folder)}
-          onDrop={(ids) => moveToFolder(panel, ids, folder)}
+          onDrop={(ids) => putIn(panel, ids, toFolder(panel, folder))}
         />
       ))}
       <Row
         place={{ view: "unfiled" }}
         icon="circle-large-outline"
         count={overview.counts.unfiled}
-        onDrop={(ids) => moveToFolder(panel, ids, null)}
+        onDrop={(ids) => putIn(panel, ids, toFolder(panel, null))}
       />
     </Group>
   );
@@ -109,7 +109,7 @@ function Projects({ overview: { projects, counts } }: { overview: Overview }) {
         place={{ view: "project", project: null }}
         icon="globe"
         count={counts.globals}
-        onDrop={(ids) => moveToScope(panel, ids, null)}
+        onDrop={(ids) => putIn(panel, ids, toScope(panel, null))}
       />
       {projects.map((project) => (
         <Row
@@ -118,7 +118,7 @@ function Projects({ overview: { projects, counts } }: { overview: Overview }) {
           icon={project.linkedTo ? "link" : project.localOnly ? "lock" : "repo"}
           count={project.count}
           menu={() => projectMenu(panel, project)}
-          onDrop={(ids) => moveToScope(panel, ids, project)}
+          onDrop={(ids) => putIn(panel, ids, toScope(panel, project))}
         >
           {project.localOnly && <span class="screen-reader-only">{t("Local only")}</span>}
         </Row>

@@ -147,11 +147,19 @@ export function tagMenu(panel: Panel, tag: string): MenuEntry[] {
     await askForName(panel, { title, label: t("Name"), button: t("Rename"), initial: tag, save });
   }
 
-  async function save(name: string) {
+  async function save(typed: string) {
+    const { name, merges } = await panel.bridge.call("tags.rename", { tag, name: typed });
+    const question = {
+      title: t("Merge the tag {tag} into {name}?", { tag, name }),
+      text: `${t("The tag {name} already exists, so the two tags become one.", { name })} ${t("This can be undone.")}`,
+      button: t("Merge"),
+    };
+    if (merges && !(await confirm(panel, question))) return false;
     const place = panel.place.value;
     const { count } = await panel.write("tags.rename", { tag, name, apply: true });
-    if (place.view === "tag" && place.name === tag) panel.go({ view: "tag", name: name.trim() });
+    if (place.view === "tag" && place.name === tag) panel.go({ view: "tag", name });
     if (count) offerUndo(panel, t("Changed {count} memory.|Changed {count} memories.", { count }));
+    return true;
   }
 
   return [

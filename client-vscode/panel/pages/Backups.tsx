@@ -1,3 +1,4 @@
+import { titleLines } from "../../shared/descriptions.ts";
 import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
 import { IconButton } from "../ui/controls.tsx";
@@ -28,14 +29,14 @@ export function Backups() {
   }
 
   async function recover(path: string) {
-    const { count } = await panel.bridge.call("backups.recover", { path });
+    const { count, titles } = await panel.bridge.call("backups.recover", { path });
     if (!count) {
       panel.notify(t("Every memory in that backup is still in the library."));
       return;
     }
     const title = t("Recover {count} memory?|Recover {count} memories?", { count });
     const text = t("Memories that are no longer in the library are put in the trash, where you can restore them.");
-    if (!(await confirm(panel, { title, text, button: t("Recover") }))) return;
+    if (!(await confirm(panel, { title, text, items: titleLines(t, titles, count), button: t("Recover") }))) return;
     await panel.write("backups.recover", { path, apply: true });
     panel.go({ view: "trash" });
   }

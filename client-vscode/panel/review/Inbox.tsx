@@ -2,11 +2,11 @@
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 
-import { onKeys } from "../core/keys.ts";
+import { usePanelKeys } from "../core/keys.ts";
 import { usePanel } from "../core/panel.ts";
 import { useLatest } from "../core/query.ts";
 import { startEditing } from "../editor/draft.ts";
-import { accept, acceptAll, trash } from "../memories/actions.ts";
+import { acceptAll, acceptShown, trash } from "../memories/actions.ts";
 import { Cards } from "../memories/Cards.tsx";
 import type { Cursor } from "../memories/cursor.ts";
 import type { Listing } from "../memories/listing.ts";
@@ -16,7 +16,7 @@ import { loadReview, Review } from "./Review.tsx";
 
 export function Inbox({ listing, cursor, view }: { listing: Listing; cursor: Cursor; view: string }) {
   const panel = usePanel();
-  const { t, overlays, selection } = panel;
+  const { t, overlays } = panel;
   const element = useRef<HTMLDivElement>(null);
   const { item } = cursor;
   const { data, error } = useLatest(item?.id ?? "", item ? () => loadReview(panel, item.id) : null, ["library"]);
@@ -29,32 +29,36 @@ export function Inbox({ listing, cursor, view }: { listing: Listing; cursor: Cur
     if (!panel.query.value && !document.activeElement?.matches("input")) find("[role=grid]")?.focus();
   }, []);
 
-  function acceptShown(options: Parameters<typeof accept>[2] = {}) {
+  function accept(options: Parameters<typeof acceptShown>[2] = {}) {
     if (!memory || accepted.current === memory) return;
     accepted.current = memory;
-    void accept(panel, [memory.id], { ...options, versions: [memory.version] });
+    void acceptShown(panel, memory, options).finally(() => (accepted.current = undefined));
   }
 
   const reject = () => memory && trash(panel, [memory.id], memory.title);
   const edit = () => memory && panel.attempt(() => startEditing(panel, memory.id));
   const step = (by: number) => cursor.move(Math.max(0, Math.min((listing.slice?.total ?? 1) - 1, cursor.index + by)));
-  const selected = [...selection.value];
-  const keys = onKeys({
-    a: () => (selected.length ? accept(panel, selected) : acceptShown()),
-    r: () => (selected.length ? trash(panel, selected) : reject()),
-    e: edit,
-    f: () => find("[aria-keyshortcuts=F]")?.click(),
-    s: () => find("[aria-keyshortcuts=S]")?.click(),
-    j: () => step(1),
-    k: () => step(-1),
-  });
+  // The keys act on the memory on screen, as their buttons do. The bulk bar acts on the selection.
+  usePanelKeys(
+    {
+      a: () => accept(),
+      r: reject,
+      e: edit,
+      f: () => find("[aria-keyshortcuts=F]")?.click(),
+      s: () => find("[aria-keyshortcuts=S]")?.click(),
+    },
+    { j: () => step(1), k: () => step(-1) },
+  );
+
+  /** By the second click of a double click, the same button belongs to the next memory. */
+  const ignoreSecondClick = (event: MouseEvent) => event.detail > 1 && event.stopPropagation();
 
   return (
-    <div ref={element} class="inbox" onKeyDown={keys}>
+    <div ref={element} class="inbox">
       <Cards listing={listing} cursor={cursor} view={view} layout="queue" />
-      <section class="review" aria-label={t("Memory under review")}>
+      <section class="review" aria-label={t("Memory under review")} onClickCapture={ignoreSecondClick}>
         <div class="buttons decisions">
-          <Button kind="primary" shortcut="A" onClick={() => acceptShown()}>
+          <Button kind="primary" shortcut="A" onClick={() => accept()}>
             {t("Accept")}
           </Button>
           <Button shortcut="R" onClick={reject}>
@@ -72,7 +76,7 @@ export function Inbox({ listing, cursor, view }: { listing: Listing; cursor: Cur
               overlays.openMenu(
                 event,
                 t("Accept into"),
-                folderEntries(panel, (folder) => acceptShown({ folder: folder?.id ?? "" })),
+                folderEntries(panel, (folder) => accept({ folder: folder?.id ?? "" })),
               )
             }
           >
@@ -93,7 +97,7 @@ export function Inbox({ listing, cursor, view }: { listing: Listing; cursor: Cur
         </div>
         <div class="review-body" tabIndex={0} role="document" aria-label={item?.title}>
           {error && <Banner severity="error">{error.message}</Banner>}
-          {data && <Review {...data} acceptShown={acceptShown} />}
+          {data && <Review {...data} accept={accept} />}
         </div>
         <p class="hint review-foot">{t("Agents get nothing from the inbox until you accept it.")}</p>
       </section>

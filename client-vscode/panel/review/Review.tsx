@@ -26,8 +26,8 @@ export function Review({
   memory,
   proposal,
   similar,
-  acceptShown,
-}: ReviewData & { acceptShown: (options: Request<"accept">) => unknown }) {
+  accept,
+}: ReviewData & { accept: (options: Request<"accept">) => unknown }) {
   const { t } = usePanel();
   const explanations = {
     revision: t("Accepting this revision changes the memory as shown below."),
@@ -37,7 +37,7 @@ export function Review({
     file: t("Accepting this proposal rewrites {path} as shown below.", { path: proposal?.target ?? "" }),
   };
   const separately = proposal && proposal.kind !== "file" && (
-    <Button kind="link" onClick={() => acceptShown({ separately: true })}>
+    <Button kind="link" onClick={() => accept({ separately: true })}>
       {t("Accept as a separate memory")}
     </Button>
   );
@@ -73,7 +73,7 @@ export function Review({
             <strong>{other.title}</strong>
             <p class="hint">{other.excerpt}</p>
           </div>
-          <Button onClick={() => acceptShown({ replaces: [other.id] })}>{t("Accept as its replacement")}</Button>
+          <Button onClick={() => accept({ replaces: [other.id] })}>{t("Accept as its replacement")}</Button>
         </div>
       ))}
       <Origin memory={memory} />

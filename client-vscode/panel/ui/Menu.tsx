@@ -69,17 +69,18 @@ function Level({ label, entries, beside, leave, back }: LevelProps) {
     else leave(item.run);
   }
 
-  const keys = onKeys({
-    ArrowDown: () => step(1),
-    ArrowUp: () => step(-1),
-    Home: () => rows()[0]?.focus(),
-    End: () => rows().at(-1)?.focus(),
-    ArrowRight: () => element.current?.querySelector<HTMLElement>("[aria-haspopup]:focus")?.click(),
-    ArrowLeft: back,
-    Escape: back ?? (() => leave()),
-    Tab: () => leave(),
-    "Shift+Tab": () => leave(),
-  });
+  const keys = onKeys(
+    {
+      Home: () => rows()[0]?.focus(),
+      End: () => rows().at(-1)?.focus(),
+      ArrowRight: () => element.current?.querySelector<HTMLElement>("[aria-haspopup]:focus")?.click(),
+      ArrowLeft: back,
+      Escape: back ?? (() => leave()),
+      Tab: () => leave(),
+      "Shift+Tab": () => leave(),
+    },
+    { ArrowDown: () => step(1), ArrowUp: () => step(-1) },
+  );
   const parent = open && shown[open.index];
 
   return (

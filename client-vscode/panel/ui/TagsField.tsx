@@ -48,6 +48,12 @@ export function TagsField({
     Backspace: typed ? undefined : () => onChange({ chosen: chosen.slice(0, -1), typed }),
   });
 
+  /** A comma at the end turns the text into chips, but not while an input method is still composing it. */
+  function type(text: string, isComposing: boolean) {
+    const next = { chosen, typed: text };
+    onChange(!isComposing && /[,，、]$/.test(text) ? { chosen: allTags(next), typed: "" } : next);
+  }
+
   return (
     <Field label={t("Tags")}>
       {(attributes) => (
@@ -72,10 +78,8 @@ export function TagsField({
             placeholder={t("Add a tag")}
             value={typed}
             onKeyDown={keys}
-            onInput={(event) => {
-              const next = { chosen, typed: event.currentTarget.value };
-              onChange(!event.isComposing && /[,，、]$/.test(next.typed) ? { chosen: allTags(next), typed: "" } : next);
-            }}
+            onInput={(event) => type(event.currentTarget.value, event.isComposing)}
+            onCompositionEnd={(event) => type(event.currentTarget.value, false)}
           />
           <datalist id={list}>
             {suggested.map((name) => (

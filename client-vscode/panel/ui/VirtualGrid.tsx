@@ -59,13 +59,13 @@ export function VirtualGrid(props: Props) {
     Home: -count,
     End: count,
   };
-  const shortcuts: Shortcuts = { ...props.shortcuts };
+  const movements: Shortcuts = {};
   for (const [key, step] of Object.entries(steps)) {
     const target = Math.max(0, Math.min(count - 1, active + step));
-    shortcuts[key] = () => onMove(target, false);
-    shortcuts[`Shift+${key}`] = () => onMove(target, true);
+    movements[key] = () => onMove(target, false);
+    movements[`Shift+${key}`] = () => onMove(target, true);
   }
-  shortcuts["Shift+F10"] = shortcuts.ContextMenu = () => {
+  const openMenu = () => {
     const cell = document.getElementById(`${id}-${active}`);
     if (cell) props.onMenuKey?.(cell);
   };
@@ -80,7 +80,7 @@ export function VirtualGrid(props: Props) {
       aria-multiselectable
       aria-activedescendant={active >= start && active < end ? `${id}-${active}` : undefined}
       tabIndex={0}
-      onKeyDown={onKeys(shortcuts)}
+      onKeyDown={onKeys({ ...props.shortcuts, "Shift+F10": openMenu, ContextMenu: openMenu }, movements)}
     >
       <div role="rowgroup" style={{ height: `${rowCount * rowHeight}px` }}>
         {range(firstRow, endRow).map((row) => (

@@ -10,6 +10,8 @@ import { TextField } from "./fields.tsx";
 interface Confirmation {
   title: string;
   text: string;
+  /** A list to show below the text, such as the titles of the affected memories. */
+  items?: string[];
   button: string;
   /** Whether the action cannot be undone. */
   irreversible?: boolean;
@@ -18,7 +20,7 @@ interface Confirmation {
 
 export async function confirm(
   panel: Panel,
-  { title, text, button, irreversible, details }: Confirmation,
+  { title, text, items, button, irreversible, details }: Confirmation,
 ): Promise<boolean> {
   const answer = await panel.overlays.ask<true>((close) => (
     <Dialog
@@ -30,6 +32,15 @@ export async function confirm(
       onCancel={() => close()}
     >
       <p>{text}</p>
+      {Boolean(items?.length) && (
+        <ul>
+          {items?.map((item, index) => (
+            <li key={index} dir="auto">
+              {item}
+            </li>
+          ))}
+        </ul>
+      )}
       {details}
     </Dialog>
   ));
@@ -41,8 +52,8 @@ interface NamePrompt<T> {
   label: string;
   button: string;
   initial?: string;
-  /** The dialog closes once this has succeeded. */
-  save: (name: string) => Promise<T>;
+  /** The dialog closes once this has succeeded. It stays open if this returns false. */
+  save: (name: string) => Promise<T | false>;
 }
 
 export function askForName<T>(panel: Panel, prompt: NamePrompt<T>): Promise<T | undefined> {
@@ -63,7 +74,7 @@ function NameDialog<T>({
       title={title}
       submit={button}
       canSubmit={name.trim() !== ""}
-      onSubmit={() => save(name).then(close)}
+      onSubmit={() => save(name).then((result) => result === false || close(result))}
       onCancel={close}
     >
       <TextField label={label} value={name} onChange={setName} autofocus />

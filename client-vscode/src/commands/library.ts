@@ -31,8 +31,9 @@ export async function syncNow(call: Call, panel: Panel): Promise<void> {
 
 export async function undo(call: Call): Promise<void> {
   const preview = await call("undo", {});
-  const { title, text } = undoQuestion(t, preview);
-  if (await vscode.window.showWarningMessage(withoutLinks(title), { modal: true, detail: text }, t("Undo"))) {
+  const { title, text, items } = undoQuestion(t, preview);
+  const detail = [text, "", ...items].join("\n").trim();
+  if (await vscode.window.showWarningMessage(withoutLinks(title), { modal: true, detail }, t("Undo"))) {
     await call("undo", { apply: true, plan: preview.plan });
   }
 }

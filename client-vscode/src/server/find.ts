@@ -5,7 +5,7 @@ import type * as vscode from "vscode";
 
 import { MemarkError } from "../../shared/protocol.ts";
 import { t } from "../language.ts";
-import { bundledServer } from "./install.ts";
+import { bundledServer, installFolder } from "./install.ts";
 import { configured, installed, type Program, run } from "./program.ts";
 
 export async function findServer(context: vscode.ExtensionContext, log: vscode.LogOutputChannel): Promise<Program> {
@@ -40,7 +40,7 @@ async function existingServer(
   }
   for (const command of await installed("memark")) {
     // The editor's terminals have the bundled server on their PATH, and a window opened from a terminal inherits it.
-    if (command.startsWith(context.globalStorageUri.fsPath)) continue;
+    if (command.startsWith(installFolder(context))) continue;
     const reason = await whyUnusable(command, version);
     log.info(reason ? `Skipping ${command}: ${reason}` : `Using ${command}, which is installed`);
     if (!reason) return command;

@@ -1,7 +1,9 @@
-/** Installs the server wheel that is bundled with the extension into the extension's own storage. */
+/** Installs the server wheel that is bundled with the extension into a virtual environment. */
 
 import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
 import fs from "node:fs/promises";
+import os from "node:os";
 import path from "node:path";
 
 import { lock } from "proper-lockfile";
@@ -9,22 +11,26 @@ import * as vscode from "vscode";
 
 import { MemarkError } from "../../shared/protocol.ts";
 import { t } from "../language.ts";
-import { configured, installed, type Program, run } from "./program.ts";
+import { type Program, run } from "./program.ts";
+import { findPython, isolated } from "./python.ts";
 
 const WINDOWS = process.platform === "win32";
-const PYTHONS = ["python3", "python", "py", "python3.14", "python3.13", "python3.12", "python3.11"];
-const IS_SUITABLE = "import sys, ensurepip, sqlite3, ssl, venv; assert sys.version_info >= (3, 11), sys.version";
 
 /** Returns the bundled server, after installing or updating it if necessary. */
 export async function bundledServer(context: vscode.ExtensionContext, log: vscode.LogOutputChannel): Promise<Program> {
-  const environment = new Environment(context.globalStorageUri.fsPath);
+  let environment = new Environment(installFolder(context));
   const wheel = await bundledWheel(context);
   if (!(await environment.hasInstalled(wheel))) {
-    await withInstallProgress(environment, log, async (step, signal) => {
+    await withInstallProgress(context, log, async (step, signal) => {
+      // Another window may have done the installation while this one waited for the lock.
+      environment = new Environment(installFolder(context));
       if (await environment.hasInstalled(wheel)) return;
       if (!(await environment.canImport("pip"))) {
         step(t("Preparing Python…"), 10);
-        await run(await findPython(log), ["-m", "venv", "--clear", environment.folder], signal);
+        const { program, isRedirected } = await findPython(context.globalStorageUri.fsPath, log);
+        if (isRedirected) environment = new Environment(folderOutsideAppData(context));
+        log.info(`Installing with ${program.command} in ${environment.folder}`);
+        await run(program, ["-m", "venv", "--clear", environment.folder], signal);
       }
       step(t("Downloading Python packages…"), 25);
       log.info(await environment.install(["--constraint", wheel.constraints, wheel.path], signal));
@@ -44,18 +50,30 @@ export async function offerSemanticExtra(
   log: vscode.LogOutputChannel,
   server: Program,
 ): Promise<boolean> {
-  const environment = new Environment(context.globalStorageUri.fsPath);
+  const environment = new Environment(installFolder(context));
   if (server.command !== environment.python.command) return false;
   const question = t("Search by meaning needs additional Python packages. Download them from your package index?");
   if (!(await vscode.window.showInformationMessage(question, { modal: true }, t("Download")))) {
     throw new MemarkError("cancelled", t("Search by meaning was not turned on."));
   }
   const wheel = await bundledWheel(context);
-  await withInstallProgress(environment, log, async (step, signal) => {
+  await withInstallProgress(context, log, async (step, signal) => {
     step(t("Downloading Python packages…"), 25);
     log.info(await environment.install(["--constraint", wheel.constraints, `${wheel.path}[semantic]`], signal));
   });
   return true;
+}
+
+/** Returns the folder that holds the installed server. It is the extension's storage, if Python can write there. */
+export function installFolder(context: vscode.ExtensionContext): string {
+  const outside = folderOutsideAppData(context);
+  return existsSync(outside) ? outside : context.globalStorageUri.fsPath;
+}
+
+/** Each editor gets its own subfolder, because editors can have different versions of the extension. */
+function folderOutsideAppData({ globalStorageUri }: vscode.ExtensionContext): string {
+  const editor = createHash("sha256").update(globalStorageUri.fsPath).digest("hex").slice(0, 8);
+  return path.join(os.homedir(), ".memark-server", editor);
 }
 
 interface Wheel {
@@ -72,9 +90,9 @@ class Environment {
   private readonly programs: string;
   private readonly digestFile: string;
 
-  constructor(readonly storage: string) {
-    this.folder = path.join(storage, "server");
-    this.launchers = path.join(storage, "bin");
+  constructor(root: string) {
+    this.folder = path.join(root, "server");
+    this.launchers = path.join(root, "bin");
     this.programs = path.join(this.folder, WINDOWS ? "Scripts" : "bin");
     this.python = isolated(path.join(this.programs, WINDOWS ? "python.exe" : "python"));
     this.digestFile = path.join(this.folder, "wheel.sha256");
@@ -122,14 +140,19 @@ async function bundledWheel(context: vscode.ExtensionContext): Promise<Wheel> {
 type Work = (step: (message: string, percent: number) => void, signal: AbortSignal) => Promise<void>;
 
 /** Runs `work` with a cancellable progress notification. A lock makes other windows wait. */
-async function withInstallProgress(environment: Environment, log: vscode.LogOutputChannel, work: Work): Promise<void> {
+async function withInstallProgress(
+  context: vscode.ExtensionContext,
+  log: vscode.LogOutputChannel,
+  work: Work,
+): Promise<void> {
   const cancel = new AbortController();
   const options = { location: vscode.ProgressLocation.Notification, title: t("Installing Memark"), cancellable: true };
   try {
     await vscode.window.withProgress(options, async (progress, token) => {
       token.onCancellationRequested(() => cancel.abort());
-      await fs.mkdir(environment.storage, { recursive: true });
-      const release = await lock(environment.folder, {
+      const storage = context.globalStorageUri.fsPath;
+      await fs.mkdir(storage, { recursive: true });
+      const release = await lock(path.join(storage, "server"), {
         realpath: false,
         stale: 30_000,
         retries: { retries: 900, factor: 1, minTimeout: 1000 },
@@ -153,28 +176,4 @@ async function withInstallProgress(environment: Environment, log: vscode.LogOutp
       }),
     );
   }
-}
-
-async function findPython(log: vscode.LogOutputChannel): Promise<Program> {
-  const chosen = await configured("python");
-  for (const command of chosen ? [chosen] : (await Promise.all(PYTHONS.map(installed))).flat()) {
-    try {
-      await run(isolated(command), ["-c", IS_SUITABLE]);
-      log.info(`Installing with ${command}`);
-      return isolated(command);
-    } catch (error) {
-      log.info(`Skipping ${command}: ${MemarkError.from(error).message}`);
-    }
-  }
-  throw new MemarkError(
-    "no-python",
-    t(
-      "Memark needs Python 3.11 or newer (on Debian and Ubuntu, with python3-venv). Install Python and try again, or put its path in the memark.python setting.",
-    ),
-  );
-}
-
-/** Makes Python ignore the working folder and PYTHONPATH, so that it never imports a project's files. */
-function isolated(command: string): Program {
-  return { command, args: ["-I"] };
 }

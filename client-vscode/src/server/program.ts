@@ -5,7 +5,8 @@ import os from "node:os";
 import path from "node:path";
 
 import * as vscode from "vscode";
-import which from "which";
+
+import { executableIn } from "./executable.ts";
 
 export interface Program {
   command: string;
@@ -32,7 +33,7 @@ export async function installed(name: string): Promise<string[]> {
   const found = await Promise.all(
     [...new Set(folders)]
       .filter((folder) => path.isAbsolute(folder) && (vscode.workspace.isTrusted || !inWorkspace(folder)))
-      .map((folder) => which(path.join(folder, name), { nothrow: true })),
+      .map((folder) => executableIn(folder, name)),
   );
   return found.filter((file) => file !== null);
 }

@@ -4,14 +4,6 @@ import { lastSent } from "../../shared/descriptions.ts";
 import { t, translator } from "../language.ts";
 import type { Session, ViewState } from "./model.ts";
 
-const HOSTS: Record<string, string> = {
-  "claude-code": "Claude Code",
-  codex: "Codex",
-  gemini: "Gemini CLI",
-  cursor: "Cursor",
-  vscode: "VS Code",
-};
-
 export type SessionStatus = "paused" | "undecided" | "none" | "loaded";
 
 export function sessionStatus(session: Session, { sessions }: ViewState): SessionStatus {
@@ -41,13 +33,9 @@ export function tooltipLines(session: Session, state: ViewState): string[] {
   const project = state.overview.projects.find((known) => known.key === session.project)?.name;
   const lines = [
     session.title,
-    [hostName(session), project, translator().ago(session.active)].filter(Boolean).join(" · "),
+    [session.hostName, project, translator().ago(session.active)].filter(Boolean).join(" · "),
   ];
   if (session.inherited) lines.push(t("This session uses the default for new sessions."));
   if (session.last) lines.push(lastSent(translator(), session.last));
   return lines;
-}
-
-export function hostName({ host }: Session): string | undefined {
-  return host ? (HOSTS[host] ?? host) : undefined;
 }

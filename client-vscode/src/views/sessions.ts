@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 
 import { t } from "../language.ts";
-import { tooltipLines, hostName, loadSummary, sessionStatus } from "./labels.ts";
+import { tooltipLines, loadSummary, sessionStatus } from "./labels.ts";
 import type { Session, ViewState } from "./model.ts";
 import { action, type TreeContent, type Row } from "./tree.ts";
 
@@ -31,7 +31,7 @@ function row(session: Session, state: ViewState): Row {
   const { title, id } = session;
   const base: Row = {
     ...action(id, title, ICONS[status], "preview", { targetId: id }),
-    description: [loadSummary(session, state), hostName(session)].filter(Boolean).join(" · "),
+    description: [loadSummary(session, state), session.hostName].filter(Boolean).join(" · "),
     tooltip: [...tooltipLines(session, state), loadSummary(session, state)].join("\n"),
     contextValue: status === "paused" ? "session-paused" : "session",
     targetId: id,

@@ -228,12 +228,11 @@ test("search marks what it found as it is typed, also through an input method", 
   await workbench.page.keyboard.press("Escape");
   await screen.text("2 memories").waitFor();
 
-  const keyboard = await workbench.page.context().newCDPSession(workbench.page);
-  await keyboard.send("Input.imeSetComposition", { text: "quanxian", selectionStart: 8, selectionEnd: 8 });
+  await workbench.compose("quanxian");
   await machine.op("add", { title: "Arrives meanwhile" });
   await screen.text("3 memories").waitFor();
   assert.equal(await screen.search.inputValue(), "quanxian");
-  await keyboard.send("Input.insertText", { text: "权限" });
+  await workbench.page.keyboard.insertText("权限");
   await shows(screen, "检查账号权限配置");
   assert.equal(await screen.search.inputValue(), "权限");
 });

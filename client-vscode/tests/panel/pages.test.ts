@@ -8,15 +8,11 @@ import { eventually } from "../support/eventually.ts";
 import { Machine } from "../support/machine.ts";
 import { sharedPanel, shows } from "../support/panel.ts";
 import { Screen } from "../support/screen.ts";
-import { idOf, markdown } from "../support/showcase.ts";
+import { idOf, markdown, pending } from "../support/showcase.ts";
 
 const { workbench, machine, test, stored } = sharedPanel();
 
 const ONE = { "MEMORY.md": markdown({ title: "Deploy day", body: "It is Tuesday.", age: 3 }) };
-const pending = (...titles: string[]) => ({
-  "inbox.md": markdown(...titles.map((title) => ({ title, meta: { home: {} } })).reverse()),
-});
-const reviewed = (screen: Screen, title: string) => screen.frame.getByRole("heading", { name: title }).waitFor();
 
 /** This retries, because the editor's file dialog overwrites its input and ignores Enter while it lists a folder. */
 async function fileDialog(file: string): Promise<void> {
@@ -41,7 +37,7 @@ workbench.test("the first opening brings samples, and the sync reminder waits in
   await screen.go("Inbox");
   const [reminder = ""] = await stored({ shelf: "inbox" });
   assert.match(reminder, /sync/i);
-  await reviewed(screen, reminder);
+  await screen.reviewing(reminder);
   await screen.button("Reject").click();
   await screen.answer("Move to the trash");
   await screen.text("Nothing to review").waitFor();
@@ -54,7 +50,7 @@ test("what an agent writes appears by itself, and is accepted with one key", ONE
   await screen.go("Inbox");
   await screen.text("Nothing to review").waitFor();
   await callTool(machine, "memory_write", { title: "Prices are in cents", body });
-  await reviewed(screen, "Prices are in cents");
+  await screen.reviewing("Prices are in cents");
   assert.equal(await screen.frame.locator(".source").textContent(), body);
 
   // A memory that arrives just before the key press must not be accepted instead.
@@ -77,6 +73,7 @@ test(
     await callTool(machine, "memory_write", { title: "Prices are in cents", body: "" }, { title: "Use UTC", body: "" });
     await workbench.openSidebar();
     await workbench.page.locator(".sidebar").getByText("2 to review").click();
+    await screen.frame.getByRole("heading", { level: 1, name: /session/i }).waitFor();
     await eventually(async () => assert.deepEqual((await screen.titles()).sort(), ["Prices are in cents", "Use UTC"]));
   },
 );
@@ -88,9 +85,9 @@ test(
     await machine.op("folders.create", { name: "Trees" });
     await screen.text("3 memories are waiting").waitFor();
     await screen.button("Review").click();
-    await reviewed(screen, "Oak");
+    await screen.reviewing("Oak");
     await workbench.page.keyboard.press("j");
-    await reviewed(screen, "Elm");
+    await screen.reviewing("Elm");
     await workbench.page.keyboard.press("r");
     await screen.answer("Move to the trash");
     await shows(screen, "Oak", "Ash");
@@ -176,7 +173,7 @@ test("an import is previewed, and an export holds every memory", ONE, async (scr
   await screen.text("1 to add, 0 to revise, 1 to skip").waitFor();
   assert.deepEqual(await stored({ shelf: "inbox" }), []);
   await screen.answer("Import");
-  await reviewed(screen, "Lint");
+  await screen.reviewing("Lint");
 
   await screen.button("Export").click();
   await screen.dialog.getByLabel("Format").selectOption("markdown");

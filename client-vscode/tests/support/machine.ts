@@ -13,8 +13,8 @@ import type { OperationName, Request, Result } from "../../shared/generated/oper
 
 export const CLIENT = path.resolve(import.meta.dirname, "../..");
 export const REPOSITORY = path.dirname(CLIENT);
+export const PYTHON = process.env.MEMARK_PYTHON ?? path.join(REPOSITORY, ".venv/bin/python");
 
-const PYTHON = process.env.MEMARK_PYTHON ?? path.join(REPOSITORY, ".venv/bin/python");
 const PRIVATE = /^(?:MEMARK_|DSH_|XDG_|CLAUDE|CODEX|GEMINI|CURSOR|COPILOT|VSCODE|GIT_|SSH_|LC_|PYTHON|NODE_TEST)/;
 
 export class Machine {

@@ -23,6 +23,8 @@ export function sharedPanel() {
       await machine.op("location.set", { path: library, apply: true });
       const screen = new Screen(await workbench.openPanel());
       await screen.frame.getByTitle(library, { exact: true }).waitFor();
+      // A draft outlives its tab, so a failed test could leave one open.
+      await screen.closeDialogs();
       await body(screen, library);
     });
   }

@@ -31,6 +31,11 @@ export class Screen {
     return this.frame.getByRole("searchbox");
   }
 
+  /** The notice in the corner of the panel. */
+  get notice(): Locator {
+    return this.frame.locator(".notice");
+  }
+
   text(text: string | RegExp): Locator {
     return this.frame.getByText(text).filter({ visible: true }).first();
   }
@@ -66,6 +71,19 @@ export class Screen {
   async rightClick(target: Locator, ...labels: string[]): Promise<void> {
     await target.click({ button: "right" });
     await this.choose(...labels);
+  }
+
+  /** Waits until the inbox shows this memory for review. */
+  reviewing(title: string): Promise<void> {
+    return this.frame.getByRole("heading", { name: title }).waitFor();
+  }
+
+  /** Closes any open dialogs, and discards what was typed in them. */
+  async closeDialogs(): Promise<void> {
+    while (await this.dialog.count()) {
+      const discard = this.button(this.t("Discard"), this.dialog);
+      await ((await discard.count()) ? discard : this.button(this.t("Cancel"), this.dialog)).click();
+    }
   }
 
   async select(...titles: string[]): Promise<void> {

@@ -26,6 +26,11 @@ export function markdown(...notes: Note[]): string {
     .join("\n");
 }
 
+/** An inbox whose queue shows these titles in this order. */
+export function pending(...titles: string[]): { "inbox.md": string } {
+  return { "inbox.md": markdown(...titles.map((title, index) => ({ title, age: index, meta: { home: {} } }))) };
+}
+
 const note = (age: number, title: string, body: string, meta: object = {}): Note => ({ title, body, age, meta });
 const PROPOSED = { home: {}, source: "auto" };
 

@@ -35,6 +35,9 @@ export interface Options {
   afterInstall?: (workbench: Workbench) => void;
 }
 
+/** The first load takes far longer than any other step, so a short MEMARK_TEST_TIMEOUT does not apply to it. */
+const LOAD_TIMEOUT_MS = Math.max(TIMEOUT_MS, 240_000);
+
 const THEMES = {
   light: ["Light Modern", "vs"],
   dark: ["Dark Modern", "vs-dark"],
@@ -107,8 +110,8 @@ export class Workbench {
     const permissions = ["clipboard-read", "clipboard-write"];
     this.page = await this.browser.newPage({ viewport: { width: 1400, height: 860 }, permissions });
     this.page.setDefaultTimeout(TIMEOUT_MS);
-    await this.page.goto(`${address}?folder=${encodeURIComponent(this.machine.project)}`);
-    await this.statusItem.waitFor();
+    await this.page.goto(`${address}?folder=${encodeURIComponent(this.machine.project)}`, { timeout: LOAD_TIMEOUT_MS });
+    await this.statusItem.waitFor({ timeout: LOAD_TIMEOUT_MS });
   }
 
   async stop(): Promise<void> {
@@ -189,6 +192,18 @@ export class Workbench {
   async answer(text: string): Promise<void> {
     await this.quickInput.locator(".quick-input-box input").fill(text);
     await this.page.keyboard.press("Enter");
+  }
+
+  /** Starts or continues a composition, as an input method does while the user types Pinyin. */
+  async compose(text: string): Promise<void> {
+    const input = await this.page.context().newCDPSession(this.page);
+    await input.send("Input.imeSetComposition", { text, selectionStart: text.length, selectionEnd: text.length });
+    await input.detach();
+  }
+
+  /** Presses a key and lets it repeat. The key stays down until `keyboard.up`. */
+  async hold(key: string): Promise<void> {
+    for (let repeat = 0; repeat < 10; repeat++) await this.page.keyboard.down(key);
   }
 
   notification(text: string | RegExp): Locator {

@@ -113,6 +113,28 @@ def confirm_outcome(
     return console.confirm(preview, describe, apply, yes=yes, needed=needed)
 
 
+def shelf_notes(result: Json) -> Iterator[str]:
+    """Point out the memories that are not live after a move or a restore."""
+    if count := result["inInbox"]:
+        yield trn(
+            "{count} memory waits in the inbox until you accept it.",
+            "{count} memories wait in the inbox until you accept them.",
+            count,
+        )
+    if count := result["inArchive"]:
+        yield trn(
+            "{count} memory stays in the archive until you restore it from there.",
+            "{count} memories stay in the archive until you restore them from there.",
+            count,
+        )
+    if count := result["inTrash"]:
+        yield trn(
+            "{count} memory stays in the trash until you restore it.",
+            "{count} memories stay in the trash until you restore them.",
+            count,
+        )
+
+
 def say_titles(titles: Sequence[str], count: int) -> None:
     """List the first titles of `count` memories."""
     for title in titles:

@@ -1,9 +1,10 @@
 """Previewing a change. A preview stages the same change as the real run, so it fails the same way."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from attrs import frozen
+from attrs import asdict, frozen
 
 from memark.library.change import Change
 from memark.library.library import Library
@@ -22,6 +23,16 @@ class Outcome:
     ids: list[str]
     titles: list[str]
     """The titles of the first twenty memories."""
+
+
+@frozen
+class Placed(Outcome):
+    """The outcome of a move or a restore, which need not leave every memory live."""
+
+    in_inbox: int
+    """How many of the memories are in the inbox afterwards."""
+    in_archive: int
+    in_trash: int
 
 
 class _PreviewedError(Exception):
@@ -62,3 +73,13 @@ def conflict_error(change: Change, path: str) -> MemarkError:
 def outcome(memories: Sequence[Memory], *, applied: bool = True) -> Outcome:
     titles = [memory.title for memory in memories[:SHOWN_TITLES]]
     return Outcome(applied, len(memories), [memory.id for memory in memories], titles)
+
+
+def placed(memories: Sequence[Memory], *, applied: bool = True) -> Placed:
+    shelves = Counter(memory.shelf for memory in memories)
+    return Placed(
+        **asdict(outcome(memories, applied=applied)),
+        in_inbox=shelves["inbox"],
+        in_archive=shelves["archive"],
+        in_trash=shelves["trash"],
+    )

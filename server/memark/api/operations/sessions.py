@@ -6,8 +6,8 @@ from typing import Literal
 
 from attrs import frozen
 
+from memark.hosts import registry
 from memark.hosts.base import MAX_ID_CHARS
-from memark.hosts.registry import host_limits
 from memark.index import filters, queries
 from memark.index.connection import Index
 from memark.injection.already_loaded import loaded_already
@@ -17,6 +17,7 @@ from memark.library.lookup import find
 from memark.messages import MemarkError, tr
 from memark.sessions.selection import ALL, Mode, Selection, default_selection, selected
 from memark.sessions.store import Session, Sessions, open_sessions
+from memark.sessions.titles import untitled
 from memark.store import settings as stored_settings
 from memark.store.projects import project_at
 from memark.store.settings import Settings
@@ -41,7 +42,7 @@ class LastInjection:
 class SessionView:
     id: str
     title: str
-    """The host's title for it, the start of its first prompt, or the start of its id."""
+    """The host's title for it, the start of its first prompt, or a name made from its id."""
     host: str | None
     project: str | None
     cwd: str | None
@@ -62,6 +63,8 @@ class SessionView:
     folder_count: int
     """How many folders those are in."""
     last: LastInjection | None
+    host_name: str | None
+    """The host's name for display, such as `Claude Code`."""
 
 
 @frozen
@@ -266,14 +269,15 @@ def _view(library: Library, settings: Settings, session: Session) -> SessionView
     count = folder_count = 0
     if selection.mode in ("all", "custom") and not (session.paused or settings.paused):
         project = project_at(library.layout, session.cwd)
-        own_files = host_limits(session.host, session.cwd).own_files
+        own_files = registry.host_limits(session.host, session.cwd).own_files
         condition = selected(selection, project.key if project else session.project, time.time())
         condition &= filters.without_ids(loaded_already(library.index, condition, own_files))
         count, folder_count = queries.count_with_folders(library.index, condition)
     return SessionView(
         id=session.id,
-        title=session.name,
+        title=session.title or untitled(session.id),
         host=session.host,
+        host_name=host.name if (host := registry.find(session.host)) else session.host,
         project=session.project,
         cwd=session.cwd,
         started=dates.timestamp(session.started),

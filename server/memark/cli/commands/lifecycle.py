@@ -12,6 +12,7 @@ from memark.cli.render import (
     archive_headline,
     confirm_outcome,
     restore_headline,
+    shelf_notes,
     trash_headline,
     visible,
 )
@@ -87,6 +88,7 @@ def restore(console: Console, ids: tuple[str, ...], to: Json, yes: bool) -> None
         "restore",
         restore_headline,
         yes=yes,
+        notes=shelf_notes,
         ids=ids,
         **to,
     )

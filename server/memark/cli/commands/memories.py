@@ -1,13 +1,18 @@
 """Commands that add, show, list and change memories."""
 
-from collections.abc import Callable
-
 import click
 
 from memark.cli.console import Console, Json, command, say, short_id, styled
 from memark.cli.editor import edited
 from memark.cli.options import destination_options, ids_argument, yes_option
-from memark.cli.render import diff_lines, joined, memory_lines, proposal_heading, visible
+from memark.cli.render import (
+    diff_lines,
+    joined,
+    memory_lines,
+    proposal_heading,
+    shelf_notes,
+    visible,
+)
 from memark.messages import tr, trn
 
 _STRENGTHS = ["rule", "preference", "fact"]
@@ -165,10 +170,8 @@ def set_fields(
 ) -> None:
     """Pin, disable or tag memories, or set their strength."""
     result = console.call("batch", **fields, addTags=add_tags, removeTags=remove_tags)
-    console.show(
-        result,
-        _counted(lambda count: trn("Changed {count} memory.", "Changed {count} memories.", count)),
-    )
+    changed = trn("Changed {count} memory.", "Changed {count} memories.", result["count"])
+    console.show(result, lambda _: say(changed))
 
 
 @command()
@@ -178,11 +181,13 @@ def move(console: Console, ids: tuple[str, ...], to: Json) -> None:
     """Move memories to a folder, to another scope, or both."""
     if all(value is None for value in to.values()):
         raise click.UsageError(tr("Give a folder or a scope to move to."))
-    result = console.call("move", ids=ids, **to)
-    console.show(
-        result,
-        _counted(lambda count: trn("Moved {count} memory.", "Moved {count} memories.", count)),
-    )
+
+    def describe(result: Json) -> None:
+        say(trn("Moved {count} memory.", "Moved {count} memories.", result["count"]))
+        for note in shelf_notes(result):
+            say(note, fg="yellow")
+
+    console.show(console.call("move", ids=ids, **to), describe)
 
 
 @command()
@@ -190,10 +195,6 @@ def move(console: Console, ids: tuple[str, ...], to: Json) -> None:
 def duplicate(console: Console, memory_id: str) -> None:
     """Copy a memory under a new id."""
     console.show(console.call("duplicate", id=memory_id), lambda added: say(added["id"]))
-
-
-def _counted(line: Callable[[int], str]) -> Callable[[Json], None]:
-    return lambda result: say(line(result["count"]))
 
 
 COMMANDS = (

@@ -13,7 +13,16 @@ from memark.library.lifecycle import inbox, merging, retention
 from memark.library.lifecycle.shelf_state import earlier_shelf, shelve, unshelve
 from memark.library.lookup import find
 from memark.library.memories.editing import require_seen
-from memark.library.preview import Outcome, chosen, conflict_error, outcome, require_ids, staged
+from memark.library.preview import (
+    Outcome,
+    Placed,
+    chosen,
+    conflict_error,
+    outcome,
+    placed,
+    require_ids,
+    staged,
+)
 from memark.library.views import proposal_kind, version
 from memark.messages import MemarkError, tr
 from memark.store import projects
@@ -123,7 +132,7 @@ def restore(
     scope: Scope | None = None,
     project_key: str | None = None,
     apply: bool = False,
-) -> Outcome:
+) -> Placed:
     """Move memories from the archive or the trash back to where they were before.
 
     A memory that was never accepted returns to the inbox.
@@ -139,7 +148,7 @@ def restore(
                 )
             back = unshelve(change, memory, earlier_shelf(memory))
             restored.append(change.put(_at_home(change, back, to)))
-    return outcome(restored, applied=apply)
+    return placed(restored, applied=apply)
 
 
 def purge(

@@ -11,13 +11,22 @@ from memark.library.destination import Scope, destination, rehomed
 from memark.library.library import Library
 from memark.library.lifecycle import overrides
 from memark.library.lookup import find
-from memark.library.preview import Outcome, chosen, outcome, staged
+from memark.library.preview import Placed, chosen, placed, staged
 from memark.messages import MemarkError, tr
 from memark.text import dates
 from memark.text.diff import unified
 from memark.text.ids import new_id
 from memark.text.language.strength import infer
-from memark.text.memory import MAX_TITLE_CHARS, Memory, checked, clean_tags, compose, outline, tidy
+from memark.text.memory import (
+    MAX_TITLE_CHARS,
+    Memory,
+    checked,
+    clean_tags,
+    compose,
+    outline,
+    tag_name,
+    tidy,
+)
 from memark.text.meta import Meta
 from memark.text.types import Home, Strength
 
@@ -148,12 +157,12 @@ def batch(
     folder: str | None = None,
     scope: Scope | None = None,
     project_key: str | None = None,
-) -> Outcome:
+) -> Placed:
     """Set the flags, tags, folder or scope of many memories at once.
 
     With the strength `auto`, the strength is inferred from the text again.
     """
-    unwanted = {*remove_tags, *clean_tags(remove_tags)}
+    unwanted = set(map(tag_name, remove_tags))
     with library.change(tr("change memories")) as change:
         to = destination(library, change, folder, scope, project_key)
         changed = []
@@ -161,11 +170,11 @@ def batch(
             wanted = tags
             if add_tags or remove_tags:
                 both = [*(before.meta.tags if tags is None else tags), *add_tags]
-                wanted = [tag for tag in both if tag not in unwanted]
+                wanted = [tag for tag in both if tag_name(tag) not in unwanted]
             after = rehomed(change, _edited(before, wanted, pinned, enabled, strength), to)
             if _differs(before, after):
                 changed.append(change.put(after))
-    return outcome(changed)
+    return placed(changed)
 
 
 def move(
@@ -174,7 +183,7 @@ def move(
     folder: str | None = None,
     scope: Scope | None = None,
     project_key: str | None = None,
-) -> Outcome:
+) -> Placed:
     """Move memories to a folder, to another scope, or both. An empty `folder` is no folder.
 
     A memory on a shelf stays there, and goes to its new home when it is accepted or restored.
