@@ -1,14 +1,14 @@
-"""Which project a folder belongs to. This runs in the hook, so it reads `.git` and runs no git."""
+"""Which project a folder belongs to, and what the library knows of a project."""
 
 import binascii
-import contextlib
 import os
 import re
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from memark.store.json_file import read_json, write_json
+from memark.store.checkouts import Checkout, Registry, checkout_of, repository, superproject
 from memark.store.layout import PROJECT_FILE, Layout
-from memark.text import front_matter
+from memark.text import front_matter, git_urls
 
 _SAYS_LOCAL = rb"(?im)^[^\w\n]*local[-_ ]?only\W?[ \t]*[:=](?![ \t]*(?:false|no)\b)"
 
@@ -34,25 +34,27 @@ def project_at(layout: Layout, folder: str | None) -> Project | None:
             if parts[1:] and parts[0] == "workspaces"
             else None
         )
-    root, git = _repository(folder)
-    if root in (os.path.realpath(os.path.expanduser("~")), os.path.dirname(root)):
-        if root == folder:
-            return None
-        root, git = folder, None  # a dotfiles repository must not claim every subfolder
-    main = os.path.dirname(git) if git and os.path.basename(git) == ".git" else root
-    remote = _origin(git) if git else None
-    name = (remote or main).replace("\\", "/").rpartition("/")[2]
-    seen = {"remote": remote, "clone": _fingerprint(git)}
-    known = _checkouts(layout)
-    candidates = [*_earlier_keys(known, main, seen), *(_dsh_key(path) for path in (main, folder))]
-    key = next(
-        (candidate for candidate in candidates if _exists(layout, candidate)),
-        _key(name, remote or main),
-    )
-    if known.get(main) != {**seen, "key": key} and os.path.isdir(layout.state):
-        with contextlib.suppress(OSError):  # the next call tries again
-            write_json(_registry(layout), {**known, main: {**seen, "key": key}})
-    return describe(layout, follow_links(layout, key), name)._replace(root=root)
+    registry = Registry(layout)
+    if (checkout := _project_checkout(layout, registry, folder)) is None:
+        return None
+    key = _stored_key(layout, registry, checkout, folder) or _new_key(layout, checkout)
+    replaced = registry.keys_by_folder().get(checkout.main, "")
+    registry.record(checkout, key, keep_replaced=_exists(layout, replaced))
+    return describe(layout, follow_links(layout, key), _name(checkout))._replace(root=checkout.root)
+
+
+def probable_origin(layout: Layout, project: Project | None) -> Project | None:
+    """The project whose folder may have been renamed to that of `project`, which is still empty.
+
+    Without Git nothing proves it, since a new folder can get a deleted folder's inode. So the user
+    is only pointed to `memark projects link`.
+    """
+    if not (project and project.root) or _exists(layout, project.key):
+        return None
+    for key in Registry(layout).moved_away(checkout_of(project.root, None)):
+        if _exists(layout, key) and not (old := describe(layout, follow_links(layout, key))).root:
+            return old
+    return None
 
 
 def describe(layout: Layout, key: str, name: str | None = None) -> Project:
@@ -65,7 +67,7 @@ def describe(layout: Layout, key: str, name: str | None = None) -> Project:
 
 
 def repository_root(folder: str) -> str | None:
-    root, git = _repository(folder)
+    root, git = repository(folder)
     return root if git else None
 
 
@@ -99,22 +101,76 @@ def follow_links(layout: Layout, key: str) -> str:
     return key
 
 
-def normalise_remote(url: str) -> str:
-    """`host/path`, the same for ssh and https, without credentials, port or `.git`."""
-    match = re.fullmatch(r"[\w+.-]+://(?:[^/]*@)?([^/:]*)(?::\d*)?/(.*)", url) or re.fullmatch(
-        r"(?:[^/]*@)?([^/:]{2,}):(.*)", url
+def _project_checkout(layout: Layout, registry: Registry, folder: str) -> Checkout | None:
+    """The checkout whose project a folder belongs to."""
+    root, git = repository(folder)
+    if _is_too_wide(root):
+        if root == folder:
+            return None
+        git = None  # a dotfiles repository must not claim every subfolder
+    if git is None:
+        around = (checkout_of(path, None) for path in _with_parents(folder))
+        stored = (found for found in around if _stored_key(layout, registry, found, found.root))
+        return next(stored, None) or checkout_of(folder, None)
+    checkout = checkout_of(root, git)
+    while (outer := superproject(checkout.root)) and not _is_too_wide(outer[0]):
+        if _stays_separate(layout, registry, checkout):
+            break
+        checkout = checkout_of(*outer)
+    return checkout
+
+
+def _is_too_wide(folder: str) -> bool:
+    """Whether a folder is the home folder or a drive's root."""
+    return folder in (os.path.realpath(os.path.expanduser("~")), os.path.dirname(folder))
+
+
+def _with_parents(folder: str) -> Iterator[str]:
+    while not _is_too_wide(folder):
+        yield folder
+        folder = os.path.dirname(folder)
+
+
+def _stays_separate(layout: Layout, registry: Registry, submodule: Checkout) -> bool:
+    """A submodule keeps a project that it was already used with, or that is local only."""
+    key = _stored_key(layout, registry, submodule, submodule.root)
+    return key is not None and (
+        registry.keys_by_folder().get(submodule.main) == key
+        or describe(layout, follow_links(layout, key), key).local_only
     )
-    location = (
-        f"{match[1]}/{match[2].lstrip('/')}".lower()
-        if match and match[1]
-        else url.removeprefix("file://")
-    )
-    return location.rstrip("/").removesuffix(".git").rstrip("/")
+
+
+def _stored_key(layout: Layout, registry: Registry, checkout: Checkout, folder: str) -> str | None:
+    """The key under which the library already has this checkout's project."""
+    by_path = [_dsh_key(checkout.main), _dsh_key(folder)]
+    by_remote = []
+    if checkout.remote:
+        by_remote = [_key(_name(checkout), place) for place in git_urls.spellings(checkout.remote)]
+    else:
+        by_path.append(_key(_name(checkout), checkout.main))
+    # A key that came from this path may belong to a clone that has moved away since.
+    taken = registry.keys_of_clones()
+    free = [key for key in by_path if key not in taken]
+    keys = [*registry.earlier_keys(checkout), *free, *by_remote]
+    return next((key for key in keys if _exists(layout, key)), None)
+
+
+def _new_key(layout: Layout, checkout: Checkout) -> str:
+    name = _name(checkout)
+    if checkout.remote:
+        return _key(name, git_urls.canonical(checkout.remote))
+    if _exists(layout, key := _key(name, checkout.main)):  # it is another clone's
+        return _key(name, f"{checkout.main} {checkout.clone or checkout.inode}")
+    return key
+
+
+def _name(checkout: Checkout) -> str:
+    return (checkout.remote or checkout.main).replace("\\", "/").rpartition("/")[2]
 
 
 def _last_seen(layout: Layout, key: str) -> str | None:
-    known = _checkouts(layout)
-    roots = (root for root in known if follow_links(layout, known[root]["key"]) == key)
+    keys = Registry(layout).keys_by_folder()
+    roots = (root for root in keys if follow_links(layout, keys[root]) == key)
     return next(filter(os.path.isdir, roots), None)
 
 
@@ -127,22 +183,6 @@ def _dsh_key(path: str) -> str:
     return "--" + re.sub(r'[\\/:*?"<>|]', "-", path) + "--"
 
 
-def _earlier_keys(known: dict[str, Any], root: str, seen: dict[str, str | None]) -> list[str]:
-    """The keys recorded for this clone, for this folder before `git init`, or for this remote."""
-    keys = [
-        entry["key"]
-        for entry in known.values()
-        if seen["clone"] and entry["clone"] == seen["clone"]
-    ]
-    if root in known and (known[root]["clone"] is None or known[root]["remote"] == seen["remote"]):
-        keys.append(known[root]["key"])
-    return keys + [
-        entry["key"]
-        for entry in known.values()
-        if seen["remote"] and entry["remote"] == seen["remote"]
-    ]
-
-
 def _exists(layout: Layout, key: str) -> bool:
     return (
         key == os.path.basename(key)
@@ -150,60 +190,3 @@ def _exists(layout: Layout, key: str) -> bool:
         and bool(key)
         and os.path.isdir(os.path.join(layout.root, "workspaces", key))
     )
-
-
-def _registry(layout: Layout) -> str:
-    return os.path.join(layout.state, "checkouts.json")
-
-
-def _checkouts(layout: Layout) -> dict[str, Any]:
-    try:
-        stored = read_json(_registry(layout))
-    except (ValueError, OSError):
-        return {}
-    return {
-        root: entry
-        for root, entry in stored.items()
-        if isinstance(entry, dict)
-        and entry.keys() >= {"remote", "clone"}
-        and isinstance(entry.get("key"), str)
-    }
-
-
-def _repository(folder: str) -> tuple[str, str | None]:
-    """The top of the working tree and the Git folder that all its worktrees share."""
-    root = folder
-    while not os.path.exists(git := os.path.join(root, ".git")):
-        if root == os.path.dirname(root):
-            return folder, None
-        root = os.path.dirname(root)
-    if os.path.isfile(git):
-        git = os.path.join(root, _text(git).removeprefix("gitdir:").strip())
-    return root, os.path.realpath(os.path.join(git, _text(os.path.join(git, "commondir")).strip()))
-
-
-def _origin(git: str) -> str | None:
-    section = re.search(
-        r'^\s*\[remote "origin"\]([^\0]*?)(?=^\s*\[|\Z)', _text(os.path.join(git, "config")), re.M
-    )
-    url = section and re.search(r"^\s*url\s*=\s*(.+)", section[1], re.M | re.I)
-    return normalise_remote(url[1].strip().strip('"')) if url else None
-
-
-def _fingerprint(git: str | None) -> str | None:
-    """A clone's identity. It survives a move or a new remote, and differs for a new clone."""
-    if git is None:
-        return None
-    try:
-        info = os.stat(os.path.join(git, "description"))
-    except OSError:
-        return ""
-    return f"{info.st_ino}:{info.st_mtime_ns}"
-
-
-def _text(path: str) -> str:
-    try:
-        with open(path, encoding="utf-8", errors="replace") as file:
-            return file.read(1 << 20)
-    except OSError:
-        return ""

@@ -18,6 +18,11 @@ def list_projects(console: Console) -> None:
     def describe(result: Json) -> None:
         for project in result["projects"]:
             _say_project(project)
+        if old := result["renamedFrom"]:
+            question = tr(
+                "Was the folder of {key} moved here? To get its memories back, run:", key=old
+            )
+            say(f"\n{question}\n  memark projects link {result['projects'][0]['key']} {old}")
 
     console.show(console.call("projects.list"), describe)
 

@@ -132,11 +132,15 @@ def list_tags(library: Library) -> Tags:
 @frozen
 class Projects:
     projects: list[ProjectRow]
+    renamed_from: str | None
+    """The key of a project whose folder may have been renamed to the working folder."""
 
 
 def list_projects(library: Library) -> Projects:
     """List the projects that the library knows, starting with the current one."""
-    return Projects(_projects(library, queries.groups(library.index)))
+    origin = projects.probable_origin(library.layout, library.project())
+    rows = _projects(library, queries.groups(library.index))
+    return Projects(rows, origin.key if origin else None)
 
 
 def _folders(index: Index, groups: list[queries.Group]) -> list[FolderRow]:
