@@ -1,8 +1,10 @@
 import ast
 import json
+import re
 import string
 
 import memark
+from memark.cli.main import command_line
 from memark.messages import trn, use_language
 from tests.support.world import ROOT
 
@@ -39,6 +41,28 @@ def test_a_count_chooses_between_singular_and_plural():
     use_language("en")
     said = [trn("{count} file", "{count} files", count) for count in (0, 1, 2)]
     assert said == ["0 files", "1 file", "2 files"]
+
+
+# Only a terminal or a model sees the messages of these parts. Sample memories are not messages.
+FOR_TERMINALS = (
+    "cli/",
+    "hook/",
+    "mcp/",
+    "api/agent/",
+    "library/agent/",
+    "library/memories/samples",
+)
+
+
+def test_messages_that_reach_an_editor_name_no_command_or_flag():
+    commands = "|".join(command_line().commands)
+    pattern = re.compile(rf"\bmemark ({commands})\b|^(?!.*\bgit ).* --[a-z]")
+    found = [
+        (name, template)
+        for name, template in located_templates()
+        if pattern.search(template) and not name.startswith(FOR_TERMINALS)
+    ]
+    assert found == [], "Give the command as MemarkError(..., command=...)"
 
 
 def test_only_a_terminal_is_told_the_command_that_helps(world):

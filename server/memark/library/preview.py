@@ -64,9 +64,10 @@ def conflict_error(change: Change, path: str) -> MemarkError:
     return MemarkError(
         "conflict",
         tr(
-            "{path} has a problem that must be fixed first. Run memark check to see it.",
+            "{path} has a problem that must be fixed first.",
             path=change.index.layout.absolute(path),
         ),
+        command="memark check",
     )
 
 

@@ -155,9 +155,10 @@ def project_of(library: Library, folder: str) -> Project | None:
             raise MemarkError(
                 "no-project",
                 tr(
-                    "No single project on this machine fits {path}. Import it with --project or --global.",
+                    "No single project on this machine fits {path}. Choose whether to import it into this project or globally.",
                     path=folder,
                 ),
+                command="memark import PATH [--project | --global]",
             )
         return projects.project_at(library.layout, roots[0])
     if _is_in_a_hosts_home(folder):
