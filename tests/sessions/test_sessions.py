@@ -111,7 +111,7 @@ def test_the_latest_session_is_that_of_this_project_and_long_ids_can_be_shortene
     assert world.op("sessions.set", mode="all", session=LONG[:8])["id"] == LONG
     assert world.op("sessions.list", here=True)["total"] == 1
     listing = world.run("session", "list").stdout
-    assert listing.index("A host's own title") < listing.index("all: 4 loaded")
+    assert listing.index("A host's own title") < listing.index("all: 4 selected, 0 sent")
 
 
 def test_a_preview_records_nothing(world):

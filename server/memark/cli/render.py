@@ -157,3 +157,14 @@ def trash_headline(count: int) -> str:
 
 def restore_headline(count: int) -> str:
     return trn("Restore {count} memory", "Restore {count} memories", count)
+
+
+def limit_name(limit: str, host: Json | None = None) -> str:
+    """Name what kept memories out of a snapshot, to end a sentence with."""
+    if limit == "budget":
+        return tr("the budget")
+    if host is None:
+        return tr("the host's cap")
+    if host["unit"] == "utf-8":
+        return tr("{name}'s cap of {cap} bytes", name=host["name"], cap=host["cap"])
+    return tr("{name}'s cap of {cap} characters", name=host["name"], cap=host["cap"])

@@ -1,7 +1,25 @@
 """How much text may be sent: the user's budget in characters, and the host's own cap."""
 
-from memark.hosts.base import HostLimits
+from typing import NamedTuple
+
+from memark.hosts import registry
+from memark.hosts.base import HostLimits, Unit
+from memark.sessions.sent import Limit
 from memark.store.settings import Settings
+
+
+class HostInfo(NamedTuple):
+    """A host, as messages about its limit name it."""
+
+    id: str
+    name: str
+    cap: int | None
+    unit: Unit
+
+
+def host_info(host_id: registry.HostId) -> HostInfo:
+    host = registry.get(host_id)
+    return HostInfo(host.id, host.name, host.cap, host.cap_unit)
 
 
 def budget_chars(settings: Settings) -> int:
@@ -24,6 +42,11 @@ class RemainingBudget:
 
     def share(self, text: str) -> float:
         return max(len(text) / self._all_chars, self._size(text) / self._all_units)
+
+    def tighter_limit(self, text: str) -> Limit:
+        """Which limit `text` takes the larger share of."""
+        by_host = self._size(text) / self._all_units >= len(text) / self._all_chars
+        return "host" if by_host else "budget"
 
     def fits(self, text: str, keep: float = 0.0) -> bool:
         """Whether `text` fits, and leaves the share `keep` of the budget unused."""

@@ -3,17 +3,20 @@
 import heapq
 import time
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from memark.hosts.base import HostLimits
+from memark.hosts.registry import HostId
 from memark.index.connection import Index
 from memark.index.filters import without_ids
 from memark.injection.already_loaded import loaded_already
-from memark.injection.budget import budget_chars
+from memark.injection.budget import HostInfo, RemainingBudget, budget_chars, host_info
 from memark.injection.render import Block, Source
 from memark.injection.snapshot import snapshot
 from memark.injection.templates import words_for
 from memark.sessions.selection import ALL, selected
+from memark.sessions.sent import Limit
 from memark.store.settings import Settings, locking_variable
 
 LISTED = 8
@@ -34,6 +37,19 @@ class MemoryCost(NamedTuple):
     chars: int
     folder_id: str | None
     project: str | None
+
+
+class HostCapacity(NamedTuple):
+    """What one host's sessions get, given its cap and the files that it loads itself."""
+
+    host: HostInfo
+    total: int
+    whole: int
+    """How many of the `total` memories are sent in full."""
+    rules_left_out: int
+    usage: float
+    """What all of them would take, as a share of the budget or the cap, whichever is tighter."""
+    limit: Limit | None
 
 
 class Capacity(NamedTuple):
@@ -57,10 +73,20 @@ class Capacity(NamedTuple):
     rules_left_out: list[MemoryCost]
     folders: list[FolderCost]
     longest: list[MemoryCost]
+    limit: Limit | None
+    """What keeps the `leftOut` memories out."""
+    hosts: list[HostCapacity]
+    """The requested host, or else each host that is connected or has a session."""
 
 
-def capacity(index: Index, settings: Settings, project: str | None, limits: HostLimits) -> Capacity:
-    """Measure the global memories and those of `project`."""
+def capacity(
+    index: Index,
+    settings: Settings,
+    project: str | None,
+    limits: HostLimits,
+    hosts: Mapping[HostId, HostLimits],
+) -> Capacity:
+    """Measure the global memories and those of `project` within `limits`, and for each host."""
     source = _source(index, settings, project, limits)
     with index.reading():
         made = snapshot(source, budget_chars(settings), limits, project)
@@ -68,6 +94,7 @@ def capacity(index: Index, settings: Settings, project: str | None, limits: Host
         blocks = [
             whole.get(entry.key) or source.block(entry) for entry in index.select(source.condition)
         ]
+        by_host = [_for_host(index, settings, project, host, hosts[host], blocks) for host in hosts]
     costs = [_cost(block) for block in blocks]
     by_folder: dict[tuple[str | None, str | None], list[int]] = defaultdict(list)
     for cost in costs:
@@ -97,6 +124,8 @@ def capacity(index: Index, settings: Settings, project: str | None, limits: Host
         ],
         folders=sorted(folders, key=lambda folder: -folder.chars),
         longest=heapq.nlargest(LISTED, costs, key=lambda cost: cost.chars),
+        limit=made.limit,
+        hosts=by_host,
     )
 
 
@@ -107,6 +136,29 @@ def left_out(index: Index, settings: Settings, project: str | None) -> set[str]:
         made = snapshot(source, budget_chars(settings), HostLimits(), project)
         ids = set(index.column("id", source.condition))
     return ids - {block.entry.id for block in made.whole}
+
+
+def _for_host(
+    index: Index,
+    settings: Settings,
+    project: str | None,
+    host: HostId,
+    limits: HostLimits,
+    blocks: list[Block],
+) -> HostCapacity:
+    source, chars = _source(index, settings, project, limits), budget_chars(settings)
+    made = snapshot(source, chars, limits, project)
+    ids = set(index.column("id", source.condition))
+    text = "".join(block.text for block in blocks if block.entry.id in ids)
+    usage = round(RemainingBudget(chars, limits).share(text), 3)
+    return HostCapacity(
+        host_info(host),
+        made.total,
+        len(made.whole),
+        made.rules_left_out,
+        usage,
+        made.limit,
+    )
 
 
 def _source(index: Index, settings: Settings, project: str | None, limits: HostLimits) -> Source:

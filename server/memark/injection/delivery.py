@@ -15,7 +15,7 @@ from memark.injection.templates import words_for
 from memark.messages import trn
 from memark.sessions import database
 from memark.sessions.selection import Selection, default_selection, selected
-from memark.sessions.sent import SentState
+from memark.sessions.sent import Limit, SentState
 from memark.sessions.store import LastText, Session, Sessions
 from memark.store.settings import Settings
 
@@ -63,6 +63,8 @@ class Stats(NamedTuple):
     topics: int = 0
     loaded_by_host: int = 0
     """Imports that are left out, because the host loads their file by itself."""
+    limit: Limit | None = None
+    """What kept some memories from being sent in full."""
 
 
 class Delivery(NamedTuple):
@@ -279,6 +281,7 @@ class _Composer:
             snapshot_chars=len(made.text),
             updates=0,
             records=made.records,
+            limit=made.limit,
         )
         return Delivery(made.text, "full", made.marker, stats=self._snapshot_stats(made)), sent
 
@@ -294,6 +297,7 @@ class _Composer:
             rules_left_out=made.rules_left_out,
             stale=len(newer),
             topics=len(set(newer)),
+            limit=made.limit,
         )
 
     @property

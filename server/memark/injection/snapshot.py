@@ -19,7 +19,7 @@ from memark.injection.render import (
     marker_for,
 )
 from memark.injection.templates import words_for
-from memark.sessions.sent import SentVersion
+from memark.sessions.sent import Limit, SentVersion
 from memark.store.settings import Settings
 
 _TITLE_SHARE = 0.2
@@ -36,6 +36,8 @@ class Snapshot(NamedTuple):
     titled: list[Block]
     total: int
     rules_left_out: int
+    limit: Limit | None
+    """None if every memory is there in full."""
 
     @property
     def records(self) -> dict[str, SentVersion]:
@@ -58,15 +60,15 @@ def snapshot(
     `wanted` memories are placed right after the rules. Only what may fit is read from the index.
     """
     words = source.words
-    limit = chars // LEAST_CHARS
-    rows = source.rows(limit)
+    max_rows = chars // LEAST_CHARS
+    rows = source.rows(max_rows)
     total, rules = (
         source.counts()
-        if len(rows) == limit
+        if len(rows) == max_rows
         else (len(rows), sum(row.strength == "rule" for row in rows))
     )
     head = words.rules if for_subagent else words.snapshot
-    max_whole = min(total, limit)
+    max_whole = min(total, max_rows)
     extras = [words.replaces]
     if not for_subagent:
         extras += [words.policy, *_daily_log_lines(source, project)]
@@ -87,7 +89,7 @@ def snapshot(
 
     position = {row.key: number for number, row in enumerate(rows)}
     whole, titled = (
-        [blocks[key] for key in sorted(blocks, key=lambda key: position.get(key, limit))]
+        [blocks[key] for key in sorted(blocks, key=lambda key: position.get(key, max_rows))]
         for blocks in (page.whole, page.titled)
     )
     rest = "".join(
@@ -100,6 +102,7 @@ def snapshot(
         ]
     )
     marker = marker_for(rest)
+    limit = page.limit(rest, rows) if total > len(whole) else None
     return Snapshot(
         head.format(marker=marker, whole=len(whole), total=total) + rest,
         marker,
@@ -107,6 +110,7 @@ def snapshot(
         titled,
         total,
         rules - sum(block.entry.strength == "rule" for block in whole),
+        limit,
     )
 
 
@@ -153,6 +157,12 @@ class _Page:
                 self._take(block)
         self._take_whole(others, self.remaining.left * _TITLE_SHARE, more=more)
         self._take_titles(others)
+
+    def limit(self, text: str, rows: Sequence[Candidate]) -> Limit:
+        """The limit that stops the first memory that was left out from being added to `text`."""
+        left_out = [row for row in rows if row.key not in self.whole][:1]
+        wanted = "".join(self._source.load(row).text for row in left_out)
+        return self.remaining.tighter_limit(text + wanted)
 
     def _take_whole(
         self, rows: Sequence[Candidate], max_share: float = 0.0, *, more: bool = False

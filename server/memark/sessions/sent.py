@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 from memark.index.filters import Filter
 
 Extent = Literal["title", "part", "whole"]
+Limit = Literal["budget", "host"]
+"""What kept memories out of a snapshot: the user's budget, or the host's cap."""
 
 
 class SentVersion(NamedTuple):
@@ -44,6 +46,8 @@ class SentState(NamedTuple):
     records: dict[str, SentVersion]
     follows: str | None = None
     """The session whose marker this session continued from, and whose selection it uses."""
+    limit: Limit | None = None
+    """Why the snapshot was not complete."""
 
     def dump(self) -> str:
         return json.dumps(self, separators=(",", ":"))

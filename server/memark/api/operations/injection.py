@@ -68,12 +68,22 @@ def inject(
 def capacity(library: Library, host: HostId | None = None) -> capacities.Capacity:
     """Show how much of the budget the global and project memories take, and what does not fit."""
     project = library.project()
+    hosts = [host] if host else _hosts_in_use(library)
     return capacities.capacity(
         library.index,
         library.settings(),
         project.key if project else None,
         host_limits(host, library.cwd),
+        {name: host_limits(name, library.cwd) for name in hosts},
     )
+
+
+def _hosts_in_use(library: Library) -> list[HostId]:
+    from memark.connect.status import list_hosts  # slow to import, and rarely needed
+
+    with open_sessions(library.layout) as sessions:
+        seen = {session.host for session in sessions.recent()}
+    return [host.id for host in list_hosts(library).hosts if host.hooks or host.id in seen]
 
 
 OPERATIONS = (

@@ -1,21 +1,24 @@
 """Listing sessions, and choosing what they load."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
 from attrs import frozen
 
 from memark.hosts import registry
-from memark.hosts.base import MAX_ID_CHARS
+from memark.hosts.base import MAX_ID_CHARS, Host
 from memark.index import filters, queries
 from memark.index.connection import Index
 from memark.injection.already_loaded import loaded_already
+from memark.injection.budget import HostInfo, host_info
 from memark.library.destination import find_folder
 from memark.library.library import Library
 from memark.library.lookup import find
 from memark.messages import MemarkError, tr
 from memark.sessions.selection import ALL, Mode, Selection, default_selection, selected
+from memark.sessions.sent import Limit, SentState
 from memark.sessions.store import Session, Sessions, open_sessions
 from memark.sessions.titles import untitled
 from memark.store import settings as stored_settings
@@ -39,6 +42,19 @@ class LastInjection:
 
 
 @frozen
+class SentCounts:
+    """How many of a session's selected memories its model has been sent, and in what form."""
+
+    whole: int
+    shortened: int
+    titles: int
+    limit: Limit | None
+    """What kept the others out. Without a limit, they have not been sent yet."""
+    host: HostInfo | None
+    """The host whose cap was the limit."""
+
+
+@frozen
 class SessionView:
     id: str
     title: str
@@ -59,10 +75,12 @@ class SessionView:
     """Whether the session has no choice of its own, and follows a default other than `ask`."""
     paused: bool
     count: int
-    """How many memories it loads, which is 0 during a pause."""
+    """How many memories are selected, which is 0 during a pause. See `sent` for what arrived."""
     folder_count: int
     """How many folders those are in."""
     last: LastInjection | None
+    sent: SentCounts | None
+    """Null while the session loads nothing."""
     host_name: str | None
     """The host's name for display, such as `Claude Code`."""
 
@@ -84,9 +102,10 @@ def list_sessions(library: Library, limit: int = 20, here: bool = False) -> Sess
     with open_sessions(library.layout) as sessions:
         sessions.expire(settings)
         recent = sessions.recent()
-    listed = _in_project(library, recent) if here else recent
+        listed = _in_project(library, recent) if here else recent
+        views = [_view(library, sessions, settings, session) for session in listed[: max(0, limit)]]
     return SessionList(
-        sessions=[_view(library, settings, session) for session in listed[: max(0, limit)]],
+        sessions=views,
         total=len(listed),
         paused=settings.paused,
         paused_sessions=[session.id for session in recent if session.paused],
@@ -97,7 +116,7 @@ def list_sessions(library: Library, limit: int = 20, here: bool = False) -> Sess
 def show_session(library: Library, session: str | None = None) -> SessionView:
     """Show one session, by default the latest."""
     with open_sessions(library.layout) as sessions:
-        return _view(library, library.settings(), _known(library, sessions, session))
+        return _view(library, sessions, library.settings(), _known(library, sessions, session))
 
 
 def set_selection(
@@ -264,15 +283,19 @@ def _in_project(library: Library, sessions: list[Session]) -> list[Session]:
     ]
 
 
-def _view(library: Library, settings: Settings, session: Session) -> SessionView:
+def _view(
+    library: Library, sessions: Sessions, settings: Settings, session: Session
+) -> SessionView:
     selection, last = session.selection(settings), session.last
-    count = folder_count = 0
+    count, folder_count, sent = 0, 0, None
     if selection.mode in ("all", "custom") and not (session.paused or settings.paused):
         project = project_at(library.layout, session.cwd)
         own_files = registry.host_limits(session.host, session.cwd).own_files
         condition = selected(selection, project.key if project else session.project, time.time())
         condition &= filters.without_ids(loaded_already(library.index, condition, own_files))
         count, folder_count = queries.count_with_folders(library.index, condition)
+        state = None if last and last.dry else sessions.sent_state(session.id)
+        sent = _sent(library.index, condition, count, state, registry.find(session.host))
     return SessionView(
         id=session.id,
         title=session.title or untitled(session.id),
@@ -290,8 +313,26 @@ def _view(library: Library, settings: Settings, session: Session) -> SessionView
         paused=session.paused,
         count=count,
         folder_count=folder_count,
+        sent=sent,
         last=last
         and LastInjection(
             last.kind, last.chars, dates.timestamp(last.at), last.marker, last.saving, last.dry
         ),
+    )
+
+
+def _sent(
+    index: Index, condition: filters.Filter, count: int, state: SentState | None, host: Host | None
+) -> SentCounts:
+    """Count what was sent among the `count` memories that `condition` selects now."""
+    records = state.records if state else {}
+    ids = index.column("id", condition & filters.with_ids(records))
+    extents = Counter(records[memory_id].extent for memory_id in ids)
+    limit = state.limit if state and extents["whole"] < count else None
+    return SentCounts(
+        extents["whole"],
+        extents["part"],
+        extents["title"],
+        limit,
+        host_info(host.id) if host and limit == "host" else None,
     )

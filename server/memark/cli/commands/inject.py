@@ -5,6 +5,7 @@ import click
 from memark.api import maintenance
 from memark.cli.console import Console, Json, command, say, short_id, styled
 from memark.cli.options import choices
+from memark.cli.render import limit_name
 from memark.messages import tr, trn
 
 _host_option = click.option(
@@ -61,6 +62,8 @@ def _describe_injection(result: Json) -> None:
             err=True,
             dim=True,
         )
+    if stats["limit"]:
+        say(_sent_in_full(stats, limit_name(stats["limit"])), err=True, fg="yellow")
     if stats["rulesLeftOut"]:
         said = trn(
             "{count} rule does not fit. Run memark capacity to see it.",
@@ -98,13 +101,20 @@ def _describe_capacity(report: Json) -> None:
         ),
         bold=True,
     )
-    if report["leftOut"]:
+    for host in report["hosts"]:
+        _describe_host(host)
+    if report["leftOut"] and not report["hosts"]:
         said = trn(
-            "{count} memory does not fit in full. Archive or merge some, or raise maxChars.",
-            "{count} memories do not fit in full. Archive or merge some, or raise maxChars.",
+            "{count} memory does not fit in full.",
+            "{count} memories do not fit in full.",
             report["leftOut"],
         )
         say(said, fg="yellow")
+    limits = {figures["limit"] for figures in report["hosts"] or [report]}
+    if "host" in limits:
+        say(tr("No setting raises a host's cap. Archive, merge or shorten some memories."))
+    elif "budget" in limits:
+        say(tr("Archive or merge some memories, or raise maxChars."))
     if report["folders"]:
         say("\n" + tr("By folder"), bold=True)
     for folder in report["folders"]:
@@ -119,6 +129,26 @@ def _describe_capacity(report: Json) -> None:
         for memory in memories:
             short = styled(short_id(memory["id"]), fg="cyan")
             click.echo(f"{memory['chars']:>9}  {short}  {styled(memory['title'])}")
+
+
+def _describe_host(figures: Json) -> None:
+    host, limit = figures["host"], figures["limit"]
+    if not limit:
+        say(f"{host['name']}: " + tr("Every memory is sent in full."))
+        return
+    say(f"{host['name']}: {_sent_in_full(figures, limit_name(limit, host))}", fg="yellow")
+    if limit == "budget" and host["cap"]:
+        say("  " + tr("A larger budget helps only up to {cap}.", cap=limit_name("host", host)))
+
+
+def _sent_in_full(figures: Json, limit: str) -> str:
+    return trn(
+        "{whole} of {count} memory is sent in full, because of {limit}.",
+        "{whole} of {count} memories are sent in full, because of {limit}.",
+        figures["total"],
+        whole=figures["whole"],
+        limit=limit,
+    )
 
 
 COMMANDS = (inject, capacity)

@@ -4,7 +4,8 @@ import click
 
 from memark.cli.console import Console, Json, command, local_time, say, styled
 from memark.cli.groups import Listing
-from memark.messages import tr
+from memark.cli.render import limit_name
+from memark.messages import tr, trn
 
 _session_option = click.option(
     "--session",
@@ -131,6 +132,8 @@ def _describe_session(view: Json) -> None:
         say(view["title"], bold=True)
     say("  ".join(filter(None, [view["id"], view["host"], view["project"]])), dim=True)
     say(_loads(view))
+    if view["sent"]:
+        _describe_sent(view["sent"], view["count"])
     if not (view["host"] or view["last"]):
         say(
             tr("No agent has used this id yet. Run memark session to list the known sessions."),
@@ -148,11 +151,42 @@ def _describe_session(view: Json) -> None:
         )
 
 
+def _describe_sent(sent: Json, selected: int) -> None:
+    if sent["limit"]:
+        limit = limit_name(sent["limit"], sent["host"])
+        say(tr("The rest did not fit because of {limit}.", limit=limit), fg="yellow")
+    elif sent["whole"] + sent["shortened"] + sent["titles"] < selected:
+        say(tr("The rest have not been sent yet."))
+    if count := sent["titles"]:
+        say(
+            trn(
+                "{count} memory was sent by title only.",
+                "{count} memories were sent by title only.",
+                count,
+            )
+        )
+    if count := sent["shortened"]:
+        say(
+            trn(
+                "{count} memory was shortened in an update.",
+                "{count} memories were shortened in an update.",
+                count,
+            )
+        )
+
+
 def _loads(view: Json) -> str:
     if view["paused"]:
         return tr("paused")
     if view["mode"] == "ask":
         return tr("undecided")
+    if view["sent"] and view["sent"]["whole"] < view["count"]:
+        return tr(
+            "{mode}: {count} selected, {whole} sent in full",
+            mode=view["mode"],
+            count=view["count"],
+            whole=view["sent"]["whole"],
+        )
     return tr("{mode}: {count} loaded", mode=view["mode"], count=view["count"])
 
 
