@@ -10,7 +10,6 @@ const { machine } = workbench;
 const ANCHOR = "<!-- memory:mem_00000000000000000000000000000001 -->";
 const anchors = (text: string) => text.match(/<!-- memory:mem_[0-9a-f]{32} -->/g) ?? [];
 const editor = () => workbench.page.locator(".editor-instance .monaco-editor");
-const dirtyTab = () => workbench.page.locator(".tab.active.dirty");
 
 async function migrate(): Promise<void> {
   await workbench.command("Source Action...");
@@ -19,11 +18,7 @@ async function migrate(): Promise<void> {
     .getByText(/migrate/i)
     .waitFor();
   await workbench.page.keyboard.press("Enter");
-  await workbench
-    .notification(/\b2 anchors/)
-    .locator(".monaco-button")
-    .first()
-    .click();
+  await workbench.confirmMigration(2);
 }
 
 workbench.test("a repeated id gets a squiggle, and its quick fix repairs it", async () => {
@@ -46,7 +41,7 @@ workbench.test("migrating a saved file saves it", async () => {
   await editor().locator(".squiggly-info, .squiggly-hint, .squiggly-warning").first().waitFor({ state: "attached" });
   await migrate();
   await eventually(() => assert.equal(anchors(machine.read(file)).length, 2));
-  await dirtyTab().waitFor({ state: "detached" });
+  await workbench.unsavedTab.waitFor({ state: "detached" });
 });
 
 workbench.test("migrating a file with unsaved text leaves the saving to the user", async () => {
@@ -55,12 +50,20 @@ workbench.test("migrating a file with unsaved text leaves the saving to the user
   await workbench.openFile(file);
   await workbench.page.keyboard.press("Control+End");
   await workbench.page.keyboard.insertText("not sure yet");
-  await dirtyTab().waitFor();
+  await workbench.unsavedTab.waitFor();
   await migrate();
   await eventually(async () => assert.equal(await editor().getByText("memory:mem_").count(), 2));
   assert.equal(machine.read(file), saved);
   await workbench.command("File: Save");
   await eventually(() => assert.match(machine.read(file), /memory:mem_[^]*not sure yet/));
+});
+
+workbench.test("Migrate This File works on any Markdown file that it is offered for", async () => {
+  const file = machine.write(path.join(machine.project, "README.md"), "## Install\n\nmake\n\n## Run\n\nmake run\n");
+  await workbench.openFile(file);
+  await workbench.command("Memark: Migrate This File...");
+  await workbench.confirmMigration(2);
+  await eventually(() => assert.equal(anchors(machine.read(file)).length, 2));
 });
 
 async function remember(file: string, text: string, title: string | undefined, scope: string) {

@@ -5,6 +5,7 @@ import type { Translate } from "../../shared/translator.ts";
 import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
 import { Banner, Button, type Tone } from "../ui/controls.tsx";
+import { resolveConflict } from "./conflicts.ts";
 
 export type Finding = Result<"health">["memories"][number]["issues"][number];
 
@@ -16,6 +17,8 @@ export function findingStyle(code: string, t: Translate): { label: string; tone:
     superseded: { label: t("Superseded"), tone: "warning", icon: "history" },
     duplicate: { label: t("Duplicate text"), tone: "warning", icon: "copy" },
     "over-budget": { label: t("Over budget"), tone: "warning", icon: "fold" },
+    "conflict-copy": { label: t("Conflict copy"), tone: "error", icon: "files" },
+    "merge-conflict": { label: t("Merge conflict"), tone: "error", icon: "git-merge" },
   };
   return known[code] ?? { label: code, tone: "warning", icon: "warning" };
 }
@@ -24,8 +27,19 @@ export function Findings({ id }: { id: string }) {
   const panel = usePanel();
   const { t } = panel;
   const { data, current } = useQuery("health", { ids: [id] }, ["library", "settings"]);
-  const dismiss = ({ code }: Finding) => panel.attempt(() => panel.write("health.dismiss", { id, code }));
-  const separate = () => panel.attempt(() => panel.write("topics.separate", { id }));
+
+  function action({ code, relatedPath, dismissible }: Finding) {
+    const button = (label: string, run: () => Promise<unknown>) => (
+      <Button kind="link" onClick={() => panel.attempt(run)}>
+        {label}
+      </Button>
+    );
+    if (code === "superseded") return button(t("Not the same topic"), () => panel.write("topics.separate", { id }));
+    if (relatedPath && ["conflict-copy", "merge-conflict"].includes(code))
+      return button(t("Resolve…"), () => resolveConflict(panel, relatedPath));
+    return dismissible && button(t("False alarm"), () => panel.write("health.dismiss", { id, code }));
+  }
+
   return (
     <>
       {current &&
@@ -33,19 +47,7 @@ export function Findings({ id }: { id: string }) {
           <Banner
             key={finding.message}
             severity={finding.severity === "hint" ? "info" : "warning"}
-            actions={
-              finding.code === "superseded" ? (
-                <Button kind="link" onClick={separate}>
-                  {t("Not the same topic")}
-                </Button>
-              ) : (
-                finding.dismissible && (
-                  <Button kind="link" onClick={() => dismiss(finding)}>
-                    {t("False alarm")}
-                  </Button>
-                )
-              )
-            }
+            actions={action(finding)}
           >
             {finding.message}
           </Banner>

@@ -4,6 +4,7 @@ import { titleLines } from "../../shared/descriptions.ts";
 import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
 import { Banner, Button } from "../ui/controls.tsx";
+import { resolveConflict } from "./conflicts.ts";
 import { openInFile } from "./menus.tsx";
 import { offerUndo } from "./undo.ts";
 
@@ -55,12 +56,23 @@ export function Reminders() {
         <Banner
           key={path}
           severity="warning"
-          actions={<Button onClick={() => openInFile(panel, { path })}>{t("Open the file")}</Button>}
+          actions={
+            <>
+              {overview.resolvable.includes(path) && (
+                <Button onClick={() => resolveConflict(panel, path)}>{t("Resolve…")}</Button>
+              )}
+              <Button onClick={() => openInFile(panel, { path })}>{t("Open the file")}</Button>
+            </>
+          }
         >
-          {t(
-            "{path} has an error that you need to fix. Until then, Memark does not write to this file and does not sync.",
-            { path },
-          )}
+          {overview.resolvable.includes(path)
+            ? t("{path} is a conflict copy or has Git's conflict markers. Memark does not sync until you resolve it.", {
+                path,
+              })
+            : t(
+                "{path} has an error that you need to fix. Until then, Memark does not write to this file and does not sync.",
+                { path },
+              )}
         </Banner>
       ))}
       {panel.place.value.view !== "inbox" && waiting >= MIN_INBOX_FOR_REMINDER && (

@@ -11,6 +11,7 @@ import {
   type LanguageClientOptions,
   ResponseError,
   RevealOutputChannelOn,
+  ShowMessageRequest,
 } from "vscode-languageclient/node";
 
 import { type Call, type Change, MemarkError } from "../../shared/protocol.ts";
@@ -19,6 +20,7 @@ import { applyAndSave } from "./edits.ts";
 import { findServer } from "./find.ts";
 import { offerSemanticExtra } from "./install.ts";
 import { configured, type Program, projectFolder } from "./program.ts";
+import { askUser } from "./questions.ts";
 
 const ALL_CHANGES: Change[] = ["library", "sessions", "settings", "sync", "errors"];
 const MAX_CRASHES = 4;
@@ -118,6 +120,7 @@ export class Server {
       this.options(() => this.closed(client)),
     );
     client.onNotification("memark/changed", (params: { changes: Change[] }) => this.changes.fire(params.changes));
+    client.onRequest(ShowMessageRequest.type, askUser);
     await client.start().catch((error: unknown) => this.log.error(MemarkError.from(error).message));
     if (!client.isRunning())
       throw new MemarkError("crashed", t("The Memark server did not start. See the log for details."));

@@ -70,6 +70,23 @@ test("renaming a tag onto another asks first, and a leading # is not part of the
   await screen.card("Ticket 7").getByText("#old", { exact: true }).waitFor();
 });
 
+test(
+  "a conflict copy is pointed out, and resolving it puts its version in the inbox",
+  TAGGED,
+  async (screen, library) => {
+    const copy = path.join(library, "MEMORY (conflicted copy 2026-12-25).md");
+    machine.write(copy, markdown({ title: "Use Postgres", body: "Version 17.", age: 1 }));
+    await screen.go("All memories");
+    await screen.card("Use Postgres").getByText("Conflict copy").waitFor();
+    await screen.button("Resolve…").click();
+    await screen.dialog.getByRole("listitem").getByText("Use Postgres").waitFor();
+    await screen.answer("Resolve");
+    await screen.notice.getByText("Resolved the conflict.").waitFor();
+    assert.deepEqual(await stored({ shelf: "inbox" }), ["Use Postgres"]);
+    assert.equal(fs.existsSync(copy), false);
+  },
+);
+
 test("questions about undoing, purging and recovering name the memories", TAGGED, async (screen, library) => {
   const ids = [idOf("Ticket 7")];
   const named = () => screen.dialog.getByRole("listitem").getByText("Ticket 7").waitFor();

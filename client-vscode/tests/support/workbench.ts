@@ -161,6 +161,11 @@ export class Workbench {
     return this.page.locator('.statusbar-item[id="memark.memark.status"]');
   }
 
+  /** The active tab, while it has unsaved text. */
+  get unsavedTab(): Locator {
+    return this.page.locator(".tab.active.dirty");
+  }
+
   /** A row of the sidebar, by its label. */
   row(label: string): Locator {
     return this.page.locator(".sidebar .monaco-list-row").filter({ has: this.page.getByText(label, { exact: true }) });
@@ -208,6 +213,14 @@ export class Workbench {
 
   notification(text: string | RegExp): Locator {
     return this.page.locator(".notification-list-item").filter({ hasText: text });
+  }
+
+  /** Answers yes to the server's question about adding this many anchors. */
+  async confirmMigration(anchors: number): Promise<void> {
+    await this.notification(new RegExp(`\\b${anchors} anchor`))
+      .locator(".monaco-button")
+      .first()
+      .click();
   }
 
   async openSidebar(): Promise<void> {
