@@ -153,7 +153,9 @@ class Run:
         )()
         if self.model != before:
             self.world.op("undo", apply=True)
-            self.model, self.purged = before, purged
+            added = {key: memory for key, memory in self.model.items() if key not in before}
+            self.model, self.purged = before | added, purged
+            self.shelve(added, "trash")
 
     def do_something_refused(self):
         operation = self.chance.choice(["trash", "archive", "accept", "restore", "purge"])
