@@ -33,7 +33,7 @@ def test_memories_of_a_file_that_went_missing_before_or_since_can_be_restored(wo
 
 
 def test_a_memory_deleted_by_hand_since_is_put_in_the_trash(world):
-    world.write("MEMORY.md", record(1, "## Written by hand"))
+    world.write("MEMORY.md", record(1, "## Written by hand\n\nIt has no meta line."))
     assert world.titles("trash") == ["Deleted later"]
 
 

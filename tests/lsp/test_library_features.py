@@ -75,6 +75,39 @@ async def test_a_memory_with_unsaved_changes_is_not_acted_on(world, editor):
     assert "Save or reload" in editor.messages[-1]
 
 
+async def test_a_lens_changes_no_file_that_has_unsaved_text(world, editor):
+    notes = world.write("MEMORY.md", record(1, "One"), record(2, "Two"))
+    inbox = world.write("inbox.md", record(3, "Three", home={}))
+    before = notes.read_bytes(), inbox.read_bytes()
+    notes_uri, inbox_uri = editor.open(notes), editor.open(inbox)
+    editor.type(notes_uri, at(4, 3), " and more")
+    for uri, number, title in ((notes_uri, 1, "Pin"), (inbox_uri, 3, "Accept")):
+        assert await editor.execute((await lenses(editor, uri, number))[title]) == {
+            "applied": False
+        }
+        assert "MEMORY.md has unsaved changes" in editor.messages.pop()
+    assert (notes.read_bytes(), inbox.read_bytes()) == before
+    editor.save(notes_uri, notes)
+    await editor.execute((await lenses(editor, inbox_uri, 3))["Accept"])
+    assert world.titles() == ["One", "Three", "Two and more"]
+    assert (editor.texts[notes_uri], editor.texts[inbox_uri]) == (world.read("MEMORY.md"), "")
+
+
+async def test_a_bom_or_a_line_end_that_the_editor_changed_is_not_unsaved_text(world, editor):
+    path = world.write("MEMORY.md", "\ufeff" + record(1, "One\r\nmore").rstrip())
+    uri = editor.open(path, record(1, "One\nmore"))
+    assert await editor.execute((await lenses(editor, uri, 1))["Pin"]) == {"applied": True}
+
+
+async def test_move_offers_every_project_even_with_equal_names(world, editor):
+    for number in range(25):
+        world.write(f"workspaces/app-{number}/project.md", "---\nname: app\n---\n")
+    uri = editor.open(world.write("MEMORY.md", record(1, "One")))
+    choose(editor, "Project: app-9")
+    await editor.execute((await lenses(editor, uri, 1))["Move…"])
+    assert world.op("show", id=mem(1))["project"] == "app-9"
+
+
 async def test_completion_definition_symbols_and_costs(world, editor):
     other = world.write("folders/Build.md", "\n", record(1, "## Use pnpm", tags=["tools"]))
     line = f'<!-- meta: {{"tags":["a","t"],"mergedInto":"{mem(1)}","home":{{"folderName":""}}}} -->'

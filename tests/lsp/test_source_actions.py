@@ -26,6 +26,38 @@ async def test_migration_is_previewed_backed_up_and_works_on_unsaved_text(world,
     ]
 
 
+async def test_undoing_a_migration_removes_no_memory(world, editor):
+    text = "## One\n\nfirst\n\n## Two\n"
+    path = world.write("MEMORY.md", text)
+    uri = editor.open(path)
+    assert await run_action(editor, uri, "migrate")
+    editor.save(uri, path)
+    assert (await editor.op("list"))["items"][0]["id"].startswith("mem_")
+    editor.type(uri, at(0, 0, 99, 0), text)
+    editor.save(uri, path)
+    assert (await editor.op("list", shelf="trash"))["total"] == 0
+    assert (world.titles(), editor.messages) == (["One", "Two"], [])
+
+
+async def test_the_migrate_command_takes_any_markdown_file_as_the_command_line_does(world, editor):
+    uri = editor.open(world.write(world.project / "README.md", "# Shop\n"))
+    assert await editor.op("editor.migrate", uri=uri) == {"applied": True}
+    assert editor.texts[uri].startswith("<!-- memory:")
+    code = editor.open(world.write(world.project / "main.py", "# Shop\n"))
+    assert await editor.op("editor.migrate", uri=code) == {"applied": False}
+
+
+async def test_a_conflict_copy_is_reported_and_resolved_by_a_quick_fix(world, editor):
+    world.write("MEMORY.md", record(1, "One"))
+    copy = world.write("MEMORY (conflicted copy).md", record(1, "One"), record(2, "Two"))
+    await editor.until(lambda: copy.as_uri() in editor.diagnostics)
+    uri = editor.open(copy)
+    assert [problem.code for problem in await editor.problems(uri)] == ["conflict-copy"]
+    (action,) = await editor.actions(uri, only=["quickfix"])
+    await editor.execute(action.command)
+    assert (copy.exists(), world.titles("inbox")) == (False, ["Two"])
+
+
 async def test_cancelling_or_typing_during_the_question_changes_nothing(world, editor):
     uri = editor.open(world.project / "AGENTS.md", "# One\n")
     editor.answer = lambda question: question.actions[-1]

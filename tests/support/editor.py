@@ -6,6 +6,7 @@ import re
 from contextlib import asynccontextmanager
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcMethodNotFound
 from pygls.protocol import default_converter
 from pytest_lsp import LanguageClient, client_capabilities
 from pytest_lsp.client import DEFAULT_CLIENT_FEATURES, register_lsp_features
@@ -113,6 +114,8 @@ class Editor:
         return await self.execute(types.Command("", f"memark.{operation}", arguments=[arguments]))
 
     def _ask(self, params):
+        if self.answer is None:
+            raise JsonRpcMethodNotFound
         self._note(self.questions.append, params.message)
         return self.answer(params)
 
@@ -141,7 +144,11 @@ async def running_editor(world, profile="visual-studio-code", encoding="utf-16",
     editor = Editor()
     editor.encoding = encoding
     await editor.client.start_io(*MEMARK, "lsp", env=dict(os.environ))
-    capabilities = client_capabilities(profile)
+    if profile == "helix":  # it neither declares nor answers window/showMessageRequest
+        capabilities, editor.answer = client_capabilities("neovim"), None
+        capabilities.window = types.WindowClientCapabilities(work_done_progress=True)
+    else:
+        capabilities = client_capabilities(profile)
     capabilities.general = types.GeneralClientCapabilities(position_encodings=[encoding])
     await editor.client.initialize_session(
         types.InitializeParams(capabilities, root_uri=world.project.as_uri(), **initialize)

@@ -248,6 +248,12 @@ class Indexer:
             OR EXISTS (SELECT 1 FROM records
                 WHERE records.id = vanished.id AND records.text_digest = vanished.text_digest)"""
         )
+        # Undoing a migration removes anchors and nothing else, and leaves the text as legacy blocks.
+        self._db.execute(
+            """DELETE FROM vanished WHERE meta_line = '' AND (path, text_digest) IN (
+                SELECT path, text_digest FROM records WHERE key > ? AND anchor IS NULL)""",
+            [self._last_old_key],
+        )
         # A legacy block has no id that would tell an edit from a deletion, so it is kept only if
         # its whole file is damaged.
         self._db.execute(

@@ -8,6 +8,7 @@ import os
 from lsprotocol import types
 from pygls import uris
 
+from memark.api import streams
 from memark.api.changes import RecordWatcher
 from memark.lsp import background, notify
 from memark.lsp.features import (
@@ -43,6 +44,12 @@ _FEATURES = (
     missing_files,
     background,
 )
+
+
+def serve() -> None:
+    """Run the language server on standard input and output, until the editor ends it."""
+    incoming, outgoing = os.fdopen(streams.reserve(0), "rb"), os.fdopen(streams.reserve(1), "wb")
+    create_server().start_io(incoming, outgoing)
 
 
 def create_server() -> Session:

@@ -15,6 +15,7 @@ from cattrs import Converter
 from lsprotocol import types
 from pygls import uris
 from pygls.capabilities import get_capability
+from pygls.exceptions import JsonRpcException, JsonRpcMethodNotFound
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import default_converter
 from pygls.protocol.language_server import LanguageServerProtocol, lsp_method
@@ -40,6 +41,12 @@ class OpenFile(NamedTuple):
     uri: str
     buffer: Buffer
     source: Source
+
+
+class CannotAskError(MemarkError):
+    def __init__(self) -> None:
+        message = tr("This editor cannot show questions. Choose an answer among the code actions.")
+        super().__init__("cannot-ask", message)
 
 
 class _Protocol(LanguageServerProtocol):
@@ -86,6 +93,7 @@ class Session(LanguageServer):
         """When work that the user waits for last began, by `time.monotonic`."""
         self.reporter = ProgressReporter(self)
         self._library: Library | None = None
+        self._refused_question = False
         self._opening = threading.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
         self._pools = {
@@ -108,6 +116,11 @@ class Session(LanguageServer):
     def encoding(self) -> str:
         encoding = self.workspace.position_encoding or "utf-16"
         return str(getattr(encoding, "value", encoding))
+
+    @property
+    def shows_questions(self) -> bool:
+        """Whether the editor is known to support `window/showMessageRequest`. Helix does not."""
+        return self.can("window.show_message") is not None and not self._refused_question
 
     async def work(
         self, function: Callable[[], T], pool: Pool = "editor", *, refresh: bool = True
@@ -135,7 +148,12 @@ class Session(LanguageServer):
         )
 
     async def with_file(
-        self, uri: str, function: Callable[[OpenFile], T], pool: Pool = "editor"
+        self,
+        uri: str,
+        function: Callable[[OpenFile], T],
+        pool: Pool = "editor",
+        *,
+        any_markdown: bool = False,
     ) -> T | None:
         """Work on an open file's current text. None if Memark does not serve the file."""
         buffer, path = self.buffers.get(uri), uris.to_fs_path(uri)
@@ -143,7 +161,9 @@ class Session(LanguageServer):
             return None
 
         def job() -> T | None:
-            if (source := files.source(self.library, path, buffer.data)) is None:
+            if (
+                source := files.source(self.library, path, buffer.data, any_markdown=any_markdown)
+            ) is None:
                 return None
             file = OpenFile(uri, buffer, source)
             return (
@@ -155,8 +175,10 @@ class Session(LanguageServer):
         return await self.work(job, pool, refresh=False)
 
     async def require_file(self, request: dict[str, Any]) -> OpenFile:
-        if (file := await self.with_file(str(request.get("uri")), lambda file: file)) is None:
-            raise MemarkError("not-open", tr("Open a memory file first."))
+        """The file that a command names. As on the command line, it can be any Markdown file."""
+        file = await self.with_file(str(request.get("uri")), lambda file: file, any_markdown=True)
+        if file is None:
+            raise MemarkError("not-open", tr("Open a Markdown file first."))
         return file
 
     def editor_command(
@@ -213,21 +235,31 @@ class Session(LanguageServer):
         self.window_show_message(types.ShowMessageParams(kind, message))
 
     async def ask(self, question: str, *choices: str) -> str | None:
+        """The user's choice, or None if they dismiss the question. Raises `CannotAskError`.
+
+        Some editors show questions without saying so, which is why this always tries.
+        """
         actions = [types.MessageActionItem(choice) for choice in choices]
-        answer = await self.window_show_message_request_async(
-            types.ShowMessageRequestParams(types.MessageType.Info, question, actions)
-        )
+        try:
+            answer = await self.window_show_message_request_async(
+                types.ShowMessageRequestParams(types.MessageType.Info, question, actions)
+            )
+        except JsonRpcException as error:
+            if error.code != JsonRpcMethodNotFound.CODE:
+                return None
+            self._refused_question = True
+            raise CannotAskError from error
         return answer.title if answer else None
 
-    def workspace_edit(self, file: OpenFile, edits: list[Edit]) -> types.WorkspaceEdit:
+    def workspace_edit(self, uri: str, buffer: Buffer, edits: list[Edit]) -> types.WorkspaceEdit:
         """Edits for a file. If the editor supports versions, it refuses them once the text changes."""
-        text_edits = file.buffer.text_edits(edits)
+        text_edits = buffer.text_edits(edits)
         if self.can("workspace.workspace_edit.document_changes"):
-            document = types.OptionalVersionedTextDocumentIdentifier(file.uri, file.buffer.version)
+            document = types.OptionalVersionedTextDocumentIdentifier(uri, buffer.version)
             return types.WorkspaceEdit(
                 document_changes=[types.TextDocumentEdit(document, text_edits)]
             )
-        return types.WorkspaceEdit(changes={file.uri: text_edits})
+        return types.WorkspaceEdit(changes={uri: text_edits})
 
     def open_uri(self, path: str) -> str | None:
         """The URI under which the editor has a file open, however it spells it."""

@@ -6,7 +6,6 @@ speaks the protocol, and an `MCPServer` holds the tools and prompts and checks t
 """
 
 import asyncio
-import os
 import threading
 from collections.abc import AsyncIterator, Callable
 from typing import Any, TextIO
@@ -16,6 +15,8 @@ from mcp.server import MCPServer, Server, ServerRequestContext
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.stdio import stdio_server
+
+from memark.api.streams import reserve
 
 
 class StdioServer(MCPServer):
@@ -92,8 +93,4 @@ async def _lines(file: TextIO) -> AsyncIterator[str]:
 
 
 def _take(descriptor: int, mode: Any) -> Any:
-    """Reserve a standard stream for the protocol, so that no child process can use it."""
-    private = os.dup(descriptor)
-    with open(os.devnull, mode) as nothing:
-        os.dup2(nothing.fileno(), descriptor)
-    return open(private, mode, encoding="utf-8", errors="replace", newline="\n")
+    return open(reserve(descriptor), mode, encoding="utf-8", errors="replace", newline="\n")

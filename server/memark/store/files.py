@@ -4,11 +4,14 @@ import contextlib
 import os
 import stat
 import time
+from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
 
 from memark.messages import MemarkError, tr
 from memark.text.parser import MAX_FILE_BYTES
 
 _REPLACE_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4)
+_UNSAVED: ContextVar[frozenset[str]] = ContextVar("unsaved", default=frozenset())
 
 
 class ChangedMeanwhileError(MemarkError):
@@ -40,9 +43,29 @@ def read_existing(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
     return data
 
 
+def unsaved_error(path: str) -> MemarkError:
+    message = tr(
+        "{name} has unsaved changes in the editor, or has changed on disk. Save or reload it first.",
+        name=os.path.basename(path),
+    )
+    return MemarkError("unsaved", message)
+
+
+@contextlib.contextmanager
+def protecting(unsaved: Iterable[str]) -> Iterator[None]:
+    """Within this block and thread, refuse to write files that an editor has unsaved changes to."""
+    token = _UNSAVED.set(frozenset(map(os.path.realpath, unsaved)))
+    try:
+        yield
+    finally:
+        _UNSAVED.reset(token)
+
+
 def require_writable(path: str) -> None:
     """Refuse a read-only file or folder, even though a rename or root could write there."""
     target = os.path.realpath(path)
+    if target in _UNSAVED.get():
+        raise unsaved_error(path)
     folder = os.path.dirname(target)
     while not os.path.exists(folder) and folder != os.path.dirname(folder):
         folder = os.path.dirname(folder)

@@ -1,7 +1,7 @@
 """Changing records in a file while keeping every other byte."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from memark.text.parser import Document, Record, anchor_line
@@ -22,6 +22,16 @@ def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:
         parts += [data[position : edit.start], edit.text.encode()]
         position = edit.end
     return b"".join([*parts, data[position:]])
+
+
+def edit_between(old: bytes, new: bytes) -> Edit:
+    """One edit that turns `old` into `new`, and leaves out the lines that both start and end with."""
+    before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
+    head = len(list(takewhile(bool, map(bytes.__eq__, before, after))))
+    tail = len(list(takewhile(bool, map(bytes.__eq__, before[head:][::-1], after[head:][::-1]))))
+    start = sum(map(len, before[:head]))
+    end = start + sum(map(len, before[head : len(before) - tail]))
+    return Edit(start, end, b"".join(after[head : len(after) - tail]).decode())
 
 
 def insert_anchor(document: Document, offset: int, memory_id: str) -> Edit:

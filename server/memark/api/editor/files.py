@@ -3,12 +3,14 @@
 import os
 from typing import NamedTuple
 
-from memark.library.files import served
+from memark.library.files import resolution, served
 from memark.library.library import Library
 from memark.store import files
-from memark.text.parser import parse
+from memark.text.front_matter import BOM
 
 Source = served.Source
+protecting = files.protecting
+is_resolvable = resolution.is_resolvable
 
 
 class IndexedFile(NamedTuple):
@@ -17,10 +19,14 @@ class IndexedFile(NamedTuple):
     conflicted: bool
 
 
-def source(library: Library, path: str, data: bytes) -> Source | None:
+def source(
+    library: Library, path: str, data: bytes, *, any_markdown: bool = False
+) -> Source | None:
     """Parse a file's text. Return None, without parsing, if Memark does not serve the file."""
     layout = library.layout
-    return served.source(layout, path, data) if served.is_served(layout, path, data) else None
+    if (any_markdown and served.is_markdown(path)) or served.is_served(layout, path, data):
+        return served.source(layout, path, data)
+    return None
 
 
 def library_files(library: Library) -> dict[str, IndexedFile]:
@@ -44,11 +50,20 @@ def saved_bytes(path: str) -> bytes:
     return files.read(path) or b""
 
 
-def saved_record(path: str, memory_id: str) -> str | None:
-    """A record's `meta` line and text as they are on disk, or None if it is not in that file."""
-    document = parse(saved_bytes(path))
-    record = document.anchored.get(memory_id)
-    return document.content(record) if record else None
+def is_saved(path: str, data: bytes) -> bool:
+    """Editors drop a BOM, unify line ends and add a last one, so those do not count as changes."""
+    texts = (saved_bytes(path).removeprefix(BOM), data)
+    return len({text.replace(b"\r\n", b"\n").removesuffix(b"\n") for text in texts}) == 1
+
+
+def require_saved(source: Source) -> None:
+    if not is_saved(source.path, source.document.data):
+        raise files.unsaved_error(source.path)
+
+
+def changed_bytes(path: str, data: bytes) -> bytes | None:
+    """The file's bytes if it still exists and now differs from `data`."""
+    return saved_bytes(path) if os.path.exists(path) and not is_saved(path, data) else None
 
 
 def locate(library: Library, memory_id: str) -> tuple[str, int] | None:

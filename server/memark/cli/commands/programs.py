@@ -38,9 +38,9 @@ def op(console: Console, name: str | None, request: str) -> None:
 @click.option("--stdio", is_flag=True, hidden=True, help="Ignored. Some editors always pass it.")
 def lsp(stdio: bool) -> None:
     """Run the language server on stdio."""
-    from memark.lsp.server import create_server
+    from memark.lsp.server import serve
 
-    create_server().start_io()
+    serve()
 
 
 @click.command()

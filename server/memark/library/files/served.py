@@ -96,12 +96,12 @@ def _outside_role(path: str, data: bytes) -> Role | None:
         return "instructions"
     return (
         "anchored"
-        if _is_markdown(path) and os.path.basename(path) != "CALENDAR.md" and has_anchor(data)
+        if is_markdown(path) and os.path.basename(path) != "CALENDAR.md" and has_anchor(data)
         else None
     )
 
 
-def _is_markdown(path: str) -> bool:
+def is_markdown(path: str) -> bool:
     return path.lower().endswith((".md", ".markdown", ".mdx", ".mdc", ".cursorrules"))
 
 
@@ -118,5 +118,5 @@ def _walk(top: str) -> Iterator[str]:
             for name in children
             if name in _AGENT_FOLDERS or not (name.startswith(".") or name in _SKIPPED_FOLDERS)
         )
-        paths = (os.path.join(folder, name) for name in sorted(names) if _is_markdown(name))
+        paths = (os.path.join(folder, name) for name in sorted(names) if is_markdown(name))
         yield from filter(os.path.isfile, paths)

@@ -60,7 +60,7 @@ def _quick_fixes(
             types.CodeActionKind.QuickFix,
             [to_lsp(session, file, diagnostic)],
             is_preferred=position == 0,
-            edit=session.workspace_edit(file, fix.edits),
+            edit=session.workspace_edit(file.uri, file.buffer, fix.edits),
         )
         for diagnostic in in_range[:_MAX_FIXED_DIAGNOSTICS]
         for position, fix in enumerate(diagnostic.fixes())

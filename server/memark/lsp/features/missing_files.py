@@ -4,7 +4,9 @@ import asyncio
 import contextlib
 from typing import Any
 
-from memark.lsp.state import Session, quoted
+from lsprotocol import types
+
+from memark.lsp.state import CannotAskError, Session, quoted
 from memark.messages import MemarkError, tr, trn
 
 _GRACE_SECONDS = 2
@@ -52,6 +54,13 @@ async def _ask(session: Session, file: dict[str, Any]) -> None:
             count,
             **names,
         )
-    if operation := answers.get(await session.ask(question, *answers) or ""):
+    try:
+        answer = await session.ask(question, *answers)
+    except CannotAskError:
+        session.tell(
+            f"{question} " + tr("To decide, run: memark missing"), types.MessageType.Warning
+        )
+        return
+    if operation := answers.get(answer or ""):
         await session.call(operation, {"path": file["path"], "apply": True})
         session.poll_now.set()

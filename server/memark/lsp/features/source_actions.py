@@ -1,12 +1,14 @@
-"""The source actions that migrate and compact the text in the editor, saved or not."""
+"""Actions on a whole file: migrating or compacting its text in the editor, and resolving a conflict."""
 
 import os
 from typing import Any
 
 from lsprotocol import types
 
+from memark.api.editor.files import is_resolvable
 from memark.api.editor.rewrites import Compaction, Migration, outdated
-from memark.lsp.state import OpenFile, Session, quoted
+from memark.lsp import saved_files
+from memark.lsp.state import CannotAskError, OpenFile, Session, quoted
 from memark.messages import tr, trn
 from memark.text.conflicts import require_clean
 from memark.text.diff import unified
@@ -20,24 +22,53 @@ def register(session: Session) -> None:
     session.action_providers.append(lambda file, _params: _offer(session, file))
     session.editor_command("memark.editor.migrate", _migrate)
     session.editor_command("memark.editor.compact", _compact)
+    session.editor_command("memark.editor.resolve", _resolve)
 
 
 def _offer(session: Session, file: OpenFile) -> list[types.CodeAction]:
+    def action(name: str, title: str, kind: str = "", **fields: object) -> types.CodeAction:
+        arguments = [{"uri": file.uri, **fields}]
+        command = types.Command(title, f"memark.editor.{name}", arguments=arguments)
+        return types.CodeAction(title, kind or f"source.memark.{name}", command=command)
+
     document, place = file.source.document, file.source.place
+    if not session.library.settings().anchors:
+        return []
+    if is_resolvable(file.source):
+        title = tr("Resolve: send the other version's differences to the inbox")
+        return [action("resolve", title, types.CodeActionKind.QuickFix)]
     offers = []
-    if document.status == "clean" and session.library.settings().anchors:
-        if document.legacy:
-            offers.append(("migrate", tr("Migrate this file: give each block an anchor…")))
-        if document.anchored and place and not place.shelf:
-            offers.append(("compact", tr("Compact this file: archive its oldest memories…")))
-    return [
-        types.CodeAction(
-            title,
-            f"source.memark.{name}",
-            command=types.Command(title, f"memark.editor.{name}", arguments=[{"uri": file.uri}]),
-        )
-        for name, title in offers
+    if document.status == "clean" and document.legacy:
+        offers.append(action("migrate", tr("Migrate this file: give each block an anchor…")))
+    if document.status == "clean" and document.anchored and place and not place.shelf:
+        if session.shows_questions or not Compaction.needs_size(file.source):
+            offers.append(action("compact", tr("Compact this file: archive its oldest memories…")))
+        else:
+            offers += (
+                action(
+                    "compact",
+                    tr("Compact this file to {size}: archive its oldest memories…", size=label),
+                    size=size,
+                )
+                for label, size in _SIZES.items()
+            )
+    return offers
+
+
+async def _resolve(session: Session, request: dict[str, Any]) -> bool:
+    """This asks nothing, because it keeps both versions and can be undone."""
+    path = (await saved_files.require_saved(session, request)).source.path
+    (file,) = (await saved_files.change(session, "resolve", {"paths": [path], "apply": True}))[
+        "files"
     ]
+    session.tell(
+        trn(
+            "{count} memory of the other version is kept for you to review.",
+            "{count} memories of the other version are kept for you to review.",
+            file["count"],
+        )
+    )
+    return True
 
 
 async def _migrate(session: Session, request: dict[str, Any]) -> bool:
@@ -62,8 +93,9 @@ async def _migrate(session: Session, request: dict[str, Any]) -> bool:
 
 
 async def _compact(session: Session, request: dict[str, Any]) -> bool:
-    file, size = await _clean_file(session, request), None
-    if Compaction.needs_size(file.source):
+    file = await _clean_file(session, request)
+    size = request["size"] if isinstance(request.get("size"), int) else None
+    if size is None and Compaction.needs_size(file.source):
         size = _SIZES.get(await session.ask(tr("How large may this file be?"), *_SIZES) or "")
         if size is None:
             return False
@@ -83,14 +115,27 @@ async def _compact(session: Session, request: dict[str, Any]) -> bool:
     if not await _confirm(session, file, question, plan.edits):
         return False
     await _apply(session, file, await session.work(plan.archive, "commands"))
+    if not session.shows_questions:
+        done = trn(
+            "{count} memory is archived when you save. {titles}",
+            "{count} memories are archived when you save. {titles}",
+            len(plan.titles),
+            titles=_titles(plan.titles),
+        )
+        session.tell(done)
     return True
 
 
 async def _confirm(session: Session, file: OpenFile, question: str, edits: list[Edit]) -> bool:
+    """An editor that cannot ask gets the edits at once. The user sees them there before saving."""
     yes, show = tr("Apply"), tr("Show the changes")
-    while (answer := await session.ask(question, yes, show, tr("Cancel"))) == show:
-        before, name = file.buffer.data, os.path.basename(file.source.path)
-        await session.show_diff(unified(before.decode(), apply_edits(before, edits).decode(), name))
+    before, name = file.buffer.data, os.path.basename(file.source.path)
+    try:
+        while (answer := await session.ask(question, yes, show, tr("Cancel"))) == show:
+            after = apply_edits(before, edits)
+            await session.show_diff(unified(before.decode(), after.decode(), name))
+    except CannotAskError:
+        answer = yes
     if answer == yes:
         _require_unchanged(session, file)
     return answer == yes
@@ -99,7 +144,9 @@ async def _confirm(session: Session, file: OpenFile, question: str, edits: list[
 async def _apply(session: Session, file: OpenFile, edits: list[Edit]) -> None:
     _require_unchanged(session, file)
     reply = await session.workspace_apply_edit_async(
-        types.ApplyWorkspaceEditParams(session.workspace_edit(file, edits), "Memark")
+        types.ApplyWorkspaceEditParams(
+            session.workspace_edit(file.uri, file.buffer, edits), "Memark"
+        )
     )
     if not reply.applied:
         raise outdated(file.source)
