@@ -37,6 +37,7 @@ def test_a_key_is_masked_whole_and_refused_from_a_model(key, sentence):
         ("The password is {}.", "hunter22"),
         ("The password for staging is `{}`", "Tr0ub4dor&3"),
         ("DB_PASSWORD={}", "s3cr3t!pw"),
+        ("Password: {}", "P4SS_W0RD"),
         ("数据库密码是{}，别外传", "Abc12345"),
         ("postgres://app:{}@db/shop", "swordfish"),
         ('"api_key": "{}"', RANDOM[:20]),

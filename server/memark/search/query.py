@@ -5,7 +5,13 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from memark.text.language import tokens
-from memark.text.language.word_lists import CHATTER, ENDINGS, GLUE, STOP_WORDS, SYNONYMS
+from memark.text.language.word_lists import (
+    CHINESE_FUNCTION_WORDS,
+    ENDINGS,
+    FILLER_WORDS,
+    STOP_WORDS,
+    SYNONYMS,
+)
 
 MAX_QUERY_CHARS = 2000
 """Only the start and the end of a longer query are read."""
@@ -92,7 +98,7 @@ def parse(
 def parse_prompt(text: str, synonyms: Sequence[Sequence[str]] = ()) -> Query:
     """A prompt as a query. "Thanks, go on" and "do it" are not about anything."""
     query = parse(text, synonyms, literal=False)
-    chatter = {word if tokens.is_unspaced(word) else tokens.stem(word) for word in CHATTER}
+    chatter = {word if tokens.is_unspaced(word) else tokens.stem(word) for word in FILLER_WORDS}
     idle = {slot for term in query.terms if term.tokens[0] in chatter for slot in term.slots}
     return Query(
         [term for term in query.terms if term.slots and not idle.issuperset(term.slots)],
@@ -151,10 +157,10 @@ def _add_run(query: Query, run: str) -> None:
     """Add a run of an unspaced script, such as Chinese.
 
     Pairs of characters find records. Single characters, and pairs that include a function word
-    (`GLUE`), only affect the ranking.
+    (`CHINESE_FUNCTION_WORDS`), only affect the ranking.
     """
     bare = "".join(" " if "\u3041" <= letter <= "\u309a" else letter for letter in run)
-    for glue in GLUE:
+    for glue in CHINESE_FUNCTION_WORDS:
         bare = bare.replace(glue, " " * len(glue))
     slots = [() if letter == " " else _new_slots(query, 1, 0.5) for letter in bare]
     for at, character in enumerate(run):

@@ -85,7 +85,7 @@ def rewrite(
         if content is None:
             continue
         if key in present:
-            edits.append(replacement(document, present[key], content, newline))
+            edits.append(_replacement(document, present[key], content, newline))
             continue
         block = f"{anchor_line(key)}\n{content}"
         successor = (positions or {}).get(key, "")
@@ -106,7 +106,7 @@ def append(data: bytes, blocks: Sequence[str], newline: str) -> bytes:
     return data + (gap + "\n\n".join(blocks) + "\n").replace("\n", newline).encode()
 
 
-def replacement(document: Document, record: Record, content: str, newline: str = "") -> Edit:
-    """The edit that gives a record new content. Passing `newline` saves counting line ends."""
+def _replacement(document: Document, record: Record, content: str, newline: str) -> Edit:
+    """The edit that gives a record new content."""
     end = record.start + len(document.data[record.start : record.end].rstrip(b"\r\n"))
-    return Edit(record.start, end, content.replace("\n", newline or document.newline))
+    return Edit(record.start, end, content.replace("\n", newline))

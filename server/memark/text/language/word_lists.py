@@ -46,13 +46,13 @@ ELISIONS = frozenset(
 ENDINGS = "ations ating ated ators ments ings ities ies ied ness ers ly ively ables ibles ences ances ents ants izes izing ally ful ous"
 """Suffixes that the stemmer removes. A half-typed word may continue with one of them."""
 
-GLUE = """什么时候 多长时间 为什么 怎么样 是不是 有没有 能不能 可不可以 要不要 什么 怎么 怎样 如何 为何 哪里 哪儿 哪些 哪个
+CHINESE_FUNCTION_WORDS = """什么时候 多长时间 为什么 怎么样 是不是 有没有 能不能 可不可以 要不要 什么 怎么 怎样 如何 为何 哪里 哪儿 哪些 哪个
     哪一 哪种 多少 多久 是否 可以 应该 需要 我们 你们 他们 咱们 这个 那个 这些 那些 这里 那里 这样 一下 一个 一些 请问
     帮我 今天 现在 目前 最近 时候 还是 或者 以及 关于 的 了 吗 呢 吧 啊 呀 么 是 在 和 与 或 把 被 我 你 他 她 它 这 那 哪 谁 啥 请
     有 都 也 就 又 要 该""".split()
 """Chinese function words and question words, longest first. They count for little in a query."""
 
-CHATTER = """ok okay yes yeah yep sure thanks thank hi hello hey go ahead continue proceed next good great
+FILLER_WORDS = """ok okay yes yeah yep sure thanks thank hi hello hey go ahead continue proceed next good great
     fine nice look try help tell remind let need want like thing something know think make get
     好 好的 行 对 嗯 谢谢 多谢 继续 你好 试试 看看 再试 告诉 知道""".split()
 """Words that users say to an agent whatever the subject is."""

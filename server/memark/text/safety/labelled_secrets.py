@@ -70,14 +70,14 @@ _SQL = r"identified (?:with \w{1,40} )?by ['\"](?P<value>[^\s'\"]{4,200})['\"]"
 
 _PLACEHOLDER = (
     r"(?i)^[<\[{$%/~.]|[(\[{]\S*$(?<=[)\]}(])|^(?:pass(?:word|wd)?|pwd|secret|token|user|postgres|root|test)$|^\w+://"
-    r"|your|example|placeholder|changeme|redacted|dummy|xxx|\*\*\*|\.\.\.|^(?-i:[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)$"
+    r"|your|example|placeholder|changeme|redacted|dummy|xxx|\*\*\*|\.\.\.|^(?-i:[A-Z]+(?:_[A-Z0-9]+)+)$"
     r"|^(?:process\.env|os\.|env\.|self\.|settings\.|config\.|secrets\.)|^1password$|^(?:argon|sha|base|utf|aes|pbkdf)-?\d|^\d+[-+]"
 )
 _NAMES_SOMETHING_ELSE = (
-    r"(?i):$|^[-#@]|^[\w-]+=[^=]|^v?\d+(?:[./:]\d+)+|^(?-i:[A-Z]{2,10}-\d+)$|^(?:mem|blk)_|^n?varchar|^oauth|^\d+[a-z]+$"
+    r"(?i):$|^[-#@]|^[\w-]+=[^=]|^v?\d+(?:[./:]\d+)+|^(?-i:[A-Z]{2,10}-\d+|[A-Z\d]+(?:_[A-Z\d]+)+)$|^(?:mem|blk)_|^n?varchar|^oauth|^\d+[a-z]+$"
     r"|^[\w.-]+@[\w-]+\.[a-z.]+$|^(?-i:[\w./-]+\.[a-z]{1,5}(?::\d+)?|[a-z\d_.-]+(?:/[a-z\d_.-]*)+)$"
 )
-"""A key, an option, a version, a date, a ticket, a type, an amount, an address, a file or a folder."""
+"""A key, an option, a version, a date, a ticket, a variable, a type, an amount, an address, a file or a folder."""
 _NOT_AN_ARGUMENT = r"^(?:[A-Z]+|\d{1,5}(?::\d+)?|(?i:(?:my|api)?[_-]?(?:pass\w*|token|key)))$|^-"
 _PASSPHRASE = r"[a-z]{3,}(?:-[a-z]{3,}){3,}|(?=[a-z]{20})[a-z]+"
 
