@@ -59,7 +59,7 @@ def test_a_host_gets_the_preview_at_the_start_and_then_only_what_is_new(filled, 
     assert (listed["host"], listed["title"]) == (host, "Please move the staging…")
     assert listed["project"] == filled.library.project().key
     with open_sessions(filled.library.layout) as sessions:
-        assert [(call.host, call.way) for call in sessions.calls()] == [(host, "hook")]
+        assert [(call.host, call.channel) for call in sessions.calls()] == [(host, "hook")]
 
 
 @pytest.mark.parametrize("source", ["startup", "clear", "compact", "something-new"])

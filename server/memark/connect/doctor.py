@@ -16,7 +16,7 @@ from memark.hosts.registry import HostId, all_hosts
 from memark.library.library import Library
 from memark.messages import tr
 from memark.sessions import database
-from memark.store import programs
+from memark.store import programs, projects
 from memark.store.environment import variable
 from memark.store.error_log import Logged
 
@@ -128,8 +128,13 @@ class _Examiner:
             message = tr("New sessions load no memory.")
             self._report("warning", "nothing-loaded", None, message, "memark session default all")
         layout = self._library.layout
-        if os.path.isdir(layout.state) and (obstacle := database.obstacle(layout)):
-            self._report("warning", "cannot-write", None, obstacle.message)
+        if os.path.isdir(layout.state) and (error := database.write_error(layout)):
+            self._report("warning", "cannot-write", None, error.message)
+        project = self._library.project()
+        if project and (old := projects.probable_origin(layout, project)):
+            message = tr("This folder may be the project {name} after a move.", name=old.name)
+            command = f"memark projects link {project.key} {old.key}"
+            self._report("warning", "project-moved", None, message, command)
         for path in map(layout.absolute, self._library.index.conflicted_files()):
             message = tr("{path} has a problem.", path=path)
             self.findings.append(

@@ -51,7 +51,7 @@ def status(layout: Layout, host: Host) -> HostStatus:
         problem = str(error)
     with open_sessions(layout) as sessions:
         calls = [call for call in sessions.calls() if call.host == host.id]
-    last_call = {call.way: dates.timestamp(call.at) for call in calls}
+    last_call = {call.channel: dates.timestamp(call.at) for call in calls}
     return HostStatus(
         host.id,
         host.name,

@@ -38,6 +38,9 @@ class Handler:
         self._layout, self._settings, self._event, self._hook = layout, settings, event, hook
         self._host = host
         self._index = Index(layout, _WAIT_SECONDS)
+        self._has_new_folder = False
+        self._was_lost = False
+        """The session is running, but its record went with a damaged database."""
         self._unrecorded = event.kind in ("start", "compaction")
         """The model has lost its context, and that has not been recorded yet."""
 
@@ -97,8 +100,10 @@ class Handler:
         """
         event = self._event
         known = sessions.get(session_id)
-        # An agent that changes into another folder has not changed project.
-        cwd = event.cwd if self._event.begins_session or not (known and known.cwd) else None
+        cwd = event.cwd if self._sets_folder(known) else None
+        if known is None and (not event.begins_session or event.source in ("compact", "resume")):
+            self._was_lost = sessions.was_just_replaced()
+        self._has_new_folder = cwd is not None
         project = self._project(cwd)
         with sessions.writing():
             if self._event.begins_session:
@@ -121,16 +126,31 @@ class Handler:
                 title=event.title,
                 prompt=event.prompt,
             )
+            sessions.inherit_default(session_id, self._settings)
             if event.is_clear:
                 sessions.note_clear(session_id, os.getppid())
             if self._lost_context(sessions, session_id):
                 sessions.save_sent_state(session_id, None)
         return session
 
+    def _sets_folder(self, known: Session | None) -> bool:
+        """Whether the event's folder decides the session's project.
+
+        An agent that changes into another folder has not changed project. But hosts report that
+        folder in every event, also when they start the session again after a compaction.
+        """
+        event = self._event
+        if not (known and known.cwd) or event.source == "startup":
+            return True
+        if not event.begins_session or event.source == "compact":
+            return False
+        is_inside = os.path.join(event.cwd or "", "").startswith(os.path.join(known.cwd, ""))
+        return not (known.project and is_inside)
+
     def _current_project(self, sessions: Sessions, session: Session) -> str | None:
         """A project's key can change during a session, which matters once the library changes."""
         sent = sessions.sent_state(session.id)
-        if (self._event.begins_session and self._event.cwd) or (
+        if self._has_new_folder or (
             sent and sent.change_token.startswith(f"{library_stamp(self._index)} ")
         ):
             return session.project
@@ -176,6 +196,15 @@ class Handler:
                 self._layout.errors.record_once(f"hook {self._hook.id}", rules)
             return ""
         parts = list(notice.about_delivery(delivery, sessions.write_error)) if delivery else []
+        if self._was_lost:
+            parts.append(
+                tr(
+                    "the list of sessions was damaged, so this session uses the default (memark session show)"
+                )
+            )
         if self._event.begins_session:
             parts += notice.at_start(self._index, self._settings, self._hook)
+            parts += notice.about_project(
+                self._layout, self._event.cwd if self._has_new_folder else None
+            )
         return notice.line(parts)

@@ -7,6 +7,7 @@ from memark.index import filters
 from memark.index.connection import Index
 from memark.injection.delivery import Delivery
 from memark.messages import MemarkError, tr, trn
+from memark.store.layout import Layout
 from memark.store.settings import Settings
 
 
@@ -35,6 +36,18 @@ def about_rules(delivery: Delivery) -> str | None:
         "{count} rules do not fit (memark capacity)",
         delivery.stats.rules_left_out,
     )
+
+
+def about_project(layout: Layout, cwd: str | None) -> Iterator[str]:
+    from memark.store.projects import probable_origin, project_at
+
+    project = project_at(layout, cwd)
+    if project and (old := probable_origin(layout, project)):
+        yield tr(
+            "this folder may be the project {name} after a move ({command})",
+            name=old.name,
+            command=f"memark projects link {project.key} {old.key}",
+        )
 
 
 def at_start(index: Index, settings: Settings, configured: Host) -> Iterator[str]:

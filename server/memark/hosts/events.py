@@ -44,6 +44,11 @@ class Event(NamedTuple):
     def begins_session(self) -> bool:
         return self.kind in ("start", "resume")
 
+    @property
+    def source(self) -> str | None:
+        """Why a session begins, if the host says: `startup`, `resume`, `clear` or `compact`."""
+        return self.payload.text("source")
+
 
 class Payload:
     """The JSON object that a host writes to the hook's stdin. Raises `bad-payload`."""

@@ -2,31 +2,33 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
 from memark.index.sqlite_file import ReplacedError, SharedFile, is_damage
 from memark.messages import MemarkError, tr
+from memark.sessions import restrictions
 from memark.store.layout import Layout
 
-_TABLES = """BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS sessions (
-    id TEXT PRIMARY KEY, host TEXT, cwd TEXT, project TEXT, title TEXT,
-    started REAL NOT NULL, active REAL NOT NULL, paused INTEGER NOT NULL DEFAULT 0,
-    choice TEXT, last TEXT, marker TEXT, held TEXT, transcript_bytes INTEGER NOT NULL DEFAULT 0,
-    cleared_in INTEGER
-);
-CREATE TABLE IF NOT EXISTS calls (
-    host TEXT, way TEXT, at REAL NOT NULL, event TEXT NOT NULL, PRIMARY KEY (host, way)
-);
-CREATE TABLE IF NOT EXISTS events (
-    session TEXT PRIMARY KEY, event TEXT NOT NULL, hook TEXT NOT NULL, at REAL NOT NULL
-);
-PRAGMA user_version = 1;
-COMMIT"""
+_VERSION = 2
+"""Raise this with each new table or column. Installs of other versions share the file, so only add."""
+_TABLES = (
+    """sessions (
+        id TEXT PRIMARY KEY, host TEXT, cwd TEXT, project TEXT, title TEXT,
+        started REAL NOT NULL, active REAL NOT NULL, paused INTEGER NOT NULL DEFAULT 0,
+        choice TEXT, last TEXT, marker TEXT, held TEXT, transcript_bytes INTEGER NOT NULL DEFAULT 0,
+        cleared_in INTEGER
+    )""",
+    "calls (host TEXT, way TEXT, at REAL NOT NULL, event TEXT NOT NULL, PRIMARY KEY (host, way))",
+    "events (session TEXT PRIMARY KEY, event TEXT NOT NULL, hook TEXT NOT NULL, at REAL NOT NULL)",
+    # When this database took the place of a damaged one, if it did.
+    "replacement (at REAL NOT NULL)",
+)
+_ADDED_SESSION_COLUMNS = {"inherited": "TEXT"}
 
 
-def obstacle(layout: Layout) -> MemarkError | None:
+def write_error(layout: Layout) -> MemarkError | None:
     """The error that says why the database cannot be written, or None if it can."""
     if layout.is_full():
         message = tr("{path}: The disk is full. Free some space, and try again.", path=layout.root)
@@ -42,12 +44,12 @@ def opened(layout: Layout, wait: float) -> Iterator[sqlite3.Connection]:
     """The database uses no write-ahead log, with which even reading would need free disk space."""
     path = _file(layout).path
     try:
-        db = _connect(path, wait)
+        db = _connect(layout, path, wait)
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             raise
         _abandon(layout, path)
-        db = _connect(path := _file(layout).path, wait)
+        db = _connect(layout, path := _file(layout).path, wait)
     try:
         with closing(db):
             yield db
@@ -68,7 +70,7 @@ def copied(layout: Layout, wait: float) -> Iterator[sqlite3.Connection]:
                 # Take the read lock first, since a backup would wait for a writer with no timeout.
                 stored.executescript("BEGIN; SELECT count(*) FROM sqlite_master")
                 stored.backup(db)
-        db.executescript(_TABLES)
+        _upgrade(layout, db)
         yield db
 
 
@@ -86,15 +88,41 @@ def invalidation_token(layout: Layout) -> int:
         return 0
 
 
-def _connect(path: str, wait: float) -> sqlite3.Connection:
+def _connect(layout: Layout, path: str, wait: float) -> sqlite3.Connection:
     db = sqlite3.connect(path, timeout=wait, isolation_level=None)
     try:
-        if not db.execute("PRAGMA user_version").fetchone()[0]:
-            db.executescript(_TABLES)
+        if (version := _version(db)) < _VERSION:
+            _upgrade(layout, db, is_replacement=not _file(layout).is_original(path))
+        if version == 1:  # that version kept no copy
+            with suppress(OSError):
+                restrictions.save(layout, db)
     except BaseException:
         db.close()
         raise
     return db
+
+
+def _upgrade(layout: Layout, db: sqlite3.Connection, *, is_replacement: bool = False) -> None:
+    """Add the tables and columns that are missing."""
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        if (version := _version(db)) >= _VERSION:
+            return
+        for table in _TABLES:
+            db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
+        present = {column[1] for column in db.execute("PRAGMA table_info (sessions)")}
+        for name, kind in _ADDED_SESSION_COLUMNS.items():
+            if name not in present:
+                db.execute(f"ALTER TABLE sessions ADD COLUMN {name} {kind}")
+        if version == 0:
+            restrictions.restore(layout, db)
+            if is_replacement:
+                db.execute("INSERT INTO replacement VALUES (?)", [time.time()])
+        db.execute(f"PRAGMA user_version = {_VERSION}")
+
+
+def _version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
 def _is_intact(path: str, wait: float) -> bool:
@@ -108,7 +136,7 @@ def _is_intact(path: str, wait: float) -> bool:
 def _abandon(layout: Layout, path: str) -> None:
     if folder := _file(layout).abandon(path):
         message = tr(
-            "The list of sessions was damaged, so they are back at the default. The old one is in {path}.",
+            "The list of sessions was damaged. Pauses and choices to load less still apply, and other sessions now use the default. The old list is in {path}.",
             path=folder,
         )
         layout.errors.record("sessions", message)

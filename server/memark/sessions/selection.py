@@ -22,7 +22,7 @@ ALL = Selection("all")
 
 
 def default_selection(settings: Settings) -> Selection:
-    """What a session loads until it has a choice of its own."""
+    """What a new session loads."""
     match settings.session_default:
         case "custom":
             return Selection("custom", settings.session_default_folders)

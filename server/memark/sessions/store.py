@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from memark.messages import MemarkError
-from memark.sessions import database, sent
+from memark.sessions import database, restrictions, sent
 from memark.sessions.selection import Selection, default_selection
 from memark.sessions.sent import SentState
 from memark.sessions.titles import safe_name
@@ -20,7 +20,7 @@ from memark.store.settings import Settings
 
 TITLE_CHARS = 24
 
-_COLUMNS = "id, host, cwd, project, title, started, active, paused, choice, last"
+_COLUMNS = "id, host, cwd, project, title, started, active, paused, choice, inherited, last"
 _DUPLICATE_SECONDS = 15
 
 
@@ -46,22 +46,19 @@ class Session(NamedTuple):
     paused: bool
     choice: Selection | None
     """None while the session uses the default selection. A pause does not change it."""
+    inherited: Selection | None
+    """The default that the session started with. None while the default has only been `ask`."""
     last: LastText | None
 
-    @property
-    def name(self) -> str:
-        """The session's title, or else the start of its id."""
-        return self.title or self.id[:8]
-
     def selection(self, settings: Settings) -> Selection:
-        return self.choice or default_selection(settings)
+        return self.choice or self.inherited or default_selection(settings)
 
 
 class Call(NamedTuple):
     """The last time that a host called Memark through one channel."""
 
     host: str
-    way: str
+    channel: str
     """`hook` or `mcp`."""
     at: float
     event: str
@@ -75,11 +72,15 @@ def open_sessions(
 
     Without `durable`, writes do not wait for the disk, and a power cut may lose them.
     """
-    write_error = database.obstacle(layout)
+    write_error = database.write_error(layout)
     with (database.copied if write_error else database.opened)(layout, wait) as db:
         if not durable:
             db.execute("PRAGMA synchronous = OFF")
-        yield Sessions(db, layout, write_error)
+        sessions = Sessions(db, layout, write_error)
+        yield sessions
+        if sessions.has_new_choices:
+            with sessions.writing():
+                restrictions.save(layout, db)
 
 
 class Sessions:
@@ -91,6 +92,7 @@ class Sessions:
         self._db, self._layout = db, layout
         self.write_error = write_error
         """Why nothing can be stored. Choices are then read as usual, and no session has a sent state."""
+        self.has_new_choices = False
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -145,11 +147,27 @@ class Sessions:
 
     def choose(self, session_id: str, choice: Selection | None) -> None:
         """Set what a session loads. None returns it to the default."""
-        self._require_stored()
+        self._begin_choice()
         self._update(session_id, choice=json.dumps(choice) if choice else None)
 
+    def inherit_default(self, session_id: str, settings: Settings, *, renew: bool = False) -> None:
+        """Give a session the current default for good, unless it has one and `renew` is false.
+
+        `ask` is not kept, so that an undecided session takes the default that the user then chooses.
+        """
+        default = default_selection(settings)
+        self._db.execute(
+            "UPDATE sessions SET inherited = ?1 WHERE id = ?2 AND (?3 OR inherited IS NULL AND ?1 NOT NULL)",
+            [None if default.mode == "ask" else json.dumps(default), session_id, renew],
+        )
+
+    def was_just_replaced(self) -> bool:
+        """Whether the database took the place of a damaged one within the last day."""
+        query = "SELECT 1 FROM replacement WHERE at > ?"
+        return bool(self._db.execute(query, [time.time() - 86_400]).fetchone())
+
     def pause(self, session_id: str, paused: bool) -> None:
-        self._require_stored()
+        self._begin_choice()
         self._update(session_id, paused=paused)
 
     def expire(self, settings: Settings) -> None:
@@ -234,9 +252,11 @@ class Sessions:
     def calls(self) -> list[Call]:
         return list(map(Call._make, self._db.execute("SELECT * FROM calls ORDER BY at DESC")))
 
-    def _require_stored(self) -> None:
+    def _begin_choice(self) -> None:
+        """A choice by the user is refused if it cannot be stored."""
         if self.write_error:
             raise self.write_error
+        self.has_new_choices = True
 
     def _update(self, session_id: str, **columns: object) -> None:
         assignments = ", ".join(f"{name} = ?" for name in columns)
@@ -250,13 +270,18 @@ class Sessions:
 
 
 def _session(row: tuple[Any, ...]) -> Session:
-    *plain, paused, choice, last = row
-    if choice:
-        mode, folders, memories = json.loads(choice)
-        choice = Selection(mode, tuple(folders), tuple(memories))
+    *plain, paused, choice, inherited, last = row
+    last_text = LastText(*json.loads(last)) if last else None
     return Session._make(
-        [*plain, bool(paused), choice, LastText(*json.loads(last)) if last else None]
+        [*plain, bool(paused), _selection(choice), _selection(inherited), last_text]
     )
+
+
+def _selection(stored: str | None) -> Selection | None:
+    if not stored:
+        return None
+    mode, folders, memories = json.loads(stored)
+    return Selection(mode, tuple(folders), tuple(memories))
 
 
 def _title(text: str, limit: int) -> str | None:

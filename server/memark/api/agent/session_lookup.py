@@ -40,6 +40,10 @@ class SessionLookup:
             return Conversation(candidates[0].id, candidates[0].title)
         return self._fallback
 
+    def is_process(self, session_id: str) -> bool:
+        """Whether the id stands for this process, which may serve many conversations."""
+        return session_id == self._fallback.id
+
     def for_writing(
         self, sessions: Sessions, host: Host | None, named: str | None, project: str | None
     ) -> Conversation:

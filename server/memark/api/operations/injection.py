@@ -54,6 +54,7 @@ def inject(
             session = known.id
         if deliver and session:
             sessions.record(session, host=host, cwd=cwd, project=key)
+            sessions.inherit_default(session, settings)
         request = delivery.Request(
             session=session,
             project=key,

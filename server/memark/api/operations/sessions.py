@@ -72,7 +72,7 @@ class SessionView:
     """Under `custom`, the ids of its single memories."""
     decided: bool
     inherited: bool
-    """Whether the session has no choice of its own, and follows a default other than `ask`."""
+    """Whether the session has no choice of its own, and has inherited a default other than `ask`."""
     paused: bool
     count: int
     """How many memories are selected, which is 0 during a pause. See `sent` for what arrived."""
@@ -141,6 +141,8 @@ def set_selection(
             sessions.choose(target.id, _custom(library.index, target, folders, memories))
         else:
             sessions.choose(target.id, None if mode == "default" else Selection(mode))
+        if mode == "default":
+            sessions.inherit_default(target.id, library.settings(), renew=True)
     return show_session(library, target.id)
 
 
@@ -178,7 +180,7 @@ def resume(library: Library, sessions: Sequence[str] = (), all: bool = False) ->
 
 
 def set_default(library: Library, mode: Mode, folders: Sequence[str] = ()) -> SessionList:
-    """Choose what sessions load until they have a choice of their own. `custom` takes folders."""
+    """Choose what new and undecided sessions load. `custom` takes folders."""
     if (mode == "custom") != bool(folders):
         raise MemarkError(
             "bad-request",
