@@ -282,3 +282,12 @@ async def test_null_stands_for_any_argument_that_may_be_left_out(world):
                     assert {"type": "null"} in field["anyOf"]
         assert "Cache location" in await agent.call("search", query="cache", limit=None)
         assert await agent.call("maintain", days=None) == "No old logs need a summary."
+
+
+async def test_a_server_that_knows_no_session_takes_a_new_default_with_each_new_conversation(world):
+    world.op("add", title="Pager rota")
+    world.op("sessions.default", mode="all")
+    async with running_agent(world) as agent:
+        assert "Pager rota" in await agent.call("context")
+        world.op("sessions.default", mode="none")
+        assert "Pager rota" not in await agent.call("context")

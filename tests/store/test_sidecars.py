@@ -83,7 +83,7 @@ def test_a_sidecar_with_one_wrong_field_is_rebuilt_although_its_digest_is_right(
     path_of(world).write_text(json.dumps(spoilt))
     world.op("sidecars.rebuild")
     assert sidecar(world)["records"] == sound["records"]
-    assert sidecar(world)["sourceEpoch"] != sound["sourceEpoch"]
+    assert sidecar(world)["sourceEpoch"] not in (sound["sourceEpoch"], spoilt["sourceEpoch"])
 
 
 @pytest.mark.parametrize("file_changed", [False, True])
