@@ -1,12 +1,15 @@
-"""Where a memory belongs. The hook imports this module, so it must stay light."""
+"""Where a memory belongs and when it applies. The hook imports this module, so it must stay light."""
 
 from typing import Literal, NamedTuple
 
 Shelf = Literal["inbox", "archive", "trash"]
 Strength = Literal["rule", "preference", "fact"]
 Journal = Literal["log", "reflection"]
+Guard = Literal["ask", "deny"]
+TriggerKind = Literal["paths", "commands", "errors"]
 
 SHELVES: tuple[Shelf, ...] = ("inbox", "archive", "trash")
+TRIGGER_KINDS: tuple[TriggerKind, ...] = ("paths", "commands", "errors")
 
 
 class Home(NamedTuple):
@@ -21,3 +24,24 @@ class Home(NamedTuple):
     journal: Journal | None = None
     day: str | None = None
     """The date of a log or reflection, as YYYY-MM-DD."""
+
+
+class When(NamedTuple):
+    """A memory's triggers. It is false if there are none."""
+
+    paths: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    errors: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return any(self)
+
+
+class Citation(NamedTuple):
+    """The code that a memory is about."""
+
+    path: str
+    """From the root of the checkout, with forward slashes."""
+    symbol: str | None = None
+    digest: str | None = None
+    """The digest of that file or symbol when the memory was last known to be right."""

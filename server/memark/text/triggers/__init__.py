@@ -1,0 +1,1 @@
+"""The patterns of a memory's triggers. docs/triggers.md defines them."""

@@ -1,0 +1,126 @@
+"""Finding the pattern that a path, a command or an error matches. The hook imports this module.
+
+The patterns must be valid, as those of `Entry.when` are.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from memark.text.triggers import globs
+from memark.text.types import When
+
+_WINDOWS_SUFFIXES = (".exe", ".cmd", ".bat")
+
+
+def match_path(patterns: Sequence[str], path: str, *, ignore_case: bool = False) -> str | None:
+    """The last pattern that matches, or None if there is none or it is an exception (`!`).
+
+    `path` starts at the root of the checkout and has forward slashes. A folder's ends with `/`.
+    """
+    path = _composed(path.casefold() if ignore_case else path)
+    for pattern in reversed(patterns):
+        glob = _composed(pattern.casefold() if ignore_case else pattern)
+        if globs.matches(glob.removeprefix("!"), path):
+            return None if pattern.startswith("!") else pattern
+    return None
+
+
+def match_command(patterns: Sequence[str], words: Sequence[str]) -> str | None:
+    """The first pattern that matches one simple command, given as its unquoted words."""
+    for pattern in patterns if words else ():
+        program, *wanted = command_words(pattern)
+        # All searches share one iterator, so each starts after the argument that the last one found.
+        arguments = iter(words[1:])
+        if _is_program(program, words[0]) and all(
+            any(_fits(word, argument) for argument in arguments) for word in wanted
+        ):
+            return pattern
+    return None
+
+
+def match_error(patterns: Sequence[str], text: str) -> str | None:
+    """The first pattern that a command's output or a prompt contains."""
+    text = _folded_once(text) if patterns else ""
+    return next((pattern for pattern in patterns if _fits(f"*{folded(pattern)}*", text)), None)
+
+
+def command_words(pattern: str) -> list[str]:
+    """Quotes keep a word with spaces together. Raises ValueError if one is not closed."""
+    if "'" not in pattern and '"' not in pattern:
+        return pattern.split()
+    import shlex  # few patterns need it
+
+    return shlex.split(pattern)
+
+
+def folded(text: str) -> str:
+    """The text in lower case, without terminal colours, and with spaces only between ASCII words."""
+    if "\x1b" in text:
+        text = re.sub(r"\x1b\[[0-9;?]*+[A-Za-z]", "", text)
+    text = " ".join(_composed(text.casefold()).split())
+    return re.sub(r" (?:(?<![a-z0-9] )|(?![a-z0-9]))", "", text) if " " in text else text
+
+
+def keywords(when: When) -> dict[str, list[str]]:
+    """By kind of trigger, words of which any matching text contains at least one, once folded.
+
+    The index stores them, so that the hook reads only the few patterns that may match.
+    """
+    literals = {
+        "paths": [
+            "".join(token if len(token) == 1 else "*" for token in globs.TOKEN.findall(glob))
+            for pattern in when.paths
+            if not pattern.startswith("!")
+            for glob in globs.alternatives(pattern)
+        ],
+        "commands": [
+            "*".join([_program_path(program), *arguments])
+            for program, *arguments in map(command_words, when.commands)
+        ],
+        "errors": list(when.errors),
+    }
+    return {
+        kind: sorted({max(re.split(r"\W+", folded(text)), key=len) for text in texts})
+        for kind, texts in literals.items()
+        if texts
+    }
+
+
+def _is_program(pattern: str, word: str) -> bool:
+    """`deploy.sh` and `scripts/deploy.sh` both match `./scripts/deploy.sh`."""
+    wanted = _program_path(pattern)
+    names = _program_path(word).split("/")
+    return _fits(wanted, "/".join(names[-wanted.count("/") - 1 :]))
+
+
+def _program_path(word: str) -> str:
+    path = word.replace("\\", "/").removeprefix("./")
+    return path[:-4] if path.lower().endswith(_WINDOWS_SUFFIXES) else path
+
+
+def _fits(pattern: str, text: str) -> bool:
+    """Whether all of the text matches a pattern whose only wildcard is `*`."""
+    if "*" not in pattern:
+        return pattern == text
+    first, *middle, last = pattern.split("*")
+    if not text.startswith(first):
+        return False
+    position = len(first)
+    for part in middle:
+        if (found := text.find(part, position)) < 0:
+            return False
+        position = found + len(part)
+    return text.endswith(last, position)
+
+
+def _composed(text: str) -> str:
+    """macOS may spell an accented letter as two characters."""
+    if text.isascii():
+        return text
+    import unicodedata  # most text does not need it
+
+    return unicodedata.normalize("NFC", text)
+
+
+_folded_once = lru_cache(maxsize=1)(folded)
