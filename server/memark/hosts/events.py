@@ -26,30 +26,6 @@ class Subscription(NamedTuple):
     """An install without this hook still works. Set it on every event that is added later."""
 
 
-class Event(NamedTuple):
-    """What has happened, in the same terms for every host."""
-
-    name: str
-    kind: EventKind
-    session: str | None
-    cwd: str | None
-    prompt: str
-    title: str | None
-    transcript: str | None
-    subagent: str | None
-    is_clear: bool
-    payload: "Payload"
-
-    @property
-    def begins_session(self) -> bool:
-        return self.kind in ("start", "resume")
-
-    @property
-    def source(self) -> str | None:
-        """Why a session begins, if the host says: `startup`, `resume`, `clear` or `compact`."""
-        return self.payload.text("source")
-
-
 class Payload:
     """The JSON object that a host writes to the hook's stdin. Raises `bad-payload`."""
 
@@ -75,6 +51,30 @@ class Payload:
             if isinstance(value := self.fields.get(key), str) and value.strip():
                 return storable(value)
         return None
+
+
+class Event(NamedTuple):
+    """What has happened, in the same terms for every host."""
+
+    name: str
+    kind: EventKind
+    session: str | None
+    cwd: str | None
+    prompt: str
+    title: str | None
+    transcript: str | None
+    subagent: str | None
+    is_clear: bool
+    payload: Payload
+
+    @property
+    def begins_session(self) -> bool:
+        return self.kind in ("start", "resume")
+
+    @property
+    def source(self) -> str | None:
+        """Why a session begins, if the host says: `startup`, `resume`, `clear` or `compact`."""
+        return self.payload.text("source")
 
 
 def storable(text: str) -> str:
