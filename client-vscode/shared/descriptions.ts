@@ -21,6 +21,17 @@ export function titleLines(t: Translate, titles: readonly string[], count: numbe
   return count > shown.length ? [...shown, t("and {count} more", { count: count - shown.length })] : shown;
 }
 
+type Sent = NonNullable<Result<"sessions.show">["sent"]>;
+
+/** Names what kept memories out of a snapshot: the budget, or a host's cap. */
+export function limitName(t: Translate, { limit, host }: Pick<Sent, "limit" | "host">): string {
+  if (limit !== "host" || !host?.cap) return t("the budget");
+  const values = { name: host.name, cap: host.cap };
+  return host.unit === "utf-8"
+    ? t("{name}'s cap of {cap} bytes", values)
+    : t("{name}'s cap of {cap} characters", values);
+}
+
 /** Builds the question that confirms an undo, from the undo's preview. */
 export function undoQuestion(
   t: Translate,

@@ -17,10 +17,10 @@ const { machine } = workbench;
 const status = (text: string) => workbench.statusItem.getByText(text).waitFor();
 const lens = (text: string) => workbench.page.locator(".codelens-decoration").getByText(text);
 
-/** Returns the text that Claude Code's hook gives the model for one event of a session. */
-async function hook(session: string, event: object): Promise<string> {
+/** Returns the text that a host's hook gives the model for one event of a session. */
+async function hook(session: string, event: object, host = "claude-code"): Promise<string> {
   const input = JSON.stringify({ session_id: session, cwd: machine.project, ...event });
-  const output = await machine.run(machine.executable, ["hook", "claude-code"], input);
+  const output = await machine.run(machine.executable, ["hook", host], input);
   const reply = JSON.parse(output || "{}") as { hookSpecificOutput?: { additionalContext: string } };
   return reply.hookSpecificOutput?.additionalContext ?? "";
 }
@@ -88,7 +88,7 @@ workbench.test("the preview of a choice of folders and memories is what the hook
   await select("The shop runs on port 8123");
   await workbench.screenshot("choose");
   await workbench.quickInput.getByRole("button", { name: "OK" }).click();
-  await status("2 loaded · 1 folder");
+  await status("2 selected · 1 folder");
   const shown = await eventually(async () => {
     const text = await previewed();
     assert.match(text, /Never push to main[^]*8123/);
@@ -96,6 +96,7 @@ workbench.test("the preview of a choice of folders and memories is what the hook
   });
   assert.doesNotMatch(shown, /Tuesdays/);
   assert.equal(await prompt("one"), shown);
+  await status("2 loaded · 1 folder");
   await workbench.screenshot("preview");
 });
 
@@ -104,7 +105,7 @@ workbench.test("a folder added from the sidebar arrives with the next prompt", a
   await lens("Nothing new to send").waitFor();
   await workbench.row("Releases").hover();
   await workbench.row("Releases").getByRole("button", { name: "Add to This Session" }).click();
-  await status("3 loaded · 2 folders");
+  await status("3 selected · 2 folders");
   const shown = await eventually(async () => {
     const text = await previewed();
     assert.match(text, /Tuesdays/);
@@ -125,7 +126,7 @@ workbench.test("pausing one session or all stops memory, and resuming brings the
     assert.equal(await prompt("one"), "");
     await workbench.screenshot("paused");
     await workbench.command("Memark: Resume Memory");
-    await status("3 loaded · 2 folders");
+    await status("3 selected · 2 folders");
   }
 });
 
@@ -137,7 +138,7 @@ workbench.test("with a default, a new session is not asked, and an older one can
   await status("No memories loaded");
   await workbench.row("$(bug) [x](command:a)").waitFor();
   await workbench.row(TITLE).click();
-  await status("3 loaded · 2 folders");
+  await status("3 selected · 2 folders");
   await lens(TITLE).waitFor();
 });
 

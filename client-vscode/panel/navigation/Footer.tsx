@@ -23,6 +23,9 @@ export function Footer() {
   const capacity = useQuery("capacity", request, ["library", "settings"]).data;
   const sync = useQuery("sync.status", request, ["sync", "settings"]).data;
   const errors = useQuery("errors.list", request && { limit: 1 }, ["errors"]).data;
+  // The agent that is closest to its limit decides how full the meter is.
+  const figures = capacity?.hosts.length ? capacity.hosts : capacity ? [capacity] : [];
+  const usage = Math.max(0, ...figures.map((agent) => agent.usage));
   const last = session?.last;
 
   return (
@@ -41,10 +44,8 @@ export function Footer() {
       )}
       <ul class="rows">
         <Row place={{ view: "capacity" }} icon="dashboard">
-          {capacity && <Meter share={capacity.usage} over={capacity.compressed} />}
-          {capacity && (
-            <span class="count">{capacity.usage >= 10 ? "999%+" : panel.translator.percent(capacity.usage)}</span>
-          )}
+          {capacity && <Meter share={usage} over={figures.some((agent) => agent.limit)} />}
+          {capacity && <span class="count">{usage >= 10 ? "999%+" : panel.translator.percent(usage)}</span>}
         </Row>
         <Row place={{ view: "agents" }} icon="plug" />
         <Row place={{ view: "sync" }} icon="cloud">

@@ -2,6 +2,7 @@
 
 import { useState } from "preact/hooks";
 
+import { limitName } from "../../shared/descriptions.ts";
 import type { Result } from "../../shared/generated/operations.ts";
 import { usePanel } from "../core/panel.ts";
 import type { Place } from "../core/place.ts";
@@ -66,7 +67,10 @@ function Usage({ capacity }: { capacity: Capacity }) {
           <span>{t("Budget")}</span>
         </i>
       </div>
-      {capacity.compressed && (
+      {capacity.hosts.map((figures) => (
+        <HostFigures key={figures.host.id} figures={figures} />
+      ))}
+      {capacity.compressed && capacity.hosts.length === 0 && (
         <Banner severity="warning">
           {t(
             "{count} memory does not fit the budget, so the model gets at most its title. Archive or merge some memories, or raise the limits.|{count} memories do not fit the budget, so the model gets at most their titles. Archive or merge some memories, or raise the limits.",
@@ -104,6 +108,27 @@ function Usage({ capacity }: { capacity: Capacity }) {
       </ul>
     </Section>
   );
+}
+
+/** What one agent gets, given its own cap and the files that it loads itself. */
+function HostFigures({ figures }: { figures: Capacity["hosts"][number] }) {
+  const { t } = usePanel();
+  const { host, whole, total, limit, rulesLeftOut } = figures;
+  if (!limit) return <p class="hint">{t("{name} gets every memory in full.", { name: host.name })}</p>;
+  const sentences = [
+    t(
+      "{name} gets {whole} of {count} memory in full, because of {limit}.|{name} gets {whole} of {count} memories in full, because of {limit}.",
+      { name: host.name, whole, count: total, limit: limitName(t, figures) },
+    ),
+    rulesLeftOut > 0 && t("{count} rule does not fit.|{count} rules do not fit.", { count: rulesLeftOut }),
+    limit === "host"
+      ? t("The limits below cannot raise that cap. Archive, merge or shorten some memories.")
+      : t("Archive or merge some memories, or raise the limits."),
+    limit === "budget" &&
+      host.cap !== null &&
+      t("A larger budget helps only up to {cap}.", { cap: limitName(t, { limit: "host", host }) }),
+  ];
+  return <Banner severity={rulesLeftOut > 0 ? "error" : "warning"}>{sentences.filter(Boolean).join(" ")}</Banner>;
 }
 
 function Longest({ capacity: { longest } }: { capacity: Capacity }) {

@@ -1,6 +1,6 @@
 /** The texts that describe a session, shared by the sidebar, the status bar and the preview. */
 
-import { lastSent } from "../../shared/descriptions.ts";
+import { lastSent, limitName } from "../../shared/descriptions.ts";
 import { t, translator } from "../language.ts";
 import type { Session, ViewState } from "./model.ts";
 
@@ -22,11 +22,24 @@ export function loadSummary(session: Session, state: ViewState): string {
       return t("No memories loaded");
     case "loaded": {
       const folders = session.folderCount;
-      const loaded = t("{count} loaded", { count: session.count });
+      const loaded = sentSummary(session);
       if (folders === 0) return loaded;
       return `${loaded} · ${t("{count} folder|{count} folders", { count: folders })}`;
     }
   }
+}
+
+/** Says "loaded" only of memories that the session's model was really sent. */
+function sentSummary(session: Session): string {
+  const { count, sent } = session;
+  if (isWaiting(session)) return t("{count} selected", { count });
+  if (sent && sent.whole < count) return t("{whole} of {count} loaded in full", { whole: sent.whole, count });
+  return t("{count} loaded", { count });
+}
+
+/** Whether some of the selected memories are still to be sent. */
+function isWaiting({ count, sent }: Session): boolean {
+  return sent !== null && !sent.limit && sent.whole + sent.shortened + sent.titles < count;
 }
 
 export function tooltipLines(session: Session, state: ViewState): string[] {
@@ -36,6 +49,9 @@ export function tooltipLines(session: Session, state: ViewState): string[] {
     [session.hostName, project, translator().ago(session.active)].filter(Boolean).join(" · "),
   ];
   if (session.inherited) lines.push(t("This session uses the default for new sessions."));
+  if (session.sent?.limit)
+    lines.push(t("The rest did not fit because of {limit}.", { limit: limitName(t, session.sent) }));
+  if (isWaiting(session)) lines.push(t("Some of the selected memories have not been sent yet."));
   if (session.last) lines.push(lastSent(translator(), session.last));
   return lines;
 }
