@@ -4,6 +4,7 @@
 @pytest.mark.hosts(only=[Codex])             only these drivers
 """
 
+import compileall
 import json
 
 import pytest
@@ -14,7 +15,7 @@ from tests.conformance.drivers.codex import Codex
 from tests.conformance.drivers.copilot import Copilot
 from tests.conformance.drivers.gemini import Gemini
 from tests.conformance.drivers.opencode import OpenCode
-from tests.conformance.sandbox import packages
+from tests.conformance.sandbox import ROOT, packages
 
 DRIVERS = (ClaudeCode, Codex, Gemini, Copilot, OpenCode)
 
@@ -23,6 +24,7 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "hosts(only, needs): where a scenario runs")
     if not packages().is_dir():
         raise pytest.UsageError("The hosts are not installed. Run: scripts/test hosts")
+    compileall.compile_dir(ROOT / "server", quiet=1)  # in the sandbox, Python cannot save bytecode
 
 
 def pytest_report_header():

@@ -14,9 +14,10 @@ def assert_it_works(conversation, prompt):
 
 
 def test_a_broken_library_or_a_failing_hook_blocks_nothing(world, conversation):
+    world.run("add", "Staging", "--body", FACT)
+    for file in (*world.root.glob(".state/*.db"), world.root / ".state/config.json"):
+        file.write_text("Not what belongs here. " * 100)
     world.write("MEMORY.md", b"\xff\xfe<!-- memory:mem_broken -->\x00")
-    for name in ("config.json", "index.db", "sessions.db"):
-        world.write(f".state/{name}", "Not what belongs here. " * 100)
     assert_it_works(conversation, "The library is broken")
 
     conversation.remove_memark()

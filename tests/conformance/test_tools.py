@@ -17,6 +17,7 @@ def test_a_proposal_lands_in_the_inbox_with_its_project_and_session(world, conve
     assert (session["host"], session["title"]) == (conversation.host, "Remember the port")
     assert proposal["session"] == session["id"]
     assert proposal["id"][:12] in turn.results[0]
+    assert "memory_write" in str(turn.first.tools), "the model should not have to search"
 
 
 def test_the_hosts_own_tools_work_as_before(world, conversation):

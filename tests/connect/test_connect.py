@@ -109,7 +109,8 @@ def test_each_host_gets_its_own_format(world):
         "alwaysLoad": True,
     }
     assert tomllib.loads((world.home / ".codex/config.toml").read_text()) == {
-        "mcp_servers": {"memark": server("codex")}
+        "mcp_optional_startup_grace_ms": 30_001,
+        "mcp_servers": {"memark": {**server("codex"), "omit_tools_from": ["deferred"]}},
     }
     gemini = read(world, ".gemini/settings.json")
     assert gemini["hooks"]["BeforeAgent"][0]["hooks"][0]["timeout"] == 30_000
@@ -219,6 +220,8 @@ def test_another_server_of_the_same_name_is_left_alone(world):
     [
         "",
         'model = "o"',
+        "mcp_optional_startup_grace_ms = 0\n",
+        "#:schema config.json\n# about the tui\n[tui]\nx = 1\n",
         'model = "o"\r\n\r\n# c\r\n[tui]\r\nx = 1\r\n',
         'mcp_servers = { docs = { command = "d" } } # inline\n',
         'mcp_servers.docs.command = "d"\nmodel = "o"\n[tui]\nx = 1\n',
@@ -232,10 +235,19 @@ def test_every_spelling_of_toml_keeps_its_values_and_comments(world, monkeypatch
     world.op("connect", host="codex", apply=True)
     after = tomllib.loads(file.read_text())
     assert after["mcp_servers"].pop("memark")["env"] == {"MEMARK_DIR": str(world.root)}
-    assert after == {"mcp_servers": {}, **before}
+    assert after == {"mcp_servers": {}, "mcp_optional_startup_grace_ms": 30_001, **before}
     world.op("disconnect", host="codex", apply=True)
     assert tomllib.loads(file.read_text()) == before
     assert file.read_text().count("#") == text.count("#")
+
+
+def test_a_top_level_setting_separates_no_comment_from_its_subject(world):
+    schema, rest = "#:schema config.json\n", "# about the tui\n[tui]\nx = 1\n"
+    file = put(world, ".codex/config.toml", schema + rest)
+    world.op("connect", host="codex", apply=True)
+    assert file.read_text().startswith(f"{schema}mcp_optional_startup_grace_ms = 30001\n{rest}")
+    world.op("disconnect", host="codex", apply=True)
+    assert file.read_text() == schema + rest
 
 
 def test_a_comment_written_below_our_table_outlives_it(world):

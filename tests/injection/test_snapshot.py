@@ -264,7 +264,7 @@ def test_what_a_host_loads_by_itself_is_not_sent_to_it_again(world):
     )
     assert "Use pnpm" not in text(world, host="codex")
     assert "2 of 2" in text(world, host="codex")
-    assert "Use pnpm" in text(world, host="claude-code")
+    assert "Use pnpm" in text(world, host="gemini")
     (world.project / "CLAUDE.md").symlink_to(agents)
     assert "Use pnpm" not in text(world, host="claude-code")
     agents.unlink()

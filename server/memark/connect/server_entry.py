@@ -19,6 +19,9 @@ class ServerEntry:
 
     def add(self) -> None:
         """Add the entry, or update it and keep the options that the user has added."""
+        for name, value in self._host.server_settings().items():
+            if self.file.get([name]) is None:
+                self.file.set([name], value)
         launch = this_install("mcp", "--host", self._host.id)
         entry = self._host.server_entry([*launch.program, *launch.arguments])
         variables_key = self._host.server_variables_key
@@ -47,3 +50,6 @@ class ServerEntry:
     def remove(self) -> None:
         if self.installed():
             self.file.delete(self._path)
+        for name, value in self._host.server_settings().items():
+            if self.file.get([name]) == value:
+                self.file.delete([name])

@@ -27,6 +27,11 @@ class Toml:
             gap = "" if not self._text else "\n" if self._text.endswith("\n") else "\n\n"
             with contextlib.suppress(tomllib.TOMLDecodeError):  # its parent is an inline table
                 return self._load(self._text + gap + tomlkit.dumps(_nested(path, value)))
+        elif len(path) == 1 and path[0] not in self.value:
+            # The same goes for a new top-level key. An editor's schema comment must stay first.
+            at = self._text.find("\n") + 1 if self._text.startswith("#:schema") else 0
+            line = tomlkit.dumps(_nested(path, value))
+            return self._load(self._text[:at] + line + self._text[at:])
         document = tomlkit.parse(self._text)
         table: Any = document
         while len(path) > 1 and path[0] in table:

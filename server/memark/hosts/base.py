@@ -20,7 +20,7 @@ HOOK_SECONDS = 30
 """How long a host is told to wait for the hook, which gives up by itself much earlier."""
 SERVER_NAME = "memark"
 
-_LOADED_BYTES = 32 * 1024
+LOADED_BYTES = 32 * 1024
 """Codex reads no more of its instruction files than this."""
 
 _COMMON_EVENTS: Mapping[str, EventKind] = {
@@ -224,6 +224,13 @@ class Host:
         arguments = entry.get("args")
         return [entry.get("command"), *arguments] if isinstance(arguments, list) else []
 
+    def server_settings(self) -> dict[str, object]:
+        """Return top-level settings of `servers_file` that the server needs.
+
+        A user's own value stays. Memark knows its own by the value, which should be an unusual one.
+        """
+        return {}
+
     def off_switches(self) -> list[OffSwitch]:
         """List the settings with which the user can keep the host from using Memark."""
         entry = f"{self.servers_key}.{SERVER_NAME}"
@@ -263,7 +270,7 @@ def in_home(*parts: str) -> str:
     return os.path.join(os.path.expanduser("~"), *parts)
 
 
-def read_start(path: str, limit: int = _LOADED_BYTES) -> bytes:
+def read_start(path: str, limit: int = LOADED_BYTES) -> bytes:
     """Read as much of a file as every host loads, or nothing if the file cannot be read."""
     try:
         with open(path, "rb") as file:

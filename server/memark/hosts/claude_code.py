@@ -6,8 +6,12 @@ from collections.abc import Sequence
 
 from memark.hosts.base import Host, OffSwitch, in_home, read_start
 from memark.hosts.events import Payload, Subscription
-from memark.hosts.instructions import existing, rules, with_includes
+from memark.hosts.instructions import claude_rules, existing, is_within, with_includes
 
+_CLAUDE_MD = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
+_INSTRUCTION_SETTINGS = (b"claudeMdExcludes", b"instructionFiles")
+_CLOUD_PROVIDERS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
+"""Claude Code did not read AGENTS.md with these when it first read that file."""
 _NO_AUTO_MEMORY = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 _AUTO_MEMORY_BYTES, _AUTO_MEMORY_LINES = 25_000, 200
 """Claude Code loads only this much of its own MEMORY.md."""
@@ -64,20 +68,40 @@ class ClaudeCode(Host):
         files = existing(own, "settings.json", "settings.local.json")
         settings = b"".join(read_start(path, 1 << 20) for path in files)
         found = []
-        if b"claudeMdExcludes" not in settings:
-            project = existing(folders, *self.nested_files, ".claude/CLAUDE.md")
-            # Claude Code asks the user before it follows an include out of the working folder.
-            found += with_includes(project, within=folders[0] if folders else None)
-            found += with_includes(existing([home], "CLAUDE.md"), within=None)
-            every_rule = (rule for folder in own for rule in rules(folder, ".md"))
-            found += [path for path, header in every_rule if "paths" not in header]
-        has_variable = _NO_AUTO_MEMORY in os.environ or _NO_AUTO_MEMORY.encode() in settings
+        if not any(name in settings for name in _INSTRUCTION_SETTINGS):
+            user = existing([home], "CLAUDE.md") + claude_rules(home)
+            found += with_includes(user, within=None)
+            if folders:
+                # Claude Code asks the user before it follows an include out of the working folder.
+                found += with_includes(self._project_files(folders, settings), within=folders[0])
+        has_variable = _is_set(_NO_AUTO_MEMORY, settings)
         if folders and not has_variable and b"autoMemory" not in settings:
             for path in existing([home], f"projects/{_slug(folders[-1])}/memory/MEMORY.md"):
                 data = read_start(path)
                 if len(data) <= _AUTO_MEMORY_BYTES and data.count(b"\n") < _AUTO_MEMORY_LINES:
                     found.append(path)
         return found
+
+    def _project_files(self, folders: list[str], settings: bytes) -> list[str]:
+        found = existing(folders, *_CLAUDE_MD)
+        if not found and self._reads_agents_md(folders[-1], settings):
+            found = existing(folders, "AGENTS.md", ".claude/AGENTS.md")
+        for folder in folders:
+            for path in claude_rules(os.path.join(folder, self.folder)):
+                unlinked = os.path.join(os.path.realpath(folder), os.path.relpath(path, folder))
+                # A rule that is a link counts as an include.
+                if os.path.realpath(path) == unlinked or is_within(path, folders[0]):
+                    found.append(path)
+        return found
+
+    def _reads_agents_md(self, root: str, settings: bytes) -> bool:
+        """AGENTS.md stands in for CLAUDE.md only if no folder above the project has one either."""
+        if b"agents-md" in settings or any(_is_set(name, settings) for name in _CLOUD_PROVIDERS):
+            return False
+        above = [root]
+        while (parent := os.path.dirname(above[-1])) != above[-1]:
+            above.append(parent)
+        return set(existing(above, *_CLAUDE_MD)) <= {os.path.join(self.home(), "CLAUDE.md")}
 
     def recognises(self, payload: Payload) -> bool:
         """Claude Code sends none of these keys. The hosts that run its hooks each send one."""
@@ -98,6 +122,10 @@ class ClaudeCode(Host):
     def off_switches(self) -> list[OffSwitch]:
         all_hooks = (self.hooks_file(), "disableAllHooks", lambda value: value is True)
         return [all_hooks, *super().off_switches()]
+
+
+def _is_set(variable: str, settings: bytes) -> bool:
+    return variable in os.environ or variable.encode() in settings
 
 
 def _slug(path: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from memark.hosts.base import Host, OffSwitch, in_home
 from memark.hosts.events import Event, EventKind, Payload, Subscription
-from memark.hosts.instructions import existing
+from memark.hosts.instructions import claude_rules, existing, rules, with_includes
 
 
 class CopilotHooks(Host):
@@ -79,11 +79,15 @@ class Copilot(CopilotHooks):
         return is_folder or parts[-1].endswith("instructions.md")
 
     def loaded_files(self, folders: list[str]) -> list[str]:
-        return [
-            *existing([self.home()], "copilot-instructions.md"),
-            *existing(folders[-1:], ".github/copilot-instructions.md"),
-            *existing(folders, "AGENTS.md", "CLAUDE.md", "GEMINI.md"),
-        ]
+        found = existing([self.home()], "copilot-instructions.md") + existing(folders, "GEMINI.md")
+        including = existing(folders, ".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md")
+        found += with_includes(including, folders[-1] if folders else None, first="[^~/]")
+        for folder in folders:
+            found += claude_rules(os.path.join(folder, ".claude"))
+        for folder in (self.home(), *(os.path.join(root, self.folder) for root in folders[-1:])):
+            scoped = rules(os.path.join(folder, "instructions"), ".instructions.md")
+            found += [path for path, header in scoped if header.get("applyTo") == "**"]
+        return found
 
     def recognises(self, payload: Payload) -> bool:
         return not self.is_local_agent(payload)

@@ -43,7 +43,7 @@ class Cursor(Host):
         return existing(folders[:1], "AGENTS.md", ".cursorrules") + [
             path
             for folder in folders[:1]
-            for path, header in rules(os.path.join(folder, self.folder), ".mdc")
+            for path, header in rules(os.path.join(folder, self.folder, "rules"), ".mdc")
             if header.get("alwaysApply") is True
         ]
 

@@ -34,9 +34,10 @@ class Gemini(Host):
         return ["GEMINI.md"]
 
     def loaded_files(self, folders: list[str]) -> list[str]:
+        root, home, first = folders[-1] if folders else None, self.home(), "[A-Za-z./]"
         return [
-            *with_includes(existing(folders, "GEMINI.md"), within=folders[0] if folders else None),
-            *with_includes(existing([self.home()], "GEMINI.md"), within=self.home()),
+            *with_includes(existing(folders, "GEMINI.md"), root, first),
+            *with_includes(existing([home], "GEMINI.md"), home, first),
         ]
 
     def event_kind(self, name: str, payload: Payload) -> EventKind | None:

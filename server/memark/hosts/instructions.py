@@ -13,7 +13,7 @@ CODE_OR_COMMENT = r"""(?msx)
     | ^(?:[ ]{4}|\t)[^\n]*               # indented code
     | (?<!`)(`++)[^\n]*?\2               # a code span
     | <!--.*?(?:-->|\Z)"""
-_INCLUDE = r"(?<!\S)@(\S+\.md)(?!\S)"
+_INCLUDE = r"(?<!\S)@(?={first})(\S+\.md)(?!\S)"
 
 
 def existing(folders: list[str], *names: str) -> list[str]:
@@ -22,21 +22,25 @@ def existing(folders: list[str], *names: str) -> list[str]:
     return list(filter(os.path.isfile, paths))
 
 
-def with_includes(files: list[str], within: str | None) -> list[str]:
-    """Add the files that `files` include as `@path.md`, recursively, if they are `within`."""
+def with_includes(
+    files: list[str], within: str | None, first: str = "[A-Za-z0-9._~/-]"
+) -> list[str]:
+    """Add the files that `files` include as `@path.md`, recursively, if they are `within`.
+
+    `first` matches the characters with which the host lets an included path start.
+    """
     found, level = list(files), files
     for _ in range(_MAX_INCLUDE_DEPTH):
-        named = dict.fromkeys(path for file in level for path in _includes(file))
-        level = [path for path in named if path not in found and _is_within(path, within)]
+        named = dict.fromkeys(path for file in level for path in _includes(file, first))
+        level = [path for path in named if path not in found and is_within(path, within)]
         level = list(filter(os.path.isfile, level))[: max(0, _MAX_FILES - len(found))]
         found += level
     return found
 
 
 def rules(folder: str, ending: str) -> Iterator[tuple[str, dict[str, object]]]:
-    """Yield each file below the `rules` subfolder of `folder`, with its front matter."""
-    walk = os.walk(os.path.join(folder, "rules"))
-    paths = (os.path.join(parent, name) for parent, _, names in walk for name in names)
+    """Yield each file below `folder` whose name has this ending, with its front matter."""
+    paths = (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names)
     for path in sorted(path for path in paths if path.endswith(ending))[:_MAX_FILES]:
         from memark.text import front_matter
 
@@ -44,14 +48,20 @@ def rules(folder: str, ending: str) -> Iterator[tuple[str, dict[str, object]]]:
             yield path, front_matter.read(read_start(path))
 
 
-def _includes(file: str) -> list[str]:
+def claude_rules(folder: str) -> list[str]:
+    """List the rules in a `.claude` folder that are not limited to certain paths."""
+    found = rules(os.path.join(folder, "rules"), ".md")
+    return [path for path, header in found if "paths" not in header]
+
+
+def is_within(path: str, folder: str | None) -> bool:
+    return not folder or os.path.realpath(path).startswith(os.path.realpath(folder) + os.sep)
+
+
+def _includes(file: str, first: str) -> list[str]:
     text = read_start(file).decode("utf-8-sig", "replace")
     if "@" not in text or "\0" in text:
         return []
     folder = os.path.dirname(os.path.realpath(file))
-    names = re.findall(_INCLUDE, re.sub(CODE_OR_COMMENT, "`", text))
+    names = re.findall(_INCLUDE.format(first=first), re.sub(CODE_OR_COMMENT, "`", text))
     return [os.path.normpath(os.path.join(folder, os.path.expanduser(name))) for name in names]
-
-
-def _is_within(path: str, folder: str | None) -> bool:
-    return not folder or os.path.realpath(path).startswith(os.path.realpath(folder) + os.sep)

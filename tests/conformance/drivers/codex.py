@@ -5,7 +5,7 @@ import shlex
 
 from tests.conformance.apis import Call, Reply
 from tests.conformance.drivers.base import KEY, MODEL_URL, Driver
-from tests.conformance.steps import Subagent
+from tests.conformance.steps import Mcp, Subagent
 
 _CONFIG = f"""\
 model_provider = "scripted"
@@ -75,6 +75,11 @@ class CodexWithToolSearch(Codex):
     """With an older model of its own, which calls tools directly and has a search for more."""
 
     model = "gpt-5.5"
+
+    def play(self, step, request):
+        if isinstance(step, Mcp) and f"mcp__memark.{step.tool}" not in request.tools:
+            request = yield Reply([Call("tool_search", {"query": step.tool})])
+        return (yield from super().play(step, request))
 
     def mcp(self, tool, arguments):
         return Call(tool, arguments, "mcp__memark")
