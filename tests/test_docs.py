@@ -1,3 +1,4 @@
+import json
 import re
 
 from memark.cli.main import command_line
@@ -41,3 +42,9 @@ def test_examples_use_commands_and_options_that_exist():
             if command is command_line() or not used <= options | {"--help"}:
                 unknown.append((page.name, example))
     assert unknown == []
+
+
+def test_the_table_of_hosts_names_the_versions_that_are_run():
+    pins = json.loads((ROOT / "tests/conformance/npm/package.json").read_bytes())["dependencies"]
+    page = (ROOT / "docs/hosts/README.md").read_text(encoding="utf-8")
+    assert sorted(re.findall(r"\| (\d+\.\d+\.\d+) \|", page)) == sorted(pins.values())
