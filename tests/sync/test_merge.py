@@ -360,7 +360,7 @@ def test_a_local_only_project_neither_leaves_nor_changes(world, bare, a, b):
     b.add("Theirs", project=True)
     converge(b, a)
     assert a.titles() == ["Private", "Public"]
-    a.retype("localOnly: true\n", "", f"workspaces/{key}/project.md")
+    a.op("projects.set", localOnly=False)
     converge(a, b)
     assert a.titles() == b.titles() == ["Private", "Public", "Theirs"]
 

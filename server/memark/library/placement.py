@@ -93,7 +93,10 @@ class Placement:
         if not os.path.exists(layout.absolute(path)):
             here = projects.project_at(layout, self._cwd)
             project = here if here and here.key == key else projects.describe(layout, key)
-            self.headers.setdefault(path, {}).setdefault("name", name or project.name)
+            header = self.headers.setdefault(path, {})
+            header.setdefault("name", name or project.name)
+            if project.local_only:  # its earlier `project.md` was deleted
+                header.setdefault("localOnly", True)
 
     def _part(self, place: Place, folder: Folder | None, size: int) -> str:
         group = (place.kind, place.project, folder.id if folder else place.stem)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memark.store import local_only
 from memark.store.checkouts import Checkout, Registry, checkout_of, repository, superproject
 from memark.store.layout import PROJECT_FILE, Layout
 from memark.text import front_matter, git_urls
@@ -76,17 +77,22 @@ def project_file(key: str) -> str:
 
 
 def project_facts(layout: Layout, key: str) -> dict[str, object]:
+    """The keys of a `project.md`. A project stays local only when the file merely loses the flag."""
     try:
         with open(layout.absolute(project_file(key)), "rb") as file:
             data = file.read(65536)
     except (FileNotFoundError, NotADirectoryError):
-        return {}
+        return {"localOnly": True} if local_only.is_marked(layout, key) else {}
     except OSError as error:  # it may be what keeps the project from being uploaded
         layout.report_unreadable(project_file(key), error)
         return {"localOnly": True}
     facts = front_matter.read(data)
     # Another spelling, a broken fence or UTF-16 must not upload a project.
     if "localOnly" not in facts and re.search(_SAYS_LOCAL, data.replace(b"\0", b"")):
+        facts["localOnly"] = True
+    if "localOnly" in facts:
+        local_only.set_marked(layout, key, facts["localOnly"] is not False)
+    elif local_only.is_marked(layout, key) or (not facts and _is_damaged(data)):
         facts["localOnly"] = True
     return facts
 
@@ -99,6 +105,12 @@ def follow_links(layout: Layout, key: str) -> str:
             break
         passed.add(key := target)
     return key
+
+
+def _is_damaged(data: bytes) -> bool:
+    """Whether a file is empty, or ends within its front matter."""
+    text = data.removeprefix(front_matter.BOM).strip(b"\0 \t\r\n")
+    return b"---".startswith(text[:3]) and not front_matter.body_start(text)
 
 
 def _project_checkout(layout: Layout, registry: Registry, folder: str) -> Checkout | None:

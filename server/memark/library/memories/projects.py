@@ -10,6 +10,7 @@ from memark.library.memories.overview import ProjectRow, list_projects
 from memark.library.preview import Outcome, outcome, staged
 from memark.messages import MemarkError, tr
 from memark.store import projects
+from memark.store.local_only import is_marked, marker_path
 
 MAX_NAME = 200
 
@@ -36,6 +37,9 @@ def update(
         if fields:
             change.placement.ensure_project(key)
             change.set_header(projects.project_file(key), fields)
+        if local_only is not None:  # as a part of the change, so that an undo reverses it too
+            before = b"" if is_marked(library.layout, key) else None
+            change.replace_file(marker_path(key), before, b"" if local_only else None)
     return _row(library, key)
 
 

@@ -13,6 +13,7 @@ from memark.index.redacted import has_secret, is_in_secret_folder, secret_folder
 from memark.library.lookup import meta_of
 from memark.store import projects
 from memark.store.layout import Layout
+from memark.store.local_only import marked_keys
 from memark.text.meta import PROJECT_KEY
 
 Reason = Literal["local-only", "secret", "broken", "file-proposal"]
@@ -74,7 +75,7 @@ def local_only_keys(layout: Layout) -> frozenset[str]:
     """Projects that are local only, are linked to one that is, or have a key that is unsafe."""
     return frozenset(
         key
-        for key in project_keys(layout)
+        for key in project_keys(layout).union(filter(is_unicode, marked_keys(layout)))
         if not PROJECT_KEY.fullmatch(key)
         or any(
             projects.project_facts(layout, linked).get("localOnly", False) is not False
