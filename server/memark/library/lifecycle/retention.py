@@ -18,13 +18,13 @@ from memark.library.lifecycle import inbox
 from memark.library.lookup import editable, meta_of
 from memark.library.preview import SHOWN_TITLES, Outcome, staged
 from memark.messages import MemarkError, tr, trn
-from memark.store import backups, files, settings, tombstones
+from memark.store import backups, clock, files, settings, tombstones
+from memark.store.clock import DAY
 from memark.store.layout import Layout
 from memark.store.settings import Settings
 from memark.store.tombstones import Tombstone
 from memark.text import dates
 
-_DAY = 86400
 _IN_TRASH = filters.having(shelf="trash")
 
 
@@ -32,13 +32,20 @@ def expire(library: Library) -> None:
     """Purge expired trash and tombstones. The library must just have been refreshed.
 
     This is cheap when nothing has expired. It does not wait for another writer, and it logs its
-    failures instead of raising them.
+    failures instead of raising them. It does nothing for a while after the clock has jumped.
     """
     layout = library.layout
     try:
         now, current = time.time(), library.settings()
-        if not _due(library.index, current, now) and not _expired(
-            layout, current.tombstone_days, tombstones.load(layout), now
+        is_paused = clock.is_expiry_paused(
+            layout,
+            now,
+            current.recycle_days,
+            lambda: max((file.modified for file in library.index.files()), default=now),
+        )
+        if is_paused or not (
+            _due(library.index, current, now)
+            or _expired(layout, current.tombstone_days, tombstones.load(layout), now)
         ):
             return
         with library.change("expire", undoable=False, wait=0) as change:
@@ -89,7 +96,7 @@ def prune_trash(library: Library, days: int | None = None, apply: bool = False) 
         if days is None:
             due = _due(change.index, change.settings, change.now)
         else:
-            due = _older(change.index, "shelved", change.now - _days(days) * _DAY)
+            due = _older(change.index, "shelved", change.now - _days(days) * DAY)
         return purge_entries(change, due, apply=apply)
 
 
@@ -105,13 +112,13 @@ def set_retention(library: Library, days: int, apply: bool = False) -> Retained:
     days = settings.validate("recycleDays", days)
     require_unlocked("recycleDays", settings.locking_variable("recycleDays"))
     with staged(library, tr("change how long the trash is kept"), apply=apply) as change:
-        due = _older(change.index, "shelved", change.now - days * _DAY) if days else []
+        due = _older(change.index, "shelved", change.now - days * DAY) if days else []
         purged = purge_entries(change, due, apply=apply)
         gone = set(purged.ids)
         for entry in _older(change.index, "shelved", float("inf")):
             if entry.id not in gone and not entry.shadowed:
                 memory = editable(change.index, entry)
-                until = dates.seconds(memory.meta.shelved or "") + days * _DAY
+                until = dates.seconds(memory.meta.shelved or "") + days * DAY
                 meta = evolve(memory.meta, purge_after=dates.timestamp(until) if days else None)
                 change.put(evolve(memory, meta=meta))
     if apply:
@@ -185,7 +192,7 @@ def _due(index: Index, current: Settings, now: float) -> list[Entry]:
     """List the records that are past both their own purge date and this machine's period."""
     if not current.recycle_days:
         return []
-    limit = now - current.recycle_days * _DAY
+    limit = now - current.recycle_days * DAY
     return [
         entry
         for entry in _older(index, "purge_after", now)
@@ -203,7 +210,7 @@ def _older(index: Index, column: str, moment: float) -> list[Entry]:
 
 
 def _expired(layout: Layout, days: int, kept: Mapping[str, Tombstone], now: float) -> set[str]:
-    limit = now - days * _DAY
+    limit = now - days * DAY
     old = {key: tombstone for key, tombstone in kept.items() if tombstone.at <= limit}
     return tombstones.may_expire(layout, old) if old else set()
 

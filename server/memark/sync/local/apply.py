@@ -7,7 +7,7 @@ from attrs import evolve
 from memark.index import filters, orders
 from memark.library.change import Change
 from memark.library.lifecycle import vanished
-from memark.store import files, projects
+from memark.store import clock, files, projects
 from memark.store.layout import place_of
 from memark.store.tombstones import Tombstone
 from memark.sync.local.exclusions import local_only_keys
@@ -16,6 +16,7 @@ from memark.sync.merge.fields import Values, name_in
 from memark.sync.merge.model import Plan
 from memark.sync.merge.register import FINGERPRINT, fingerprint
 from memark.sync.merge.state import State
+from memark.text import dates
 from memark.text.edits import Edit, append, apply_edits, insert_anchor
 from memark.text.parser import Document, Record, anchor_line, parse
 from memark.text.types import Home
@@ -51,6 +52,10 @@ def stage(change: Change, plan: Plan) -> None:
             change.tombstones[key] = Tombstone(at, "")
     for memory in plan.puts:
         change.tombstones.pop(memory.id, None)
+    purge_dates = (put.meta.purge_after for put in plan.puts if put.shelf == "trash")
+    if any(dates.seconds(date) < change.now - clock.LONGEST_GAP for date in purge_dates if date):
+        # The device that trashed it may have a slow clock, or this one a fast clock.
+        clock.pause_expiry(change.index.layout, change.now, change.settings.recycle_days)
 
 
 def anchor_legacy_duplicates(change: Change, base: State, remote: State) -> None:
