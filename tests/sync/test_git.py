@@ -200,6 +200,20 @@ def test_edits_on_the_website_come_back_as_edits(world, bare, website, a, b):
     assert world.git("show", "main:README.md", cwd=bare) == "Mine."
 
 
+def test_an_older_file_put_back_on_the_website_waits_for_review(world, bare, website, a):
+    purged, trashed, disabled = (a.add(title) for title in ("Purged", "Trashed", "Disabled"))
+    edited = a.add("Edited", "Old.")
+    a.sync()
+    old = world.git("show", "main:MEMORY.md", cwd=bare)
+    a.do("trash", purged, trashed), a.do("purge", purged)
+    a.edit(disabled, enabled=False), a.edit(edited, body="New.")
+    a.sync()
+    website({"MEMORY.md": lambda _: old})
+    a.sync()
+    assert (a.ids(), a.show(edited)["body"]) == ([edited], "New.")
+    assert a.titles("inbox") == ["Disabled", "Edited", "Purged", "Trashed"]
+
+
 def test_an_edit_on_the_website_can_conflict(website, a):
     key = a.add("One", "Old.")
     a.sync()

@@ -22,7 +22,7 @@ def test_a_script_that_no_longer_reaches_its_case_fails(action):
 @pytest.mark.slow
 def test_random_histories_converge_and_lose_nothing():
     runs = [RandomHistory(seed).play() for seed in range(150)]
-    for kind in ("cut", "races", "conflicts received", "lose_state", "copy"):
+    for kind in ("cut", "races", "conflicts received", "lose_state", "copy", "restore_file"):
         assert sum(counts[kind] for counts in runs) > 30
 
 

@@ -178,6 +178,10 @@ class Handler:
         self.indexing = True
         try:
             self._index.refresh()
+            if self._index.returned():  # rare, and only a write can put the newer text back
+                from memark.library.library import Library
+
+                Library(self._layout.root).refresh()
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
                 raise

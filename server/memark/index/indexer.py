@@ -12,6 +12,7 @@ from memark.index import rows
 from memark.index.changes import signature
 from memark.index.entry import Entry, File
 from memark.index.fulltext import TermWriter
+from memark.index.old_versions import OldVersions
 from memark.index.schema import ENTRY_COLUMNS
 from memark.index.truncation import Truncation
 from memark.store import files
@@ -86,6 +87,11 @@ class Indexer:
     def finish(self) -> None:
         if self._changed:
             self._terms.finish()
+            old = OldVersions(self._db, self._layout, self._last_old_key, self._last_old_vanished)
+            if self._own_write:
+                old.note_own_write()
+            else:
+                old.check_edits()
             self._date_new_records()
             self._rank_copies()
             self._forget_reappeared()

@@ -91,6 +91,13 @@ class Records(ABC):
         )
         return list(map(Entry._make, self.db.execute(f"SELECT * FROM vanished WHERE {where}")))
 
+    def returned(self) -> list[tuple[Entry, Entry | None]]:
+        """The old versions that are back in files with no conflict, each with what it overwrote."""
+        entries = self.select(Filter("key IN returned") & filters.IN_CLEAN_FILE)
+        rows = self.db.execute("SELECT * FROM overwritten") if entries else ()
+        overwritten = {entry.anchor: entry for entry in map(Entry._make, rows)}
+        return [(entry, overwritten.get(entry.anchor)) for entry in entries]
+
     def cut_off(self) -> list[Entry]:
         """What is left of the records that were cut off. `vanished` has their earlier text."""
         was_longer = "SELECT 1 FROM vanished WHERE path = records.path AND anchor IS records.anchor"

@@ -65,6 +65,11 @@ TABLES = (
     f"CREATE TABLE vanished ({ENTRY_COLUMNS})",
     # Files that went missing or were emptied. The user is asked about their vanished records.
     "CREATE TABLE missing (path TEXT PRIMARY KEY)",
+    # Each record's earlier live versions, and whether Memark has changed the record since.
+    "CREATE TABLE versions (anchor, digest, path, replaced, PRIMARY KEY (anchor, digest))",
+    # The keys of the records that an older file has brought back, and the rows that they overwrote.
+    "CREATE TABLE returned (key INTEGER PRIMARY KEY)",
+    f"CREATE TABLE overwritten ({ENTRY_COLUMNS})",
     # Each record's search terms, under its key. See `index.fulltext`.
     """CREATE VIRTUAL TABLE terms USING fts5 (
         title_terms, tag_terms, body_terms, tokenize = "ascii tokenchars '+#_'"

@@ -88,10 +88,14 @@ class Change:
         """Remove a record and its shadowed copies from the library, without leaving a tombstone."""
         self._staged[memory_id] = None
 
+    def remove_copy(self, entry: Entry) -> None:
+        """Remove one record, and leave the other copies of its id."""
+        self.direct.records.append(_drop(entry))
+
     def purge(self, entry: Entry) -> None:
         """Delete a record permanently. It leaves a tombstone, unless it is a shadowed copy."""
         if entry.shadowed:
-            self.direct.records.append(_drop(entry))
+            self.remove_copy(entry)
         else:
             self.remove(entry.id)
             self.tombstones[entry.id] = Tombstone(self.now, entry.text_digest)
@@ -228,6 +232,8 @@ class Change:
         """Refuse a file that shares an id with another live file, which the parser cannot see."""
         if path in self.placement.conflicted and path not in self._repaired:
             for entry in self.index.select(filters.having(path=path) & filters.DUPLICATED_ID):
+                if _drop(entry) in self.direct.records:
+                    continue  # this change ends the duplication
                 where = f"{self.index.layout.absolute(entry.path)}:{entry.line}"
                 raise MemarkError("duplicate-anchor", f"{where}: {describe('duplicate-anchor')}")
 

@@ -8,7 +8,7 @@ from functools import partial
 
 from memark.index.connection import Index, Progress
 from memark.library.change import Change
-from memark.library.lifecycle import vanished
+from memark.library.lifecycle import old_versions, vanished
 from memark.messages import MemarkError, tr
 from memark.store import backups, settings, sidecars, transaction
 from memark.store.environment import locate
@@ -87,7 +87,7 @@ class Library:
         """
         self._follow_location()
         self.index.refresh()
-        if transaction.interrupted(self.layout) or self.index.vanished():
+        if transaction.interrupted(self.layout) or self.index.vanished() or self.index.returned():
             try:
                 with self.change(tr("repair"), undoable=False, wait=0):
                     pass
@@ -109,6 +109,7 @@ class Library:
             transaction.recover(self.layout, check_lock)
             self.index.refresh()
             self._trash_vanished(check_lock)
+            self._review_old_versions(check_lock)
             change = Change(self.index, self.settings(), self.cwd)
             yield change
             backup = self._commit(change, check_lock, label)
@@ -163,6 +164,17 @@ class Library:
                 ),
                 command="memark location PATH",
             )
+
+    def _review_old_versions(self, check_lock: Callable[[], None]) -> None:
+        if self.index.returned():
+            change = Change(self.index, self.settings(), self.cwd)
+            try:
+                notice = old_versions.to_inbox(change)
+                self._commit(change, check_lock, "rescue")
+            except MemarkError as error:  # The index keeps them from models meanwhile.
+                self.layout.errors.record_once("inbox", error.message)
+            else:
+                self.layout.errors.record("inbox", notice, "notice")
 
     def _trash_vanished(self, check_lock: Callable[[], None]) -> None:
         if entries := self.index.vanished():

@@ -3,13 +3,15 @@
 import os
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from memark.messages import MemarkError, tr
 from memark.store import files
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
+from memark.store.write_plan import RecordStep, Steps
 from memark.text.ids import digest
 
 KEEP = {
@@ -77,6 +79,23 @@ def load(folder: str) -> tuple[dict[str, bytes | None], dict[str, Any]]:
             "damaged-backup", tr("The backup {path} is damaged or incomplete.", path=folder)
         ) from error
     return originals, manifest
+
+
+class RecentWrite(NamedTuple):
+    results: dict[str, str | None]
+    """The digest that each file was to get."""
+    steps: list[RecordStep]
+
+
+def recent_writes(layout: Layout) -> list[RecentWrite]:
+    """What Memark last wrote, the newest first, as far as its backups go back."""
+    found = []
+    for folder in [*listing(layout, "write"), *listing(layout, "undo")]:
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            manifest = read_json(os.path.join(folder, _MANIFEST))
+            write = RecentWrite(manifest["results"], Steps.from_json(manifest["steps"]).records)
+            found.append((os.path.getmtime(folder), write))  # an undo gives a folder a new name
+    return [write for _, write in sorted(found, key=lambda pair: pair[0], reverse=True)]
 
 
 def outdated(path: str, folder: str) -> MemarkError:

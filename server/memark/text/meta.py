@@ -20,6 +20,9 @@ MAX_META_DEPTH = 32
 PROJECT_KEY = re.compile(r'(?!\.)[^\\/:*?"<>|\x00-\x1f]{1,250}(?<![. ])')
 """A single safe path segment, so that no `home` can point outside the library."""
 
+TRIGGER_KEYS = ("when", "guard")
+"""The keys that, like the text, count only as the user has reviewed them."""
+
 _LINE = re.compile(r"[ \t]*<!-- meta:(.*)-->[ \t]*")
 
 
@@ -155,6 +158,13 @@ def to_json(meta: Meta, home: Home | None = None) -> dict[str, Any]:
     if home is not None:
         fields["home"] = {key: value for key, value in zip(_HOME_KEYS, home, strict=True) if value}
     return {**fields, **meta.extra}
+
+
+def predates(meta: Meta, other: Meta) -> bool:
+    """Whether `meta` is from before the last edit that Memark made to the same memory."""
+    if not (meta.created and meta.created == other.created and other.updated):
+        return False
+    return meta.updated is None or dates.seconds(meta.updated) < dates.seconds(other.updated)
 
 
 def _read_home(value: object) -> Home | None:

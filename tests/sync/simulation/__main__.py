@@ -3,11 +3,12 @@
 A history that fails is printed as the shortest script that still fails in the same way.
 """
 
+import gc
 import sys
 import time
 from collections import Counter
 
-from tests.sync.simulation import script
+from tests.sync.simulation import caches, script
 from tests.sync.simulation.generator import RandomHistory
 from tests.sync.simulation.history import History
 
@@ -15,6 +16,8 @@ REPORT_EVERY = 1000
 
 
 def main(count=10_000, first=0):
+    caches.install()
+    gc.set_threshold(100_000)
     totals, began = Counter(), time.process_time()
     for done, seed in enumerate(range(first, first + count), 1):
         history = RandomHistory(seed)

@@ -8,6 +8,7 @@ from attrs import evolve
 
 from memark.index import filters
 from memark.library.library import Library
+from memark.library.lifecycle.old_versions import for_review
 from memark.library.lifecycle.vanished import last_known
 from memark.store.tombstones import Tombstone
 from memark.sync.local.replica import LibraryReplica
@@ -33,6 +34,8 @@ class Model:
     sync_base: SyncBase = field(default_factory=SyncBase)
     ended: tuple = (Cursor(), None)
     revision: int = 0
+    versions: dict = field(default_factory=dict)
+    """By id, the earlier live versions, each with whether Memark has changed the memory since."""
 
     def memories(self):
         return {key: local.memory for key, (local, _) in self.records.items()}
@@ -40,8 +43,9 @@ class Model:
     def folders(self):
         return {name_in(key): values["name"] for key, values in self.places.items()}
 
-    def put(self, memory):
+    def put(self, memory, *, by_hand=False):
         self.revision += 1
+        self._note_version(memory.id, by_hand)
         old = self.records.get(memory.id, [None])[0]
         changed = old.changed if old and old.memory.text == memory.text else self.now
         home = memory.home
@@ -51,10 +55,45 @@ class Model:
         self.records[memory.id] = LocalMemory(memory, changed), row
 
     def edit_by_hand(self, memory, text):
-        self.put(evolve(memory, text=text))
+        self.put(evolve(memory, text=text), by_hand=True)
+
+    def read_file(self):
+        """What stands in MEMORY.md."""
+        return {key: memory for key, memory in self.memories().items() if in_main_file(memory)}
+
+    def write_file(self, saved):
+        """Put an earlier MEMORY.md back. This follows `index.old_versions`, which `Real` uses."""
+        present = self.memories()
+        changed = [old for key, old in saved.items() if present.get(key) != old]
+        is_old_file = any(self._shows_old_file(old, present.get(old.id)) for old in changed)
+        for old in changed:
+            current = present.get(old.id)
+            if is_old_file and (self._was_replaced(old) or (current and in_main_file(current))):
+                proposal_id = "mem_" + digest(f"{old.id} {self.now}")[:32]
+                for memory in filter(None, for_review(old, current, self.now, proposal_id)):
+                    self.put(memory)
+            else:
+                self.put(old, by_hand=True)
+        for key, memory in present.items():
+            if in_main_file(memory) and key not in saved:
+                self.put(evolve(memory, shelf="trash"), by_hand=True)
+
+    def _shows_old_file(self, old, current):
+        differs = not (current and in_main_file(current)) or current.text != old.text
+        return self._was_replaced(old) and (differs or current.meta.extra != old.meta.extra)
+
+    def _was_replaced(self, old):
+        return self.versions.get(old.id, {}).get(_content(old), False)
+
+    def _note_version(self, key, by_hand):
+        if key in self.records:
+            old, known = self.records[key][0].memory, self.versions.get(key, {})
+            known = {**known, _content(old): False} if in_main_file(old) else known
+            self.versions[key] = known if by_hand else dict.fromkeys(known, True)
 
     def purge(self, key):
         self.revision += 1
+        self._note_version(key, by_hand=False)
         self.tombstones[key] = Tombstone(self.now, self.records.pop(key)[1].text_digest)
 
     def set_folder(self, folder, name):
@@ -77,7 +116,7 @@ class Model:
     def become(self, other):
         vars(self).update(vars(other))
         self.records, self.places = dict(other.records), dict(other.places)
-        self.tombstones = dict(other.tombstones)
+        self.tombstones, self.versions = dict(other.tombstones), dict(other.versions)
 
     def replica(self, before_saving):
         self._before_saving = before_saving
@@ -117,6 +156,15 @@ class Model:
         self.ended = cursor, self.sync_base
 
 
+def _content(memory):
+    meta = memory.meta
+    return memory.text, meta.updated, meta.pinned, meta.tags, meta.extra.get("guard")
+
+
+def in_main_file(memory):
+    return memory.shelf is None and memory.home == Home()
+
+
 class Real:
     def __init__(self, root):
         self.root, self.now = root, 0
@@ -141,6 +189,13 @@ class Real:
         above, anchor, below = file.read_text().partition(f"memory:{memory.id}")
         file.write_text(above + anchor + below.replace(memory.text, text, 1))
         os.utime(file, (self.now, self.now))
+
+    def read_file(self):
+        return (self.root / "MEMORY.md").read_bytes()
+
+    def write_file(self, saved):
+        self.library.refresh()
+        (self.root / "MEMORY.md").write_bytes(saved)
 
     def purge(self, key):
         with self.library.change("test") as change:

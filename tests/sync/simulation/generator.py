@@ -3,14 +3,15 @@
 import random
 from itertools import count
 
+from tests.sync.simulation.devices import in_main_file
 from tests.sync.simulation.history import DAY, DEVICES, NONE, History, text_of
 from tests.sync.simulation.script import Action
 
-STEPS = 60
+STEPS = 30
 WEIGHTS = {
-    "sync": 30, "add": 7, "edit": 12, "edit_by_hand": 7, "flag": 5, "move": 5, "shelve": 7,
-    "restore": 4, "purge": 6, "take_back": 3, "folder": 5, "migrate": 2, "lose_state": 1,
-    "copy": 1, "go_away": 1,
+    "sync": 30, "add": 4, "edit": 12, "edit_by_hand": 7, "flag": 5, "move": 5, "shelve": 7,
+    "restore": 4, "purge": 6, "take_back": 5, "folder": 4, "migrate": 2, "lose_state": 1,
+    "copy": 1, "go_away": 1, "edit_pending": 6, "accept": 4, "guard": 2, "old_file": 5,
 }  # fmt: skip
 MIGRATED = ("Migrated-first", "Also-second")
 
@@ -20,7 +21,7 @@ class RandomHistory(History):
         super().__init__(devices)
         self.script = []
         self._seed, self._random = seed, random.Random(seed)
-        self._words = (f"w{number}" for number in count(1))
+        self._words = (f"w{number:03}" for number in count(1))  # none is the start of another
         self._new_names = (f"m{number}" for number in self._random.sample(range(1, 200), 199))
         self._away_until, self._has_migrated = {}, set()
 
@@ -37,11 +38,17 @@ class RandomHistory(History):
 
     def _actions(self):
         yield "remote", "webdav" if self._seed % 2 else "git"
+        if self._seed % 8 > 1:  # devices that share memories from the start conflict much sooner
+            yield "a", *self._new_memory()
+            yield "a", *self._new_memory(), "inbox"
+            yield from ((who, "sync") for who in DEVICES)
         for verb in self._random.choices([*WEIGHTS], WEIGHTS.values(), k=STEPS):
             who = self._random.choice(DEVICES)
             yield from self._step(who, verb)
             if verb == "sync" and self._is_here(who) and self._random.random() < 0.1:
                 yield who, "expire_tombstones"
+            if verb == "sync" and not self.has_saved_file(who):
+                yield from self._step(who, "old_file")
 
     def _interruption(self, point):
         if self._random.random() < 0.04:
@@ -62,8 +69,8 @@ class RandomHistory(History):
             yield ("sync",)
 
     def _choose_add(self, _who):
-        shelf = ["inbox"] if self._random.random() < 0.2 else []
-        yield "add", next(self._new_names), f"{next(self._words)}-{next(self._words)}", *shelf
+        shelf = ["inbox"] if self._random.random() < 0.35 else []
+        yield *self._new_memory(), *shelf
 
     def _choose_migrate(self, who):
         if who not in self._has_migrated:
@@ -80,6 +87,24 @@ class RandomHistory(History):
     def _choose_edit_by_hand(self, who):
         if memory := self._pick(who, None):
             yield "edit_by_hand", self.name_of(memory), self._new_words()
+
+    def _choose_edit_pending(self, who):
+        if memory := self._pick(who, "inbox"):
+            yield "edit", self.name_of(memory), self._new_words()
+
+    def _choose_accept(self, who):
+        if (memory := self._pick(who, "inbox")) and not memory.meta.conflict:
+            yield "restore", self.name_of(memory)
+
+    def _choose_guard(self, who):
+        if memory := self._pick(who, "inbox") or self._pick(who, None):
+            yield "guard", self.name_of(memory), next(self._words)
+
+    def _choose_old_file(self, who):
+        if self.has_saved_file(who) and self._random.random() < 0.8:
+            yield ("restore_file",)
+        elif any(map(in_main_file, self.devices[who].memories().values())):
+            yield ("save_file",)
 
     def _choose_flag(self, who):
         if memory := self._pick(who, None):
@@ -105,8 +130,10 @@ class RandomHistory(History):
             yield "purge", self.name_of(memory)
 
     def _choose_take_back(self, who):
-        if copy := self._pick(who, "inbox"):
-            name = self.name_of(copy)  # two copies can have one text, and so one name
+        memories = self.devices[who].memories().values()
+        copies = [memory for memory in memories if memory.shelf == "inbox" and memory.meta.conflict]
+        if names := sorted(map(self.name_of, copies)):
+            name = self._random.choice(names)  # two copies can have one text, and so one name
             if self._find(who, name, "inbox").meta.revises in self.devices[who].memories():
                 yield "take_back", name
 
@@ -140,6 +167,9 @@ class RandomHistory(History):
     def _pick_folder(self, who):
         names = sorted(self.devices[who].folders().values())
         return self._random.choice([NONE, *names]).replace(" ", "")
+
+    def _new_memory(self):
+        return "add", next(self._new_names), f"{next(self._words)}-{next(self._words)}"
 
     def _new_words(self):
         pattern = self._random.choice(["{}-_", "_-{}", "{}-{}"])

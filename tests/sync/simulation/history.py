@@ -3,6 +3,9 @@
 Each title and each body is a word that is written only once. At the end the devices must agree,
 each word must be somewhere unless a user removed it, and a purge must hold unless the memory was
 edited or restored without the purging device knowing. `_may_return` states the exception.
+
+After every sync, each word and each guard of a live memory must have been accepted or typed by a
+user. An edit of a pending memory stands for a second import, whose text nobody has read.
 """
 
 import random
@@ -12,6 +15,7 @@ from unittest import mock
 
 from attrs import evolve
 
+from memark.library.lifecycle.shelf_state import is_pending
 from memark.messages import MemarkError
 from memark.sync.merge.fields import values_of
 from memark.sync.protocol import Counts, exchange
@@ -20,7 +24,7 @@ from memark.text.ids import folder_id
 from memark.text.memory import Memory
 from memark.text.meta import Meta
 from memark.text.types import Home
-from tests.sync.simulation.devices import Model
+from tests.sync.simulation.devices import Model, in_main_file
 from tests.sync.simulation.remotes import Branch, Files
 
 DAY = 86400
@@ -48,6 +52,9 @@ class History:
         self._rescues, self._restores = defaultdict(set), set()
         self._purges, self._copied, self._forgotten = {}, set(), set()
         self._copied_conflicts = set()
+        self._reviewed, self._saved_files = set(), {}
+        self._typed = {name: set() for name in DEVICES}
+        """The ids of the memories that were last changed without Memark on each device."""
 
     def run(self, actions):
         """Perform the actions, sync until nothing changes, and check the result."""
@@ -70,6 +77,9 @@ class History:
 
     def name_of(self, memory):
         return self._names.get(memory.id) or "copy:" + "-".join(words_of(memory.text))
+
+    def has_saved_file(self, who):
+        return who in self._saved_files
 
     # The verbs of a script.
 
@@ -96,6 +106,7 @@ class History:
             return True
         finally:
             self.syncing.pop()
+            self._check_reviewed(who)
         self._knows[who] |= fetched
         self._published |= sent
         self.counts["conflicts received"] += counts.conflicts
@@ -109,6 +120,7 @@ class History:
         """Add a text that other devices may add too."""
         key = f"mem_{int(name[1:]):032x}"
         self._names[key] = name
+        self._reviewed.update(() if shelf else words.split("-"))
         self._rescues[key].add(self._event(who))
         self.devices[who].put(Memory(key, text_of(*words.split("-")), Meta(), Home(), shelf))
 
@@ -120,6 +132,39 @@ class History:
     def edit_by_hand(self, who, name, words):
         memory = self._find(who, name, None)
         self.devices[who].edit_by_hand(memory, self._retype(who, memory, words))
+        self._typed[who].add(memory.id)
+
+    def guard(self, who, name, word):
+        memory = self._find(who, name, None, "inbox")
+        self._reviewed.update(() if memory.shelf else [word])
+        self.devices[who].put(_with_extra(memory, guard=word))
+
+    def save_file(self, who):
+        """Take a backup of MEMORY.md."""
+        if not any(map(in_main_file, self.devices[who].memories().values())):
+            raise ImpossibleActionError("MEMORY.md")
+        self._saved_files[who] = self.devices[who].read_file()
+
+    def restore_file(self, who):
+        """Put the backup back. It may undo only what the user did by hand."""
+        if not self.has_saved_file(who):
+            raise ImpossibleActionError("MEMORY.md")
+        device = self.devices[who]
+        before = device.memories()
+        device.write_file(self._saved_files[who])
+        for key, memory in device.memories().items():
+            old = before.get(key)
+            if old and (old.text, old.shelf) == (memory.text, memory.shelf):
+                continue
+            self._rescues[key].add(event := self._event(who))
+            if memory.shelf == "trash":
+                self._trashed.add(memory.text)
+                self._typed[who].add(key)
+            elif old is None or old.shelf != memory.shelf:
+                self._restores.add(event)
+            if memory.shelf is None:
+                assert old and key in self._typed[who], f"an old file made text live: {key}"
+                self._removed |= set(words_of(old.text)) - set(words_of(memory.text))
 
     def flag(self, who, name, tags):
         memory = self._find(who, name, None)
@@ -134,17 +179,19 @@ class History:
     def trash(self, who, name):
         memory = self._find(who, name, None, "inbox")
         self._trashed.add(memory.text)
-        self.devices[who].put(evolve(memory, shelf="trash"))
+        self.devices[who].put(_shelved(memory, "trash"))
 
     def archive(self, who, name):
-        self.devices[who].put(evolve(self._find(who, name, None, "inbox"), shelf="archive"))
+        self.devices[who].put(_shelved(self._find(who, name, None, "inbox"), "archive"))
 
     def restore(self, who, name):
         """Make a memory live: accept it, restore it, or both."""
         memory = self._find(who, name, "inbox", "archive", "trash")
         self._restores.add(event := self._event(who))
         self._rescues[memory.id].add(event)
-        self.devices[who].put(evolve(memory, shelf=None, home=Home(memory.home.project)))
+        self._reviewed |= _needing_review(memory) if is_pending(memory) else set()
+        live = evolve(memory, shelf=None, home=Home(memory.home.project))
+        self.devices[who].put(_with_extra(live, shelvedFrom=None))
 
     def purge(self, who, name):
         memory = self._find(who, name, None, "inbox", "archive", "trash")
@@ -159,7 +206,9 @@ class History:
         self._removed |= set(words_of(target.text)) - set(words_of(copy.text))
         self._rescues[target.id].add(self._event(who))
         meta = evolve(target.meta, updated=dates.timestamp(device.now))
-        device.put(Memory(target.id, copy.text, meta, Home(target.home.project)))
+        live = Memory(target.id, copy.text, meta, Home(target.home.project))
+        self._reviewed |= _needing_review(live)
+        device.put(_with_extra(live, shelvedFrom=None))
         self._purge(who, copy)
 
     def name_folder(self, who, folder, name):
@@ -173,6 +222,7 @@ class History:
 
     def lose_state(self, who):
         self.devices[who].lose_state()
+        self._saved_files.pop(who, None)  # without its index, a device cannot know an old file
         self._forgotten |= self._knows[who]
         for event in self._knows[who] - self._published:
             self._purges.pop(event, None)  # its tombstone is gone, and may never have been sent
@@ -182,6 +232,7 @@ class History:
         self.sync(who)
         sent = self.server.connect().fetch(None).state
         self.devices[who].become(self.devices[other])
+        self._saved_files.pop(who, None)
         for key, memory in self.devices[who].memories().items():
             if memory.meta.conflict and key not in sent:  # an interrupted sync made it
                 self._copied_conflicts.add(key)
@@ -243,6 +294,7 @@ class History:
             kept if word == "_" else word for kept, word in zip(old, words.split("-"), strict=True)
         ]
         self._written |= set(new) - set(old)
+        self._reviewed |= set() if is_pending(memory) else set(new) - set(old)
         self._removed |= set(old) - set(new)
         self._rescues[memory.id].add(self._event(who))
         return text_of(*new)
@@ -250,6 +302,12 @@ class History:
     def _event(self, who):
         self._knows[who].add(event := object())
         return event
+
+    def _check_reviewed(self, who):
+        """This covers the archive and the trash too, from where a restore makes a memory live."""
+        for memory in self.devices[who].memories().values():
+            unseen = set() if is_pending(memory) else _needing_review(memory) - self._reviewed
+            assert not unseen, f"unreviewed text is live: {unseen}"
 
     def _check(self):
         first, *others = self.devices.values()
@@ -280,6 +338,19 @@ class History:
             return True
         copied = self._rescues[memory.id] & self._copied
         return copied and (memory.text != text or copied & self._restores or forgotten)
+
+
+def _needing_review(memory):
+    return {*words_of(memory.text), memory.meta.extra.get("guard")} - {None}
+
+
+def _shelved(memory, shelf):
+    return _with_extra(evolve(memory, shelf=shelf), shelvedFrom=memory.shelf)
+
+
+def _with_extra(memory, **keys):
+    extra = {key: value for key, value in {**memory.meta.extra, **keys}.items() if value}
+    return evolve(memory, meta=evolve(memory.meta, extra=extra))
 
 
 def text_of(title, body):

@@ -3,6 +3,7 @@
 from attrs import evolve
 
 from memark.library.change import Change
+from memark.text import dates
 from memark.text.memory import Memory
 from memark.text.types import Shelf
 
@@ -13,8 +14,8 @@ def shelve(change: Change, memory: Memory, shelf: Shelf) -> Memory:
     """Return the memory moved to a shelf, ready to `put`. It remembers the shelf that it came from."""
     if memory.shelf == shelf:
         return memory
-    pending = memory.shelf == "inbox" or earlier_shelf(memory) == "inbox"
-    return change.shelved(_with_earlier_shelf(memory, "inbox" if pending else memory.shelf), shelf)
+    earlier = "inbox" if is_pending(memory) else memory.shelf
+    return change.shelved(_with_earlier_shelf(memory, earlier), shelf)
 
 
 def unshelve(change: Change, memory: Memory, shelf: Shelf | None = None) -> Memory:
@@ -25,6 +26,18 @@ def unshelve(change: Change, memory: Memory, shelf: Shelf | None = None) -> Memo
     if shelf != "archive":
         memory = evolve(memory, meta=evolve(memory.meta, merged_into=None))
     return change.shelved(memory, shelf) if shelf else change.live(memory)
+
+
+def back_in_inbox(memory: Memory, now: float) -> Memory:
+    """Return the memory as a pending one, whichever shelf it was on."""
+    memory = _with_earlier_shelf(memory, None)
+    meta = evolve(memory.meta, shelved=dates.timestamp(now), purge_after=None, merged_into=None)
+    return evolve(memory, shelf="inbox", meta=meta)
+
+
+def is_pending(memory: Memory) -> bool:
+    """Whether a memory needs a review before it can be live."""
+    return "inbox" in (memory.shelf, earlier_shelf(memory))
 
 
 def earlier_shelf(memory: Memory) -> Shelf | None:

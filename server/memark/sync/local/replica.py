@@ -1,8 +1,6 @@
 """A real library as the local side of a sync. Nothing here uses the network."""
 
-import contextlib
 import json
-import os
 
 from memark.index import filters, queries
 from memark.index.connection import Index
@@ -14,7 +12,6 @@ from memark.library.lookup import meta_of
 from memark.messages import MemarkError, tr
 from memark.store import backups, files, projects, tombstones
 from memark.store.layout import Layout
-from memark.store.write_plan import Steps
 from memark.sync.local import apply, base_store
 from memark.sync.local.exclusions import local_only_keys, project_keys, reason
 from memark.sync.merge.fields import Values, folder_key, project_key
@@ -147,13 +144,8 @@ def _snapshot(change: Change) -> LocalSnapshot:
 
 def _last_written(layout: Layout, key: str) -> str | None:
     """The text that Memark last wrote for a record, as far as the recent backups tell."""
-    folders = [*backups.listing(layout, "write"), *backups.listing(layout, "undo")]
-    for folder in sorted(folders, key=os.path.getmtime, reverse=True):  # an undo renames one
-        with contextlib.suppress(MemarkError, KeyError):
-            for step in Steps.from_json(backups.load(folder)[1]["steps"]).records:
-                if step.id == key and step.after:
-                    return split(step.after)[1]
-    return None
+    steps = (step for write in backups.recent_writes(layout) for step in write.steps)
+    return next((split(step.after)[1] for step in steps if step.id == key and step.after), None)
 
 
 def _back_up(index: Index, plan: Plan) -> None:

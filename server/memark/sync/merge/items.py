@@ -12,7 +12,7 @@ _OUTLAST_PURGE = ("text", "shelf", "trash")
 
 
 def join(key: str, ours: Item, theirs: Item) -> Item:
-    """Combine two copies of an item. A purged memory keeps only the ancestry that decides whether it returns."""
+    """Combine two copies. A purged memory keeps only the ancestry that decides if it returns."""
     item = {
         name: ours.get(name, EMPTY).join(theirs.get(name, EMPTY)) for name in {**ours, **theirs}
     }

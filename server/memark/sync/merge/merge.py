@@ -5,12 +5,12 @@ conflicts as every other device would, and plans the changes that make the libra
 """
 
 from collections.abc import Iterable
-from functools import cache
 
 from attrs import evolve
 
+from memark.store.clock import LONGEST_GAP
 from memark.store.tombstones import Tombstone
-from memark.sync.merge import fields, resolve
+from memark.sync.merge import fields, resolve, review
 from memark.sync.merge.fields import folder_key, is_memory, memory_of, name_in, values_of
 from memark.sync.merge.items import differences, is_purged, join, observe, revised, with_purge
 from memark.sync.merge.model import LocalSnapshot, Plan, Row, SyncBase
@@ -29,6 +29,7 @@ def merge(sync_base: SyncBase, local: LocalSnapshot, remote: State) -> tuple[Syn
     merger.note_absences()
     merger.note_places()
     merger.join_remote()
+    review.limit_acceptances(work)
     resolve.resolve_all(work)
     plan = merger.plan()
     return merger.sync_base(plan), plan
@@ -51,7 +52,7 @@ class _Merge:
         self._base, self._theirs, self._remote = work.base, work.theirs, work.remote
         self._touched, self._excluded = work.touched, work.excluded
         self._local, self._rows = work.local, work.local.rows
-        self._read = cache(work.local.read)
+        self._read = work.read
         self._arrived = set(sync_base.arrived)
         self._restored_folders: set[str | None] = set()
         self._occurrences: dict[TextKey, int] = {}
@@ -107,6 +108,7 @@ class _Merge:
                 self._work.set(key, revised(item, self._theirs.get(key, {}), changes, local.now))
 
     def join_remote(self) -> None:
+        self._excluded.update(filter(self._expired_too_early, self._theirs))
         # The winner among several texts can change when a conflict copy arrives as another item.
         contested = {key for key, line in self._base.items() if may_have_conflict(line)}
         for key in (self._theirs.keys() | self._touched.keys() | contested) - self._excluded:
@@ -150,6 +152,19 @@ class _Merge:
             texts = texts.join(theirs._replace(heads=same))
         self._work.set(key, with_purge({**item, "text": texts}, tombstone.at))
 
+    def _expired_too_early(self, key: str) -> bool:
+        """Whether a device whose clock is far ahead has purged a memory that is in the trash here.
+
+        The purge waits, so the memory can be restored until it expires on this device.
+        """
+        row, theirs = self._rows.get(key), self._theirs[key]
+        if not (row and row.shelf == "trash" and is_purged(theirs)):
+            return False
+        # A purge is dated after the text that it replaces, even if that text's date is wrong.
+        ours = self._work.item(key).get("text", EMPTY).heads
+        latest = max([self._local.now, *(head.at for head in ours)])
+        return all(head.at > latest + LONGEST_GAP for head in theirs["text"].heads)
+
     def _was_sent_by_copy(self, key: str, purged: Item, tombstone: Tombstone) -> bool:
         """Whether a copy of this library has sent the purged text, without knowing of the purge.
 
@@ -182,6 +197,7 @@ class _Merge:
                 self._work, stale._replace(at=int(changed)), self._work.memory(key) or memory
             )
             return
+        item = review.note_review_state(memory, base, item, theirs, self._local.now)
         if "order" not in item and "order" not in theirs:
             firsts = {"order": len(self._work.state) + 1, "occurrence": self._occurrence(key, row)}
             item = revised(item, {}, firsts, 0)
@@ -286,7 +302,7 @@ def _heads_of(field: Register, tombstone: Tombstone) -> tuple[Version, ...]:
 
 
 def _has_had(item: Item, tombstone: Tombstone) -> bool:
-    """Whether the item ever had the purged text. A synced tombstone, with no digest, matches any."""
+    """Whether the item ever had the purged text. A tombstone with no digest matches any."""
     return any(
         version_id.startswith(tombstone.digest[:FINGERPRINT]) for version_id in item["text"].ids
     )

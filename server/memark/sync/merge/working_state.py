@@ -1,7 +1,7 @@
 """The state that one merge works on."""
 
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property
 
 from memark.sync.merge import fields
 from memark.sync.merge.items import revised
@@ -17,6 +17,7 @@ TextKey = tuple[str, str | None, str | None]
 class MergeState:
     def __init__(self, base: State, local: LocalSnapshot, remote: State) -> None:
         self.base, self.local, self.remote = base, local, remote
+        self.read = cache(local.read)
         self.state = dict(base)
         self.theirs = {
             key: fields.checked(key, line) for key, line in remote.items() if line != base.get(key)

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 
 from attrs import evolve
 
+from memark.library.lifecycle.old_versions import for_review
 from memark.messages import MemarkError, tr
 from memark.store.layout import Place, implied_home, path_of, place_of
 from memark.sync.merge import fields, state
@@ -77,14 +78,30 @@ def with_edits(
             if memory.id in seen:
                 raise _conflict(path)
             seen.add(memory.id)
-            item = observe(memory, decode(items.get(memory.id)), items, {}, at, at)
-            result[memory.id] = encode(item)
+            for version in _reviewed(memory, items, at, salt):
+                item = observe(version, decode(items.get(version.id)), items, {}, at, at)
+                result[version.id] = encode(item)
     for path in (path for path, data in edited.items() if data.strip()):
         for key in parse(written.get(path, b"")).anchored.keys() - seen:
             gone = memory_of(key, item := decode(items.get(key)), items)
             if gone and gone.shelf != "trash":
                 result[key] = encode(observe(_trashed(gone, at), item, items, {}, at, at))
     return result
+
+
+def _reviewed(memory: Memory, items: State, at: int, salt: str) -> list[Memory]:
+    """What to store for a record of an edited file. An old version that is back waits for review."""
+    item = decode(items.get(memory.id))
+    is_live = not (memory.shelf or memory.meta.shelved or (memory.home and memory.home.journal))
+    if not (is_live and item.get("text", EMPTY).has_held(memory.text)):
+        return [memory]
+    current = memory_of(memory.id, item, items)
+    if current and not current.shelf:
+        enabled_again = memory.meta.enabled and not current.meta.enabled
+        if not (enabled_again or meta.predates(memory.meta, current.meta)):
+            return [memory]
+    proposal_id = fields.copy_id(memory.id, salt)
+    return list(filter(None, for_review(memory, current, at, proposal_id)))
 
 
 def _place(memory: Memory, folders: Mapping[str, tuple[str, str]]) -> Place:
