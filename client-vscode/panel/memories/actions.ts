@@ -77,18 +77,13 @@ export function restore(panel: Panel, ids: Ids, target?: MoveTarget): Promise<vo
   });
 }
 
-/** Accepts the version of a memory that is on screen. It asks only if a replaced memory has another scope. */
+/** Accepts the version of a memory that is on screen. */
 export function acceptShown(
   panel: Panel,
   { id, version }: { id: string; version: string },
   options: Omit<Request<"accept">, "ids" | "versions"> = {},
 ): Promise<void> {
-  const request = { ids: [id], versions: [version], ...options };
-  return panel.attempt(async () => {
-    const warnings = options.replaces ? (await panel.bridge.call("accept", request)).warnings : [];
-    const question = warnings.length > 0 && panel.t("Replace a memory that has a different scope?");
-    await perform(panel, { ...acceptance(panel, request), question, text: warnings.join(" ") });
-  });
+  return perform(panel, { ...acceptance(panel, { ids: [id], versions: [version], ...options }), question: false });
 }
 
 /** Accepts memories that may not be on screen. The question names them, and holds only for their present text. */

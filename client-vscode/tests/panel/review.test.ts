@@ -5,7 +5,7 @@ import path from "node:path";
 
 import { eventually } from "../support/eventually.ts";
 import { sharedPanel, shows } from "../support/panel.ts";
-import { idOf, markdown, pending } from "../support/showcase.ts";
+import { idOf, pending } from "../support/showcase.ts";
 
 const { workbench, machine, test, stored } = sharedPanel();
 
@@ -67,22 +67,6 @@ test("accepting ticked rows names them, and fails if one changes before the answ
   assert.deepEqual(await stored(), []);
   assert.deepEqual(named, ["Oak", "Ash"]);
 });
-
-test(
-  "replacing a global memory with one of a project asks first",
-  { "MEMORY.md": markdown({ title: "Releases go out on Tuesdays", age: 9 }) },
-  async (screen, library) => {
-    await machine.op("add", { title: "The shop runs on port 8123", project: true });
-    const project = (await machine.op("projects.list", {})).projects[0]?.key;
-    const proposal = markdown({ title: "Releases go out on Thursdays", meta: { home: { project } } });
-    machine.write(path.join(library, "inbox.md"), proposal);
-    await screen.go("Inbox");
-    await screen.button("Accept as its replacement").click();
-    await screen.dialog.getByText(/Releases go out on Tuesdays.*shop/).waitFor();
-    await screen.answer("Cancel");
-    assert.deepEqual(await stored({ shelf: "inbox" }), ["Releases go out on Thursdays"]);
-  },
-);
 
 test("the keys work after returning from another tab", TREES, async (screen, library) => {
   const { keyboard } = workbench.page;

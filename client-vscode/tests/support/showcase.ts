@@ -28,7 +28,7 @@ export function markdown(...notes: Note[]): string {
 
 /** An inbox whose queue shows these titles in this order. */
 export function pending(...titles: string[]): { "inbox.md": string } {
-  return { "inbox.md": markdown(...titles.map((title, index) => ({ title, age: index, meta: { home: {} } }))) };
+  return { "inbox.md": markdown(...titles.map((title) => ({ title, meta: { home: {} } })).reverse()) };
 }
 
 const note = (age: number, title: string, body: string, meta: object = {}): Note => ({ title, body, age, meta });
