@@ -180,3 +180,21 @@ workbench.test("the language setting changes the extension's texts and the serve
   await workbench.useTheme("contrast");
   await workbench.screenshot("sidebar-contrast-zh");
 });
+
+workbench.test("the status bar and the panel show how many memories fit a host's cap", async () => {
+  const record = (number: number) =>
+    `<!-- memory:mem_${String(number).padStart(32, "a")} -->\n## 约定 ${number}\n${number} ${"提交之前先运行全部测试".repeat(22)}\n`;
+  machine.write("folders/zh.md", Array.from({ length: 25 }, (_, number) => record(number)).join("\n"));
+  await machine.op("sessions.set", { session: "three", mode: "all" });
+  const sent = await hook("three", { hook_event_name: "UserPromptSubmit", prompt: "Use Codex" }, "codex");
+  const whole = /(\d+) of 28 in full/.exec(sent)?.[1] ?? "no count";
+  await workbench.openSidebar();
+  await workbench.row("Use Codex").click();
+  await status(`${whole} of 28 loaded in full`);
+  await workbench.command("Memark: Show Capacity");
+  const panel = await workbench.panel();
+  await panel
+    .getByText(`Codex gets ${whole} of 28 memories in full, because of Codex's cap of 10,000 bytes.`)
+    .waitFor();
+  await workbench.screenshot("capacity-by-host");
+});
