@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any
 
 from memark.index.entry import Entry
@@ -25,7 +26,8 @@ _CONVERTERS: dict[str, Callable[[Any], object]] = {
     "time": dates.seconds,
     "json": json.dumps,
 }
-_META_CONVERTERS = [(name, _CONVERTERS[kind]) for name, kind in META_COLUMNS.items()]
+_META_CONVERTERS = [_CONVERTERS[kind] for kind in META_COLUMNS.values()]
+_meta_values = attrgetter(*META_COLUMNS)
 
 
 def entry_of(
@@ -90,8 +92,8 @@ def entry_of(
 def values_of(entry: Entry, meta: Meta) -> list[object]:
     """The values for `INSERT`."""
     values = [
-        convert(value) if (value := getattr(meta, name)) else None
-        for name, convert in _META_CONVERTERS
+        convert(value) if value else None
+        for convert, value in zip(_META_CONVERTERS, _meta_values(meta), strict=True)
     ]
     values += entry[1:]
     return values

@@ -14,7 +14,8 @@ from memark.text.language.word_lists import CONTRACTIONS, ELISIONS, IRREGULAR, S
 MAX_WORD_CHARS = 64
 
 _WORD = re.compile(r"\w+(?:'\w+)?(?:\+\+|#(?!\w))?|\x80+", re.A)
-_NUMBER_SEQUENCE = re.compile(r"[0-9]{1,10}+(?:[.:/-][0-9]{1,10}+){1,7}")
+_NUMBER_SEQUENCE = re.compile(r"[0-9][0-9]{0,9}+(?:[.:/-][0-9]{1,10}+){1,7}")
+"""A single leading digit lets `re` skip quickly over text without digits."""
 _STEMMERS = (
     ("\u0370", "\u03ff", "greek"),
     ("\u0400", "\u052f", "russian"),
@@ -130,9 +131,10 @@ def parts(word: str) -> list[str]:
 
     An elided word, like the article in `l'eau`, is dropped.
     """
-    head, _, tail = word.replace("’", "'").partition("'")
-    if tail and tail.lower() not in CONTRACTIONS:
-        word = tail if head.lower() in ELISIONS else f"{head}_{tail}"
+    if "'" in word or "’" in word:
+        head, _, tail = word.replace("’", "'").partition("'")
+        if tail.lower() not in CONTRACTIONS:
+            word = tail if head.lower() in ELISIONS else f"{head}_{tail}"
     if "_" not in word and (word[1:].islower() or word.isupper() or word.isdigit()):
         return [fold(word)]
     spaced = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", "_", word)
