@@ -4,7 +4,7 @@ import json
 from typing import Any, NamedTuple
 
 from memark.store.layout import Kind
-from memark.text.types import Home, Journal, Shelf, Strength
+from memark.text.types import Guard, Home, Journal, Shelf, Strength, When
 
 
 class Entry(NamedTuple):
@@ -35,6 +35,7 @@ class Entry(NamedTuple):
     strength: Strength
     reason: str | None
     """The words that the strength was inferred from. None if the strength was chosen."""
+    guard: Guard | None
     created: float
     changed: float
     """When the text last changed. A hand edit gets its file's time when it is first noticed."""
@@ -43,6 +44,8 @@ class Entry(NamedTuple):
     text_digest: str
     title: str
     tags_json: str
+    when_json: str | None
+    """The valid patterns among the record's triggers, or None if there are none."""
     body_at: int
     meta_line: str
     text: str
@@ -58,6 +61,10 @@ class Entry(NamedTuple):
     @property
     def tags(self) -> list[str]:
         return list(json.loads(self.tags_json))
+
+    @property
+    def when(self) -> When:
+        return read_when(self.when_json)
 
     @property
     def home(self) -> Home | None:
@@ -82,6 +89,10 @@ class Entry(NamedTuple):
         if self.invalid or not line:
             return None
         return json.loads(line[line.index("{") : line.rindex("}") + 1]).get(key)
+
+
+def read_when(when_json: str | None) -> When:
+    return When(*map(tuple, json.loads(when_json))) if when_json else When()
 
 
 class File(NamedTuple):

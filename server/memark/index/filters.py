@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from memark.index.entry import Entry, Folder
+from memark.text.types import TriggerKind
 
 
 class Filter(NamedTuple):
@@ -48,6 +49,8 @@ REDACTED = Filter("risks != ''")
 IN_CLEAN_FILE = Filter("(SELECT status FROM files WHERE files.path = records.path) = 'clean'")
 GLOBAL = Filter("project IS NULL AND has_home")
 UNFILED = Filter("folder IS NULL AND folder_name IS NULL")
+TRIGGERED = Filter("key IN (SELECT key FROM records WHERE trigger_keywords IS NOT NULL)")
+"""Records with at least one valid trigger. The subquery reads only the index `records_triggered`."""
 
 ACTIVE = Filter("shelf IS NULL AND enabled AND NOT invalid AND NOT shadowed")
 """The part of `visible` that is the same in every project and at every time."""
@@ -141,6 +144,20 @@ def containing(text: str) -> Filter:
 def containing_in_order(words: Iterable[str]) -> Filter:
     """Records whose text holds these words of ASCII letters in this order, in any letter case."""
     return Filter("text LIKE ?", (f"%{'%'.join(words)}%",))
+
+
+def may_trigger(kind: TriggerKind, text: str) -> Filter:
+    """Records with a trigger of this kind that may match a part of `text`. The patterns decide.
+
+    `text` is any number of paths, a shell line without its quoting, or a command's output.
+    """
+    from memark.text.triggers.matching import folded  # not every hook event needs this module
+
+    return Filter(
+        """key IN (SELECT key FROM records WHERE trigger_keywords IS NOT NULL
+        AND EXISTS (SELECT 1 FROM json_each(trigger_keywords, ?) WHERE instr(?, value)))""",
+        (f"$.{kind}", folded(text.encode(errors="replace").decode())),
+    )
 
 
 def no_longer_than(chars: int) -> Filter:

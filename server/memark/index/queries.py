@@ -8,12 +8,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from memark.index import filters, orders
-from memark.index.entry import Entry
+from memark.index.entry import Entry, read_when
 from memark.index.filters import Filter
 from memark.index.orders import Order
 from memark.index.records import Records
 from memark.index.schema import ENTRY_COLUMNS
-from memark.text.types import Journal, Shelf, Strength
+from memark.text.types import Guard, Journal, Shelf, Strength, When
 
 
 class Candidate(NamedTuple):
@@ -29,6 +29,21 @@ class Candidate(NamedTuple):
 def by_priority(index: Records, where: Filter, limit: int = -1) -> list[Candidate]:
     columns = "key, strength, title, CASE WHEN risks = '' THEN length(text) - body_at ELSE 0 END"
     return list(map(Candidate._make, index.rows(columns, where, orders.BY_PRIORITY, limit)))
+
+
+class Triggered(NamedTuple):
+    """Enough of a memory to tell whether it applies to a tool call or a prompt."""
+
+    key: int
+    id: str
+    when: When
+    guard: Guard | None
+
+
+def triggered(index: Records, where: Filter) -> list[Triggered]:
+    """The matching records that have triggers. `filters.may_trigger` leaves only a few to read."""
+    rows = index.rows("key, id, when_json, guard", where & filters.TRIGGERED)
+    return [Triggered(key, id, read_when(when), guard) for key, id, when, guard in rows]
 
 
 def count_with_rules(index: Records, where: Filter) -> tuple[int, int]:

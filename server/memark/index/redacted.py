@@ -7,13 +7,17 @@ from memark.index.entry import Entry
 
 
 def for_model(entry: Entry) -> Entry:
-    """The entry with secrets masked and invisible characters removed in its title, text and tags."""
+    """The entry with secrets masked and invisible characters removed in its text, tags and triggers."""
     if not entry.risks:
         return entry
     safe = json.loads(entry.risks)
     tags_json = json.dumps(safe["tags"], ensure_ascii=False)
     return entry._replace(
-        text=safe["text"], title=safe["title"], body_at=safe["bodyAt"], tags_json=tags_json
+        text=safe["text"],
+        title=safe["title"],
+        body_at=safe["bodyAt"],
+        tags_json=tags_json,
+        when_json=json.dumps(safe["when"]) if "when" in safe else entry.when_json,
     )
 
 

@@ -16,6 +16,7 @@ from memark.text.memory import outline, split
 from memark.text.meta import Meta, read_line
 from memark.text.parser import Document, Record, plain
 from memark.text.safety import redaction
+from memark.text.triggers import matching, validation
 from memark.text.types import Home
 
 INSERT = f"""INSERT INTO records ({column_list(INSERTED_COLUMNS)})
@@ -55,6 +56,7 @@ def entry_of(
     level, reason = (meta.strength, None) if meta.strength else strength.infer(text, meta.tags)
     created = dates.seconds(meta.created) if meta.created else modified
     project, folder, folder_name, journal, day = home or Home()
+    when = meta.when and validation.usable(meta.when)
     entry = Entry(
         key=0,
         id=record_id,
@@ -74,12 +76,14 @@ def entry_of(
         enabled=meta.enabled,
         strength=level,
         reason=reason,
+        guard=meta.guard if when.paths or when.commands else None,
         created=created,
         changed=dates.seconds(meta.updated) if meta.updated else created,
         digest=record.digest,
         text_digest=digest(text + tail),
         title=title,
         tags_json=json.dumps(meta.tags, ensure_ascii=False) if meta.tags else "[]",
+        when_json=json.dumps(when) if when else None,
         body_at=body_at,
         meta_line=meta_line,
         text=text,
@@ -95,6 +99,7 @@ def values_of(entry: Entry, meta: Meta) -> list[object]:
         convert(value) if value else None
         for convert, value in zip(_META_CONVERTERS, _meta_values(meta), strict=True)
     ]
+    values.append(json.dumps(matching.keywords(entry.when)) if entry.when_json else None)
     values += entry[1:]
     return values
 

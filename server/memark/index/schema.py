@@ -21,6 +21,8 @@ META_COLUMNS: dict[str, Literal["plain", "time", "json"]] = {
     "revises": "plain",
     "plan": "plain",
     "conflict": "plain",
+    "cites": "json",
+    "expires": "time",
 }
 """The fields of `Meta` that filters use, besides those that `Entry` has, and how each is stored.
 
@@ -34,7 +36,7 @@ def column_list(names: Iterable[str]) -> str:
 
 
 ENTRY_COLUMNS = column_list(Entry._fields)
-INSERTED_COLUMNS = (*META_COLUMNS, *Entry._fields[1:])
+INSERTED_COLUMNS = (*META_COLUMNS, "trigger_keywords", *Entry._fields[1:])
 """All columns of `records` but the key. The long ones are last, so that filters need not read them."""
 
 TABLES = (
@@ -50,6 +52,8 @@ TABLES = (
     "CREATE INDEX records_shelved ON records (shelf, path, line) WHERE shelf IS NOT NULL",
     "CREATE INDEX records_imported ON records (key) WHERE source = 'import'",
     "CREATE INDEX records_by_session ON records (session) WHERE session IS NOT NULL",
+    # `trigger_keywords` is the JSON of `text.triggers.matching.keywords`.
+    "CREATE INDEX records_triggered ON records (trigger_keywords) WHERE trigger_keywords IS NOT NULL",
     # With this index, a snapshot reads only the rows that fit, and counts the rest from the index.
     f"""CREATE INDEX records_by_priority ON records (
         {orders.BY_PRIORITY},

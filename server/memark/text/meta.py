@@ -12,7 +12,7 @@ from attrs import Factory, frozen
 from memark.messages import MemarkError, tr
 from memark.text import dates
 from memark.text.front_matter import inline_json
-from memark.text.types import Home, Journal, Strength
+from memark.text.types import TRIGGER_KINDS, Citation, Guard, Home, Journal, Strength, When
 
 MAX_META_CHARS = 100_000
 MAX_META_DEPTH = 32
@@ -22,6 +22,9 @@ PROJECT_KEY = re.compile(r'(?!\.)[^\\/:*?"<>|\x00-\x1f]{1,250}(?<![. ])')
 
 TRIGGER_KEYS = ("when", "guard")
 """The keys that, like the text, count only as the user has reviewed them."""
+
+LENIENT_KEYS = ("when", "guard", "cites", "expires")
+"""Release 0.1.0 stores any value under these keys, so a wrong one is kept like an unknown key."""
 
 _LINE = re.compile(r"[ \t]*<!-- meta:(.*)-->[ \t]*")
 
@@ -45,6 +48,21 @@ def _is_time(value: object) -> bool:
         return False
 
 
+def _is_when(value: object) -> bool:
+    return isinstance(value, dict) and all(
+        kind in TRIGGER_KINDS and _is_text_list(patterns) for kind, patterns in value.items()
+    )
+
+
+def _is_citation_list(value: object) -> bool:
+    return isinstance(value, list) and all(
+        isinstance(citation, dict)
+        and citation.get("path")
+        and all(key in Citation._fields and _is_text(part) for key, part in citation.items())
+        for citation in value
+    )
+
+
 _Text = Annotated[str | None, _is_text]
 _Time = Annotated[str | None, _is_time]
 _Boolean = Annotated[bool, _is_boolean]
@@ -60,6 +78,12 @@ class Meta:
     enabled: _Boolean = True
     strength: Annotated[Strength | None, lambda value: value in get_args(Strength)] = None
     """Set only if somebody chose it. Otherwise the strength is inferred on reading."""
+    when: Annotated[When, _is_when] = Factory(When)
+    """The patterns as they were written. `Entry.when` has only the valid ones."""
+    guard: Annotated[Guard | None, lambda value: value in get_args(Guard)] = None
+    cites: Annotated[tuple[Citation, ...], _is_citation_list] = ()
+    expires: _Time = None
+    """A date or a time, as it was written."""
     source: Annotated[str, _is_text] = "manual"
     """`manual`, `auto` (a model wrote it) or `import`."""
     created: _Time = None
@@ -142,22 +166,26 @@ def from_json(fields: Mapping[str, Any]) -> tuple[Meta, Home | None]:
             extra[key] = value
         elif value is not None:
             name, valid = _KEYS[key]
-            if not valid(value):
+            if valid(value):
+                known[name] = _field_value(key, value)
+            elif key in LENIENT_KEYS:
+                extra[key] = value
+            else:
                 raise _broken(tr("{key} cannot be {value}", key=key, value=inline_json(value)[:60]))
-            known[name] = tuple(value) if isinstance(value, list) else value
     home = _read_home(extra.pop("home", None))
     return Meta(**known, extra=extra), home
 
 
 def to_json(meta: Meta, home: Home | None = None) -> dict[str, Any]:
     fields = {
-        key: list(value) if isinstance(value, tuple) else value
+        key: _json_value(key, value)
         for key, (name, _) in _KEYS.items()
         if (value := getattr(meta, name)) != getattr(_DEFAULTS, name)
     }
     if home is not None:
         fields["home"] = {key: value for key, value in zip(_HOME_KEYS, home, strict=True) if value}
-    return {**fields, **meta.extra}
+    # A value that has been set replaces a wrong one that was kept under the same key.
+    return fields | {key: value for key, value in meta.extra.items() if key not in fields}
 
 
 def predates(meta: Meta, other: Meta) -> bool:
@@ -165,6 +193,22 @@ def predates(meta: Meta, other: Meta) -> bool:
     if not (meta.created and meta.created == other.created and other.updated):
         return False
     return meta.updated is None or dates.seconds(meta.updated) < dates.seconds(other.updated)
+
+
+def _field_value(key: str, value: Any) -> object:
+    if key == "when":
+        return When(**{kind: tuple(patterns) for kind, patterns in value.items()})
+    if key == "cites":
+        return tuple(Citation(**citation) for citation in value)
+    return tuple(value) if isinstance(value, list) else value
+
+
+def _json_value(key: str, value: Any) -> object:
+    if key == "when":
+        return {kind: list(patterns) for kind, patterns in value._asdict().items() if patterns}
+    if key == "cites":
+        return [{name: part for name, part in cited._asdict().items() if part} for cited in value]
+    return list(value) if isinstance(value, tuple) else value
 
 
 def _read_home(value: object) -> Home | None:

@@ -111,13 +111,16 @@ def _as_json(header: dict[str, Any], memories: list[Memory]) -> str:
 
 def _item(memory: Memory) -> dict[str, Any]:
     title, body, meta, home = memory.title, memory.body, memory.meta, memory.home or Home()
+    fields = meta_line.to_json(evolve(meta, extra={}) if meta.extra else meta)
+    # Release 0.1.0 keeps the keys that it does not know only if they are under `extra`.
+    newer = {key: fields[key] for key in meta_line.LENIENT_KEYS if key in fields}
     optional = {
         "folderId": home.folder,
         "journal": home.journal,
         "day": home.day,
         "homeless": memory.home is None,
         "text": memory.text != memark.standard_text(" ".join(title.split()), body) and memory.text,
-        "extra": meta.extra,
+        "extra": {**meta.extra, **newer},
     }
     return {
         "id": memory.id,
@@ -131,7 +134,7 @@ def _item(memory: Memory) -> dict[str, Any]:
         "enabled": meta.enabled,
         "strength": meta.strength,
         "source": meta.source,
-        **meta_line.to_json(evolve(meta, extra={}) if meta.extra else meta),
+        **fields,
         **{key: value for key, value in optional.items() if value},
     }
 

@@ -8,11 +8,12 @@ from memark.text.memory import escape_reserved, outline
 from memark.text.meta import Meta
 from memark.text.safety.invisible import strip_invisible
 from memark.text.safety.secrets import MASK, find_secrets
+from memark.text.triggers.validation import usable
 
 
 def assess(text: str, meta: Meta) -> str:
     """A record's redacted form as JSON, which the index stores. Empty if it needs no redaction."""
-    given = [text, *meta.tags]
+    given = [text, *meta.tags, *(pattern for patterns in meta.when for pattern in patterns)]
     visible = given if "hidden-text" in meta.dismissed else list(map(strip_invisible, given))
     safe = [_mask(part, meta.dismissed) for part in visible]
     if safe == given:
@@ -23,7 +24,11 @@ def assess(text: str, meta: Meta) -> str:
             "text": safe[0],
             "title": title,
             "bodyAt": body_at,
-            "tags": safe[1:],
+            "tags": safe[1 : 1 + len(meta.tags)],
+            "when": [
+                [_mask(pattern, meta.dismissed) for pattern in patterns]
+                for patterns in usable(meta.when)
+            ],
             "secret": safe != visible,
             "hidden": visible != given,
         }

@@ -186,7 +186,8 @@ def _item_meta(item: Fields) -> tuple[Meta, Home | None]:
     home = {key: item.raw.get(name) for key, name in _HOME_KEYS.items()}
     extra: Mapping[str, Any] = Fields(item.raw.get("extra") or {}, f"{item.where}.extra").raw
     try:
-        meta, read_home = meta_line.from_json({**item.raw, "home": home})
+        newer = {key: extra[key] for key in meta_line.LENIENT_KEYS if key in extra}
+        meta, read_home = meta_line.from_json({**newer, **item.raw, "home": home})
         return evolve(meta, extra=meta_line.from_json(extra)[0].extra if extra else {}), read_home
     except MemarkError as error:
         raise item.error(error.message) from error
