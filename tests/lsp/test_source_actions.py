@@ -31,12 +31,12 @@ async def test_undoing_a_migration_removes_no_memory(world, editor):
     path = world.write("MEMORY.md", text)
     uri = editor.open(path)
     assert await run_action(editor, uri, "migrate")
-    editor.save(uri, path)
-    assert (await editor.op("list"))["items"][0]["id"].startswith("mem_")
-    editor.type(uri, at(0, 0, 99, 0), text)
-    editor.save(uri, path)
-    assert (await editor.op("list", shelf="trash"))["total"] == 0
-    assert (world.titles(), editor.messages) == (["One", "Two"], [])
+    for saved in (editor.texts[uri], text):
+        world.write(world.home / "saved", saved).replace(path)
+        ids = [item["id"][:3] for item in (await editor.op("list"))["items"]]
+        assert ids == ["blk" if saved == text else "mem"] * 2
+    await editor.op("folders.create", name="A write puts vanished memories in the trash")
+    assert (world.titles(), world.titles("trash"), editor.messages) == (["One", "Two"], [], [])
 
 
 async def test_the_migrate_command_takes_any_markdown_file_as_the_command_line_does(world, editor):

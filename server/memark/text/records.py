@@ -70,16 +70,26 @@ def typed_headings(document: Document) -> Iterator[tuple[Record, int, int]]:
     """
     lines = 0
     for record in document.records:
-        line = META_LINE.match(document.data, record.start, record.trusted_end)
-        text = document.data[line.end() if line else record.start : record.trusted_end]
-        text = text.lstrip() if line else text
-        if record.id and may_have_headings(text, after_first_line=True):
+        content = document.data[record.start : record.trusted_end]
+        if record.id and _may_have_typed_headings(content):
             lines += record.line_end - record.line_start
             if lines > _MAX_PARSED_LINES:
                 return
+            line, text = _split(content)
             offset = record.trusted_end - len(text)
-            for heading in _extra_headings(line[0] if line else b"", text):
+            for heading in _extra_headings(line, text):
                 yield record, offset + heading.start, offset + heading.end
+
+
+@lru_cache(maxsize=8192)
+def _may_have_typed_headings(content: bytes) -> bool:
+    return may_have_headings(_split(content)[1], after_first_line=True)
+
+
+def _split(content: bytes) -> tuple[bytes, bytes]:
+    """A record's `meta` line and its text."""
+    line = META_LINE.match(content)
+    return (line[0], content[line.end() :].lstrip()) if line else (b"", content)
 
 
 @lru_cache(maxsize=8192)

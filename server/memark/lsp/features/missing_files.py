@@ -58,7 +58,8 @@ async def _ask(session: Session, file: dict[str, Any]) -> None:
         answer = await session.ask(question, *answers)
     except CannotAskError:
         session.tell(
-            f"{question} " + tr("To decide, run: memark missing"), types.MessageType.Warning
+            f"{question} " + tr("To decide, run: {command}", command="memark missing"),
+            types.MessageType.Warning,
         )
         return
     if operation := answers.get(answer or ""):
