@@ -22,7 +22,7 @@ TRIAL_PREFIX = "memark-doctor-"
 _WAIT_SECONDS = 1.0
 _TRANSCRIPT_STEP = 100_000
 """Where a host does not say whether it really compacted, the snapshot is sent again each time its
-transcript has grown by this many bytes."""
+transcript has grown by this many bytes, in case its `removal_markers` have changed."""
 
 Answer = Callable[[str, str], None]
 """Takes the text for the model, and the notice for the user."""
@@ -167,11 +167,20 @@ class Handler:
 
     def _lost_context(self, sessions: Sessions, session: str) -> bool:
         event = self._event
-        if event.kind != "compaction-check":
-            return event.kind in ("start", "compaction")
-        transcript = event.transcript or ""
-        size = os.path.getsize(transcript) if os.path.isfile(transcript) else 0
-        return not size or sessions.has_grown(session, size, _TRANSCRIPT_STEP)
+        markers = self._host.removal_markers
+        if not markers or event.kind not in ("prompt", "compaction-check"):
+            return event.kind in ("start", "compaction", "compaction-check")
+        if not os.path.isfile(event.transcript or ""):
+            return event.kind == "compaction-check"
+        offset = sessions.transcript_offset(session)
+        with open(event.transcript or "", "rb") as transcript:
+            size = os.fstat(transcript.fileno()).st_size
+            transcript.seek(offset)
+            added = transcript.read(_TRANSCRIPT_STEP)
+        is_lost = abs(size - offset) >= _TRANSCRIPT_STEP or any(mark in added for mark in markers)
+        if is_lost:
+            sessions.set_transcript_offset(session, size)
+        return is_lost
 
     def _refresh(self) -> None:
         """If another process is indexing, use what it last committed. An update follows later."""

@@ -114,6 +114,8 @@ class Host:
     """Whether the hook can show the user a line that the model does not get."""
     runs_hooks_of: Sequence[str] = ()
     """The ids of other hosts whose configured hooks this host runs too."""
+    removal_markers: Sequence[bytes] = ()
+    """What its transcript records when messages are removed, if no event says so reliably."""
     marks_subagent_prompts = True
     """Whether a subagent's prompt can be told from the user's by its payload."""
 

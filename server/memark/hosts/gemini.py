@@ -24,6 +24,8 @@ class Gemini(Host):
     # Under -p, context from SessionStart is put in front of the first prompt, and resuming drops
     # that whole message. A prompt's own context follows the user's words, and both are restored.
     takes_context_on = ("prompt",)
+    # A message's own text cannot look like these, since its quotes are escaped.
+    removal_markers = (b'"removeIds":["', b'{"$rewindTo":')
 
     client_name = "gemini"
 

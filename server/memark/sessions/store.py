@@ -204,14 +204,13 @@ class Sessions:
         where = "id = ? OR (cleared_in = ? AND started >= ?) ORDER BY active DESC LIMIT 1"
         return next(iter(self._select(where, session_id, process, since)), None)
 
-    def has_grown(self, session_id: str, transcript_bytes: int, step: int) -> bool:
-        """Whether the transcript's size has changed by `step` since this was last true."""
-        return bool(
-            self._db.execute(
-                "UPDATE sessions SET transcript_bytes = ?1 WHERE id = ?2 AND abs(?1 - transcript_bytes) >= ?3",
-                [transcript_bytes, session_id, step],
-            ).rowcount
-        )
+    def transcript_offset(self, session_id: str) -> int:
+        """The transcript's size when it last showed that the session had lost its context."""
+        query = "SELECT transcript_bytes FROM sessions WHERE id = ?"
+        return int(self._db.execute(query, [session_id]).fetchone()[0])
+
+    def set_transcript_offset(self, session_id: str, size: int) -> None:
+        self._update(session_id, transcript_bytes=size)
 
     def is_duplicate_event(self, session_id: str, event: str, hook: str) -> bool:
         """Whether another hook has just handled this event. Some hosts run several of ours.
