@@ -33,7 +33,7 @@ async def test_the_tools_are_described_briefly_and_honestly(world, mode):
             "memory_reflect"
         ]
         write = tools["memory_write"].input_schema
-        assert list(write["properties"]) == ["title", "body", "tags", "scope", "strength"]
+        assert list(write["properties"])[:5] == ["title", "body", "tags", "scope", "strength"]
         assert write["required"] == ["title", "body"]
         prompts = [prompt.name for prompt in (await agent.client.list_prompts()).prompts]
         assert prompts == ["consolidate", "reflect", "maintain"]

@@ -19,6 +19,34 @@ def choices(operation: str, field: str) -> click.Choice[str]:
     return click.Choice(OPERATIONS[operation].choices(field))
 
 
+def trigger_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Add the options for triggers and a guard. One that is not given has the value None."""
+
+    def patterns(flag: str, metavar: str, help: str) -> Callable[[Any], Any]:
+        return click.option(
+            f"--{flag}",
+            f"{flag}s",
+            multiple=True,
+            metavar=metavar,
+            callback=lambda _context, _option, given: given or None,
+            help=f"{help} Repeat it for more.",
+        )
+
+    options = (
+        patterns("path", "GLOB", "Send it when an agent reads or changes a matching file."),
+        patterns("command", "WORDS", "Send it when an agent runs a command with these words."),
+        patterns("error", "TEXT", "Send it when a command's output contains this text."),
+        click.option(
+            "--guard",
+            type=click.Choice(["ask", "deny", "none"]),
+            help="Stop a matching command or file change: ask you first, or refuse it.",
+        ),
+    )
+    for option in reversed(options):
+        function = option(function)
+    return function
+
+
 def destination_options(function: Callable[..., None]) -> Callable[..., None]:
     """Add the options that name a folder and a scope, and pass them to the command as `to`."""
 

@@ -7,6 +7,8 @@ import click
 from memark.cli.console import Console, Json, say, styled
 from memark.messages import tr, trn
 from memark.text.safety.invisible import find_invisible, spell_out
+from memark.text.triggers.wording import field_lines
+from memark.text.types import When
 
 
 def visible(text: str, **style: object) -> str:
@@ -37,6 +39,8 @@ def memory_lines(memory: Json) -> Iterator[str]:
         memory["origin"] and tr("from {path}", path=memory["origin"]),
     ]
     yield visible(joined(facts), dim=True)
+    for line in field_lines(When(**memory["when"]), memory["guard"]):
+        yield visible(line, fg="cyan")
     if memory["body"]:
         yield "\n" + visible(memory["body"])
     if memory["damaged"]:

@@ -14,7 +14,8 @@ from memark.text import dates
 from memark.text.ids import digest
 from memark.text.memory import Memory
 from memark.text.meta import Meta
-from memark.text.types import Journal, Shelf, Strength
+from memark.text.triggers.wording import field_lines
+from memark.text.types import Guard, Journal, Shelf, Strength, When
 
 EXCERPT_CHARS = 120
 
@@ -43,6 +44,9 @@ class Summary:
     """The words that the strength was inferred from, or null if it was set explicitly."""
     pinned: bool
     enabled: bool
+    when: When
+    """The patterns of its triggers. In a revision, only those that it changes."""
+    guard: Guard | None
     source: str
     created: str
     updated: str
@@ -98,7 +102,8 @@ def with_fields(memory: Memory) -> str:
     meta = memory.meta
     tags = meta.tags and tr("Tags: {tags}", tags=", ".join(meta.tags))
     strength = meta.strength and tr("Strength: {strength}", strength=meta.strength)
-    return "\n\n".join(part for part in (memory.text, tags, strength) if part)
+    triggers = "\n".join(field_lines(meta.when, meta.guard))
+    return "\n\n".join(part for part in (memory.text, tags, strength, triggers) if part)
 
 
 def cards(index: Index, entries: Sequence[Entry]) -> list[Card]:
@@ -145,6 +150,8 @@ class Viewer:
             strength_reason=entry.reason,
             pinned=bool(entry.pinned),
             enabled=bool(entry.enabled),
+            when=meta.when,
+            guard=meta.guard,
             source=meta.source,
             created=dates.timestamp(entry.created),
             updated=dates.timestamp(entry.changed),

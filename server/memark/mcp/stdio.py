@@ -7,7 +7,7 @@ speaks the protocol, and an `MCPServer` holds the tools and prompts and checks t
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from typing import Any, TextIO
 
 from mcp import MCPError, types
@@ -17,11 +17,14 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.stdio import stdio_server
 
 from memark.api.streams import reserve
+from memark.text.safety.escaping import escape_line
+from memark.text.safety.redaction import masked
 
 
 class StdioServer(MCPServer):
     input_required: Callable[[Context], types.InputRequiredResult | None]
     """Says what the client must supply before a tool call can run."""
+    _parameters: Mapping[str, list[str]] = {}
 
     async def run_stdio_async(self) -> None:
         server = Server(
@@ -48,11 +51,33 @@ class StdioServer(MCPServer):
         context = Context(request_context=request, mcp_server=self, input_params=params)
         if question := self.input_required(context):
             return question
+        arguments = params.arguments or {}
         try:
-            return await self.call_tool(params.name, params.arguments or {}, context)
+            result = await self.call_tool(params.name, arguments, context)
         except ToolError as error:
             text = types.TextContent(type="text", text=str(error))
-            return types.CallToolResult(content=[text], is_error=True)
+            result = types.CallToolResult(content=[text], is_error=True)
+        notice = await self._ignored_notice(params.name, arguments)
+        if notice and isinstance(result, types.CallToolResult):
+            for block in result.content[-1:]:
+                if isinstance(block, types.TextContent):
+                    block.text += f"\n{notice}"
+        return result
+
+    async def _ignored_notice(self, tool: str, arguments: Iterable[str]) -> str | None:
+        """The SDK drops an unknown argument, so a model would believe that it had taken effect."""
+        if not self._parameters:
+            self._parameters = {
+                listed.name: list(listed.input_schema.get("properties", ()))
+                for listed in await self.list_tools()
+            }
+        known = self._parameters.get(tool)
+        if known is None or not (ignored := [name for name in arguments if name not in known]):
+            return None
+        names = escape_line(masked(", ".join(ignored))[:300])
+        return (
+            f"Ignored, because {tool} has no such argument: {names}. It takes: {', '.join(known)}."
+        )
 
     async def _on_list_prompts(self, *_: object) -> types.ListPromptsResult:
         return types.ListPromptsResult(prompts=await self.list_prompts())

@@ -11,12 +11,28 @@ from memark.api.agent import tools as work
 from memark.api.agent.tools import OLD_DAYS, Scope
 from memark.mcp.dispatch import Dispatcher
 from memark.text.memory import MAX_BODY_CHARS, MAX_TAG_CHARS, MAX_TAGS, MAX_TITLE_CHARS
-from memark.text.types import Strength
+from memark.text.triggers.changes import GuardChoice, TriggerChanges
+from memark.text.types import Guard, Strength
 
 Title = Annotated[str, Field(max_length=MAX_TITLE_CHARS)]
 Text = Annotated[str, Field(max_length=MAX_BODY_CHARS)]
 Tags = Annotated[list[Annotated[str, Field(max_length=MAX_TAG_CHARS)]], Field(max_length=MAX_TAGS)]
 Points = Annotated[list[Text], Field(max_length=20)]
+Paths = Annotated[
+    list[str] | None,
+    Field(description='Files that it is about, as .gitignore globs from the project root: "db/**"'),
+]
+Commands = Annotated[
+    list[str] | None,
+    Field(description='Commands that it is about, as a program and key words: "git push --force"'),
+]
+Errors = Annotated[
+    list[str] | None,
+    Field(description="Error text that it explains, quoted exactly, with * for what varies"),
+]
+_GUARD = (
+    "Only if the user forbade those commands or file changes (deny), or wants to be asked (ask)"
+)
 
 
 def register(server: MCPServer, dispatcher: Dispatcher) -> None:
@@ -79,28 +95,43 @@ class _Tools:
         strength: Annotated[
             Strength | None, Field(description="If omitted, it is inferred from the text")
         ] = None,
+        paths: Paths = None,
+        commands: Commands = None,
+        errors: Errors = None,
+        guard: Annotated[Guard | None, Field(description=_GUARD)] = None,
     ) -> str:
-        """Propose a lasting memory: what the user asked you to remember, or a preference, fact or
-        decision that they stated. It takes effect when the user accepts it. Never include secrets."""
+        """Propose a lasting memory: something the user asked you to remember, or stated. It takes
+        effect when the user accepts it. Never include secrets.
+        If it matters only for certain files, commands or errors, give `paths`, `commands` or `errors`,
+        so that it arrives at that moment."""
+        triggers = TriggerChanges(paths, commands, errors, guard)
         return await self._serve(
             ctx,
             "memory_write",
-            lambda caller: work.write(caller, title, body, tags or (), scope, strength),
+            lambda caller: work.write(caller, title, body, tags or (), scope, strength, triggers),
         )
 
     async def memory_revise(
         self,
         ctx: Context,
         id: Title,
-        body: Annotated[str, Field(max_length=5 * MAX_BODY_CHARS)],
+        body: Annotated[str, Field(max_length=5 * MAX_BODY_CHARS)] = "",
         title: Title | None = None,
         tags: Tags | None = None,
+        paths: Paths = None,
+        commands: Commands = None,
+        errors: Errors = None,
+        guard: Annotated[GuardChoice | None, Field(description=_GUARD)] = None,
     ) -> str:
-        """Propose a new body for a memory that is wrong or out of date. The user reviews a diff.
-        With the id "project" or "global", `body` is that whole notes file: read it first, and
-        send all of it, because anything that you leave out is removed."""
+        """Propose a change to a memory's text or triggers, for the user to review. Omitted fields stay.
+        A list of triggers replaces the old one, and [] removes it.
+        With the id "project" or "global", `body` is that whole notes file: read it first, as
+        what you leave out is removed."""
+        triggers = TriggerChanges(paths, commands, errors, guard)
         return await self._serve(
-            ctx, "memory_revise", lambda caller: work.revise(caller, id, body, title, tags or ())
+            ctx,
+            "memory_revise",
+            lambda caller: work.revise(caller, id, body or None, title, tags or (), triggers),
         )
 
     async def memory_log(self, ctx: Context, note: Text) -> str:

@@ -9,6 +9,7 @@ from memark.library.agent.writes import Consolidation, Proposed
 from memark.library.memories.daily_logs import BATCH_CHARS, OldLogs, Written
 from memark.messages import tr, trn
 from memark.text.safety.escaping import escape, escape_line
+from memark.text.triggers.wording import field_lines
 
 _LINE_CHARS = 300
 
@@ -29,7 +30,10 @@ def reading(found: Found) -> str:
     entry = found.entry
     tags = " ".join(f"#{tag}" for tag in map(escape_line, entry.tags))
     heading = f"{_heading(entry)} {_line(tags)}".rstrip()
-    return "\n".join([heading, *_warnings(found), "", _bounded(entry.text, MAX_READ_CHARS)])
+    triggers = map(escape_line, field_lines(entry.when, entry.guard))
+    return "\n".join(
+        [heading, *triggers, *_warnings(found), "", _bounded(entry.text, MAX_READ_CHARS)]
+    )
 
 
 def notes(text: str) -> str:

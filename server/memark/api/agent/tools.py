@@ -10,6 +10,7 @@ from memark.library.agent import notes, reads, writes
 from memark.library.memories import daily_logs
 from memark.messages import MemarkError, tr
 from memark.sessions.store import open_sessions
+from memark.text.triggers.changes import TriggerChanges
 from memark.text.types import Strength
 
 Scope = notes.Scope
@@ -62,19 +63,34 @@ def write(
     tags: Sequence[str],
     scope: Scope | None,
     strength: Strength | None,
+    triggers: TriggerChanges,
 ) -> str:
     return replies.proposed(
-        writes.write(caller.library, caller.writer(), title, body, tags, scope, strength)
+        writes.write(caller.library, caller.writer(), title, body, tags, scope, strength, triggers)
     )
 
 
-def revise(caller: Caller, id: str, body: str, title: str | None, tags: Sequence[str]) -> str:
+def revise(
+    caller: Caller,
+    id: str,
+    body: str | None,
+    title: str | None,
+    tags: Sequence[str],
+    triggers: TriggerChanges,
+) -> str:
     library, writer, versions = caller.library, caller.writer(), caller.connection.versions
     if scope := _scope(id):
+        if body is None or triggers.given:
+            raise MemarkError(
+                "bad-request",
+                tr(
+                    "A notes file takes a body and no triggers. Set those on one memory, by its id."
+                ),
+            )
         return replies.proposed(writes.rewrite(library, writer, scope, body, versions.get(scope)))
     target = reads.visible(library, id).id
     return replies.proposed(
-        writes.revise(library, writer, target, body, title, tags, versions.get(target))
+        writes.revise(library, writer, target, body, title, tags, versions.get(target), triggers)
     )
 
 

@@ -4,7 +4,7 @@ import click
 
 from memark.cli.console import Console, Json, command, say, short_id, styled
 from memark.cli.editor import edited
-from memark.cli.options import destination_options, ids_argument, yes_option
+from memark.cli.options import destination_options, ids_argument, trigger_options, yes_option
 from memark.cli.render import (
     diff_lines,
     joined,
@@ -14,6 +14,7 @@ from memark.cli.render import (
     visible,
 )
 from memark.messages import tr, trn
+from memark.text.types import TRIGGER_KINDS
 
 _STRENGTHS = ["rule", "preference", "fact"]
 
@@ -28,6 +29,7 @@ _STRENGTHS = ["rule", "preference", "fact"]
 @click.option(
     "--strength", type=click.Choice(_STRENGTHS), help="By default, it is inferred from the wording."
 )
+@trigger_options
 def add(console: Console, **fields: object) -> None:
     """Add a memory."""
     console.show(console.call("add", **fields), lambda added: say(added["id"]))
@@ -87,6 +89,8 @@ def list_memories(console: Console, **filters: object) -> None:
                 kinds.get(item["proposal"]),
                 item["projectName"],
                 item["folder"],
+                any(item["when"].values()) and tr("triggered"),
+                item["guard"] and tr("guard: {guard}", guard=item["guard"]),
                 item["pinned"] and tr("pinned"),
                 not item["enabled"] and tr("disabled"),
             ]
@@ -165,10 +169,22 @@ def edit(
 )
 @click.option("--tag", "add_tags", multiple=True, help="Add a tag.")
 @click.option("--untag", "remove_tags", multiple=True, help="Remove a tag.")
+@trigger_options
+@click.option("--no-triggers", is_flag=True, help="Remove the triggers and the guard.")
 def set_fields(
-    console: Console, add_tags: tuple[str, ...], remove_tags: tuple[str, ...], **fields: object
+    console: Console,
+    add_tags: tuple[str, ...],
+    remove_tags: tuple[str, ...],
+    no_triggers: bool,
+    **fields: object,
 ) -> None:
-    """Pin, disable or tag memories, or set their strength."""
+    """Pin, disable or tag memories, or set their strength or triggers.
+
+    --path, --command and --error each replace the triggers of that kind. Use "" for none.
+    """
+    if no_triggers:
+        fields |= {kind: fields[kind] or () for kind in TRIGGER_KINDS}
+        fields["guard"] = fields["guard"] or "none"
     result = console.call("batch", **fields, addTags=add_tags, removeTags=remove_tags)
     changed = trn("Changed {count} memory.", "Changed {count} memories.", result["count"])
     console.show(result, lambda _: say(changed))

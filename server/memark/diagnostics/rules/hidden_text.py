@@ -7,12 +7,14 @@ from memark.diagnostics.fixes import false_alarm
 from memark.diagnostics.model import Diagnostic, File, Fix, Memories, Rule
 from memark.index import redacted
 from memark.index.entry import Entry
+from memark.library.lookup import meta_of
 from memark.messages import tr
 from memark.text.edits import Edit
 from memark.text.memory import escape_reserved, split
 from memark.text.parser import Document, Record
 from memark.text.records import byte_offsets, record_meta
 from memark.text.safety.invisible import find_invisible, spell_out, strip_invisible
+from memark.text.safety.redaction import texts_of
 
 _SHOWN_PER_RECORD = 20
 _SHOWN_CHARS = 200
@@ -30,7 +32,7 @@ def check(file: File) -> Iterator[Diagnostic]:
 
 def check_memories(memories: Memories) -> Iterator[tuple[Entry, Diagnostic]]:
     for entry in filter(redacted.has_hidden_text, memories.entries):
-        text = "\n".join((entry.text, *entry.tags))
+        text = "\n".join(texts_of(entry.text, meta_of(entry)))
         spelled = " ".join(spell_out(text[start:end]) for start, end in find_invisible(text))
         yield entry, Diagnostic(RULE.code, "warning", _message(spelled[:_SHOWN_CHARS]))
 

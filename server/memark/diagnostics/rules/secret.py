@@ -8,12 +8,14 @@ from memark.diagnostics.model import Diagnostic, File, Fix, Memories, Rule
 from memark.index import redacted
 from memark.index.entry import Entry
 from memark.library.library import Library
+from memark.library.lookup import meta_of
 from memark.messages import tr
 from memark.text import front_matter
 from memark.text.edits import Edit
 from memark.text.parser import Document, Record
 from memark.text.records import byte_offsets, record_meta
 from memark.text.safety.invisible import strip_invisible
+from memark.text.safety.redaction import texts_of
 from memark.text.safety.secrets import Secret, find_secrets, is_secret_name
 
 
@@ -80,7 +82,7 @@ def _fixes(document: Document, record: Record, start: int, end: int, dismissal: 
 
 
 def _dismissals(_library: Library, entry: Entry) -> list[str]:
-    texts = map(strip_invisible, (entry.text, *entry.tags))
+    texts = map(strip_invisible, texts_of(entry.text, meta_of(entry)))
     return [secret.dismissal for text in texts for secret in find_secrets(text)]
 
 

@@ -24,10 +24,11 @@ from memark.messages import MemarkError, tr
 from memark.search import duplicates
 from memark.sessions.titles import untitled
 from memark.text import dates
-from memark.text.ids import digest, new_id
+from memark.text.ids import new_id
 from memark.text.memory import Memory, checked, clean_tags, compose, outline
 from memark.text.meta import Meta
 from memark.text.safety import redaction
+from memark.text.triggers.changes import NO_CHANGES, TriggerChanges
 from memark.text.types import Home, Strength
 
 MAX_PENDING = 5
@@ -73,12 +74,14 @@ def write(
     tags: Sequence[str] = (),
     scope: Scope | None = None,
     strength: Strength | None = None,
+    triggers: TriggerChanges = NO_CHANGES,
 ) -> Proposed:
     """Propose a memory. By default it belongs to the current project, if there is one."""
     library.require_anchors()
     given = [title, body, *tags]
     title, body, *tags = cleaned = list(map(redaction.from_model, given))
     text = checked(redaction.from_model(compose(title, body)))
+    triggers = triggers.cleaned(redaction.from_model)
     project = library.require_project() if scope == "project" else library.project()
     key = project.key if project and scope != "global" else None
     if key is None:
@@ -88,7 +91,7 @@ def write(
             raise MemarkError("duplicate", known)
         pending = _require_under_limit(change.index, conversation)
         folder = _session_folder(change, conversation, pending)
-        meta = _meta(change, conversation, tags, strength)
+        meta = triggers.checked(_meta(change, conversation, tags, strength))
         memory = Memory(new_id(), "", meta, Home(key, folder_name=folder)).with_text(text)
         change.put(change.shelved(memory, "inbox"))
     return Proposed(memory.id, key, folder, cleaned != given)
@@ -98,14 +101,16 @@ def revise(
     library: Library,
     conversation: Conversation,
     memory_id: str,
-    body: str,
+    body: str | None,
     title: str | None = None,
     tags: Sequence[str] = (),
     version: str | None = None,
+    triggers: TriggerChanges = NO_CHANGES,
 ) -> Proposed:
-    """Propose new text for a memory. `version` is its text's digest when the model read it."""
+    """Propose new text or triggers. `version` is the text's digest when the model read it."""
     library.require_anchors()
-    given = [title or "", body, *tags]
+    keeps_body, triggers = body is None, triggers.cleaned(redaction.from_model)
+    given = [title or "", body or "", *tags]
     title, body, *tags = cleaned = list(map(redaction.from_model, given))
     with library.change(tr("propose a revision"), undoable=False) as change:
         entry = reads.visible(library, memory_id)
@@ -118,17 +123,24 @@ def revise(
             daily_logs.require_global_allowed(library, conversation.author)
         _require_unchanged(version, entry.text_digest)
         target, level = editable(change.index, entry), outline(entry.text).level
-        if title or level:
-            body = compose(title or redacted.for_model(entry).title, body, level or 2)
-        text = checked(redaction.from_model(body))
-        if text == target.text and clean_tags(tags) in ((), target.meta.tags):
+        if keeps_body:
+            text = compose(title, target.body, level or 2) if title else target.text
+        else:
+            if title or level:
+                body = compose(title or redacted.for_model(entry).title, body, level or 2)
+            text = checked(redaction.from_model(body))
+        triggers = TriggerChanges.between(target.meta, triggers.checked(target.meta))
+        if (
+            text == target.text
+            and clean_tags(tags) in ((), target.meta.tags)
+            and not triggers.given
+        ):
             raise MemarkError("no-change", tr("The memory already says this."))
-        same = filters.having(revises=target.id, text_digest=digest(text))
-        for shelf in ("inbox", "trash"):
-            for earlier in change.index.select(same & filters.having(shelf=shelf)):
-                raise MemarkError("duplicate", _explain_duplicate(change.index, earlier))
+        if earlier := inbox.same_revision(change.index, target.id, text, triggers):
+            raise MemarkError("duplicate", _explain_duplicate(change.index, earlier))
         _require_under_limit(change.index, conversation)
-        proposal = inbox.propose_revision(change, target, text, _meta(change, conversation, tags))
+        meta = _meta(change, conversation, tags)
+        proposal = inbox.propose_revision(change, target, text, meta, triggers)
     return Proposed(proposal.id, entry.project, None, cleaned != given)
 
 

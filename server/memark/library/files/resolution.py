@@ -27,6 +27,7 @@ from memark.text.ids import digest, new_id
 from memark.text.memory import Memory
 from memark.text.meta import Meta
 from memark.text.parser import parse
+from memark.text.triggers.changes import TriggerChanges
 
 
 @frozen
@@ -136,12 +137,14 @@ class _Resolver:
         current = self._kept.get(other.id) or (last_known(entry) if entry else None)
         is_live = current is not None and not (current.shelf or other.shelf)
         has_new_tags = current and is_live and not set(other.meta.tags) <= set(current.meta.tags)
-        if not has_new_tags and self._is_known(other):
+        has_new_triggers = current and is_live and _adds_triggers(other.meta, current.meta)
+        if not (has_new_tags or has_new_triggers) and self._is_known(other):
             return False
         self._seen.add(other.text)
         if current and is_live and not (current.home and current.home.journal):
             fields = Meta(tags=other.meta.tags, strength=other.meta.strength)
-            inbox.propose_revision(change, current, other.text, fields)
+            triggers = TriggerChanges.between(Meta(), other.meta)
+            inbox.propose_revision(change, current, other.text, fields, triggers)
         elif entry and entry.shelf == "trash" and current and current.text == other.text:
             # A service that renames our file to the copy makes its new memories look deleted.
             change.put(change.shelved(evolve(current, home=other.home), "inbox"))
@@ -179,3 +182,7 @@ class _Resolver:
             change.put(other)
         else:
             change.put_copy(change.shelved(other, "inbox"))  # `put` would move it from its file
+
+
+def _adds_triggers(other: Meta, current: Meta) -> bool:
+    return TriggerChanges.between(Meta(), other).applied(current) != current

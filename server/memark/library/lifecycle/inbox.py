@@ -9,6 +9,8 @@ from functools import partial
 from attrs import evolve, frozen
 
 from memark.index import filters
+from memark.index.connection import Index
+from memark.index.entry import Entry
 from memark.index.redacted import has_secret
 from memark.library import views
 from memark.library.change import Change
@@ -30,13 +32,31 @@ from memark.text.ids import digest, new_id
 from memark.text.memory import Memory, clean_tags, compose, escape_reserved
 from memark.text.meta import Meta
 from memark.text.parser import Document
+from memark.text.triggers.changes import NO_CHANGES, TriggerChanges
 from memark.text.types import Home
 
 
-def propose_revision(change: Change, target: Memory, text: str, meta: Meta) -> Memory:
+def propose_revision(
+    change: Change, target: Memory, text: str, meta: Meta, triggers: TriggerChanges = NO_CHANGES
+) -> Memory:
     """Stage a revision of a memory. Any tags and strength in `meta` are proposed with the text."""
     meta = evolve(meta, revises=target.id, revises_digest=digest(target.text))
-    return _stage(change, text, meta, target.home)
+    revision = overrides.marked(
+        Memory("", text, triggers.applied(meta)), **dict.fromkeys(triggers.given, True)
+    )
+    return _stage(change, text, revision.meta, target.home)
+
+
+def same_revision(
+    index: Index, target_id: str, text: str, triggers: TriggerChanges
+) -> Entry | None:
+    """A revision with this text and these triggers that is pending or has been rejected."""
+    same = filters.having(revises=target_id, text_digest=digest(text))
+    for shelf in ("inbox", "trash"):
+        for entry in index.select(same & filters.having(shelf=shelf)):
+            if overrides.proposed_triggers(Memory(entry.id, text, meta_of(entry))) == triggers:
+                return entry
+    return None
 
 
 def propose_file(change: Change, library: Library, path: str, text: str, meta: Meta) -> Memory:

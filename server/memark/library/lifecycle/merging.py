@@ -6,13 +6,15 @@ from typing import get_args
 from attrs import evolve
 
 from memark.library.views import with_fields
-from memark.messages import tr
+from memark.messages import MemarkError, tr
 from memark.store import projects
 from memark.store.layout import Layout
 from memark.text.diff import unified
 from memark.text.memory import Memory, clean_tags
 from memark.text.meta import Meta
-from memark.text.types import Strength
+from memark.text.triggers.validation import list_problem
+from memark.text.triggers.wording import condition
+from memark.text.types import TRIGGER_KINDS, Guard, Strength, When
 
 
 def joined_bodies(originals: Sequence[Memory], title: str) -> str:
@@ -32,11 +34,14 @@ def merged_meta(
     """Combine the memories' fields. One disabled memory disables the result by default."""
     metas = [memory.meta for memory in originals]
     strengths = {meta.strength for meta in metas}
+    guards: set[Guard] = {meta.guard for meta in metas if meta.guard}
     return Meta(
         tags=clean_tags([tag for meta in metas for tag in meta.tags] if tags is None else tags),
         pinned=any(meta.pinned for meta in metas),
         enabled=all(meta.enabled for meta in metas) if enabled is None else enabled,
         strength=next((strength for strength in get_args(Strength) if strength in strengths), None),
+        when=_all_triggers(metas),
+        guard="deny" if "deny" in guards else "ask" if guards else None,
         source_memory_ids=tuple(memory.id for memory in originals),
     )
 
@@ -72,7 +77,53 @@ def scope_warnings(layout: Layout, replaced: Sequence[Memory], successor: Memory
     ]
 
 
+def guard_warnings(replaced: Sequence[Memory], accepted: Memory) -> Iterator[str]:
+    """Name the guard that an acceptance turns on, and the triggers that end with replaced memories."""
+    meta = accepted.meta
+    if meta.guard:
+        yield tr(
+            '"{title}" has the guard {guard}, which stops agents that are {condition}.',
+            title=accepted.title,
+            guard=meta.guard,
+            condition=condition(meta.when._replace(errors=())),
+        )
+    for memory in replaced:
+        kept = all(
+            set(old) <= set(new) for old, new in zip(memory.meta.when, meta.when, strict=True)
+        )
+        if not kept or memory.meta.guard not in (None, meta.guard):
+            yield tr(
+                '"{title}" has triggers or a guard that the memory that replaces it lacks.',
+                title=memory.title,
+            )
+
+
+def _all_triggers(metas: Sequence[Meta]) -> When:
+    # Paths with exceptions go first, so that an exception cannot cancel another memory's path.
+    ordered = sorted(metas, key=lambda meta: all(path[:1] != "!" for path in meta.when.paths))
+    lists = []
+    for kind in TRIGGER_KINDS:
+        patterns = [pattern for meta in ordered for pattern in getattr(meta.when, kind)]
+        # The last matching pattern decides, so the last copy of a repeated one stays.
+        lists.append(tuple(dict.fromkeys(reversed(patterns)))[::-1])
+        if cause := list_problem(kind, lists[-1]):
+            raise MemarkError("bad-trigger", cause)
+    return When(*lists)
+
+
 def _text_warnings(memory: Memory, merged: Memory) -> Iterator[str]:
+    when = memory.meta.when
+    if merged.meta.when and not when:
+        yield tr(
+            '"{title}" has no triggers, but the merged memory is sent only when a trigger matches.',
+            title=memory.title,
+        )
+    if (when.paths or when.commands) and memory.meta.guard != merged.meta.guard:
+        yield tr(
+            'The triggers of "{title}" get the guard {guard} from another of these memories.',
+            title=memory.title,
+            guard=merged.meta.guard,
+        )
     if not memory.meta.enabled and merged.meta.enabled:
         yield tr(
             '"{title}" is disabled, but models will get its text as part of the merged memory.',

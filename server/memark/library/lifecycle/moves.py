@@ -51,7 +51,7 @@ class Accepted(Outcome):
     versions: list[str]
     """The versions of the accepted memories. Pass a preview's versions back with `apply`."""
     warnings: list[str]
-    """One sentence for each replaced memory that has a different scope."""
+    """One sentence for each guard, and for each replaced memory whose scope or triggers differ."""
 
 
 def accept(
@@ -194,8 +194,8 @@ def merge(
 ) -> Merged:
     """Merge several live memories into a new one, and archive them.
 
-    By default the new memory has the first one's title and folder, and the text and tags of all.
-    It is disabled if any of them is disabled, unless `enabled` is given. With `versions`, the merge
+    By default the new memory has the first one's title and folder, and the text, tags and triggers of
+    all. It is disabled if any of them is disabled, unless `enabled` is given. With `versions`, the merge
     is refused if a memory has changed since it was shown.
     """
     library.require_anchors()
@@ -259,6 +259,7 @@ def _accept(
     change.put(evolve(live, meta=evolve(live.meta, source_memory_ids=tuple(sources))))
     retired = [*(log for log in logs if log.shelf is None), *replaced]
     warnings = merging.scope_warnings(library.layout, replaced, live)
+    warnings += merging.guard_warnings(replaced, live)
     return _archive_as_replaced(change, retired, live.id), warnings
 
 

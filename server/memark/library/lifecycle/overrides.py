@@ -2,18 +2,20 @@
 
 A revision starts with its target's home and with default flags. Only the fields that the user then
 sets replace the target's, so that accepting does not revert a later move or pin of the target.
+A revision changes triggers in the same way, whoever made it.
 """
 
 from attrs import evolve
 
 from memark.text.memory import Memory
+from memark.text.triggers.changes import TriggerChanges
 
 _KEY = "overrides"
 _FLAGS = ("pinned", "enabled")
 
 
 def marked(memory: Memory, **was_set: bool) -> Memory:
-    """Record on a revision that the user has set its `home`, `pinned` or `enabled`."""
+    """Record on a revision that its `home`, a flag, its guard or a kind of trigger has been set."""
     names = {name for name, is_set in was_set.items() if is_set}
     if not (memory.meta.revises and names):
         return memory
@@ -27,15 +29,28 @@ def cleared(memory: Memory) -> Memory:
 
 
 def applied(target: Memory, revision: Memory) -> Memory:
-    """Return the target with the home and the flags that the user set on the revision."""
+    """Return the target with the home, the flags and the triggers that were set on the revision."""
     names = _names(revision)
     flags = {name: getattr(revision.meta, name) for name in _FLAGS if name in names}
     if revision.meta.pinned and not revision.meta.conflict:  # also a pin that was added by hand
         flags["pinned"] = True
     home = revision.home if "home" in names and revision.home else target.home
-    return evolve(target, meta=evolve(target.meta, **flags), home=home)
+    meta = proposed_triggers(revision).applied(evolve(target.meta, **flags))
+    return evolve(target, meta=meta, home=home)
+
+
+def proposed_triggers(revision: Memory) -> TriggerChanges:
+    """A trigger or a guard that a revision has is proposed. One that it lacks, only if it was set."""
+    meta, names = revision.meta, _names(revision)
+    paths, commands, errors = (
+        patterns if patterns or kind in names else None
+        for kind, patterns in meta.when._asdict().items()
+    )
+    guard = meta.guard or ("none" if "guard" in names else None)
+    return TriggerChanges(paths, commands, errors, guard)
 
 
 def _names(memory: Memory) -> list[str]:
     stored = memory.meta.extra.get(_KEY)
-    return [name for name in ("home", *_FLAGS) if isinstance(stored, list) and name in stored]
+    known = ("home", *_FLAGS, *TriggerChanges._fields)
+    return [name for name in known if isinstance(stored, list) and name in stored]

@@ -28,6 +28,7 @@ from memark.text.memory import (
     tidy,
 )
 from memark.text.meta import Meta
+from memark.text.triggers.changes import GuardChoice, TriggerChanges
 from memark.text.types import Home, Strength
 
 StrengthChoice = Literal["rule", "preference", "fact", "auto"]
@@ -49,14 +50,20 @@ def add(
     pinned: bool = False,
     enabled: bool = True,
     strength: StrengthChoice | None = None,
+    paths: Sequence[str] | None = None,
+    commands: Sequence[str] | None = None,
+    errors: Sequence[str] | None = None,
+    guard: GuardChoice | None = None,
 ) -> Added:
     """Add a memory. It is global unless `project` is true or `projectKey` names a project.
 
-    `folder` is an id or a name. A new name creates a folder.
+    `folder` is an id or a name. A new name creates a folder. `paths`, `commands` and `errors` are
+    the patterns of its triggers.
     """
     library.require_anchors()
     text = compose(title, body)
     meta = _with_fields(Meta(), tags, pinned, enabled, strength)
+    meta = TriggerChanges(paths, commands, errors, guard).checked(meta)
     with library.change(tr("add a memory")) as change:
         to = destination(library, change, folder, "project" if project else None, project_key)
         meta = evolve(meta, created=dates.timestamp(change.now))
@@ -92,11 +99,16 @@ def edit(
     project_key: str | None = None,
     version: str | None = None,
     preview: bool = False,
+    paths: Sequence[str] | None = None,
+    commands: Sequence[str] | None = None,
+    errors: Sequence[str] | None = None,
+    guard: GuardChoice | None = None,
 ) -> Edited:
     """Change the given fields of a memory. `text` is its title and body together, as Markdown.
 
     If `version` is given and the memory has changed since that version, the edit is refused as
-    `stale`. With `preview`, nothing is written.
+    `stale`. With `preview`, nothing is written. `paths`, `commands` and `errors` each replace the
+    triggers of that kind.
     """
     if text is not None and (title is not None or body is not None):
         raise MemarkError("bad-request", tr("Give either text, or a title and a body."))
@@ -105,6 +117,7 @@ def edit(
         if version is not None:
             require_seen(change, before, [version])
         after = _edited(before, tags, pinned, enabled, strength)
+        after = _with_triggers(after, TriggerChanges(paths, commands, errors, guard))
         written = _rewritten(before, title, body) if text is None else _checked_text(before, text)
         if written != before.text:
             meta = evolve(after.meta, updated=dates.timestamp(change.now))
@@ -157,8 +170,12 @@ def batch(
     folder: str | None = None,
     scope: Scope | None = None,
     project_key: str | None = None,
+    paths: Sequence[str] | None = None,
+    commands: Sequence[str] | None = None,
+    errors: Sequence[str] | None = None,
+    guard: GuardChoice | None = None,
 ) -> Placed:
-    """Set the flags, tags, folder or scope of many memories at once.
+    """Set the flags, tags, triggers, folder or scope of many memories at once.
 
     With the strength `auto`, the strength is inferred from the text again.
     """
@@ -172,6 +189,7 @@ def batch(
                 both = [*(before.meta.tags if tags is None else tags), *add_tags]
                 wanted = [tag for tag in both if tag_name(tag) not in unwanted]
             after = rehomed(change, _edited(before, wanted, pinned, enabled, strength), to)
+            after = _with_triggers(after, TriggerChanges(paths, commands, errors, guard))
             if _differs(before, after):
                 changed.append(change.put(after))
     return placed(changed)
@@ -232,6 +250,11 @@ def _edited(
         pinned=new.pinned != old.pinned,
         enabled=new.enabled != old.enabled,
     )
+
+
+def _with_triggers(memory: Memory, changes: TriggerChanges) -> Memory:
+    changed = evolve(memory, meta=changes.checked(memory.meta))
+    return overrides.marked(changed, **dict.fromkeys(changes.given, True))
 
 
 def _with_fields(

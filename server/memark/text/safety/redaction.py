@@ -11,9 +11,14 @@ from memark.text.safety.secrets import MASK, find_secrets
 from memark.text.triggers.validation import usable
 
 
+def texts_of(text: str, meta: Meta) -> list[str]:
+    """All that a model may read of a memory: its text, then its tags, then its patterns."""
+    return [text, *meta.tags, *(pattern for patterns in meta.when for pattern in patterns)]
+
+
 def assess(text: str, meta: Meta) -> str:
     """A record's redacted form as JSON, which the index stores. Empty if it needs no redaction."""
-    given = [text, *meta.tags, *(pattern for patterns in meta.when for pattern in patterns)]
+    given = texts_of(text, meta)
     visible = given if "hidden-text" in meta.dismissed else list(map(strip_invisible, given))
     safe = [_mask(part, meta.dismissed) for part in visible]
     if safe == given:
