@@ -57,7 +57,9 @@ def test_memory_survives_resuming_and_compaction(world, conversation, memories):
     conversation.compact()
     compacted = conversation.say("And now?").first
     assert output not in compacted.text, "the host did not compact"
-    assert counts(compacted, RULE, FACT, NEWS) == [1, 1, 1]
+    assert counts(compacted, RULE, FACT) == [1, 1]
+    # A host may keep the latest messages, and the earlier update with them.
+    assert compacted.text.rpartition("[Memory snapshot")[2].count(NEWS) == 1
 
 
 def test_a_subagent_gets_the_rules_and_leaves_the_update_to_its_parent(conversation, memories):
