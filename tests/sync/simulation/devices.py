@@ -80,7 +80,7 @@ class Model:
 
     def _shows_old_file(self, old, current):
         differs = not (current and in_main_file(current)) or current.text != old.text
-        return self._was_replaced(old) and (differs or current.meta.extra != old.meta.extra)
+        return self._was_replaced(old) and (differs or current.meta.when != old.meta.when)
 
     def _was_replaced(self, old):
         return self.versions.get(old.id, {}).get(_content(old), False)
@@ -158,7 +158,7 @@ class Model:
 
 def _content(memory):
     meta = memory.meta
-    return memory.text, meta.updated, meta.pinned, meta.tags, meta.extra.get("guard")
+    return memory.text, meta.updated, meta.pinned, meta.tags, meta.when
 
 
 def in_main_file(memory):

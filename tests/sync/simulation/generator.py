@@ -11,7 +11,7 @@ STEPS = 30
 WEIGHTS = {
     "sync": 30, "add": 4, "edit": 12, "edit_by_hand": 7, "flag": 5, "move": 5, "shelve": 7,
     "restore": 4, "purge": 6, "take_back": 5, "folder": 4, "migrate": 2, "lose_state": 1,
-    "copy": 1, "go_away": 1, "edit_pending": 6, "accept": 4, "guard": 2, "old_file": 5,
+    "copy": 1, "go_away": 1, "edit_pending": 6, "accept": 4, "trigger": 2, "old_file": 5,
 }  # fmt: skip
 MIGRATED = ("Migrated-first", "Also-second")
 
@@ -96,9 +96,9 @@ class RandomHistory(History):
         if (memory := self._pick(who, "inbox")) and not memory.meta.conflict:
             yield "restore", self.name_of(memory)
 
-    def _choose_guard(self, who):
+    def _choose_trigger(self, who):
         if memory := self._pick(who, "inbox") or self._pick(who, None):
-            yield "guard", self.name_of(memory), next(self._words)
+            yield "trigger", self.name_of(memory), next(self._words)
 
     def _choose_old_file(self, who):
         if self.has_saved_file(who) and self._random.random() < 0.8:

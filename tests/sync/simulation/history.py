@@ -4,7 +4,7 @@ Each title and each body is a word that is written only once. At the end the dev
 each word must be somewhere unless a user removed it, and a purge must hold unless the memory was
 edited or restored without the purging device knowing. `_may_return` states the exception.
 
-After every sync, each word and each guard of a live memory must have been accepted or typed by a
+After every sync, each word and each trigger of a live memory must have been accepted or typed by a
 user. An edit of a pending memory stands for a second import, whose text nobody has read.
 """
 
@@ -23,7 +23,7 @@ from memark.text import dates
 from memark.text.ids import folder_id
 from memark.text.memory import Memory
 from memark.text.meta import Meta
-from memark.text.types import Home
+from memark.text.types import Home, When
 from tests.sync.simulation.devices import Model, in_main_file
 from tests.sync.simulation.remotes import Branch, Files
 
@@ -134,10 +134,11 @@ class History:
         self.devices[who].edit_by_hand(memory, self._retype(who, memory, words))
         self._typed[who].add(memory.id)
 
-    def guard(self, who, name, word):
+    def trigger(self, who, name, word):
         memory = self._find(who, name, None, "inbox")
         self._reviewed.update(() if memory.shelf else [word])
-        self.devices[who].put(_with_extra(memory, guard=word))
+        meta = evolve(memory.meta, when=When(commands=(word,)))
+        self.devices[who].put(evolve(memory, meta=meta))
 
     def save_file(self, who):
         """Take a backup of MEMORY.md."""
@@ -341,7 +342,7 @@ class History:
 
 
 def _needing_review(memory):
-    return {*words_of(memory.text), memory.meta.extra.get("guard")} - {None}
+    return {*words_of(memory.text), *memory.meta.when.commands}
 
 
 def _shelved(memory, shelf):
