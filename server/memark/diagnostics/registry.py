@@ -21,6 +21,8 @@ _MODULES = (
     "hidden_text",
     "misspelt_meta",
     "misspelt_heading",
+    "triggers.bad_trigger",
+    "triggers.unmatched_trigger",
     "stale_path",
     "duplicate",
     "superseded",

@@ -8,6 +8,8 @@ from functools import cached_property, lru_cache
 
 from memark.injection.stale_paths import StalePath
 from memark.store import programs
+from memark.text.triggers.matching import folded, keywords, match_path
+from memark.text.types import When
 
 _MAX_COMMITS = 5000
 _TIMEOUT_SECONDS = 15
@@ -29,6 +31,32 @@ class Repository:
         if (path, folder) not in self._results:
             self._results[path, folder] = self._check(path, folder)
         return self._results[path, folder]
+
+    def may_match(self, pattern: str) -> bool:
+        """False only if Git lists the files, ignored ones included, and no file matches the pattern."""
+        words, paths = keywords(When(paths=(pattern,)))["paths"], self._all_paths
+        return not paths or any(
+            # Git does not list what is inside an ignored folder or a submodule.
+            (is_closed and pattern.lstrip("/").startswith(path))
+            or (any(word in text for word in words) and match_path([pattern], path))
+            for path, text, is_closed in paths
+        )
+
+    @cached_property
+    def _all_paths(self) -> list[tuple[str, str, bool]]:
+        """Each path, its folded form, and whether it is a folder whose contents are not listed."""
+        listing = ("ls-files", "-z", "--others", "--exclude-standard")
+        names = _git(self.root, *listing, "--cached") + _git(
+            self.root, *listing, "--ignored", "--directory"
+        )
+        submodules = _git(
+            self.root, "config", "-z", "-f", ".gitmodules", "--get-regexp", r"\.path$"
+        )
+        paths = [
+            *names.split("\0"),
+            *(line.partition("\n")[2] + "/" for line in submodules.split("\0") if line),
+        ]
+        return [(path, folded(path), path.endswith("/")) for path in paths if path]
 
     def _check(self, path: str, folder: str | None) -> StalePath | None:
         bases = [self.root, *([folder] if folder else [])]

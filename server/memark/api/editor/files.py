@@ -1,16 +1,19 @@
 """The files that an editor shows, and what the disk and the index say about them."""
 
 import os
+from itertools import islice
 from typing import NamedTuple
 
 from memark.library.files import resolution, served
 from memark.library.library import Library
-from memark.store import files
+from memark.store import files, projects
 from memark.text.front_matter import BOM
 
 Source = served.Source
 protecting = files.protecting
 is_resolvable = resolution.is_resolvable
+
+_MAX_LISTED = 2000
 
 
 class IndexedFile(NamedTuple):
@@ -79,3 +82,18 @@ def save_preview(library: Library, diff: str) -> str:
     path = os.path.join(library.layout.state, "preview.diff")
     files.write_private(path, diff.encode(), durable=False)
     return path
+
+
+def project_paths(library: Library, source: Source, folder: str) -> list[str]:
+    """What a folder holds in the file's project, or else in the current one. Folders end with `/`."""
+    key = source.place and source.place.project
+    project = projects.describe(library.layout, key) if key else library.project()
+    if not (project and project.root) or ".." in folder.split("/"):
+        return []
+    try:
+        with os.scandir(os.path.join(project.root, folder.lstrip("/"))) as listing:
+            names = [found.name + "/" * found.is_dir() for found in islice(listing, _MAX_LISTED)]
+    except (OSError, ValueError):
+        return []
+    prefix = f"{folder}/" if folder else ""
+    return sorted(prefix + name for name in names if name != ".git/" and name.isprintable())

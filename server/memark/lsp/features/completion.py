@@ -1,23 +1,22 @@
-"""Completing tags and folders in a `meta` line."""
+"""Completing tags, folders and triggers in a `meta` line."""
 
 import re
 
 from lsprotocol import types
 
 from memark.api.table import call
+from memark.lsp.features import triggers
 from memark.lsp.state import OpenFile, Session
 from memark.text.front_matter import inline_json
+from memark.text.meta_strings import strings_in
 
 _STRING = rb'(?:[^"\\]|\\.)*'
-_OPEN_VALUE = re.compile(
-    rb'"(?:(tags)"\s*:\s*\[(?:\s*"%s"\s*,)*|(folder|folderName)"\s*:)\s*"(%s)$' % (_STRING, _STRING)
-)
 _FOLDER_ID = re.compile(rb'"folder"\s*:\s*"(%s)"' % _STRING)
 
 
 def register(session: Session) -> None:
     @session.feature(
-        types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=['"'])
+        types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=['"', "/"])
     )
     async def completion(params: types.CompletionParams) -> list[types.CompletionItem] | None:
         return await session.with_file(
@@ -33,11 +32,16 @@ def _complete(
         buffer.offset(types.Position(position.line, column))
         for column in (0, position.character, 1 << 30)
     )
-    value = buffer.data[start:cursor].lstrip().startswith(b"<!-- meta:") and _OPEN_VALUE.search(
-        buffer.data, start, cursor
-    )
-    if not value:
+    if not buffer.data[start:cursor].lstrip().startswith(b"<!-- meta:"):
         return []
+    typed = next(
+        (found for found in strings_in(buffer.data, start, cursor) if found.end == cursor), None
+    )
+    if typed is None:
+        return []
+    key = typed.keys[-1] if typed.keys and not typed.is_key else None
+    if key not in ("tags", "folder", "folderName"):
+        return triggers.completions(session, file, typed)
 
     def item(
         label: str,
@@ -45,16 +49,16 @@ def _complete(
         kind: types.CompletionItemKind,
         also: list[types.TextEdit] | None = None,
     ) -> types.CompletionItem:
-        edit = types.TextEdit(buffer.range(value.start(3), cursor), inline_json(text)[1:-1])
+        edit = types.TextEdit(buffer.range(typed.start, cursor), inline_json(text)[1:-1])
         return types.CompletionItem(label, kind=kind, text_edit=edit, additional_text_edits=also)
 
-    if value[1]:
+    if key == "tags":
         return [
             item(tag["name"], tag["name"], types.CompletionItemKind.Keyword)
             for tag in call(session.library, "tags.list")["tags"]
         ]
     # The id decides where a memory goes, so choosing a name changes the id beside it too.
-    by_name = value[2] == b"folderName"
+    by_name = key == "folderName"
     stored = _FOLDER_ID.search(buffer.data, start, end) if by_name else None
     return [
         item(

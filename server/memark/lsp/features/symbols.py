@@ -1,15 +1,19 @@
-"""Document symbols, folding ranges, and the hover on an anchor."""
+"""Document symbols, folding ranges, and the hover on an anchor or a `meta` line."""
 
 import re
 
 from lsprotocol import types
 
+from memark.lsp.features import triggers
 from memark.lsp.state import OpenFile, Session
 from memark.messages import MemarkError, tr, trn
 from memark.text.language import strength
 from memark.text.memory import outline, split
 from memark.text.meta import read_line
+from memark.text.meta_strings import strings_in
 from memark.text.parser import Document, Record, anchor_line
+from memark.text.records import meta_line
+from memark.text.triggers.wording import field_lines
 
 
 def register(session: Session) -> None:
@@ -80,8 +84,10 @@ def _folds(file: OpenFile) -> list[types.FoldingRange]:
 def _hover(file: OpenFile, position: types.Position, markdown: bool) -> types.Hover | None:
     document, offset = file.source.document, file.buffer.offset(position)
     record = document.record_at(offset)
-    if record is None or record.id is None or offset >= record.anchor_end:
+    if record is None or record.id is None:
         return None
+    if offset >= record.anchor_end:
+        return _meta_hover(file, record, offset)
     title, lines = _title(document, record), _hover_lines(document, record)
     span = file.buffer.range(record.anchor_start, record.anchor_start + len(anchor_line(record.id)))
     if not markdown:
@@ -91,6 +97,15 @@ def _hover(file: OpenFile, position: types.Position, markdown: bool) -> types.Ho
         )
     text = "\n\n".join([f"**{_escape(title)}**", *map(_escape, lines), f"`{record.id}`"])
     return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, text), span)
+
+
+def _meta_hover(file: OpenFile, record: Record, offset: int) -> types.Hover | None:
+    end = record.start + len(meta_line(file.source.document, record).encode())
+    for found in strings_in(file.buffer.data, record.start, end):
+        if found.start <= offset <= found.end and (lines := triggers.explanation(found)):
+            content = types.MarkupContent(types.MarkupKind.PlainText, "\n".join(lines))
+            return types.Hover(content, file.buffer.range(found.start, found.end))
+    return None
 
 
 def _hover_lines(document: Document, record: Record) -> list[str]:
@@ -114,6 +129,7 @@ def _hover_lines(document: Document, record: Record) -> list[str]:
     lines = [
         " · ".join(flag for flag in flags if flag),
         meta.tags and tr("Tags: {tags}", tags=", ".join(meta.tags)),
+        *field_lines(meta.when, meta.guard),
         meta.created and tr("Created {time}", time=meta.created),
     ]
     return [text for text in lines if text]

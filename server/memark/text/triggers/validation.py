@@ -48,10 +48,13 @@ def clean_patterns(kind: TriggerKind, patterns: Iterable[str]) -> tuple[str, ...
         raise MemarkError("bad-trigger", cause)
     for pattern in cleaned:
         if cause := problem(kind, pattern):
-            shown = pattern[:60].encode(errors="replace").decode()
-            message = tr('The trigger "{pattern}" is not valid.', pattern=shown)
-            raise MemarkError("bad-trigger", f"{message} {cause}")
+            raise MemarkError("bad-trigger", invalid_message(pattern, cause))
     return cleaned
+
+
+def invalid_message(pattern: str, cause: str) -> str:
+    shown = pattern[:60].encode(errors="replace").decode()
+    return tr('The trigger "{pattern}" is not valid.', pattern=shown) + " " + cause
 
 
 def list_problem(kind: TriggerKind, patterns: tuple[str, ...]) -> str | None:

@@ -1,0 +1,1 @@
+"""The rules about triggers and guards."""
