@@ -231,9 +231,9 @@ def test_a_rule_for_some_files_says_which(world, source):
     bring(world, SAMPLES / "typescript.mdc")
     bring(world, source("a.instructions.md", '---\napplyTo: "**"\n---\n# All\n\nx'))
     bring(world, source("b.md", "---\npaths:\n  - 'src/**'\n  - lib/*\n---\n# Some\n\nx"))
-    bodies = {title: memory["body"] for title, memory in memories(world).items()}
-    assert bodies["TypeScript conventions"].endswith("\nApplies to: `*.ts`, `src/**/*.{tsx,jsx}`")
-    assert (bodies["All"], bodies["Some"]) == ("x", "x\n\nApplies to: `src/**`, `lib/*`")
+    paths = {title: memory["when"]["paths"] for title, memory in memories(world).items()}
+    assert paths["TypeScript conventions"] == ["*.ts", "src/**/*.{tsx,jsx}"]
+    assert (paths["All"], paths["Some"]) == ([], ["src/**", "lib/*"])
     world.op("config.set", key="language", value="zh")
     assert world.json("import", "b.md")["reasons"] == {"unchanged": 1}
 
@@ -241,18 +241,18 @@ def test_a_rule_for_some_files_says_which(world, source):
 @pytest.mark.parametrize(
     ("name", "scope"),
     [
-        ("pkg/api/AGENTS.md", "\n\nApplies to: `pkg/api/**`"),
-        ("pkg/api/.claude/CLAUDE.md", "\n\nApplies to: `pkg/api/**`"),
-        ("网站/gemini.md", "\n\nApplies to: `网站/**`"),
-        (".claude/CLAUDE.md", ""),
-        ("AGENTS.md", ""),
-        ("docs/notes.md", ""),
+        ("pkg/api/AGENTS.md", ["pkg/api/**"]),
+        ("pkg/api/.claude/CLAUDE.md", ["pkg/api/**"]),
+        ("网站/gemini.md", ["网站/**"]),
+        (".claude/CLAUDE.md", []),
+        ("AGENTS.md", []),
+        ("docs/notes.md", []),
     ],
 )
 def test_instructions_in_a_subfolder_apply_to_it(world, source, name, scope):
     world.git("init")
     bring(world, source(name, "## Language\n\nAll code here is Go."))
-    assert memories(world)["Language"]["body"] == "All code here is Go." + scope
+    assert memories(world)["Language"]["when"]["paths"] == scope
     assert bring(world, world.project) == (0, 0, 1)
 
 

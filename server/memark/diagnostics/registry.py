@@ -23,6 +23,7 @@ _MODULES = (
     "misspelt_heading",
     "triggers.bad_trigger",
     "triggers.unmatched_trigger",
+    "triggers.missing_trigger",
     "stale_path",
     "duplicate",
     "superseded",

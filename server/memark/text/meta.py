@@ -96,6 +96,8 @@ class Meta:
     """Which part of that file, so that a second import finds it again."""
     origin_digest: _Text = None
     """The digest of that part when it was imported."""
+    origin_paths: _Text = None
+    """The digest of the path triggers that the file gave it."""
     merged_into: _Text = None
     source_memory_ids: _TextList = ()
     dismissed: _TextList = ()

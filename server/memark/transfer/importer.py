@@ -15,7 +15,7 @@ from memark.messages import MemarkError, tr
 from memark.store import projects
 from memark.text.ids import digest
 from memark.text.memory import outline
-from memark.text.types import Home, Shelf
+from memark.text.types import Guard, Home, Shelf, When
 from memark.transfer import known_files, sources
 from memark.transfer.incoming import Batch, Incoming, Kind
 from memark.transfer.matching import Action, Decision, Reason
@@ -35,6 +35,8 @@ class ImportItem:
     folder: str | None
     shelf: Shelf | None
     origin: str | None
+    when: When
+    guard: Guard | None
 
 
 @frozen
@@ -86,7 +88,17 @@ def import_memories(
     batch = _read(library, path, text, scoped=scope is None, trust=trust)
     _redirect(library, batch, into, scope, folder)
     _limit_links(library, batch, trust=trust, as_it_was=into != "inbox" and scope is None)
-    placed = [(record.text, record.home, record.shelf) for record in batch.records]
+    placed = [
+        (
+            record.text,
+            record.home,
+            record.shelf,
+            record.meta.when,
+            record.meta.guard,
+            record.meta.enabled,
+        )
+        for record in batch.records
+    ]
     token = digest(repr([placed, batch.projects]))[:32]
     if plan not in (None, token):
         raise MemarkError(
@@ -214,4 +226,6 @@ def _item(decision: Decision) -> ImportItem:
         folder=home.folder_name,
         shelf="inbox" if decision.action == "revise" else record.shelf,
         origin=record.meta.origin,
+        when=record.meta.when,
+        guard=record.meta.guard,
     )

@@ -19,6 +19,7 @@ from memark.text.memory import (
     tidy,
 )
 from memark.text.meta import Meta
+from memark.text.triggers.validation import usable
 from memark.text.types import Home, Shelf
 
 FORMAT_VERSION = 1
@@ -106,6 +107,8 @@ def sanitised(record: Incoming, key: str) -> Iterator[Incoming]:
         pinned=given.pinned,
         enabled=given.enabled,
         strength=given.strength,
+        when=usable(given.when),
+        guard=given.guard,
         created=given.created,
         updated=given.updated,
     )

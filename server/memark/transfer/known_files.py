@@ -112,16 +112,15 @@ def is_instruction_file(path: str) -> bool:
     return name.lower() in names or kind_of(path) != "markdown"
 
 
-def governed_by(path: str) -> list[str]:
-    """The pattern of the files that instructions in a repository's subfolder are about."""
+def governed_folder(path: str) -> str:
+    """The subfolder of a repository that an instruction file is about. Empty for the whole of it."""
     folder, name = os.path.split(path)
     is_nested = name.lower() in map(str.lower, IN_ANY_FOLDER) or nested_source(path) != path
     root = is_nested and repository_of(folder)
     if not root or is_in(path, user_places()):
-        return []
+        return ""
     parts = PurePath(os.path.realpath(folder)).relative_to(root).parts
-    inner = "/".join(takewhile(lambda part: part not in TOOL_FOLDERS, parts))
-    return [f"{inner}/**"] if inner else []
+    return "/".join(takewhile(lambda part: part not in TOOL_FOLDERS, parts))
 
 
 def nested_source(path: str) -> str:

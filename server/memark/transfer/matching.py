@@ -12,13 +12,15 @@ from attrs import evolve
 from memark.index import filters, orders
 from memark.index.connection import Index
 from memark.index.entry import Entry
+from memark.library.lifecycle.inbox import same_revision
 from memark.library.lookup import meta_of
 from memark.store import tombstones
 from memark.store.json_file import read_json
-from memark.text import dates
+from memark.text import applies_to, dates
 from memark.text.ids import digest
 from memark.text.memory import outline
 from memark.text.meta import Meta
+from memark.text.triggers.changes import NO_CHANGES, TriggerChanges
 from memark.text.types import Home
 from memark.transfer.incoming import PORTABLE_KEY, Batch, Incoming
 from memark.transfer.known_files import repository_of
@@ -40,6 +42,8 @@ class Decision(NamedTuple):
     """The existing memory that this one revises or duplicates."""
     draft: Entry | None = None
     """What an earlier import left in the inbox. It gets the new text, so only one version waits."""
+    triggers: TriggerChanges = NO_CHANGES
+    """What a revision changes besides the text."""
 
 
 class _Imported(NamedTuple):
@@ -51,6 +55,7 @@ class Matcher:
     """Compares incoming memories with the library, which it reads once."""
 
     def __init__(self, index: Index) -> None:
+        self._index = index
         self._real: Callable[[str], str] = cache(os.path.realpath)
         self._ids: dict[str, Entry] = {}
         self._contents: dict[Hashable, Entry] = {}
@@ -58,7 +63,9 @@ class Matcher:
         imported = set(index.column("key", filters.with_any("origin_digest")))
         for entry in index.select(filters.UNSHADOWED, orders.LIVE_FIRST):
             self._ids[entry.id] = entry
-            self._contents.setdefault(_content(entry.title, entry.body, entry.home), entry)
+            self._contents.setdefault(
+                _content(entry.title, entry.body, entry.home, entry.when.paths), entry
+            )
             if entry.key in imported and (meta := meta_of(entry)).origin:
                 self._origins[self._source(meta)].append(_Imported(entry, meta))
         self._within_clone = cache(_within_clone)
@@ -101,7 +108,7 @@ class Matcher:
 
     def _decide(self, record: Incoming, earlier: Sequence[_Imported], exact: bool) -> Decision:
         for entry, meta in earlier:
-            if meta.origin_digest == record.meta.origin_digest:
+            if _source_version(meta) == _source_version(record.meta):
                 return _skip(record, "unchanged", entry)
         target = self._ids.get(record.id or "") or next(
             (entry for entry, meta in earlier if not meta.revises), None
@@ -127,14 +134,22 @@ class Matcher:
     def _compare(
         self, target: Entry, record: Incoming, earlier: Sequence[_Imported], exact: bool
     ) -> Decision:
-        same = _content(target.title, target.body, None) == _content_of(record, None)
-        if same or target.shelf in _SHELVED:
+        shape = outline(record.text)
+        same = _words(target.title, target.body) == _words(
+            shape.title, record.text[shape.body_at :]
+        )
+        triggers = _trigger_changes(meta_of(target), record.meta)
+        if (same and not triggers.given) or target.shelf in _SHELVED:
             return _skip(record, "unchanged", target)
         if record.shelf in _SHELVED or (exact and not _is_newer(record.meta, target)):
             return Decision(record, "skip", "older", target)
-        if duplicate := self._contents.get(_content_of(record, target.home)):
+        if triggers.given:
+            duplicate = same_revision(self._index, target.id, record.text, triggers)
+        else:
+            duplicate = self._contents.get(_content_of(record, target.home))
+        if duplicate:
             return _skip(record, "duplicate", duplicate)
-        if digest(record.text) in self._purged_texts:
+        if not same and digest(record.text) in self._purged_texts:
             return Decision(record, "skip", "purged", target)
         drafts = (
             entry
@@ -143,7 +158,7 @@ class Matcher:
             and entry.text_digest == meta.origin_digest
             and target.id in (entry.id, meta.revises)
         )
-        return Decision(record, "revise", None, target, next(drafts, None))
+        return Decision(record, "revise", None, target, next(drafts, None), triggers)
 
     def _earlier(self, records: Sequence[Incoming]) -> dict[int, list[_Imported]]:
         """For each record, find the memory and the proposals that earlier imports made from it."""
@@ -217,6 +232,20 @@ def _clue(number: int, text: str, meta: Meta) -> str | None:
     return f"{meta.created} {part}" if part and _is_portable(meta) else part
 
 
+def _source_version(meta: Meta) -> tuple[str | None, str | None]:
+    return meta.origin_digest, meta.origin_paths
+
+
+def _trigger_changes(ours: Meta, theirs: Meta) -> TriggerChanges:
+    """The triggers to propose. A source removes only the paths that it gave the memory itself."""
+    changes = TriggerChanges.between(Meta(), theirs)
+    if theirs.origin_paths == ours.origin_paths and theirs.origin_paths:
+        changes = changes._replace(paths=None)  # the user may have refined them
+    elif ours.origin_paths and theirs.origin:
+        changes = changes._replace(paths=theirs.when.paths)
+    return TriggerChanges.between(ours, changes.applied(ours))
+
+
 def _is_portable(meta: Meta) -> bool:
     return (meta.origin_key or "").startswith(PORTABLE_KEY)
 
@@ -237,10 +266,17 @@ def _skip(record: Incoming, reason: Reason, entry: Entry) -> Decision:
 
 def _content_of(record: Incoming, home: Home | None) -> Hashable:
     shape = outline(record.text)
-    return _content(shape.title, record.text[shape.body_at :], home)
+    return _content(shape.title, record.text[shape.body_at :], home, record.meta.when.paths)
 
 
-def _content(title: str, body: str, home: Home | None) -> Hashable:
-    """Return a key that is equal for the same title, body and scope, however the lines are wrapped."""
+def _content(title: str, body: str, home: Home | None, paths: tuple[str, ...]) -> Hashable:
+    """Return a key that is equal for the same text, scope and paths, as triggers or in words."""
     scope = (home.project, home.journal, home.day) if home else (None, None, None)
-    return *(unicodedata.normalize("NFC", " ".join(part.split())) for part in (title, body)), scope
+    if not paths and (paths := applies_to.paths_in(body)):
+        body = applies_to.without_paths(body)
+    return _words(title, body), scope, paths
+
+
+def _words(*parts: str) -> tuple[str, ...]:
+    """The same for texts that differ only in how their lines are wrapped."""
+    return tuple(unicodedata.normalize("NFC", " ".join(part.split())) for part in parts)

@@ -12,6 +12,7 @@ from memark.library.library import Library
 from memark.messages import MemarkError, tr
 from memark.store import files
 from memark.store.layout import Layout, place_of
+from memark.text import applies_to
 from memark.text.ids import digest
 from memark.text.meta import Meta
 from memark.text.types import Home
@@ -192,8 +193,14 @@ def _pending(record: Incoming, path: str | None, home: Home) -> Incoming:
 
 def _with_origin(record: Incoming, path: str | None) -> Meta:
     key, text_digest = (record.key, digest(record.text)) if path else (None, None)
+    paths = applies_to.paths_digest(record.meta.when.paths) if path else None
     return evolve(
-        record.meta, source="import", origin=path, origin_key=key, origin_digest=text_digest
+        record.meta,
+        source="import",
+        origin=path,
+        origin_key=key,
+        origin_digest=text_digest,
+        origin_paths=paths,
     )
 
 

@@ -8,6 +8,7 @@ from attrs import evolve
 
 from memark.library.change import Change
 from memark.library.library import Library
+from memark.library.lifecycle import overrides
 from memark.library.lifecycle.inbox import propose_revision
 from memark.library.lifecycle.shelf_state import shelve
 from memark.library.placement import folder_name
@@ -95,13 +96,21 @@ class _Writer:
             origin=origin.origin,
             origin_key=origin.origin_key,
             origin_digest=origin.origin_digest,
+            origin_paths=origin.origin_paths,
+            strength=origin.strength,
         )
         if decision.draft is None:
-            propose_revision(change, target, record.text, meta)
+            propose_revision(change, target, record.text, meta, decision.triggers)
             return
         draft = change.get(decision.draft.id)
+        if draft.meta.revises:
+            draft = overrides.proposing(draft, decision.triggers)
+        else:
+            draft = evolve(draft, meta=decision.triggers.applied(draft.meta))
         renewed = evolve(
             draft.meta,
+            strength=draft.meta.strength or meta.strength,
+            origin_paths=meta.origin_paths,
             created=self._now,
             origin_key=meta.origin_key,
             origin_digest=meta.origin_digest,

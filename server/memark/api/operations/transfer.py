@@ -8,7 +8,7 @@ from memark.library.admin import configuration, errors
 from memark.library.library import Library
 from memark.library.memories import daily_logs, links, samples
 from memark.library.memories.daily_logs import OLD_DAYS, Consolidated, OldLogs, Written
-from memark.transfer import discovery, export, importer, incoming, location
+from memark.transfer import conversion, discovery, export, importer, incoming, location
 
 
 def read_text(stream: BinaryIO) -> str:
@@ -66,6 +66,7 @@ OPERATIONS = (
     Operation("links.list", links.list_links),
     Operation("links.remove", links.remove_link),
     Operation("import", importer.import_memories),
+    Operation("import.convert", conversion.convert),
     Operation("import.discover", discovery.discover, slow=True),
     Operation("export", export.export),
     Operation("location.get", location.get_location, refresh=False),

@@ -8,7 +8,10 @@ import click
 from memark.api.operations.transfer import read_text
 from memark.cli.console import Console, Json, command, say, short_path, styled
 from memark.cli.options import yes_option
+from memark.cli.render import diff_lines
 from memark.messages import tr, trn
+from memark.text.triggers.wording import field_lines
+from memark.text.types import When
 
 
 @command("import")
@@ -22,6 +25,11 @@ from memark.messages import tr, trn
     "--trust", is_flag=True, help="Restore your own export as it was, even from a repository."
 )
 @click.option(
+    "--triggers",
+    is_flag=True,
+    help='Import nothing, and turn the "Applies to" lines of earlier imports into path triggers.',
+)
+@click.option(
     "--limit",
     type=click.IntRange(min=0),
     default=50,
@@ -29,12 +37,19 @@ from memark.messages import tr, trn
     help="How many titles to show.",
 )
 @yes_option
-def import_memories(console: Console, path: str | None, yes: bool, **choices: object) -> None:
+def import_memories(
+    console: Console, path: str | None, triggers: bool, yes: bool, **choices: object
+) -> None:
     """Import an export, a Markdown file or folder, or another tool's memory.
 
     Without PATH, this lists what can be imported from this project and this machine.
     Use - to read from stdin.
     """
+    if triggers:
+        if path is not None:
+            raise click.UsageError(tr("--triggers takes no path."))
+        _convert(console, yes)
+        return
     if path is None:
         console.show(console.call("import.discover"), _say_found)
         return
@@ -84,6 +99,22 @@ def export(console: Console, form: str | None, trash: bool, output: str | None, 
         say(warning, err=True, fg="yellow")
 
 
+def _convert(console: Console, yes: bool) -> None:
+    def describe(result: Json) -> None:
+        for change in result["changes"]:
+            click.echo("\n".join(diff_lines(change["diff"])))
+        count = result["count"]
+        say(
+            trn("Add triggers to {count} memory", "Add triggers to {count} memories", count),
+            bold=True,
+        )
+
+    preview = console.call("import.convert")
+    ids = [change["id"] for change in preview["changes"]]
+    apply = partial(console.call, "import.convert", ids=ids, apply=True)
+    console.confirm(preview, describe, apply, yes=yes, needed=bool(ids))
+
+
 def _say_found(found: Json) -> None:
     for source in found["sources"]:
         click.echo(
@@ -116,6 +147,8 @@ def _say_import(result: Json) -> None:
     for item in changes:
         added = item["action"] == "add"
         say(f"{'+' if added else '~'} {item['title']}", fg="green" if added else "yellow")
+        for line in field_lines(When(**item["when"]), item["guard"]):
+            say(f"    {line}", dim=True)
     if more := result["added"] + result["revised"] - len(changes):
         say(tr("… and {count} more", count=more), dim=True)
     counts = {key: result[key] for key in ("added", "revised", "skipped")}

@@ -41,9 +41,7 @@ def propose_revision(
 ) -> Memory:
     """Stage a revision of a memory. Any tags and strength in `meta` are proposed with the text."""
     meta = evolve(meta, revises=target.id, revises_digest=digest(target.text))
-    revision = overrides.marked(
-        Memory("", text, triggers.applied(meta)), **dict.fromkeys(triggers.given, True)
-    )
+    revision = overrides.proposing(Memory("", text, meta), triggers)
     return _stage(change, text, revision.meta, target.home)
 
 
@@ -201,7 +199,11 @@ def _revised(target: Memory, proposal: Memory) -> Memory:
         )
     if new.origin:
         meta = evolve(
-            meta, origin=new.origin, origin_key=new.origin_key, origin_digest=new.origin_digest
+            meta,
+            origin=new.origin,
+            origin_key=new.origin_key,
+            origin_digest=new.origin_digest,
+            origin_paths=new.origin_paths,
         )
     return overrides.applied(evolve(target, meta=meta), proposal).with_text(proposal.text)
 

@@ -9,6 +9,7 @@ from attrs import evolve
 
 from memark.text.memory import Memory
 from memark.text.triggers.changes import TriggerChanges
+from memark.text.types import When
 
 _KEY = "overrides"
 _FLAGS = ("pinned", "enabled")
@@ -37,6 +38,14 @@ def applied(target: Memory, revision: Memory) -> Memory:
     home = revision.home if "home" in names and revision.home else target.home
     meta = proposed_triggers(revision).applied(evolve(target.meta, **flags))
     return evolve(target, meta=meta, home=home)
+
+
+def proposing(revision: Memory, triggers: TriggerChanges) -> Memory:
+    """Return the revision with these changes to its target's triggers, and no others."""
+    flags = [name for name in _names(revision) if name not in TriggerChanges._fields]
+    meta = evolve(cleared(revision).meta, when=When(), guard=None)
+    changed = evolve(revision, meta=triggers.applied(meta))
+    return marked(changed, **dict.fromkeys([*flags, *triggers.given], True))
 
 
 def proposed_triggers(revision: Memory) -> TriggerChanges:

@@ -151,6 +151,7 @@ def duplicate(library: Library, id: str) -> Added:
             origin=None,
             origin_key=None,
             origin_digest=None,
+            origin_paths=None,
             merged_into=None,
             source_memory_ids=(),
         )

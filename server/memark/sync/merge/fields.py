@@ -16,7 +16,7 @@ from memark.text.types import Shelf
 Values = Mapping[str, Any]
 """Fields by name. A field at its default is left out."""
 
-LOCAL_KEYS = ("origin", "originKey", "originDigest")
+LOCAL_KEYS = ("origin", "originKey", "originDigest", "originPaths")
 """These keys name a file on this machine, so they are not synced."""
 
 _LISTS = ("tags", "dismissed", "notSameTopic", "sourceMemoryIds")

@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memark.text.types import Strength
@@ -68,6 +68,31 @@ _PREFERENCES = re.compile(
     rf"|{_CLAUSE_START}(avoid|use|keep)\b(?! cases?\b|-)"
 )
 
+# A line of a listing names a file or another piece of code, and then describes it.
+_LISTING_LINE = re.compile(
+    r"^[\W\d]{0,12}?(?:`code`|[\w.@-]{0,60}(?:/[\w.@*/-]{0,200}|\.[a-z]{1,5}))"
+    r"[ \t]*(?:[-—–→#(（|:：]|//|  ).*",
+    re.M,
+)
+_MIN_LISTING_LINES = 5
+
+_ERROR_NAME = (
+    r"\b(?:(?:\w{0,40}error|\w{1,40}exception)(?:\[\w+\]| \w{0,4}\d+)?:|fatal:|npm err!"
+    r"|e(?:acces|perm|noent|nospc|notfound|addrinuse|conn[a-z]+|exist|mfile|resolve|timedout)\b)"
+)
+_QUOTED_ERROR = re.compile(
+    rf'(?:{_ERROR_NAME}|报错[:：]).*?(?=[.;] |[。；]|$)|"[^"\n]*"|“[^”\n]*”', re.M
+)
+_ERROR_NOTE = re.compile(
+    rf"{_ERROR_NAME}|\A\W*(?:fix(?:ing)?\b|\w+(?:error|exception)\b)|\A.*troubleshoot"
+    r"|\b(?:fails|failed|crashes) with\b|报错|解决(?:方法|办法)"
+    # "fix:" alone would also match a list of the types of commit.
+    r"|^\W*(?:symptom|solution|workaround):|^\W*fix: (?:you |we )?(?:must|make sure|ensure)",
+    re.M,
+)
+_STATES_A_NEED = re.compile(r"must|make sure|be sure to|ensure|remember to|\w+ have to|必须|一定要")
+"""In a note about an error, these words describe its fix."""
+
 # Every English pattern above needs a word that starts like one of these. Looking for them first
 # lets most sentences skip the patterns, which would otherwise take half of the indexing time.
 _CUES = frozenset(
@@ -85,16 +110,36 @@ def infer(text: str, tags: Sequence[str] = ()) -> Inferred:
     prose = prose.lower().replace("’", "'").replace("\xa0", " ").replace("**", "")
     if not (tags or _has_cue(prose)):
         return Inferred("fact", "")
-    parts = [part.strip() for part in (*_SENTENCE.split(prose), *map(str.lower, tags))]
-    subject = " ".join((parts[0], *tags)).lower()
-    sentences = list(filter(_has_cue, parts))
-    for sentence in sentences:
-        if reason := _as_rule(sentence, subject):
-            return Inferred("rule", reason)
-    for sentence in sentences:
+    subject = " ".join((_SENTENCE.split(prose, 1)[0].strip(), *tags)).lower()
+    prose = "\n".join((prose, *map(str.lower, tags)))
+    if any(_rule_reasons(prose, subject)):
+        prose = _without_listing(prose, subject)
+        is_error_note = bool(_ERROR_NOTE.search(prose))
+        prose = _QUOTED_ERROR.sub("", prose) if is_error_note else prose
+        for reason in _rule_reasons(prose, subject):
+            if not (is_error_note and _STATES_A_NEED.fullmatch(reason)):
+                return Inferred("rule", reason)
+    for sentence in _sentences(prose):
         if match := _PREFERENCES.search(sentence):
             return Inferred("preference", match[match.lastindex or 0])
     return Inferred("fact", "")
+
+
+def _sentences(prose: str) -> Iterator[str]:
+    """The sentences that one of the patterns may match."""
+    return filter(_has_cue, map(str.strip, _SENTENCE.split(prose)))
+
+
+def _rule_reasons(prose: str, subject: str) -> Iterator[str]:
+    return filter(None, (_as_rule(sentence, subject) for sentence in _sentences(prose)))
+
+
+def _without_listing(prose: str, subject: str) -> str:
+    """Leave out a long listing, unless more than a quarter of its lines are rules."""
+    lines = _LISTING_LINE.findall(prose)
+    rules = sum(any(_rule_reasons(line, subject)) for line in lines)
+    is_listing = len(lines) >= _MIN_LISTING_LINES and rules * 4 <= len(lines)
+    return _LISTING_LINE.sub("", prose) if is_listing else prose
 
 
 def _has_cue(prose: str) -> bool:

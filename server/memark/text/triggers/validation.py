@@ -32,6 +32,10 @@ def problem(kind: TriggerKind, pattern: str) -> str | None:
     return _command_problem(pattern) if kind == "commands" else _error_problem(pattern)
 
 
+def are_valid(kind: TriggerKind, patterns: tuple[str, ...]) -> bool:
+    return not (list_problem(kind, patterns) or any(problem(kind, pattern) for pattern in patterns))
+
+
 def usable(when: When) -> When:
     """The patterns that take effect. A file that was edited by hand may have others."""
     paths, commands, errors = (

@@ -7,16 +7,20 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from attrs import evolve
+
 from memark.messages import MemarkError, tr
 from memark.text import applies_to, front_matter, merge_markers
 from memark.text.headings import Heading, headings
 from memark.text.memory import MAX_TITLE_CHARS, escape_reserved, split
 from memark.text.meta import Meta, read_line
 from memark.text.parser import has_untrusted_tail
-from memark.text.types import SHELVES, Home
-from memark.transfer import incoming, known_files
+from memark.text.types import SHELVES, Home, When
+from memark.transfer import incoming
 from memark.transfer.incoming import Batch, Incoming, keyed, malformed, shorten, texts
+from memark.transfer.readers import header as fields
 from memark.transfer.readers import includes
+from memark.transfer.readers.conditions import Condition, condition_of
 
 MAX_LOOSE_CHARS = 16 * 1024 * 1024
 """The limit on front matter and text without anchors, which go through slower parsers."""
@@ -54,21 +58,23 @@ def read(text: str, path: str | None, batch: Batch) -> list[Incoming]:
     if path and os.path.basename(path).lower() == "memory.md":
         loose = _without_index(loose, path, batch)
     batch.warnings += includes.warnings(text, path, batch)
-    topic = _field(header, "type") if _field(header, "name") else []
-    meta = Meta(tags=incoming.tags_from([*topic, *_listed(header, "tags")]))
-    patterns = [
-        pattern for key in ("globs", "applyTo", "paths") for pattern in _listed(header, key)
-    ]
-    always = "".join(_field(header, "alwaysApply")).lower() == "true"
-    if always or {"*", "**", "**/*"} & set(patterns):
-        patterns = []
-    if path and not patterns:
-        patterns = known_files.governed_by(path)
-    scope = applies_to.line(patterns, loose)
+    topic = fields.lines(header, "type") if fields.lines(header, "name") else []
+    meta = Meta(tags=incoming.tags_from([*topic, *fields.items(header, "tags")]))
+    condition = condition_of(header, path)
+    batch.warnings += _condition_warnings(condition, path or "-")
+    meta = evolve(
+        meta,
+        when=When(condition.paths),
+        enabled=not condition.manual,
+        # However firmly it is worded, a rule that applies only sometimes is no standing rule.
+        strength="fact" if condition.description else None,
+    )
+    opening = applies_to.description_line(condition.description, loose)
+    ending = applies_to.paths_line(condition.other_paths, loose)
     found: list[Incoming] = []
     bare: list[str] = []
     for key, title, body in _topic(header, loose) if topic else _sections(header, loose, bare):
-        body += scope
+        body = opening + body + ending
         found += [Incoming(part, meta, key=name) for name, part in keyed(key, texts(title, body))]
     if bare:
         names = shorten(", ".join(bare[:20]), 200)
@@ -124,6 +130,13 @@ def trimmed(text: str) -> str:
     return text[start : None if end < 0 else end].rstrip("\r") if text.strip() else ""
 
 
+def _condition_warnings(condition: Condition, path: str) -> Iterator[str]:
+    if condition.manual:
+        yield tr("{path} is a rule that is applied only on request, so it is disabled.", path=path)
+    if condition.other_paths:
+        yield tr("The patterns in {path} cannot be triggers, so they are kept as text.", path=path)
+
+
 def _foreign(record: Anchored) -> Iterator[Incoming]:
     """Read an anchored record from another tool's file."""
     meta = meta_at(record)[0]
@@ -133,7 +146,7 @@ def _foreign(record: Anchored) -> Iterator[Incoming]:
 
 def _topic(header: str, text: str) -> Iterator[tuple[str, str, str]]:
     """Read a file of Claude Code's memory, which is one memory whatever headings it has."""
-    name, description = (" ".join(_field(header, key)) for key in ("name", "description"))
+    name, description = (" ".join(fields.lines(header, key)) for key in ("name", "description"))
     is_slug = name.isascii() and " " not in name
     title = description if is_slug and 0 < len(description) <= 160 else name
     if is_slug and title == name:
@@ -151,8 +164,8 @@ def _sections(header: str, text: str, bare: list[str]) -> Iterator[tuple[str, st
     data = re.sub(r"(?m)^(#{1,6})[\xa0\u3000]", r"\1 ", text).encode()
     found = _headings(data)
     starts = [*(heading.start for heading in found), len(data)]
-    note_title = " ".join(_field(header, "title"))
-    name = note_title or " ".join(_field(header, "description"))
+    note_title = " ".join(fields.lines(header, "title"))
+    name = note_title or " ".join(fields.lines(header, "description"))
     if lead := _own_text(data[: starts[0]].decode()):
         yield "top", name or _opening(lead), lead
     elif note_title and not found:
@@ -257,26 +270,3 @@ def _without_index(text: str, path: str, batch: Batch) -> str:
             tr("{path} lists other files. Import its folder to get them.", path=path)
         )
     return rest
-
-
-def _field(header: str, key: str) -> list[str]:
-    """Return the lines of a front matter value. Rule files often have invalid YAML there."""
-    indent = "[ \t]*" if key == "type" else ""
-    match = re.search(rf"^{indent}{key}[ \t]*:(.*(?:\n(?:[ \t]+|- ).*)*)", header, re.M)
-    lines = [line.strip() for line in match[1].split("\n")] if match else []
-    lines = [line for line in lines if line and not re.fullmatch(r"[>|][+-]?", line)]
-    return [_unquoted(line) for line in (lines[:1] if indent else lines)]
-
-
-def _listed(header: str, key: str) -> list[str]:
-    """Return the items of a list that is written in brackets, with commas, or one to a line."""
-    joined = ",".join(line.removeprefix("- ") for line in _field(header, key))
-    joined = joined[1:-1] if joined.startswith("[") and joined.endswith("]") else joined
-    items = re.findall(r"(?:\{[^{}]*\}|[^,])+", joined)
-    return list(filter(None, (item.strip(" \t\"'") for item in items)))
-
-
-def _unquoted(value: str) -> str:
-    if quoted := re.fullmatch(r"\"((?:[^\"\\]|\\.)*)\"|'((?:[^']|'')*)'", value):
-        return quoted[2].replace("''", "'") if quoted[1] is None else quoted[1].replace('\\"', '"')
-    return value

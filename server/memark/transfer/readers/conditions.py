@@ -1,0 +1,79 @@
+"""When another tool applies a rule file: always, to some paths, when it seems relevant, or on request."""
+
+import re
+from typing import Literal, NamedTuple
+
+from memark.text.triggers import validation
+from memark.transfer import known_files
+from memark.transfer.incoming import shorten
+from memark.transfer.readers import header as fields
+
+_Mode = Literal["always", "paths", "described", "manual"]
+
+_PATH_KEYS = ("globs", "applyTo", "paths", "fileMatchPattern")
+"""The keys of Cursor and Windsurf, Copilot, Claude Code and Cline, and Kiro."""
+_MODES: dict[tuple[str, str], _Mode] = {
+    ("alwaysApply", "true"): "always",
+    # Windsurf
+    ("trigger", "always_on"): "always",
+    ("trigger", "model_decision"): "described",
+    ("trigger", "manual"): "manual",
+    # Kiro
+    ("inclusion", "always"): "always",
+    ("inclusion", "auto"): "described",
+    ("inclusion", "manual"): "manual",
+}
+_ALL_FILES = {"*", "**", "**/*"}
+_MAX_DESCRIPTION_CHARS = 500
+
+
+class Condition(NamedTuple):
+    paths: tuple[str, ...] = ()
+    """Valid path triggers."""
+    other_paths: tuple[str, ...] = ()
+    """All of the patterns, if they cannot all be triggers. They are then kept in words."""
+    description: str = ""
+    """Set if the model decides from this text whether the rule applies."""
+    manual: bool = False
+
+
+def condition_of(header: str, path: str | None) -> Condition:
+    patterns = [pattern for key in _PATH_KEYS for pattern in fields.items(header, key)]
+    description = " ".join(" ".join(fields.lines(header, "description")).split())
+    mode = _mode(header, path or "", bool(patterns))
+    if mode == "manual" or (mode == "described" and not description):
+        return Condition(manual=True)
+    has_exception = any(pattern.startswith("!") for pattern in patterns)
+    if mode != "paths" or (_ALL_FILES & set(patterns) and not has_exception):
+        patterns = []
+    if folder := path and known_files.governed_folder(path):
+        patterns = [_within(folder, pattern) for pattern in patterns or ["**"]]
+    elif validation.only_exceptions(tuple(patterns)):
+        patterns.insert(0, "**")
+    paths = tuple(dict.fromkeys(patterns))
+    description = shorten(description, _MAX_DESCRIPTION_CHARS) if mode == "described" else ""
+    if validation.are_valid("paths", paths):
+        return Condition(paths, (), description)
+    return Condition((), paths, description)
+
+
+def _mode(header: str, path: str, has_patterns: bool) -> _Mode:
+    for (key, value), mode in _MODES.items():
+        if fields.word(header, key) == value:
+            return mode
+    if has_patterns:
+        return "paths"
+    # Without patterns, Cursor and Copilot do not load a rule by themselves. In any other file, a
+    # description is only a summary.
+    is_optional = header and path.lower().endswith((".mdc", ".instructions.md"))
+    return "described" if is_optional or fields.has(header, "alwaysApply") else "always"
+
+
+def _within(folder: str, pattern: str) -> str:
+    """A pattern of a rule in a subfolder, as seen from the root of the repository."""
+    sign, glob = "!" * pattern.startswith("!"), pattern.removeprefix("!")
+    if glob.startswith(f"{folder}/"):
+        return pattern
+    depth = "" if "/" in glob.rstrip("/") or glob == "**" else "**/"
+    literal = re.sub(r"^!|[*?\[{}]", r"\\\g<0>", folder)
+    return f"{sign}{literal}/{depth}{glob.removeprefix('./').lstrip('/')}"
