@@ -32,7 +32,7 @@ def checkout_of(root: str, git: str | None) -> Checkout:
         inode = os.stat(main).st_ino
     except OSError:
         inode = 0
-    return Checkout(root, main, git and _origin(git), git and _fingerprint(git), inode)
+    return Checkout(root, main, git and _origin(git), git and fingerprint(git), inode)
 
 
 def repository(folder: str) -> tuple[str, str | None]:
@@ -154,7 +154,7 @@ def _origin(git: str) -> str | None:
     return git_urls.location(url[1].strip().strip('"')) if url else None
 
 
-def _fingerprint(git: str) -> str:
+def fingerprint(git: str) -> str:
     """The inode and time of a file that Git writes once, when it creates the clone."""
     try:
         info = os.stat(os.path.join(git, "description"))

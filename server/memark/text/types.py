@@ -11,6 +11,9 @@ TriggerKind = Literal["paths", "commands", "errors"]
 SHELVES: tuple[Shelf, ...] = ("inbox", "archive", "trash")
 TRIGGER_KINDS: tuple[TriggerKind, ...] = ("paths", "commands", "errors")
 
+TEAM_FOLDER = ".memark"
+"""The folder at the root of a repository that holds its team memory."""
+
 
 class Home(NamedTuple):
     """The place where a memory is live, or will be once it leaves its shelf."""

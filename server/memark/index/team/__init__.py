@@ -1,0 +1,1 @@
+"""Keeping the team memories of trusted repositories in the index, as read-only rows."""
