@@ -39,9 +39,9 @@ def update(data: bytes, fields: Mapping[str, object], newline: str = "\n") -> by
     return newline.join(["---", *lines, "---", ""]).encode() + data[body_start(data) :]
 
 
-def inline_json(value: object) -> str:
+def inline_json(value: object, *, spaced: bool = False) -> str:
     """JSON on one line that can neither open nor close an HTML comment."""
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    text = json.dumps(value, ensure_ascii=False, separators=None if spaced else (",", ":"))
     return re.sub("[<>\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", text)
 
 

@@ -47,16 +47,11 @@ def is_memory_file(path: str) -> bool:
 
 def read(path: str, data: bytes) -> TeamFile:
     """Read one file. `path` is from the root of the checkout, like `.memark/use-pnpm.md`."""
-    too_large = TeamFile((), (Problem("oversized", 1, 0, 0),))
-    if len(data) > MAX_FILE_BYTES:
-        return too_large
-    document = _parse(path, data)
-    if len(document.records) > MAX_MEMORIES_IN_FILE:
-        return too_large
-    problems = list(document.problems)
+    parsed = document(path, data)
+    problems = list(parsed.problems)
     memories: dict[str, TeamMemory] = {}
-    for memory_id, record in _with_ids(path, document):
-        line, text = split(document.content(record))
+    for memory_id, record in with_ids(path, parsed):
+        line, text = split(parsed.content(record))
         if record.trusted_end < record.end or not text or memory_id in memories:
             continue
         try:
@@ -67,8 +62,17 @@ def read(path: str, data: bytes) -> TeamFile:
     return TeamFile(tuple(memories.values()), tuple(problems))
 
 
-def _with_ids(path: str, document: Document) -> Iterator[tuple[str, Record]]:
-    for number, record in enumerate(document.records):
+def document(path: str, data: bytes) -> Document:
+    """Parse a file. One that is over a limit has no records."""
+    parsed = _parse(path, data) if len(data) <= MAX_FILE_BYTES else None
+    if parsed is None or len(parsed.records) > MAX_MEMORIES_IN_FILE:
+        return Document(data, "oversized", (), (Problem("oversized", 1, 0, 0),))
+    return parsed
+
+
+def with_ids(path: str, parsed: Document) -> Iterator[tuple[str, Record]]:
+    """Each record with its id, which is derived from the path for one that has no anchor."""
+    for number, record in enumerate(parsed.records):
         yield record.id or _derived_id(path, number), record
 
 
