@@ -16,6 +16,7 @@ import { TagsField } from "../ui/TagsField.tsx";
 import { type Draft, draftOf, type Fields, isChanged, mergeDraftOf, openDraft, rebase, save } from "./draft.ts";
 import { ChangedElsewhere, MemoryMissing, MergeWarnings, NoAnchor } from "./notices.tsx";
 import { Origin, Properties } from "./Properties.tsx";
+import { TriggerFields } from "./Triggers.tsx";
 
 export function Editor() {
   const open = openDraft(usePanel());
@@ -122,6 +123,7 @@ function EditorDialog({ open, draft }: { open: Signal<Draft | null>; draft: Draf
       <Body readOnly={saving} text={fields.body} onChange={(body) => set({ body })} />
       <TagsField value={fields.tags} onChange={(tags) => set({ tags })} />
       <Properties fields={fields} set={set} merging={target.kind === "merge"} />
+      {target.kind !== "merge" && <TriggerFields fields={fields} set={set} />}
       {memory && <Origin memory={memory} />}
     </Dialog>
   );

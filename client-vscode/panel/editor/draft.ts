@@ -18,6 +18,11 @@ export interface Fields {
   strength: Strength | "auto";
   pinned: boolean;
   enabled: boolean;
+  /** The patterns of each kind of trigger, one on each line. */
+  paths: string;
+  commands: string;
+  errors: string;
+  guard: NonNullable<Detail["guard"]> | "none";
 }
 
 export interface Draft {
@@ -40,10 +45,23 @@ const BLANK: Fields = {
   strength: "auto",
   pinned: false,
   enabled: true,
+  paths: "",
+  commands: "",
+  errors: "",
+  guard: "none",
 };
 
 export function openDraft(panel: Panel): Signal<Draft | null> {
-  return panel.persisted.signal<Draft | null>("editor", null, (draft) => draft !== null && isChanged(draft));
+  const open = panel.persisted.signal<Draft | null>("editor", null, (draft) => draft !== null && isChanged(draft));
+  const kept = open.peek();
+  // A draft that an earlier release persisted lacks the newer fields.
+  if (kept && Object.keys(BLANK).some((key) => !(key in kept.fields)))
+    open.value = { ...kept, start: { ...BLANK, ...kept.start }, fields: { ...BLANK, ...kept.fields } };
+  return open;
+}
+
+export function patternsOf(lines: string): string[] {
+  return lines.split("\n").filter((line) => line.trim());
 }
 
 export function isChanged({ start, fields }: Draft): boolean {
@@ -99,6 +117,10 @@ export function draftOf(memory: Detail): Draft {
     strength: memory.strengthReason === null ? memory.strength : "auto",
     pinned: memory.pinned,
     enabled: memory.enabled,
+    paths: memory.when.paths.join("\n"),
+    commands: memory.when.commands.join("\n"),
+    errors: memory.when.errors.join("\n"),
+    guard: memory.guard ?? "none",
   };
   return { target: { kind: "edit", id: memory.id, version: memory.version }, start: fields, fields };
 }
@@ -121,6 +143,8 @@ export function rebase({ target, start, fields }: Draft, latest: Draft): Draft {
 /** Returns only the fields that the user changed, so that an edit leaves the others as they are in the file. */
 export function changesOf({ start, fields }: Draft) {
   const changed = <K extends keyof Fields>(key: K) => (fields[key] === start[key] ? undefined : fields[key]);
+  const patterns = (kind: "paths" | "commands" | "errors") =>
+    fields[kind] === start[kind] ? undefined : patternsOf(fields[kind]);
   const tags = allTags(fields.tags);
   return {
     title: changed("title"),
@@ -130,6 +154,10 @@ export function changesOf({ start, fields }: Draft) {
     strength: changed("strength"),
     pinned: changed("pinned"),
     enabled: changed("enabled"),
+    paths: patterns("paths"),
+    commands: patterns("commands"),
+    errors: patterns("errors"),
+    guard: changed("guard"),
     ...(fields.project === start.project ? {} : scopeOf(fields.project || null)),
   };
 }
@@ -137,10 +165,11 @@ export function changesOf({ start, fields }: Draft) {
 export async function save(panel: Panel, draft: Draft): Promise<void> {
   const { t } = panel;
   const { target } = draft;
-  const { project, strength, pinned, enabled, ...rest } = draft.fields;
+  const { project, strength, pinned, enabled, paths, commands, errors, guard, ...rest } = draft.fields;
   const text = { ...rest, tags: allTags(rest.tags) };
   if (target.kind === "new") {
-    await panel.write("add", { ...text, strength, pinned, enabled, projectKey: project || null });
+    const triggers = { paths: patternsOf(paths), commands: patternsOf(commands), errors: patternsOf(errors), guard };
+    await panel.write("add", { ...text, ...triggers, strength, pinned, enabled, projectKey: project || null });
     offerUndo(panel, t("Added the memory."));
   } else if (target.kind === "merge") {
     const { archived } = await panel.write("merge", {

@@ -1,6 +1,7 @@
 import { usePanel } from "../core/panel.ts";
 import { tagLabel } from "../core/place.ts";
 import type { Card, Detail } from "../core/types.ts";
+import { guardMeanings, triggerLines } from "../editor/Triggers.tsx";
 import { Badge } from "../ui/controls.tsx";
 import { type Finding, findingStyle } from "./Findings.tsx";
 import { strengthMeanings, strengthNames, strengthReason } from "./strength.ts";
@@ -9,6 +10,7 @@ import { strengthMeanings, strengthNames, strengthReason } from "./strength.ts";
 export function Badges({ memory, findings = [] }: { memory: Card | Detail; findings?: Finding[] }) {
   const { t } = usePanel();
   const { strength, proposal } = memory;
+  const triggers = triggerLines(memory.when, t);
   const proposals = { revision: t("Revision"), conflict: t("Sync conflict"), file: t("File rewrite") };
   return (
     <>
@@ -30,6 +32,17 @@ export function Badges({ memory, findings = [] }: { memory: Card | Detail; findi
         >
           {strengthNames(t)[strength]}
         </Badge>
+      )}
+      {memory.guard ? (
+        <Badge tone="rule" icon="shield" title={[guardMeanings(t)[memory.guard], ...triggers].join("\n")}>
+          {memory.guard === "deny" ? t("Guard: deny") : t("Guard: ask")}
+        </Badge>
+      ) : (
+        triggers.length > 0 && (
+          <Badge icon="zap" title={triggers.join("\n")}>
+            {t("Triggers")}
+          </Badge>
+        )
       )}
       {[...new Set(findings.map((finding) => finding.code))].map((code) => {
         const { label, ...style } = findingStyle(code, t);

@@ -14,6 +14,9 @@ export function findingStyle(code: string, t: Translate): { label: string; tone:
     secret: { label: t("Secret"), tone: "error", icon: "key" },
     "hidden-text": { label: t("Invisible text"), tone: "error", icon: "eye-closed" },
     "stale-path": { label: t("Stale path"), tone: "warning", icon: "warning" },
+    "bad-trigger": { label: t("Invalid trigger"), tone: "warning", icon: "zap" },
+    "unmatched-trigger": { label: t("No file matches"), tone: "warning", icon: "zap" },
+    "missing-trigger": { label: t("Can have triggers"), tone: "plain", icon: "lightbulb" },
     superseded: { label: t("Superseded"), tone: "warning", icon: "history" },
     duplicate: { label: t("Duplicate text"), tone: "warning", icon: "copy" },
     "over-budget": { label: t("Over budget"), tone: "warning", icon: "fold" },
@@ -35,6 +38,8 @@ export function Findings({ id }: { id: string }) {
       </Button>
     );
     if (code === "superseded") return button(t("Not the same topic"), () => panel.write("topics.separate", { id }));
+    if (code === "missing-trigger")
+      return button(t("Use these paths as triggers"), () => panel.write("import.convert", { ids: [id], apply: true }));
     if (relatedPath && ["conflict-copy", "merge-conflict"].includes(code))
       return button(t("Resolve…"), () => resolveConflict(panel, relatedPath));
     return dismissible && button(t("False alarm"), () => panel.write("health.dismiss", { id, code }));
@@ -46,7 +51,7 @@ export function Findings({ id }: { id: string }) {
         data?.memories[0]?.issues.map((finding) => (
           <Banner
             key={finding.message}
-            severity={finding.severity === "hint" ? "info" : "warning"}
+            severity={["hint", "info"].includes(finding.severity) ? "info" : "warning"}
             actions={action(finding)}
           >
             {finding.message}

@@ -90,12 +90,12 @@ export function acceptShown(
 export function accept(panel: Panel, ids: Ids, folder?: string, text?: string): Promise<void> {
   const { t } = panel;
   return panel.attempt(async () => {
-    const { count, titles, versions } = await panel.bridge.call("accept", { ids, folder });
+    const { count, titles, versions, warnings } = await panel.bridge.call("accept", { ids, folder });
     await perform(panel, {
       ...acceptance(panel, { ids, folder, versions }),
       question: t("Accept {count} memory?|Accept {count} memories?", { count }),
       text,
-      items: titleLines(t, titles, count),
+      items: [...titleLines(t, titles, count), ...warnings],
     });
   });
 }

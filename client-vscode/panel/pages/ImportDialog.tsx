@@ -6,6 +6,7 @@ import { usePanel } from "../core/panel.ts";
 import { nameOf } from "../core/place.ts";
 import { useQuery } from "../core/query.ts";
 import { offerUndo } from "../memories/undo.ts";
+import { TriggerList } from "../editor/Triggers.tsx";
 import { Badge, Banner } from "../ui/controls.tsx";
 import { Dialog } from "../ui/Dialog.tsx";
 import { SelectField } from "../ui/fields.tsx";
@@ -101,11 +102,12 @@ function Outcome({ plan }: { plan: Plan }) {
       ))}
       {items.length > 0 && (
         <ul class="entries" tabIndex={0}>
-          {items.map(({ title, excerpt, action, reason }, index) => (
+          {items.map(({ title, excerpt, action, reason, when, guard }, index) => (
             <li key={index}>
               <div class="grow">
                 <p class="label">{title}</p>
                 <p class="hint label">{excerpt}</p>
+                <TriggerList memory={{ when, guard }} />
               </div>
               <Badge tone={action === "skip" ? "plain" : "good"}>
                 {reason ? reasons[reason] : action === "revise" ? t("Revision") : t("New")}

@@ -4,6 +4,7 @@ import type { Request, Result } from "../../shared/generated/operations.ts";
 import { type Panel, usePanel } from "../core/panel.ts";
 import type { Card, Detail } from "../core/types.ts";
 import { Origin } from "../editor/Properties.tsx";
+import { TriggerList } from "../editor/Triggers.tsx";
 import { Badges } from "../memories/Badges.tsx";
 import { Findings } from "../memories/Findings.tsx";
 import { Badge, Banner, Button } from "../ui/controls.tsx";
@@ -53,6 +54,7 @@ export function Review({
         <Badges memory={memory} />
       </div>
       <Findings id={memory.id} />
+      {!proposal && <TriggerList memory={memory} />}
       {proposal ? (
         <>
           <Banner severity={proposal.stale ? "warning" : "info"} actions={separately}>
