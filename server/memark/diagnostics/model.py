@@ -113,3 +113,5 @@ class Rule:
     """What to add to a memory's `dismissed` list when the user calls this a false alarm."""
     refresh: Callable[[Library], None] | None = None
     """Checks the whole library and stores the results, for the hook, which cannot wait for Git."""
+    blocks_team: bool = False
+    """Makes what `check` reports an error in a team file, so that it fails a pull request."""

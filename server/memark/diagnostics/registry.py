@@ -6,6 +6,7 @@ from memark.diagnostics.model import Rule
 
 _MODULES = (
     "conflict_copy",
+    "skipped_file",
     "syntax.merge_conflict",
     "syntax.not_utf8",
     "syntax.oversized",

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
 from memark.injection.stale_paths import StalePath
-from memark.store import programs
+from memark.store import programs, team_folder
 from memark.text.triggers.matching import folded, keywords, match_path
 from memark.text.types import When
 
@@ -43,6 +43,14 @@ class Repository:
         )
 
     @cached_property
+    def team_ids(self) -> dict[str, list[tuple[str, int]]]:
+        """The file and the line of each use of an id in the team folder."""
+        uses: dict[str, list[tuple[str, int]]] = {}
+        for path, (memory, record) in team_folder.memories(self.root):
+            uses.setdefault(memory.id, []).append((path, record.anchor_line))
+        return uses
+
+    @cached_property
     def _all_paths(self) -> list[tuple[str, str, bool]]:
         """Each path, its folded form, and whether it is a folder whose contents are not listed."""
         listing = ("ls-files", "-z", "--others", "--exclude-standard")
@@ -67,7 +75,7 @@ class Repository:
             if (
                 name in self._former_paths
                 and f"/{path.rstrip('/')}/" not in self._current_paths
-                and not self._is_ignored(name)
+                and not self.is_ignored(name)
             ):
                 successor = self._new_name(name)
                 if successor:
@@ -95,7 +103,7 @@ class Repository:
             name = self._gone.get(name)
         return None if name in passed else name
 
-    def _is_ignored(self, name: str) -> bool:
+    def is_ignored(self, name: str) -> bool:
         return bool(_git(self.root, "check-ignore", "--", name, name + "/"))
 
     @cached_property

@@ -1,5 +1,6 @@
 """Running every rule on a file, for an editor's diagnostics and for `memark check`."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -14,9 +15,11 @@ from memark.index import filters
 from memark.library.files import served
 from memark.library.files.served import Source
 from memark.library.library import Library
+from memark.store import team_folder
 from memark.text.ids import digest
 from memark.text.parser import Record, Status
 from memark.text.records import title_span
+from memark.text.types import TEAM_FOLDER
 
 _MAX_COMPARED_CHARS = 100_000
 
@@ -113,11 +116,22 @@ class SlowChecker:
 
 
 def check(library: Library, paths: Sequence[str] = ()) -> Report:
-    """Check files and folders. The default is the library and this project's instruction files."""
+    """Check files and folders, by default the library and this project's team and instruction files."""
+    folders = list(map(library.resolve, paths))
     if not paths:
         project = library.project()
         paths = [library.layout.absolute(file.path) for file in library.index.files()]
         paths += served.instruction_files(project.root) if project and project.root else []
+        folders = [project.root] if project and project.root else []
+    teams = (os.path.join(folder, TEAM_FOLDER) for folder in folders)
+    paths = [
+        *paths,
+        *(
+            team
+            for team in teams
+            if os.path.isdir(team) and team_folder.locate(library.layout, team)
+        ),
+    ]
     slow_checker = SlowChecker(library)
     return Report(
         [
@@ -132,7 +146,10 @@ def diagnose(file: File, slow: SlowResults | None = None) -> list[Diagnostic]:
     found: list[Diagnostic] = []
     for rule in RULES:
         if rule.check:
-            found += rule.check(file)
+            is_error = rule.blocks_team and file.source.team
+            found += (
+                one._replace(severity="error") if is_error else one for one in rule.check(file)
+            )
         if slow and rule.slow_check and rule.code in slow.gathered:
             found += rule.slow_check.report(file, slow.gathered[rule.code])
         if slow and slow.on_titles and not (rule.check or rule.slow_check):

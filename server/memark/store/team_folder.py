@@ -65,7 +65,7 @@ def listing(root: str) -> Listing:
                     pending.append(path)
                 elif entry.is_file() and team_files.is_memory_file(path):
                     found.append(path)
-                elif path.lower().endswith(".md"):
+                elif _is_misnamed(path):
                     skipped.append(path)
     return Listing(sorted(found), sorted(skipped))
 
@@ -99,6 +99,10 @@ def writable_path(root: str, path: str) -> str:
     return Location(root, path).absolute
 
 
+def is_skipped(root: str, path: str) -> bool:
+    return is_foreign(root, path) or _is_misnamed(path)
+
+
 def is_foreign(root: str, path: str) -> bool:
     """Whether a path, or a folder on the way to it, is a link or another repository."""
     parts = path.split("/")
@@ -115,6 +119,11 @@ def require_count(entries: int) -> None:
                 limit=team_files.MAX_FILES,
             ),
         )
+
+
+def _is_misnamed(path: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    return name.endswith(".md") and name != "readme.md" and not team_files.is_memory_file(path)
 
 
 def _is_foreign(path: str) -> bool:

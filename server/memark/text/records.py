@@ -39,7 +39,7 @@ def with_front_matter(document: Document) -> tuple[Record, ...]:
     """The records, after one more legacy block that covers the front matter if there is any."""
     start = len(front_matter.BOM) if document.data.startswith(front_matter.BOM) else 0
     end = front_matter.body_start(document.data)
-    if start == end or not document.records:
+    if start == end or (document.problems and not document.records):
         return document.records
     lines = document.data.count(b"\n", 0, end)
     return (Record(None, 1, start, start, 1, lines, start, end, "", end), *document.records)

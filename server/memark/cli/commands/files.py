@@ -1,10 +1,12 @@
 """Commands that work on whole files."""
 
+import os
 import sys
 
 import click
 
 from memark.api import maintenance
+from memark.cli.annotations import annotation
 from memark.cli.console import (
     Console,
     Json,
@@ -24,14 +26,25 @@ _COLOURS = {"error": "red", "warning": "yellow", "info": "cyan", "hint": "bright
 
 @command()
 @click.argument("paths", nargs=-1, type=click.Path())
-def check(console: Console, paths: tuple[str, ...]) -> None:
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "github"]),
+    default="text",
+    help="With github, print annotations for a pull request in GitHub Actions.",
+)
+def check(console: Console, paths: tuple[str, ...], form: str) -> None:
     """Check memory files for problems.
 
-    Without PATHS, this checks the library and the current project's instruction files.
+    Without PATHS, this checks the library and the current project's team and instruction files.
+    Checking a .memark folder needs no library, so it can run in CI.
     """
 
     def describe(result: Json) -> None:
         for file, problem in problems:
+            if form == "github":
+                say(annotation(file["path"], problem))
+                continue
             label = styled(
                 f"{problem['severity']}[{problem['code']}]", fg=_COLOURS[problem["severity"]]
             )
@@ -48,7 +61,9 @@ def check(console: Console, paths: tuple[str, ...]) -> None:
             ),
             fg="red" if errors else "green",
         )
-        if any(problem["code"] in ("conflict-copy", "merge-conflict") for _, problem in errors):
+        if any(
+            problem["code"] in ("conflict-copy", "merge-conflict") for _, problem in errors
+        ) and os.path.isdir(console.library.layout.root):
             say(tr("To resolve the library's conflicts between two versions, run: memark resolve"))
 
     result = console.call("check", paths=paths)
@@ -59,7 +74,7 @@ def check(console: Console, paths: tuple[str, ...]) -> None:
     console.show(result, describe)
     if errors:
         file, problem = errors[0]
-        if console.as_json or not sys.stdout.isatty():
+        if console.as_json or not (form == "github" or sys.stdout.isatty()):
             say(f"{short_path(file['path'])}:{problem['line']}: {problem['message']}", err=True)
         sys.exit(1)
 

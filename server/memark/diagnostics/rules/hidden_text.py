@@ -68,5 +68,9 @@ def _fixes(document: Document, record: Record) -> list[Fix]:
 
 
 RULE: Rule = Rule(
-    "hidden-text", check, check_memories=check_memories, dismissals=lambda *_: [RULE.code]
+    "hidden-text",
+    check,
+    check_memories=check_memories,
+    dismissals=lambda *_: [RULE.code],
+    blocks_team=True,
 )

@@ -13,7 +13,7 @@ from memark.text.parser import Document, Record
 def check(file: File) -> Iterator[Diagnostic]:
     """One note for each block. A closed file, or one that need not have anchors, gets one hint."""
     document, blocks = file.document, file.document.legacy
-    if not (blocks and file.library.settings().anchors):
+    if file.source.team or not (blocks and file.library.settings().anchors):
         return
     severity: Severity = "info"
     reported, message = blocks, tr("This block has no anchor, so Memark cannot edit or sync it.")

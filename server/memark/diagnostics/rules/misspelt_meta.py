@@ -10,7 +10,7 @@ from memark.text.edits import Edit
 from memark.text.parser import META_LINE, SPACE
 
 _OPENING = re.compile(rb"%s*<!--%s*meta%s*:(?=%s*\{)" % ((SPACE,) * 4), re.I)
-_KEY = re.compile(rb'"(?=[A-Z])((?i:enabled|pinned|strength|tags))"(?=[ \t]*:)')
+_KEY = re.compile(rb'"(?=[A-Z])((?i:enabled|pinned|strength|tags|when|guard))"(?=[ \t]*:)')
 
 
 def check(file: File) -> Iterator[Diagnostic]:
@@ -33,4 +33,4 @@ def _fixes(edit: Edit) -> list[Fix]:
     return [Fix(tr("Correct the spelling"), [edit])]
 
 
-RULE = Rule("misspelt-meta", check)
+RULE = Rule("misspelt-meta", check, blocks_team=True)

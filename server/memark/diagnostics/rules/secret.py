@@ -86,4 +86,6 @@ def _dismissals(_library: Library, entry: Entry) -> list[str]:
     return [secret.dismissal for text in texts for secret in find_secrets(text)]
 
 
-RULE = Rule("secret", check, check_memories=check_memories, dismissals=_dismissals)
+RULE = Rule(
+    "secret", check, check_memories=check_memories, dismissals=_dismissals, blocks_team=True
+)

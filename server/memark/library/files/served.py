@@ -1,4 +1,4 @@
-"""The files that Memark serves: the library's, agents' instruction files, and any with anchors."""
+"""The files that Memark serves: the library's, a team's, instruction files, and any with anchors."""
 
 import os
 import re
@@ -8,12 +8,14 @@ from typing import Literal, NamedTuple
 from memark.hosts.registry import all_hosts
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
-from memark.store import conflict_copies, files
+from memark.store import conflict_copies, files, team_folder
 from memark.store.layout import Layout, Place, place_of
+from memark.store.team_folder import Location
+from memark.text import team_files
 from memark.text.conflicts import require_clean
-from memark.text.parser import Document, Problem, has_anchor, parse
+from memark.text.parser import META_LINE, Document, Problem, has_anchor, parse
 
-Role = Literal["library", "instructions", "anchored"]
+Role = Literal["library", "team", "instructions", "anchored"]
 
 _FILE_PATTERNS = (
     r"(?:agents|memory)(?:\.local|\.override)?\.md",
@@ -37,10 +39,14 @@ class Source(NamedTuple):
     document: Document
     copy_of: str | None = None
     """For a conflict copy, which has no `place`, the library file that it is a copy of."""
+    team: Location | None = None
+    """Where the file is in its checkout, if it holds team memory."""
 
 
 def source(layout: Layout, path: str, data: bytes) -> Source:
     name = layout.name(path)
+    if team := _team_file(layout, path):
+        return Source(path, name, None, "team", _team_document(team.path, data), team=team)
     if not os.path.isabs(name) and (original := conflict_copies.original_of(layout, name, data)):
         document = Document(data, "conflict", (), (Problem("conflict-copy", 1, 0, 0),))
         return Source(path, name, None, "library", document, original)
@@ -53,11 +59,16 @@ def source(layout: Layout, path: str, data: bytes) -> Source:
 
 def is_served(layout: Layout, path: str, data: bytes) -> bool:
     """Whether `source(...)` would give the file a role. This does not parse the file."""
-    return not os.path.isabs(layout.name(path)) or _outside_role(path, data) is not None
+    in_library = not os.path.isabs(layout.name(path))
+    return in_library or bool(_team_file(layout, path) or _outside_role(path, data))
 
 
 def read_source(library: Library, path: str) -> Source:
-    return source(library.layout, library.resolve(path), files.read_existing(library.resolve(path)))
+    path = library.resolve(path)
+    if (team := team_folder.locate(library.layout, path)) and team_folder.is_skipped(*team):
+        unread = Document(b"", "clean", (), (Problem("skipped-file", 1, 0, 0),))
+        return Source(path, path, None, None, unread)
+    return source(library.layout, path, files.read_existing(path))
 
 
 def require_changeable(layout: Layout, file: Source) -> None:
@@ -75,8 +86,11 @@ def require_changeable(layout: Layout, file: Source) -> None:
 def sources(library: Library, paths: Sequence[str]) -> Iterator[Source]:
     """Read the named files and the served files in the named folders, without repeats."""
     named = [library.resolve(path) for path in paths]
+    layout = library.layout
     found = {
-        library.layout.name(file): file for path in named for file in _expand(library.layout, path)
+        file if team_folder.locate(layout, file) else layout.name(file): file
+        for path in named
+        for file in _expand(layout, path)
     }
     for done, path in enumerate(found.values(), 1):
         if len(found) > 20:
@@ -89,6 +103,21 @@ def instruction_files(folder: str) -> list[str]:
     paths = [entry.path for entry in os.scandir(folder) if entry.is_file()]
     paths += [path for name in sorted(_AGENT_FOLDERS) for path in _walk(os.path.join(folder, name))]
     return sorted(path for path in paths if _INSTRUCTIONS.search(path.replace(os.sep, "/")))
+
+
+def _team_file(layout: Layout, path: str) -> Location | None:
+    team = team_folder.locate(layout, path)
+    return team if team and team_files.is_memory_file(team.path) else None
+
+
+def _team_document(path: str, data: bytes) -> Document:
+    """A team file may start with a `meta` line. Rules read that line only in a record with an id."""
+    document = team_files.document(path, data)
+    records = (
+        record._replace(id=key) if META_LINE.match(data, record.start, record.end) else record
+        for key, record in team_files.with_ids(path, document)
+    )
+    return document._replace(records=tuple(records))
 
 
 def _outside_role(path: str, data: bytes) -> Role | None:
@@ -108,6 +137,10 @@ def is_markdown(path: str) -> bool:
 def _expand(layout: Layout, path: str) -> list[str]:
     if not os.path.isdir(path):
         return [path]
+    if team := team_folder.locate(layout, path):
+        listed = sorted(name for names in team_folder.listing(team.root) for name in names)
+        inside = [name for name in listed if f"{name}/".startswith(f"{team.path}/")]
+        return [Location(team.root, name).absolute for name in inside]
     return [file for file in _walk(path) if is_served(layout, file, files.read(file) or b"")]
 
 

@@ -1,15 +1,24 @@
-"""An id that stands twice in one file, or in two live files of the library."""
+"""An id that stands twice in one file, in two live files of the library, or in two team files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
+from typing import NamedTuple
 
 from memark.diagnostics import parser_problems
-from memark.diagnostics.model import Diagnostic, File, Fix, Related, Rule
+from memark.diagnostics.model import Diagnostic, File, Fix, Related, Rule, SlowCheck
+from memark.diagnostics.repository import Repositories
 from memark.index import filters
 from memark.messages import tr
+from memark.store.team_folder import Location
 from memark.text.edits import Edit
 from memark.text.ids import new_id
 from memark.text.parser import anchor_line
+
+
+class _Use(NamedTuple):
+    name: str
+    path: str
+    line: int
 
 
 def check(file: File) -> Iterator[Diagnostic]:
@@ -32,15 +41,36 @@ def _in_other_files(file: File) -> Iterator[Diagnostic]:
     library, records = file.library, file.document.anchored
     elsewhere = filters.having(shelf=None) & ~filters.having(path=file.source.name)
     copies = library.index.select(filters.with_anchors(records) & elsewhere)
-    for anchor, copy in {copy.anchor or "": copy for copy in reversed(copies)}.items():
+    uses = {
+        copy.anchor or "": _Use(copy.path, library.layout.absolute(copy.path), copy.line)
+        for copy in reversed(copies)
+    }
+    return _report(file, uses)
+
+
+def _in_other_team_files(file: File, repositories: Repositories) -> dict[str, _Use]:
+    if (team := file.source.team) is None:
+        return {}
+    return {
+        anchor: _Use(path, Location(team.root, path).absolute, line)
+        for anchor in file.document.anchored
+        for path, line in reversed(repositories[team.root].team_ids.get(anchor, []))
+        if path != team.path
+    }
+
+
+def _report(file: File, other_uses: Mapping[str, _Use]) -> Iterator[Diagnostic]:
+    records = file.document.anchored if other_uses else {}
+    for anchor in other_uses.keys() & records.keys():
+        copy = other_uses[anchor]
         message = tr(
             "This id is also in {path}, line {line}. Give one copy a new id, or delete it.",
-            path=copy.path,
+            path=copy.name,
             line=copy.line,
         )
         start = records[anchor].anchor_start
         end = start + len(anchor_line(anchor))
-        related = _other_use(library.layout.absolute(copy.path), copy.line)
+        related = _other_use(copy.path, copy.line)
         yield Diagnostic(RULE.code, "error", message, start, end, partial(_fixes, start), related)
 
 
@@ -53,4 +83,4 @@ def _fixes(start: int) -> list[Fix]:
     return [Fix(tr("Give this copy a new id"), [Edit(start, start + len(line), line)])]
 
 
-RULE = Rule("duplicate-anchor", check)
+RULE = Rule("duplicate-anchor", check, SlowCheck(_in_other_team_files, _report))
