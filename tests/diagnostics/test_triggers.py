@@ -50,3 +50,10 @@ def test_a_path_that_matches_no_file_is_reported_until_it_is_dismissed(world):
     assert (memory["id"], memory["issues"][0]["code"]) == (added, "unmatched-trigger")
     world.op("health.dismiss", id=added, code="unmatched-trigger")
     assert problems() == []
+
+
+def test_the_same_text_with_other_triggers_is_no_duplicate(world):
+    text = "## Tests\n\nRun them with make."
+    folders = enumerate(("api/", "web/", "web/"), 1)
+    world.write("MEMORY.md", *(record(n, text, when={"paths": [path]}) for n, path in folders))
+    assert [memory["id"] for memory in world.op("health")["memories"]] == [mem(3)]

@@ -1,4 +1,4 @@
-"""A memory that says the same as an older one, or as a global one."""
+"""A memory that says the same as an older one, or as a global one, and has the same triggers."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -32,17 +32,19 @@ def _originals(library: Library, entries: Sequence[Entry]) -> Iterator[tuple[Ent
     A look-up reads every record that has the same body. So exact copies share one look-up, and
     memories that differ only in their titles get at most `_LOOKUPS_PER_BODY` in all.
     """
-    originals: dict[tuple[str | None, str], Entry] = {}
+    originals: dict[tuple[str | None, ...], Entry] = {}
     lookups: Counter[str] = Counter()
     for entry in sorted(entries, key=lambda entry: (entry.created, entry.path, entry.line)):
         project, body = entry.project, entry.body
-        first = originals.get((project, entry.text))
+        key = project, entry.text, entry.when_json, entry.guard
+        first = originals.get(key)
         if first is None and lookups[body or entry.title] < _LOOKUPS_PER_BODY:
             lookups[body or entry.title] += 1
             comes_first = ~filters.having(project=project) | filters.created_before(entry)
             where = filters.having(shelf=None, enabled=True) & comes_first
+            where &= filters.having(when_json=entry.when_json, guard=entry.guard)
             first = duplicate_of(library.index, entry.title, body, project, where)
-        originals[project, entry.text] = first or entry
+        originals[key] = first or entry
         yield entry, first
 
 

@@ -103,6 +103,8 @@ def _duplicates(work: MergeState, arrival: Memory) -> Iterator[Memory]:
 
 def _redundant(work: MergeState, arrival: Memory, ours: Memory) -> Memory | None:
     """Which to archive: the older text, else the pending one, else the one that is unsent."""
+    if (arrival.meta.when, arrival.meta.guard) != (ours.meta.when, ours.meta.guard):
+        return None  # archiving either would end its triggers
     if arrival.text != ours.text:
         return None if arrival.shelf and not ours.shelf else ours
     unsent = ours.id not in work.base and ours.id not in work.remote
