@@ -6,9 +6,10 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from memark.search.engine import matching, search
+from memark.search.engine import search
+from memark.search.prompts import judge
 from memark.store import settings as saved
-from tests.support.world import mem, record
+from tests.support.world import record
 
 
 def fill(world, *texts, path="MEMORY.md"):
@@ -104,7 +105,7 @@ def test_no_text_is_an_error_as_a_query_or_in_a_memory(world, query, prefix):
     fill(world, "Open a door\n\n权限 " + query[:50].replace("\0", ""))
     for hit in world.op("search", query=query, prefix=prefix)["hits"]:
         assert all(marked(hit))
-    matching(world.library.index, world.library.settings(), query + "\ud800")
+    judge(world.library.index, world.library.settings(), query + "\ud800")
 
 
 def test_a_title_outranks_a_tag_which_outranks_the_body(world):
@@ -262,32 +263,6 @@ def test_a_log_entry_is_read_with_its_neighbours_and_unrelated_memories_are_not(
     assert found(world, "import crashed", allProjects=True) == ["Morning", "Noon", "A3"]
 
 
-@pytest.mark.parametrize(
-    ("prompt", "expected"),
-    [
-        ("How do I rotate the signing certificate?", [1]),
-        ("the invoices export is broken again, have a look", [2]),
-        ("发票导出又坏了，帮我看看", [3]),
-        ("Rename this variable and tidy the imports at the top of the file, one per month", []),
-        ("ok, continue", []),
-        ("do it", []),
-        ("好的，继续", []),
-        ("", []),
-    ],
-)
-def test_a_prompt_brings_only_what_it_is_clearly_about(world, prompt, expected):
-    fill(
-        world,
-        "Signing certificate\n\nRotate it each spring, then continue the release.",
-        "Invoice export\n\nRuns on the first of the month.",
-        "发票导出\n\n每月一号运行，失败后继续重试。",
-        "Do it twice\n\nMigrations must be idempotent.",
-    )
-    world.library.refresh()
-    entries = matching(world.library.index, world.library.settings(), prompt)
-    assert [entry.id for entry in entries] == [mem(number) for number in expected]
-
-
 def test_the_command_and_the_function_behind_the_tools_agree(world):
     fill(world, "Кэш → zebra", "Two\n\nzebra crossing", "Three\n\ncrossing")
     environment = {**os.environ, "LC_ALL": "C", "PYTHONIOENCODING": "cp1252"}
@@ -364,3 +339,11 @@ def test_a_query_of_stop_words_finds_them_as_a_phrase(world, text, query, prefix
     assert hits[0]["title"] == text.partition("\n")[0]
     assert hits[0]["ranges"] or hits[0]["titleRanges"]
     assert prefix or len(hits) == 1
+
+
+@pytest.mark.parametrize("others", [0, 80, 136, 1000])
+def test_a_sentence_finds_its_memory_however_many_others_share_a_word_with_it(world, others):
+    crowd = (f"Note{n}\n\nThe {'webhook' if n % 2 else 'ledger'} of team{n}" for n in range(others))
+    fill(world, "Retries\n\nEach webhook is checked against the ledger.", *crowd)
+    query = "why does a customer's webhook land twice in our nightly ledger export report"
+    assert found(world, query)[0] == "Retries"

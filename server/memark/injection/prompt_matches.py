@@ -1,15 +1,41 @@
-"""The few memories that match a prompt, when they did not fit in the snapshot."""
+"""The few memories that a prompt calls for, when the snapshot did not hold their text."""
 
 from collections.abc import Mapping
+from typing import Literal, NamedTuple
 
+from memark.index import filters, queries
+from memark.index.entry import Entry
 from memark.injection.budget import RemainingBudget
 from memark.injection.render import Block, Legends, Source
 from memark.injection.update import fitted
-from memark.search.engine import matching
+from memark.search.prompts import judge
 from memark.sessions.sent import SentVersion
 from memark.store.settings import Settings
+from memark.text.language.error_lines import mentions_failure
+from memark.text.types import TriggerKind
 
-MAX_MATCHES = 3
+
+class Match(NamedTuple):
+    entry: Entry
+    kind: TriggerKind | Literal["failure", "prompt"]
+    """The kind of trigger that the prompt names, a pasted failure, or the prompt's own words."""
+    words: str
+    """The trigger's pattern, or the words that matched."""
+
+
+def find(source: Source, settings: Settings, prompt: str, root: str | None = None) -> list[Match]:
+    """The memories whose triggers the prompt names, and then those that it is clearly about."""
+    judged = judge(source.index, settings, prompt, where=source.condition)
+    words = {found.key: ", ".join(found.words) for found in judged if found.verdict == "match"}
+    entries = {entry.key: entry for entry in _read(source, list(words))}
+    matches: dict[str, Match] = {}
+    for match in (
+        *_named(source, prompt, root),
+        *_quoting(source, prompt),
+        *(Match(entries[key], "prompt", words[key]) for key in words),
+    ):
+        matches.setdefault(match.entry.id, match)
+    return list(matches.values())
 
 
 def candidates(
@@ -19,9 +45,42 @@ def candidates(
 
     Those still count towards the limit, so that repeating a prompt does not bring worse matches.
     """
-    entries = matching(source.index, settings, prompt, where=source.condition, limit=MAX_MATCHES)
     sent = {key for key, version in records.items() if version.extent != "title"}
+    entries = [match.entry for match in find(source, settings, prompt)]
     return source.noted([source.block(entry) for entry in entries if entry.id not in sent])
+
+
+def _named(source: Source, prompt: str, root: str | None) -> list[Match]:
+    """Rules come first, in case there is no room for all."""
+    possible = (
+        filters.may_trigger("paths", prompt)
+        | filters.may_trigger("commands", prompt)
+        | filters.may_trigger("errors", prompt)
+    )
+    if not (rows := queries.triggered(source.index, source.condition & possible)):
+        return []
+    from memark.text.triggers.mentions import Mentions
+
+    mentions = Mentions(prompt, root)
+    named = {row.key: trigger for row in rows if (trigger := mentions.named(row.when))}
+    return [Match(entry, *named[entry.key]) for entry in _read(source, list(named))]
+
+
+def _quoting(source: Source, prompt: str) -> list[Match]:
+    """A pasted log has too many other words to match as a whole."""
+    if "\n" not in prompt.strip() or not mentions_failure(prompt):
+        return []
+    from memark.search.failures import quoting
+
+    found = quoting(source.index, "", prompt, where=source.condition)
+    return [Match(note.entry, "failure", note.words) for note in found]
+
+
+def _read(source: Source, keys: list[int]) -> list[Entry]:
+    entries = source.index.by_keys(keys) if keys else []
+    return sorted(
+        entries, key=lambda entry: (entry.strength != "rule", not entry.project, entry.id)
+    )
 
 
 def section(

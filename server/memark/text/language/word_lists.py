@@ -57,6 +57,19 @@ FILLER_WORDS = """ok okay yes yeah yep sure thanks thank hi hello hey go ahead c
     好 好的 行 对 嗯 谢谢 多谢 继续 你好 试试 看看 再试 告诉 知道""".split()
 """Words that users say to an agent whatever the subject is."""
 
+GENERAL_WORDS = """actually add address agent almost already always another anything around ask available back
+    bad based begin best better big bit case change check clear code come complete correct
+    current decide detail different easy end enough even everything exactly example exist
+    explain far file find finish first fix follow give happen hard idea implement include
+    instead issue item keep kind last later leave less little long lot make maybe mean move
+    never new nothing old one option original part per place plan point possible probably
+    problem project put question quick ready real reason review right run say second see seem
+    set show simple since small start state step still stop stuff suggest support take task
+    three time today together two understand update use user via way well whole within without
+    work write wrong yet
+    问题 代码 文件 项目 用户 使用 实现 方案 选项 计划 添加 增加 修改 检查 开始 完成 直接 然后 已经 所有 没有 不要 东西 地方""".split()
+"""Words that occur in talk about any subject. A match on one of them says little."""
+
 SYNONYMS = """\
 存哪,存在哪,放哪,放在哪,存储位置,保存位置,存放位置,storage location
 folder,directory,dir,目录,文件夹
