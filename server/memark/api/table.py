@@ -17,7 +17,17 @@ from memark.store.settings import camel
 
 T = TypeVar("T")
 
-_AREAS = ("memories", "search", "injection", "files", "health", "transfer", "hosts", "sync")
+_AREAS = (
+    "memories",
+    "search",
+    "injection",
+    "files",
+    "health",
+    "transfer",
+    "hosts",
+    "sync",
+    "sharing",
+)
 """The modules of `operations` that declare operations, the most used first."""
 
 

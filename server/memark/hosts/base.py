@@ -71,6 +71,12 @@ class Host:
     """A regular expression for the end of its instruction files' paths, which Memark checks."""
     import_kind = "markdown"
     """What an import calls the files for which `owns_file` is true."""
+    path_rules: tuple[str, str]
+    """If `memark team export` writes its path rules, their folder and the end of their names."""
+
+    def path_rule_header(self, globs: Sequence[str]) -> str:
+        """The lines of front matter that limit one of its `path_rules` to these globs."""
+        raise NotImplementedError
 
     def home(self) -> str:
         """Return the folder of the user's config, which applies to all projects."""

@@ -1,5 +1,6 @@
 """Claude Code."""
 
+import json
 import os
 import re
 from collections.abc import Sequence
@@ -24,6 +25,7 @@ class ClaudeCode(Host):
     program = "claude"
 
     folder = ".claude"
+    path_rules = (".claude/rules", ".md")
     home_variable = "CLAUDE_CONFIG_DIR"
     nested_files = ("CLAUDE.md", "CLAUDE.local.md")
     project_files = (
@@ -60,6 +62,11 @@ class ClaudeCode(Host):
     def projects_of(self, path: str) -> list[str] | None:
         match = re.search(_AUTO_MEMORY_FOLDER, path)
         return _folders_with_slug(match[1]) if match else None
+
+    def path_rule_header(self, globs: Sequence[str]) -> str:
+        return "\n".join(
+            ["paths:", *(f"  - {json.dumps(glob, ensure_ascii=False)}" for glob in globs)]
+        )
 
     def loaded_files(self, folders: list[str]) -> list[str]:
         """Where a setting can keep a file from loading, its value is not interpreted."""

@@ -1,5 +1,6 @@
 """GitHub Copilot CLI, whose runtime also runs inside VS Code."""
 
+import json
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -14,6 +15,7 @@ class CopilotHooks(Host):
     """What Copilot CLI shares with VS Code's Local agent. Each runs the other's hook files."""
 
     folder = ".github"
+    path_rules = (".github/instructions", ".instructions.md")
     subscriptions = (
         Subscription("SessionStart", "start"),
         Subscription("UserPromptSubmit", "prompt"),
@@ -77,6 +79,9 @@ class Copilot(CopilotHooks):
     def owns_file(self, parts: Sequence[str]) -> bool:
         is_folder = parts[-1] == "instructions" and parts[-2] in (".github", ".copilot")
         return is_folder or parts[-1].endswith("instructions.md")
+
+    def path_rule_header(self, globs: Sequence[str]) -> str:
+        return f"applyTo: {json.dumps(','.join(globs), ensure_ascii=False)}"
 
     def loaded_files(self, folders: list[str]) -> list[str]:
         found = existing([self.home()], "copilot-instructions.md") + existing(folders, "GEMINI.md")

@@ -19,6 +19,7 @@ class Cursor(Host):
     project_files = (".cursorrules",)
     file_pattern = r"\.cursorrules|[^/]+\.mdc|\.cursor/rules/.+\.md"
     import_kind = "cursor"
+    path_rules = (".cursor/rules", ".mdc")
 
     subscriptions = (
         Subscription("sessionStart", "start"),
@@ -38,6 +39,10 @@ class Cursor(Host):
 
     def owns_file(self, parts: Sequence[str]) -> bool:
         return parts[-1].endswith((".mdc", ".cursorrules")) or self.folder in parts[-3:]
+
+    def path_rule_header(self, globs: Sequence[str]) -> str:
+        """Cursor does not read this as YAML, and would take quotes for part of a glob."""
+        return f"globs: {','.join(globs)}\nalwaysApply: false"
 
     def loaded_files(self, folders: list[str]) -> list[str]:
         return existing(folders[:1], "AGENTS.md", ".cursorrules") + [

@@ -5,6 +5,7 @@ is therefore bounded by the product of the two lengths, whatever the pattern.
 """
 
 import re
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 MAX_ALTERNATIVES = 64
@@ -26,6 +27,25 @@ def alternatives(pattern: str) -> list[str]:
         else:
             expanded.append(current)
     return expanded
+
+
+def standard_globs(patterns: Iterable[str]) -> list[str]:
+    """Globs from the root, without braces or commas, for tools that do not know `.gitignore`'s rules.
+
+    Those tools have no exceptions either, so the globs can match more than the patterns do.
+    """
+    found = []
+    for pattern in (pattern for pattern in patterns if not pattern.startswith("!")):
+        for glob in alternatives(pattern):
+            is_anchored = "/" in glob.rstrip("/") or glob == "**"
+            path = "/".join(part for part in glob.split("/") if part not in ("", "."))
+            path = ("" if is_anchored else "**/") + path.replace("\\,", ",").replace(",", "?")
+            name = path.rpartition("/")[2]
+            if not glob.endswith("/") or name == "**":
+                found.append(path)
+            if name != "**" and (glob.endswith("/") or "." not in name[1:]):
+                found.append(f"{path}/**")
+    return list(dict.fromkeys(found))
 
 
 def matches(pattern: str, path: str) -> bool:

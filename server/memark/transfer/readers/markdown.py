@@ -10,7 +10,7 @@ from typing import NamedTuple
 from attrs import evolve
 
 from memark.messages import MemarkError, tr
-from memark.text import applies_to, front_matter, merge_markers
+from memark.text import applies_to, exported, front_matter, merge_markers
 from memark.text.headings import Heading, headings
 from memark.text.memory import MAX_TITLE_CHARS, escape_reserved, split
 from memark.text.meta import Meta, read_line
@@ -54,7 +54,11 @@ class Anchored(NamedTuple):
 
 def read(text: str, path: str | None, batch: Batch) -> list[Incoming]:
     """Read the memories in another tool's file. Warnings are added to `batch`."""
-    header, loose, records = cut(text)
+    header, loose, records = cut(own := exported.without_block(text))
+    if own != text:
+        batch.warnings.append(
+            tr("{path}: The block of exported team memory is left out.", path=path or "-")
+        )
     if path and os.path.basename(path).lower() == "memory.md":
         loose = _without_index(loose, path, batch)
     batch.warnings += includes.warnings(text, path, batch)

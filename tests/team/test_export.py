@@ -1,0 +1,145 @@
+import pytest
+from markdown_it import MarkdownIt
+
+from memark.messages import LANGUAGE
+from memark.text.triggers.globs import standard_globs
+from tests.support.world import KEY, record
+
+BEGIN = "<!-- memark:begin (generated from .memark/ by memark team export; do not edit) -->"
+END = "<!-- memark:end -->"
+BLOCK = f"""{BEGIN}
+
+## Use pnpm
+
+Applies when running `npm install`. Such a command or change is not allowed.
+
+The lock file is pnpm's.
+
+{END}"""
+GENERATED = record(
+    2, "## Generated code\n\nRun the generator.", when={"paths": ["gen/", "*.pb.go"]}
+)
+
+
+@pytest.fixture(autouse=True)
+def write(world):
+    def write(name, *blocks):
+        return world.write(world.project / name, *blocks)
+
+    world.git("init", "--quiet")
+    rule = "# Use pnpm\n\nThe lock file is pnpm's."
+    write(".memark/pnpm.md", record(1, rule, guard="deny", when={"commands": ["npm install"]}))
+    return write
+
+
+def export(world, **options):
+    world.op("team.export", apply=True, **options)
+    assert world.op("team.export")["files"] == []
+    return world.read(world.project / "AGENTS.md")
+
+
+def test_the_bytes_do_not_depend_on_the_language_or_on_the_sources_line_ends(world, write):
+    source = world.project / ".memark/pnpm.md"
+    write(source, "\ufeff" + world.read(source).replace("\n", "\r\n"))
+    write(".memark/off.md", record(3, "## Disabled", enabled=False))
+    LANGUAGE.set("zh")
+    assert export(world) == BLOCK + "\n"
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(("before", "after"), [("\ufeff", ""), ("# Shop \n\n", "\n\n尾\t")])
+def test_text_outside_the_block_is_untouched(world, write, before, after, newline):
+    write("AGENTS.md", f"{before}{BEGIN}\nold\n{END}{after}".replace("\n", newline))
+    assert export(world) == f"{before}{BLOCK}{after}".replace("\n", newline)
+
+
+@pytest.mark.parametrize(
+    ("old", "gap"), [("Ours", "\n\n"), ("a\r\nb\nc\n", "\n"), ("Ours\n\n\n", ""), ("\ufeff", "")]
+)
+def test_a_first_export_is_appended(world, write, old, gap):
+    write("AGENTS.md", old)
+    assert export(world) == f"{old}{gap}{BLOCK}\n"
+
+
+@pytest.mark.parametrize(
+    ("data", "code"),
+    [
+        (f"{BEGIN}\nOurs", "malformed-block"),
+        (f"{END}\nOurs\n{BEGIN}", "malformed-block"),
+        (f"{BLOCK}\nOurs\n{BLOCK}", "malformed-block"),
+        ("Ours".encode("utf-16-le"), "not-utf8"),
+        ("café".encode("latin-1"), "not-utf8"),
+    ],
+)
+def test_a_file_that_is_unclear_is_refused(world, write, data, code):
+    before = write("AGENTS.md", data).read_bytes()
+    assert world.refusal("team.export", apply=True).code == code
+    assert (world.project / "AGENTS.md").read_bytes() == before
+
+
+def test_a_secret_is_not_exported(world, write):
+    write(".memark/token.md", f"Use {KEY}")
+    assert world.refusal("team.export", apply=True).code == "secret"
+
+
+@pytest.mark.parametrize("body", [END, BEGIN, "```sh\nls", "````\n```\n", "<!-- open"])
+def test_a_memory_cannot_end_the_block_or_swallow_what_follows(world, write, body):
+    write(".memark/a.md", f"## First\n\n{body}")
+    assert "<h2>Use pnpm</h2>" in MarkdownIt().render(export(world))
+
+
+def test_a_link_is_followed_only_inside_the_repository(world, write):
+    link = world.project / "AGENTS.md"
+    link.symlink_to(world.write(world.home / "notes.md", "Private"))
+    assert world.refusal("team.export", apply=True).code == "not-a-file"
+    link.unlink()
+    link.symlink_to(write("CLAUDE.md", "Ours\n"))
+    assert export(world) == f"Ours\n\n{BLOCK}\n"
+    assert link.is_symlink()
+
+
+def test_path_rules_hold_the_text_and_are_kept_up_to_date(world, write):
+    source, own = write(".memark/gen.md", GENERATED), write(".claude/rules/memark-own.md", "Ours")
+    agents = export(world, rules=["cursor", "copilot", "claude-code"])
+    assert "Read `.memark/gen.md`" in agents
+    assert "Run the generator." not in agents
+    name = "memark-generated-code-000002"
+    headers = {
+        f".claude/rules/{name}.md": 'paths:\n  - "**/gen/**"\n  - "**/*.pb.go"',
+        f".cursor/rules/{name}.mdc": "globs: **/gen/**,**/*.pb.go\nalwaysApply: false",
+        f".github/instructions/{name}.instructions.md": 'applyTo: "**/gen/**,**/*.pb.go"',
+    }
+    for path, header in headers.items():
+        text = world.read(world.project / path)
+        assert text.startswith(f"---\n{header}\n---\n")
+        assert "Run the generator." in text
+        write(path, text.replace("\n", "\r\n"))
+    assert world.op("team.export")["files"] == []
+    source.unlink()
+    assert "Generated" not in export(world)
+    assert [path for path in headers if (world.project / path).exists()] == []
+    assert own.read_text() == "Ours"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "globs"),
+    [
+        ("/Makefile", ["Makefile", "Makefile/**"]),
+        ("src/**", ["src/**"]),
+        ("*.{ts,tsx}", ["**/*.ts", "**/*.tsx"]),
+        ("a,b/c.txt", ["a?b/c.txt"]),
+        ("!vendor/", []),
+    ],
+)
+def test_patterns_become_globs_from_the_root(pattern, globs):
+    assert standard_globs([pattern]) == globs
+
+
+def test_exported_text_is_not_imported_back(world, write):
+    write(".memark/gen.md", GENERATED)
+    write("AGENTS.md", "## Ours\r\n\r\nTyped by hand.\r\n")
+    export(world, rules=["cursor"])
+    for path in ("AGENTS.md", ".cursor/rules"):
+        world.op("import", path=path, apply=True)
+    (item,) = world.op("list", shelf="inbox")["items"]
+    assert world.op("show", id=item["id"])["text"] == "## Ours\n\nTyped by hand."
