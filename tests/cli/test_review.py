@@ -128,6 +128,40 @@ def test_it_asks_about_a_resembling_memory_and_shows_a_revisions_diff(world, ter
     assert sorted(card["excerpt"] for card in world.op("list")["items"]) == ["It is 8080.", "helix"]
 
 
+def test_a_digit_replaces_one_of_the_nearest_memories_and_undo_brings_it_back(world, terminal):
+    world.write(
+        "MEMORY.md",
+        record(1, "# Release notes go in the changelog"),
+        record(2, "# Shipping days\nTuesday and Thursday.", created="2020-01-01"),
+    )
+    world.write(
+        "inbox.md",
+        record(3, "# Releases go out on Monday and Wednesday", home={}),
+        record(4, "# Other", home={}),
+    )
+    assert "[2] Shipping days" in terminal.start()
+    terminal.press("2")
+    assert world.titles("archive") == ["Shipping days"]
+    assert "Monday and Wednesday" in terminal.press("u")
+    terminal.finish("q")
+    assert (world.titles("archive"), len(world.titles("inbox"))) == ([], 2)
+
+
+def test_one_decision_covers_a_whole_source(world, terminal):
+    a, b = ({"origin": str(world.project / name), "originDigest": "0", "home": {}} for name in "ab")
+    world.write(
+        "inbox.md", record(1, "# One", **a), record(2, "# Other", **b), record(3, "# Two", **a)
+    )
+    assert "[w] whole source (2)" in terminal.start()
+    assert "Two" in terminal.press("w")
+    assert "Other" in terminal.press("r")
+    assert "1/3" in terminal.press("u")
+    terminal.press("w")
+    terminal.press("a")
+    assert "Accepted: 2. Rejected: 1." in terminal.finish("r")
+    assert world.titles() == ["One", "Two"]
+
+
 def test_without_a_terminal_nothing_is_decided(world):
     pending(world, "# One")
     counts = world.json("review", input="a\n")

@@ -13,7 +13,7 @@ from memark.cli.groups import Root
 _SECTIONS = {
     "Start here": "add import connect review inject",
     "Find and change": "list search show edit set move duplicate merge undo",
-    "Inbox, archive and trash": "accept archive trash restore purge retention tombstones",
+    "Inbox, archive and trash": "accept reject archive trash restore purge retention tombstones",
     "Organise": "folders tags projects topics link",
     "Agents": "session capacity doctor disconnect",
     "Daily logs": "log note reflect maintain",

@@ -41,6 +41,12 @@ def memory_lines(memory: Json) -> Iterator[str]:
     yield visible(joined(facts), dim=True)
     for line in field_lines(When(**memory["when"]), memory["guard"]):
         yield visible(line, fg="cyan")
+    if memory["expired"]:
+        yield styled(tr("Expired: {date}", date=memory["expires"]), fg="yellow")
+    elif memory["expires"]:
+        yield styled(tr("Expires: {date}", date=memory["expires"]), fg="cyan")
+    if proposer := _proposer(memory):
+        yield visible(proposer, fg="magenta")
     if memory["body"]:
         yield "\n" + visible(memory["body"])
     if memory["damaged"]:
@@ -52,6 +58,13 @@ def memory_lines(memory: Json) -> Iterator[str]:
             ),
             fg="yellow",
         )
+
+
+def _proposer(memory: Json) -> str | None:
+    host, reason = memory["proposedBy"], memory["proposedBecause"]
+    if reason:
+        return tr("Proposed by {host}: {reason}", host=host or tr("an agent"), reason=reason)
+    return tr("Proposed by {host}", host=host) if host else None
 
 
 def proposal_heading(kind: str) -> str:
@@ -153,6 +166,14 @@ def count_memories(count: int) -> str:
 
 def archive_headline(count: int) -> str:
     return trn("Archive {count} memory", "Archive {count} memories", count)
+
+
+def accept_headline(count: int) -> str:
+    return trn("Accept {count} memory", "Accept {count} memories", count)
+
+
+def reject_headline(count: int) -> str:
+    return trn("Reject {count} memory", "Reject {count} memories", count)
 
 
 def trash_headline(count: int) -> str:

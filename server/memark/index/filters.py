@@ -1,6 +1,7 @@
 """Conditions on records. Combine them with `&`, `|` and `~`, and pass them to a query."""
 
 import json
+import os
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -52,17 +53,35 @@ UNFILED = Filter("folder IS NULL AND folder_name IS NULL")
 TRIGGERED = Filter("key IN (SELECT key FROM records WHERE trigger_keywords IS NOT NULL)")
 """Records with at least one valid trigger. The subquery reads only the index `records_triggered`."""
 
+IMPORTED_PART = Filter("origin_digest IS NOT NULL")
+"""Records that were imported from a part of a file, and the revisions that such a file proposes."""
+REWORDED_AT_SOURCE = Filter(
+    """key IN (SELECT old.key FROM records AS new CROSS JOIN records AS old
+    WHERE new.shelf = 'inbox' AND new.revises IS NOT NULL AND new.origin_digest IS NOT NULL
+    AND old.id = new.revises AND old.text_digest = new.revises_digest
+    AND old.text_digest != new.text_digest AND old.guard IS NULL)"""
+)
+"""Imports whose source has a new text that waits in the inbox.
+
+A memory with a guard never counts, or an agent could lift the guard by editing the source.
+"""
+
 ACTIVE = Filter("shelf IS NULL AND enabled AND NOT invalid AND NOT shadowed")
-"""The part of `visible` that is the same in every project and at every time."""
+"""The part of `visible` that depends on nothing but the record itself."""
 
 
 def visible(project: str | None, now: float) -> Filter:
     """What a model that works in `project` may see at the time `now`.
 
-    Every record that reaches a model is selected with this filter. A session stores its filter and
-    compares it on each prompt, so a condition on the time must bind the day and not the second.
+    Every record that reaches a model is selected with this filter. To store the filter or compare
+    it with an earlier one, take `now` from `queries.last_expiry`.
     """
-    return ACTIVE & in_scope(project)
+    return ACTIVE & in_scope(project) & ~expired(now) & ~REWORDED_AT_SOURCE
+
+
+def expired(now: float) -> Filter:
+    """Records whose expiry has passed. The subquery reads only the index `records_expiring`."""
+    return Filter("key IN (SELECT key FROM records WHERE expires <= ?)", (now,))
 
 
 def in_scope(project: str | None) -> Filter:
@@ -192,6 +211,13 @@ def in_latest_files(project: str, kind: str, count: int) -> Filter:
     """The records in a project's last few daily logs or reflections."""
     paths = "SELECT path FROM files WHERE project = ? AND kind = ? ORDER BY stem DESC, part DESC"
     return Filter(f"path IN ({paths} LIMIT ?)", (project, kind, count))
+
+
+def imported_from(path: str) -> Filter:
+    """Records that were imported from this file, or from a file below this folder."""
+    folder = os.path.join(path, "")
+    inside = Filter("substr(origin, 1, ?) = ?", (len(folder), folder))
+    return IMPORTED_PART & (having(origin=path) | inside)
 
 
 def unedited_imports(file_names: Iterable[str]) -> Filter:

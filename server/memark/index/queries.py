@@ -46,6 +46,26 @@ def triggered(index: Records, where: Filter) -> list[Triggered]:
     return [Triggered(key, id, read_when(when), guard) for key, id, when, guard in rows]
 
 
+def last_expiry(index: Records, now: float) -> float:
+    """The latest expiry up to `now`, or 0. It selects what `now` does, but seldom changes."""
+    query = "SELECT max(expires) FROM records WHERE expires <= ?"
+    return float(index.db.execute(query, [now]).fetchone()[0] or 0)
+
+
+def followed_sources(index: Records, where: Filter) -> dict[str, str]:
+    """The files that live memories or pending revisions were imported from.
+
+    Each has a token that changes whenever one of those records does.
+    """
+    rows = index.db.execute(
+        f"""SELECT origin, count(*) || ':' || max(key) FROM records
+        WHERE {(filters.IMPORTED_PART & where).sql} AND origin IS NOT NULL
+        AND (shelf IS NULL OR shelf = 'inbox' AND revises IS NOT NULL) GROUP BY origin""",
+        where.values,
+    )
+    return dict(rows)
+
+
 def count_with_rules(index: Records, where: Filter) -> tuple[int, int]:
     """The number of records, and the number of rules among them."""
     records, rules = index.rows("count(*), total(strength = 'rule')", where).fetchone()

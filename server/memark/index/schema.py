@@ -19,6 +19,7 @@ META_COLUMNS: dict[str, Literal["plain", "time", "json"]] = {
     "shelved": "time",
     "purge_after": "time",
     "revises": "plain",
+    "revises_digest": "plain",
     "plan": "plain",
     "conflict": "plain",
     "cites": "json",
@@ -52,6 +53,11 @@ TABLES = (
     "CREATE INDEX records_shelved ON records (shelf, path, line) WHERE shelf IS NOT NULL",
     "CREATE INDEX records_imported ON records (key) WHERE source = 'import'",
     "CREATE INDEX records_by_session ON records (session) WHERE session IS NOT NULL",
+    "CREATE INDEX records_expiring ON records (expires) WHERE expires IS NOT NULL",
+    """CREATE INDEX records_by_origin ON records (origin, shelf, project, revises)
+        WHERE origin_digest IS NOT NULL""",
+    """CREATE INDEX records_source_changes ON records (shelf, revises)
+        WHERE revises IS NOT NULL AND origin_digest IS NOT NULL""",
     # `trigger_keywords` is the JSON of `text.triggers.matching.keywords`.
     "CREATE INDEX records_triggered ON records (trigger_keywords) WHERE trigger_keywords IS NOT NULL",
     # With this index, a snapshot reads only the rows that fit, and counts the rest from the index.

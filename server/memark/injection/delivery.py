@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memark.hosts.base import HostLimits
-from memark.index import filters
+from memark.index import filters, queries
 from memark.index.connection import Index
 from memark.injection import already_loaded, stale_paths
 from memark.injection.budget import RemainingBudget, budget_chars
@@ -151,7 +151,9 @@ class _Composer:
         self._selection = request.selection or (
             session.selection(settings) if session else default_selection(settings)
         )
-        self._condition = selected(self._selection, request.project, time.time())
+        self._condition = selected(
+            self._selection, request.project, queries.last_expiry(index, time.time())
+        )
         self._chars = budget_chars(settings)
         self._stats = Stats(budget=self._chars, paused=self._paused)
 

@@ -1,5 +1,6 @@
 """The views of a memory that front ends show: a summary, a card and the full detail."""
 
+import time
 from collections.abc import Sequence
 from typing import Any, Literal, TypeVar
 
@@ -11,6 +12,7 @@ from memark.library.lookup import meta_of
 from memark.messages import tr
 from memark.store import projects
 from memark.text import dates
+from memark.text.expiry import has_expired
 from memark.text.ids import digest
 from memark.text.memory import Memory
 from memark.text.meta import Meta
@@ -47,10 +49,17 @@ class Summary:
     when: When
     """The patterns of its triggers. In a revision, only those that it changes."""
     guard: Guard | None
+    expires: str | None
+    """The date or the time from which models no longer get it."""
+    expired: bool
     source: str
     created: str
     updated: str
     session: str | None
+    proposed_by: str | None
+    """The name of the host whose agent proposed it."""
+    proposed_because: str | None
+    """The reason that the agent gave."""
     origin: str | None
     shelved: str | None
     purge_after: str | None
@@ -103,7 +112,8 @@ def with_fields(memory: Memory) -> str:
     tags = meta.tags and tr("Tags: {tags}", tags=", ".join(meta.tags))
     strength = meta.strength and tr("Strength: {strength}", strength=meta.strength)
     triggers = "\n".join(field_lines(meta.when, meta.guard))
-    return "\n\n".join(part for part in (memory.text, tags, strength, triggers) if part)
+    expiry = meta.expires and tr("Expires: {date}", date=meta.expires)
+    return "\n\n".join(part for part in (memory.text, tags, strength, triggers, expiry) if part)
 
 
 def cards(index: Index, entries: Sequence[Entry]) -> list[Card]:
@@ -152,10 +162,14 @@ class Viewer:
             enabled=bool(entry.enabled),
             when=meta.when,
             guard=meta.guard,
+            expires=meta.expires,
+            expired=has_expired(meta, time.time()),
             source=meta.source,
             created=dates.timestamp(entry.created),
             updated=dates.timestamp(entry.changed),
             session=meta.session,
+            proposed_by=meta.proposed_by,
+            proposed_because=meta.proposed_because,
             origin=meta.origin,
             shelved=meta.shelved,
             purge_after=meta.purge_after,

@@ -30,6 +30,13 @@ Errors = Annotated[
     list[str] | None,
     Field(description="Error text that it explains, quoted exactly, with * for what varies"),
 ]
+Expires = Annotated[
+    Title | None,
+    Field(description='Only if it is temporary: a date (YYYY-MM-DD), a span ("30d"), or "never"'),
+]
+Reason = Annotated[
+    Text | None, Field(description="One line for the user's review: what led you to propose it")
+]
 _GUARD = (
     "Only if the user forbade those commands or file changes (deny), or wants to be asked (ask)"
 )
@@ -99,6 +106,8 @@ class _Tools:
         commands: Commands = None,
         errors: Errors = None,
         guard: Annotated[Guard | None, Field(description=_GUARD)] = None,
+        expires: Expires = None,
+        reason: Reason = None,
     ) -> str:
         """Propose a lasting memory: something the user asked you to remember, or stated. It takes
         effect when the user accepts it. Never include secrets.
@@ -108,7 +117,9 @@ class _Tools:
         return await self._serve(
             ctx,
             "memory_write",
-            lambda caller: work.write(caller, title, body, tags or (), scope, strength, triggers),
+            lambda caller: work.write(
+                caller, title, body, tags or (), scope, strength, triggers, expires, reason
+            ),
         )
 
     async def memory_revise(
@@ -122,6 +133,8 @@ class _Tools:
         commands: Commands = None,
         errors: Errors = None,
         guard: Annotated[GuardChoice | None, Field(description=_GUARD)] = None,
+        expires: Expires = None,
+        reason: Reason = None,
     ) -> str:
         """Propose a change to a memory's text or triggers, for the user to review. Omitted fields stay.
         A list of triggers replaces the old one, and [] removes it.
@@ -131,7 +144,9 @@ class _Tools:
         return await self._serve(
             ctx,
             "memory_revise",
-            lambda caller: work.revise(caller, id, body or None, title, tags or (), triggers),
+            lambda caller: work.revise(
+                caller, id, body or None, title, tags or (), triggers, expires, reason
+            ),
         )
 
     async def memory_log(self, ctx: Context, note: Text) -> str:

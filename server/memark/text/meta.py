@@ -23,7 +23,7 @@ PROJECT_KEY = re.compile(r'(?!\.)[^\\/:*?"<>|\x00-\x1f]{1,250}(?<![. ])')
 TRIGGER_KEYS = ("when", "guard")
 """The keys that, like the text, count only as the user has reviewed them."""
 
-LENIENT_KEYS = ("when", "guard", "cites", "expires")
+LENIENT_KEYS = ("when", "guard", "cites", "expires", "proposedBy", "proposedBecause")
 """Release 0.1.0 stores any value under these keys, so a wrong one is kept like an unknown key."""
 
 _LINE = re.compile(r"[ \t]*<!-- meta:(.*)-->[ \t]*")
@@ -83,13 +83,17 @@ class Meta:
     guard: Annotated[Guard | None, lambda value: value in get_args(Guard)] = None
     cites: Annotated[tuple[Citation, ...], _is_citation_list] = ()
     expires: _Time = None
-    """A date or a time, as it was written."""
+    """A time, or a date, which stands for the start of that day in UTC."""
     source: Annotated[str, _is_text] = "manual"
     """`manual`, `auto` (a model wrote it) or `import`."""
     created: _Time = None
     updated: _Time = None
     """When the text last changed through Memark. A pin or a tag does not count."""
     session: _Text = None
+    proposed_by: _Text = None
+    """The name of the host whose agent proposed it."""
+    proposed_because: _Text = None
+    """That agent's reason, in one line. Only the user sees it."""
     origin: _Text = None
     """The file that it was imported from, or links to."""
     origin_key: _Text = None

@@ -109,6 +109,7 @@ def sanitised(record: Incoming, key: str) -> Iterator[Incoming]:
         strength=given.strength,
         when=usable(given.when),
         guard=given.guard,
+        expires=given.expires,
         created=given.created,
         updated=given.updated,
     )

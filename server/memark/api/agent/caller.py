@@ -3,7 +3,7 @@
 import sqlite3
 import time
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define, evolve, frozen
 
 from memark.api.agent.session_lookup import SessionLookup
 from memark.connect.status import DOCTOR
@@ -11,8 +11,10 @@ from memark.hosts.base import Host
 from memark.library.agent.writes import Conversation
 from memark.library.library import Library
 from memark.sessions.store import Sessions, open_sessions
+from memark.sessions.titles import safe_name
 
 _NOTE_SECONDS = 10
+_CLIENT_CHARS = 60
 
 
 @define
@@ -40,7 +42,10 @@ class Caller:
 
     def writer(self) -> Conversation:
         with open_sessions(self.library.layout) as sessions:
-            return self.connection.lookup.for_writing(sessions, self.host, self.named, self.project)
+            lookup = self.connection.lookup
+            conversation = lookup.for_writing(sessions, self.host, self.named, self.project)
+        host = self.host.name if self.host else safe_name(self.client)[:_CLIENT_CHARS]
+        return evolve(conversation, host=host or None)
 
     @property
     def project(self) -> str | None:

@@ -64,9 +64,22 @@ def write(
     scope: Scope | None,
     strength: Strength | None,
     triggers: TriggerChanges,
+    expires: str | None = None,
+    reason: str | None = None,
 ) -> str:
     return replies.proposed(
-        writes.write(caller.library, caller.writer(), title, body, tags, scope, strength, triggers)
+        writes.write(
+            caller.library,
+            caller.writer(),
+            title,
+            body,
+            tags,
+            scope,
+            strength,
+            triggers,
+            expires,
+            reason,
+        )
     )
 
 
@@ -77,20 +90,35 @@ def revise(
     title: str | None,
     tags: Sequence[str],
     triggers: TriggerChanges,
+    expires: str | None = None,
+    reason: str | None = None,
 ) -> str:
     library, writer, versions = caller.library, caller.writer(), caller.connection.versions
     if scope := _scope(id):
-        if body is None or triggers.given:
+        if body is None or triggers.given or expires:
             raise MemarkError(
                 "bad-request",
                 tr(
-                    "A notes file takes a body and no triggers. Set those on one memory, by its id."
+                    "A notes file takes a body, and no triggers or expiry. Set those on one memory, by its id."
                 ),
             )
-        return replies.proposed(writes.rewrite(library, writer, scope, body, versions.get(scope)))
+        return replies.proposed(
+            writes.rewrite(library, writer, scope, body, versions.get(scope), reason)
+        )
     target = reads.visible(library, id).id
     return replies.proposed(
-        writes.revise(library, writer, target, body, title, tags, versions.get(target), triggers)
+        writes.revise(
+            library,
+            writer,
+            target,
+            body,
+            title,
+            tags,
+            versions.get(target),
+            triggers,
+            expires,
+            reason,
+        )
     )
 
 

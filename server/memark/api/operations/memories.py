@@ -30,6 +30,7 @@ OPERATIONS = (
     Operation("strength.infer", editing.infer_strength),
     Operation("review", inbox.review),
     Operation("accept", moves.accept),
+    Operation("reject", moves.reject),
     Operation("archive", moves.archive),
     Operation("merge", moves.merge),
     Operation("trash", moves.trash),

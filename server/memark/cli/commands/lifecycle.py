@@ -1,4 +1,4 @@
-"""Commands that accept, archive, trash, restore, purge and merge memories."""
+"""Commands that accept, reject, archive, trash, restore, purge and merge memories."""
 
 from functools import partial
 from operator import itemgetter
@@ -9,14 +9,23 @@ import click
 from memark.cli.console import Console, Json, command, say
 from memark.cli.options import destination_options, ids_argument, yes_option
 from memark.cli.render import (
+    accept_headline,
     archive_headline,
     confirm_outcome,
+    reject_headline,
     restore_headline,
     shelf_notes,
     trash_headline,
     visible,
 )
-from memark.messages import tr, trn
+from memark.messages import MemarkError, tr, trn
+
+_from_option = click.option(
+    "--from",
+    "origin",
+    metavar="PATH",
+    help="Take everything in the inbox that was imported from this file or folder.",
+)
 
 
 @command()
@@ -27,6 +36,7 @@ from memark.messages import tr, trn
     is_flag=True,
     help="Accept everything in the inbox that needs no further decision.",
 )
+@_from_option
 @destination_options
 @click.option(
     "--replaces",
@@ -39,20 +49,39 @@ from memark.messages import tr, trn
 )
 @yes_option
 def accept(
-    console: Console, ids: tuple[str, ...], every: bool, to: Json, yes: bool, **options: Any
+    console: Console,
+    ids: tuple[str, ...],
+    every: bool,
+    origin: str | None,
+    to: Json,
+    yes: bool,
+    **options: Any,
 ) -> None:
     """Accept memories from the inbox."""
+    ids += _pending_from(console, origin)
     _require_choice(ids, every=every)
     confirm_outcome(
         console,
         "accept",
-        lambda count: trn("Accept {count} memory", "Accept {count} memories", count),
+        accept_headline,
         yes=yes,
         ids=ids,
         all=every,
         **to,
         **options,
     )
+
+
+@command()
+@click.argument("ids", nargs=-1, metavar="ID...")
+@_from_option
+@yes_option
+def reject(console: Console, ids: tuple[str, ...], origin: str | None, yes: bool) -> None:
+    """Reject memories in the inbox, which moves them to the trash."""
+    if not ids and origin is None:
+        raise click.UsageError(tr("Give ids or --from."))
+    ids += _pending_from(console, origin)
+    confirm_outcome(console, "reject", reject_headline, yes=yes, ids=ids)
 
 
 @command()
@@ -232,9 +261,20 @@ def _purge_headline(count: int) -> str:
     return trn("Permanently delete {count} memory", "Permanently delete {count} memories", count)
 
 
+def _pending_from(console: Console, origin: str | None) -> tuple[str, ...]:
+    if origin is None:
+        return ()
+    page = console.call("list", shelf="inbox", origin=origin, reverse=True, limit=0, allIds=True)
+    if not page["ids"]:
+        raise MemarkError(
+            "not-found", tr("Nothing in the inbox was imported from {path}.", path=origin)
+        )
+    return tuple(page["ids"])
+
+
 def _require_choice(ids: tuple[str, ...], *, every: bool) -> None:
     if bool(ids) == every:
         raise click.UsageError(tr("Give either ids or --all."))
 
 
-COMMANDS = (accept, archive, trash, restore, purge, merge, retention, tombstones)
+COMMANDS = (accept, reject, archive, trash, restore, purge, merge, retention, tombstones)

@@ -17,6 +17,11 @@ from memark.messages import tr, trn
 from memark.text.types import TRIGGER_KINDS
 
 _STRENGTHS = ["rule", "preference", "fact"]
+_expires_option = click.option(
+    "--expires",
+    metavar="DATE",
+    help="When models stop getting it: a date, a span such as 30d, or never.",
+)
 
 
 @command()
@@ -30,9 +35,16 @@ _STRENGTHS = ["rule", "preference", "fact"]
     "--strength", type=click.Choice(_STRENGTHS), help="By default, it is inferred from the wording."
 )
 @trigger_options
+@_expires_option
 def add(console: Console, **fields: object) -> None:
     """Add a memory."""
-    console.show(console.call("add", **fields), lambda added: say(added["id"]))
+
+    def describe(added: Json) -> None:
+        say(added["id"])
+        for warning in added["warnings"]:
+            say(warning, err=True, fg="yellow")
+
+    console.show(console.call("add", **fields), describe)
 
 
 @command()
@@ -71,6 +83,8 @@ def show(console: Console, memory_id: str) -> None:
     type=click.Choice(["log", "reflection"]),
     help="List daily logs or reflections instead of memories.",
 )
+@click.option("--from", "origin", metavar="PATH", help="List only what was imported from there.")
+@click.option("--expired", is_flag=True, help="List only memories that have expired.")
 @click.option("--sort", type=click.Choice(["default", "title", "updated", "created"]))
 @click.option("--reverse", is_flag=True, help="Reverse the order. Pinned memories stay first.")
 @click.option("--limit", type=click.IntRange(min=0), default=50, show_default=True)
@@ -93,6 +107,7 @@ def list_memories(console: Console, **filters: object) -> None:
                 item["guard"] and tr("guard: {guard}", guard=item["guard"]),
                 item["pinned"] and tr("pinned"),
                 not item["enabled"] and tr("disabled"),
+                item["expired"] and tr("expired"),
             ]
             line = f"{styled(short_id(item['id']), fg='cyan')}  {visible(item['title'])}"
             note = joined(notes)
@@ -170,6 +185,7 @@ def edit(
 @click.option("--tag", "add_tags", multiple=True, help="Add a tag.")
 @click.option("--untag", "remove_tags", multiple=True, help="Remove a tag.")
 @trigger_options
+@_expires_option
 @click.option("--no-triggers", is_flag=True, help="Remove the triggers and the guard.")
 def set_fields(
     console: Console,
@@ -178,7 +194,7 @@ def set_fields(
     no_triggers: bool,
     **fields: object,
 ) -> None:
-    """Pin, disable or tag memories, or set their strength or triggers.
+    """Pin, disable or tag memories, or set their strength, triggers or expiry.
 
     --path, --command and --error each replace the triggers of that kind. Use "" for none.
     """

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import click
@@ -11,11 +12,20 @@ from memark.api.operations.memories import UNDO_DEPTH
 from memark.cli.console import Console, Json, command, styled
 from memark.cli.editor import edited
 from memark.cli.keyboard import read_key
-from memark.cli.render import diff_lines, memory_lines, proposal_heading, scope_of, visible
+from memark.cli.render import (
+    accept_headline,
+    diff_lines,
+    memory_lines,
+    proposal_heading,
+    reject_headline,
+    scope_of,
+    visible,
+)
 from memark.messages import MemarkError, tr, trn, with_command
 
 _QUIT = ("q", "\x04", "\x1b")
 _MANY = 5
+_NEAREST_LINES = 4
 
 
 @command()
@@ -31,10 +41,9 @@ def review(console: Console) -> None:
         with suppress(KeyboardInterrupt, EOFError):
             session.run()
     elif ids:
-        session.print(tr("Reviewing needs a terminal. In a script, use memark accept and trash."))
-    counts = {
-        verdict: session.verdicts.count(verdict) for verdict in ("accepted", "rejected", "skipped")
-    }
+        session.print(tr("Reviewing needs a terminal. In a script, use memark accept and reject."))
+    verdicts = list(session.verdicts.values())
+    counts = {verdict: verdicts.count(verdict) for verdict in ("accepted", "rejected", "skipped")}
     counts["remaining"] = console.call("list", shelf="inbox", limit=0)["total"]
     summary = tr(
         "Accepted: {accepted}. Rejected: {rejected}. Left in the inbox: {remaining}.", **counts
@@ -50,20 +59,21 @@ class _Choice(NamedTuple):
 
 class _Review:
     def __init__(self, console: Console, ids: list[str]) -> None:
-        self.verdicts: list[str] = []
+        self.verdicts: dict[str, str] = {}
+        """By id, in the order of the decisions."""
         self._console = console
         self._ids = ids
         self._undo: list[tuple[int, str]] = []
-        """For each verdict that can be undone, its position and the id of its undo plan."""
+        """For each decision that can be undone, how many verdicts came before, and its undo plan."""
 
     def run(self) -> None:
-        while len(self.verdicts) < len(self._ids):
+        while current := next((key for key in self._ids if key not in self.verdicts), None):
             try:
-                item = self._console.call("review", id=self._ids[len(self.verdicts)])
+                item = self._console.call("review", id=current)
             except MemarkError as error:
                 if error.code not in ("unknown-id", "wrong-shelf"):
                     raise
-                self.verdicts.append("gone")  # another process has already handled it
+                self.verdicts[current] = "gone"  # another process has already handled it
                 continue
             choices = self._choices(item)
             key = self._ask(
@@ -73,7 +83,7 @@ class _Review:
                 return
             try:
                 if verdict := choices[key].act():
-                    self.verdicts.append(verdict)
+                    self.verdicts[current] = verdict
             except MemarkError as error:
                 self.print(styled(with_command(error.message, error.command), fg="red"))
 
@@ -108,10 +118,7 @@ class _Review:
                 tr("This memory seems to contain a secret, which is masked for models."),
                 fg="yellow",
             )
-        if old := item["resembles"]:
-            yield styled("\n" + tr("Does it replace this memory?"), fg="yellow")
-            yield f"  {visible(old['title'], bold=True)}  {visible(scope_of(old), dim=True)}"
-            yield from (f"  {visible(line)}" for line in old["body"].split("\n") if line)
+        yield from _nearest_lines(item)
 
     def _choices(self, item: Json) -> dict[str, _Choice]:
         memory, changes, old = item["memory"], item["changes"], item["resembles"]
@@ -119,6 +126,9 @@ class _Review:
         if not changes or not changes["stale"]:
             label = tr("accept and keep both") if old else tr("accept")
             choices["a"] = _Choice(label, lambda: self._accept(memory))
+            for number, near in enumerate(item["nearest"], 1):
+                replace = partial(self._accept, memory, replaces=[near["id"]])
+                choices[str(number)] = _Choice(tr("replace {number}", number=number), replace)
         if old:
             choices["x"] = _Choice(
                 tr("accept and replace it"), lambda: self._accept(memory, replaces=[old["id"]])
@@ -132,28 +142,58 @@ class _Review:
         if not changes:
             choices["c"] = _Choice(tr("change scope"), lambda: self._change_scope(memory))
             choices["f"] = _Choice(tr("folder"), lambda: self._change_folder(memory))
-        choices["r"] = _Choice(tr("reject"), lambda: self._decide("rejected", "trash", memory))
+        choices["r"] = _Choice(tr("reject"), lambda: self._decide("rejected", [memory["id"]]))
+        if len(siblings := self._from_same_source(memory)) > 1:
+            choices["w"] = _Choice(
+                tr("whole source ({count})", count=len(siblings)),
+                lambda: self._decide_source(memory["origin"], siblings),
+            )
         choices["s"] = _Choice(tr("skip"), lambda: "skipped")
         if self._undo:
             choices["u"] = _Choice(tr("undo"), self._undo_last)
         return choices
 
     def _accept(self, memory: Json, **options: object) -> str:
-        return self._decide("accepted", "accept", memory, versions=[memory["version"]], **options)
+        return self._decide("accepted", [memory["id"]], versions=[memory["version"]], **options)
 
-    def _decide(self, verdict: str, operation: str, memory: Json, **options: object) -> str:
-        if self._console.call(operation, ids=[memory["id"]], apply=True, **options)["count"]:
+    def _decide(self, verdict: str, ids: list[str], **options: object) -> str:
+        operation = "accept" if verdict == "accepted" else "reject"
+        result = self._console.call(operation, ids=ids, apply=True, **options)
+        if result["count"]:
             self._undo.append((len(self.verdicts), self._console.call("undo")["plan"]))
             del self._undo[:-UNDO_DEPTH]
             done = tr("Accepted.") if verdict == "accepted" else tr("Rejected.")
             self.print(styled(done, dim=True))
+        for warning in result["warnings"] if "replaces" in options else ():
+            self.print(visible(warning, fg="yellow"))
+        self.verdicts |= dict.fromkeys(ids, verdict)
         return verdict
+
+    def _from_same_source(self, memory: Json) -> list[Json]:
+        """The undecided memories that were imported from the same file."""
+        if not memory["origin"]:
+            return []
+        page = self._console.call(
+            "list", shelf="inbox", origin=memory["origin"], reverse=True, limit=len(self._ids)
+        )
+        return [card for card in page["items"] if card["id"] not in self.verdicts]
+
+    def _decide_source(self, origin: str, cards: list[Json]) -> str | None:
+        lines = ["\n" + visible(origin, bold=True)]
+        for card in cards:
+            guard = card["guard"] and tr("guard: {guard}", guard=card["guard"])
+            lines.append(f"  {visible(card['title'])}  {styled(guard or '', fg='yellow')}")
+        key = self._ask(lines, {"a": accept_headline(len(cards)), "r": reject_headline(len(cards))})
+        ids = [card["id"] for card in cards]
+        if key == "a":
+            return self._decide("accepted", ids, versions=[card["version"] for card in cards])
+        return self._decide("rejected", ids) if key == "r" else None
 
     def _undo_last(self) -> None:
         if self._undo:
             position, plan = self._undo.pop()
             self._console.call("undo", plan=plan, apply=True)
-            del self.verdicts[position:]
+            self.verdicts = dict(list(self.verdicts.items())[:position])
 
     def _change(self, memory: Json, **fields: object) -> None:
         result = self._console.call("edit", id=memory["id"], version=memory["version"], **fields)
@@ -187,6 +227,22 @@ class _Review:
             self._change(memory, scope="global")
         elif key in numbered:
             self._change(memory, projectKey=numbered[key]["key"])
+
+
+def _nearest_lines(item: Json) -> Iterator[str]:
+    """The memory that it resembles comes first, and is the only one that is shown in full."""
+    resembles = item["resembles"]
+    for number, near in enumerate(item["nearest"], 1):
+        if resembles and number == 1:
+            yield styled("\n" + tr("Does it replace this memory?"), fg="yellow")
+        elif number == (2 if resembles else 1):
+            yield styled("\n" + tr("Nearest live memories:"), dim=True)
+        key, scope = styled(f"[{number}]", fg="cyan"), visible(scope_of(near), dim=True)
+        yield f"{key} {visible(near['title'], bold=True)}  {scope}"
+        lines = [line for line in near["body"].split("\n") if line]
+        if near != resembles and len(lines) > _NEAREST_LINES:
+            lines[_NEAREST_LINES:] = ["…"]
+        yield from (f"    {visible(line)}" for line in lines)
 
 
 COMMANDS = (review,)

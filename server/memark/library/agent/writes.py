@@ -15,7 +15,7 @@ from memark.library.agent import reads
 from memark.library.agent.notes import Scope
 from memark.library.change import Change
 from memark.library.library import Library
-from memark.library.lifecycle import inbox
+from memark.library.lifecycle import inbox, overrides
 from memark.library.lookup import editable, meta_of
 from memark.library.memories import daily_logs
 from memark.library.memories.daily_logs import Author, Written
@@ -24,6 +24,7 @@ from memark.messages import MemarkError, tr
 from memark.search import duplicates
 from memark.sessions.titles import untitled
 from memark.text import dates
+from memark.text.expiry import has_expired, with_expiry
 from memark.text.ids import new_id
 from memark.text.memory import Memory, checked, clean_tags, compose, outline
 from memark.text.meta import Meta
@@ -32,6 +33,7 @@ from memark.text.triggers.changes import NO_CHANGES, TriggerChanges
 from memark.text.types import Home, Strength
 
 MAX_PENDING = 5
+MAX_REASON_CHARS = 200
 
 _SENT_DETAILS = re.compile(r" \((?:mem|blk)_[0-9a-f]{8}.*\)$")
 
@@ -40,6 +42,8 @@ _SENT_DETAILS = re.compile(r" \((?:mem|blk)_[0-9a-f]{8}.*\)$")
 class Conversation:
     id: str
     title: str | None = None
+    host: str | None = None
+    """The name of the host, as review shows it."""
 
     @property
     def author(self) -> Author:
@@ -75,6 +79,8 @@ def write(
     scope: Scope | None = None,
     strength: Strength | None = None,
     triggers: TriggerChanges = NO_CHANGES,
+    expires: str | None = None,
+    reason: str | None = None,
 ) -> Proposed:
     """Propose a memory. By default it belongs to the current project, if there is one."""
     library.require_anchors()
@@ -91,7 +97,8 @@ def write(
             raise MemarkError("duplicate", known)
         pending = _require_under_limit(change.index, conversation)
         folder = _session_folder(change, conversation, pending)
-        meta = triggers.checked(_meta(change, conversation, tags, strength))
+        meta = triggers.checked(_meta(change, conversation, tags, strength, reason))
+        meta = _with_expiry(change, meta, expires)
         memory = Memory(new_id(), "", meta, Home(key, folder_name=folder)).with_text(text)
         change.put(change.shelved(memory, "inbox"))
     return Proposed(memory.id, key, folder, cleaned != given)
@@ -106,8 +113,10 @@ def revise(
     tags: Sequence[str] = (),
     version: str | None = None,
     triggers: TriggerChanges = NO_CHANGES,
+    expires: str | None = None,
+    reason: str | None = None,
 ) -> Proposed:
-    """Propose new text or triggers. `version` is the text's digest when the model read it."""
+    """Propose new text, triggers or expiry. `version` is the digest of the text that was read."""
     library.require_anchors()
     keeps_body, triggers = body is None, triggers.cleaned(redaction.from_model)
     given = [title or "", body or "", *tags]
@@ -130,17 +139,20 @@ def revise(
                 body = compose(title or redacted.for_model(entry).title, body, level or 2)
             text = checked(redaction.from_model(body))
         triggers = TriggerChanges.between(target.meta, triggers.checked(target.meta))
+        meta = _with_expiry(change, _meta(change, conversation, tags, reason=reason), expires)
+        new_expiry = expires is not None and meta.expires != target.meta.expires
         if (
             text == target.text
+            and not new_expiry
             and clean_tags(tags) in ((), target.meta.tags)
             and not triggers.given
         ):
             raise MemarkError("no-change", tr("The memory already says this."))
-        if earlier := inbox.same_revision(change.index, target.id, text, triggers):
+        if earlier := inbox.same_revision(change.index, target.id, text, triggers, meta.expires):
             raise MemarkError("duplicate", _explain_duplicate(change.index, earlier))
         _require_under_limit(change.index, conversation)
-        meta = _meta(change, conversation, tags)
         proposal = inbox.propose_revision(change, target, text, meta, triggers)
+        change.put(overrides.marked(proposal, expires=new_expiry))
     return Proposed(proposal.id, entry.project, None, cleaned != given)
 
 
@@ -150,6 +162,7 @@ def rewrite(
     scope: Scope,
     text: str,
     version: str | None = None,
+    reason: str | None = None,
 ) -> Proposed:
     """Propose new text for a whole notes file. `version` is its digest when the model read it."""
     library.require_anchors()
@@ -159,9 +172,8 @@ def rewrite(
         notes = model_notes.notes(library, scope)
         _require_unchanged(version, notes.version)
         _require_under_limit(change.index, conversation)
-        proposal = inbox.propose_file(
-            change, library, notes.path, notes.rewritten(text), _meta(change, conversation)
-        )
+        meta = _meta(change, conversation, reason=reason)
+        proposal = inbox.propose_file(change, library, notes.path, notes.rewritten(text), meta)
     return Proposed(proposal.id, proposal.home.project if proposal.home else None, None, False)
 
 
@@ -222,6 +234,8 @@ def _explain_duplicate(index: Index, entry: Entry) -> str:
     """Explain a duplicate to the model. Only a memory that the model may see is named."""
     if entry.shelf == "inbox":
         return tr("The same memory is already waiting for the user's review.")
+    if entry.shelf is None and has_expired(meta_of(entry), time.time()):
+        return tr("The same memory has expired. If it still holds, ask the user to renew it.")
     if not index.count(filters.having(key=entry.key) & filters.visible(entry.project, time.time())):
         return tr(
             "The user has rejected, archived or disabled the same memory. Do not propose it again."
@@ -280,11 +294,29 @@ def _meta(
     conversation: Conversation,
     tags: Sequence[str] = (),
     strength: Strength | None = None,
+    reason: str | None = None,
 ) -> Meta:
+    because = " ".join(redaction.from_model(reason or "").split())[:MAX_REASON_CHARS]
     return Meta(
         tags=clean_tags(tags),
         strength=strength,
         source="auto",
         session=conversation.id,
+        proposed_by=conversation.host,
+        proposed_because=because or None,
         created=dates.timestamp(change.now),
     )
+
+
+def _with_expiry(change: Change, meta: Meta, given: str | None) -> Meta:
+    """A model may be wrong about today's date, so the refusal of a past expiry states it."""
+    meta = with_expiry(meta, given, change.now)
+    if has_expired(meta, change.now):
+        raise MemarkError(
+            "bad-expiry",
+            tr(
+                "That expiry has already passed. The time is now {now}.",
+                now=dates.timestamp(change.now),
+            ),
+        )
+    return meta

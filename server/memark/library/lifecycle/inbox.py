@@ -24,6 +24,7 @@ from memark.library.lookup import editable, find, meta_of
 from memark.library.views import ProposalKind, proposal_kind, with_fields
 from memark.messages import MemarkError, tr, trn
 from memark.search import topics
+from memark.search.nearest import nearest
 from memark.store import plans, projects
 from memark.store.layout import Layout
 from memark.text import dates
@@ -46,13 +47,15 @@ def propose_revision(
 
 
 def same_revision(
-    index: Index, target_id: str, text: str, triggers: TriggerChanges
+    index: Index, target_id: str, text: str, triggers: TriggerChanges, expires: str | None = None
 ) -> Entry | None:
-    """A revision with this text and these triggers that is pending or has been rejected."""
+    """A revision with this text, triggers and day of expiry that is pending or was rejected."""
     same = filters.having(revises=target_id, text_digest=digest(text))
     for shelf in ("inbox", "trash"):
         for entry in index.select(same & filters.having(shelf=shelf)):
-            if overrides.proposed_triggers(Memory(entry.id, text, meta_of(entry))) == triggers:
+            revision = Memory(entry.id, text, meta_of(entry))
+            same_day = (revision.meta.expires or "")[:10] == (expires or "")[:10]
+            if same_day and overrides.proposed_triggers(revision) == triggers:
                 return entry
     return None
 
@@ -120,10 +123,12 @@ class Review:
     logs: int
     """The number of log entries that are archived when the memory is accepted."""
     secret: bool
+    nearest: list[views.Detail]
+    """The three live memories that are closest to this one, any of which it can replace."""
 
 
 def review(library: Library, id: str) -> Review:
-    """Show a memory in the inbox, with what it would change and the live memory that it resembles."""
+    """Show a memory in the inbox, with what it would change and the nearest live memories."""
     index = library.index
     entry = find(index, id)
     if entry.shelf != "inbox":
@@ -132,6 +137,9 @@ def review(library: Library, id: str) -> Review:
     is_proposal = memory.proposal is not None and not memory.damaged
     similar = [] if is_proposal else topics.resembling(index, entry)
     old = next((other for other in similar if other.anchor and other.shelf is None), None)
+    project = entry.project or (here.key if (here := library.project()) else None)
+    others = filters.in_scope(project) & filters.without_ids([memory.revises or entry.id])
+    near = [] if memory.proposal == "file" else nearest(index, entry, others, first=old)
     sources = filter(None, map(index.get, memory.source_memory_ids))
     return Review(
         memory,
@@ -139,6 +147,7 @@ def review(library: Library, id: str) -> Review:
         views.detail(index, old) if old else None,
         sum(source.journal == "log" and source.shelf is None for source in sources),
         has_secret(entry),
+        [views.detail(index, other) for other in near],
     )
 
 

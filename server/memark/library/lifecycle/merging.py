@@ -9,6 +9,7 @@ from memark.library.views import with_fields
 from memark.messages import MemarkError, tr
 from memark.store import projects
 from memark.store.layout import Layout
+from memark.text import dates
 from memark.text.diff import unified
 from memark.text.memory import Memory, clean_tags
 from memark.text.meta import Meta
@@ -35,6 +36,7 @@ def merged_meta(
     metas = [memory.meta for memory in originals]
     strengths = {meta.strength for meta in metas}
     guards: set[Guard] = {meta.guard for meta in metas if meta.guard}
+    expiries = [meta.expires for meta in metas if meta.expires]
     return Meta(
         tags=clean_tags([tag for meta in metas for tag in meta.tags] if tags is None else tags),
         pinned=any(meta.pinned for meta in metas),
@@ -42,6 +44,7 @@ def merged_meta(
         strength=next((strength for strength in get_args(Strength) if strength in strengths), None),
         when=_all_triggers(metas),
         guard="deny" if "deny" in guards else "ask" if guards else None,
+        expires=max(expiries, key=dates.seconds) if len(expiries) == len(metas) else None,
         source_memory_ids=tuple(memory.id for memory in originals),
     )
 
@@ -123,6 +126,12 @@ def _text_warnings(memory: Memory, merged: Memory) -> Iterator[str]:
             'The triggers of "{title}" get the guard {guard} from another of these memories.',
             title=memory.title,
             guard=merged.meta.guard,
+        )
+    if memory.meta.expires not in (None, merged.meta.expires):
+        yield tr(
+            '"{title}" has the expiry {date}, but the merged memory is sent for longer.',
+            title=memory.title,
+            date=memory.meta.expires,
         )
     if not memory.meta.enabled and merged.meta.enabled:
         yield tr(

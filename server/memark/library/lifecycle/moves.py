@@ -1,4 +1,4 @@
-"""Accepting, archiving, merging, trashing, restoring and purging."""
+"""Accepting, rejecting, archiving, merging, trashing, restoring and purging."""
 
 from collections.abc import Sequence
 
@@ -113,6 +113,16 @@ def accept(
         versions=current,
         warnings=warnings,
     )
+
+
+def reject(library: Library, ids: Sequence[str], apply: bool = False) -> Outcome:
+    """Move memories from the inbox to the trash. A memory that is not in the inbox is refused."""
+    require_ids(ids)
+    with staged(library, tr("reject"), apply=apply) as change:
+        rejected = [change.get(entry.id) for entry in _on_shelf(change, "inbox", ids)]
+        for memory in rejected:
+            change.put(shelve(change, memory, "trash"))
+    return outcome(rejected, applied=apply)
 
 
 def archive(library: Library, ids: Sequence[str], apply: bool = False) -> Outcome:

@@ -1,10 +1,12 @@
 """Creating, reading and changing memories."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import Literal
 
 from attrs import asdict, evolve, frozen
 
+from memark.index import filters
+from memark.index.connection import Index
 from memark.library import views
 from memark.library.change import Change
 from memark.library.destination import Scope, destination, rehomed
@@ -13,8 +15,10 @@ from memark.library.lifecycle import overrides
 from memark.library.lookup import find
 from memark.library.preview import Placed, chosen, placed, staged
 from memark.messages import MemarkError, tr
+from memark.search.duplicates import duplicate_of
 from memark.text import dates
 from memark.text.diff import unified
+from memark.text.expiry import has_expired, with_expiry
 from memark.text.ids import new_id
 from memark.text.language.strength import infer
 from memark.text.memory import (
@@ -28,6 +32,8 @@ from memark.text.memory import (
     tidy,
 )
 from memark.text.meta import Meta
+from memark.text.safety.redaction import texts_of
+from memark.text.safety.secrets import find_secrets
 from memark.text.triggers.changes import GuardChoice, TriggerChanges
 from memark.text.types import Home, Strength
 
@@ -37,6 +43,12 @@ StrengthChoice = Literal["rule", "preference", "fact", "auto"]
 @frozen
 class Added:
     id: str
+
+
+@frozen
+class AddedWithWarnings(Added):
+    warnings: list[str]
+    """One sentence if it repeats another memory, holds a secret, or has already expired."""
 
 
 def add(
@@ -54,11 +66,12 @@ def add(
     commands: Sequence[str] | None = None,
     errors: Sequence[str] | None = None,
     guard: GuardChoice | None = None,
-) -> Added:
+    expires: str | None = None,
+) -> AddedWithWarnings:
     """Add a memory. It is global unless `project` is true or `projectKey` names a project.
 
     `folder` is an id or a name. A new name creates a folder. `paths`, `commands` and `errors` are
-    the patterns of its triggers.
+    the patterns of its triggers. `expires` is a date, a time, or a span such as `30d`.
     """
     library.require_anchors()
     text = compose(title, body)
@@ -66,9 +79,10 @@ def add(
     meta = TriggerChanges(paths, commands, errors, guard).checked(meta)
     with library.change(tr("add a memory")) as change:
         to = destination(library, change, folder, "project" if project else None, project_key)
-        meta = evolve(meta, created=dates.timestamp(change.now))
+        meta = evolve(with_expiry(meta, expires, change.now), created=dates.timestamp(change.now))
         memory = change.put(Memory(new_id(), "", meta, to.home_for(Home())).with_text(text))
-    return Added(memory.id)
+        warnings = list(_warnings(change.index, memory, change.now))
+    return AddedWithWarnings(memory.id, warnings)
 
 
 def show(library: Library, id: str) -> views.Detail:
@@ -103,12 +117,13 @@ def edit(
     commands: Sequence[str] | None = None,
     errors: Sequence[str] | None = None,
     guard: GuardChoice | None = None,
+    expires: str | None = None,
 ) -> Edited:
     """Change the given fields of a memory. `text` is its title and body together, as Markdown.
 
     If `version` is given and the memory has changed since that version, the edit is refused as
     `stale`. With `preview`, nothing is written. `paths`, `commands` and `errors` each replace the
-    triggers of that kind.
+    triggers of that kind. `expires` is as in `add`, or `never`.
     """
     if text is not None and (title is not None or body is not None):
         raise MemarkError("bad-request", tr("Give either text, or a title and a body."))
@@ -118,6 +133,7 @@ def edit(
             require_seen(change, before, [version])
         after = _edited(before, tags, pinned, enabled, strength)
         after = _with_triggers(after, TriggerChanges(paths, commands, errors, guard))
+        after = _with_expiry(after, expires, change.now)
         written = _rewritten(before, title, body) if text is None else _checked_text(before, text)
         if written != before.text:
             meta = evolve(after.meta, updated=dates.timestamp(change.now))
@@ -148,6 +164,8 @@ def duplicate(library: Library, id: str) -> Added:
             created=dates.timestamp(change.now),
             updated=None,
             session=None,
+            proposed_by=None,
+            proposed_because=None,
             origin=None,
             origin_key=None,
             origin_digest=None,
@@ -175,8 +193,9 @@ def batch(
     commands: Sequence[str] | None = None,
     errors: Sequence[str] | None = None,
     guard: GuardChoice | None = None,
+    expires: str | None = None,
 ) -> Placed:
-    """Set the flags, tags, triggers, folder or scope of many memories at once.
+    """Set the flags, tags, triggers, expiry, folder or scope of many memories at once.
 
     With the strength `auto`, the strength is inferred from the text again.
     """
@@ -191,6 +210,7 @@ def batch(
                 wanted = [tag for tag in both if tag_name(tag) not in unwanted]
             after = rehomed(change, _edited(before, wanted, pinned, enabled, strength), to)
             after = _with_triggers(after, TriggerChanges(paths, commands, errors, guard))
+            after = _with_expiry(after, expires, change.now)
             if _differs(before, after):
                 changed.append(change.put(after))
     return placed(changed)
@@ -238,6 +258,19 @@ def require_seen(change: Change, memory: Memory, versions: Container[str]) -> No
         )
 
 
+def _warnings(index: Index, new: Memory, now: float) -> Iterator[str]:
+    project = new.home.project if new.home else None
+    if same := duplicate_of(index, new.title, new.body, project, filters.STANDING):
+        yield tr('This memory says the same as {id}, "{title}".', id=same.id, title=same.title)
+    if secrets := find_secrets("\n".join(texts_of(new.text, new.meta))):
+        yield tr(
+            "This memory holds what looks like a secret ({kind}). It is stored as plain text, and masked for models.",
+            kind=secrets[0].kind,
+        )
+    if has_expired(new.meta, now):
+        yield tr("This memory has already expired, so models do not get it.")
+
+
 def _edited(
     memory: Memory,
     tags: Sequence[str] | None,
@@ -256,6 +289,11 @@ def _edited(
 def _with_triggers(memory: Memory, changes: TriggerChanges) -> Memory:
     changed = evolve(memory, meta=changes.checked(memory.meta))
     return overrides.marked(changed, **dict.fromkeys(changes.given, True))
+
+
+def _with_expiry(memory: Memory, given: str | None, now: float) -> Memory:
+    changed = evolve(memory, meta=with_expiry(memory.meta, given, now))
+    return overrides.marked(changed, expires=given is not None)
 
 
 def _with_fields(

@@ -1,5 +1,6 @@
 """Listing memories a page at a time. The index does the filtering and sorting."""
 
+import time
 from collections.abc import Iterator, Sequence
 from typing import Literal, NotRequired, TypedDict
 
@@ -40,13 +41,16 @@ def list_memories(
     limit: int = 50,
     offset: int = 0,
     all_ids: bool = False,
+    origin: str | None = None,
+    expired: bool = False,
 ) -> Page:
     """List a page of memories with excerpts, from every project unless a filter narrows that.
 
     `folder` is an id or a name, or empty for memories in no folder. A memory must have all of
     `tags`, and every word of `text` in its title or body. Logs and reflections are listed only when
     `journal` is given. Pinned memories always come first. The default order continues with rules,
-    then preferences, then facts, each with the latest first.
+    then preferences, then facts, each with the latest first. `origin` is the file or the folder that
+    memories were imported from. With `expired`, only those whose expiry has passed are listed.
     """
     if limit < 0 or offset < 0:
         raise MemarkError("bad-request", tr("limit and offset cannot be negative."))
@@ -60,6 +64,10 @@ def list_memories(
     ]
     if ids is not None:
         conditions.append(filters.with_ids(ids))
+    if origin is not None:
+        conditions.append(filters.imported_from(library.resolve(origin)))
+    if expired:
+        conditions.append(filters.expired(time.time()))
     if len(conditions) > _MAX_FILTERS:
         raise MemarkError("bad-request", tr("Filter by fewer words and tags."))
     where = filters.all_of(conditions)
