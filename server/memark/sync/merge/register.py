@@ -1,6 +1,7 @@
 """One field of one item, with its ancestry. Joining never drops a version that nobody replaced."""
 
 import json
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from memark.text.ids import digest
@@ -74,7 +75,11 @@ class Register(NamedTuple):
         while more := set(map(_revival, revivals & self.past)) - revivals:
             revivals |= more
         heads = tuple(head for head in self.heads if head.id not in revivals)
-        return Register(heads, self.ids - {head.id for head in heads}) if heads else self
+        return self.keeping(heads) if heads else self
+
+    def keeping(self, heads: Sequence[Version]) -> "Register":
+        """Count all the other heads as replaced, without adding a version."""
+        return Register(tuple(heads), self.ids - {head.id for head in heads})
 
     def join(self, other: "Register") -> "Register":
         """Combine two copies. The join is commutative, associative and idempotent."""
@@ -93,7 +98,7 @@ class Register(NamedTuple):
 EMPTY = Register()
 
 
-def newest(versions: tuple[Version, ...] | list[Version]) -> Version:
+def newest(versions: Sequence[Version]) -> Version:
     return max(versions, key=lambda version: (version.at, version.id))
 
 

@@ -69,7 +69,8 @@ def _limit_acceptance(work: MergeState, key: str) -> None:
         work.amend(key, changes)
         return
     if accepted := _accepted_heads(item):
-        work.amend(key, {"shelf": newest(accepted).value})
+        # A new version of the shelf would count as a restore, and undo a concurrent purge.
+        work.set(key, {**item, "shelf": item["shelf"].keeping(accepted)})
     if all(side.text != merged.text for side in reviewed):
         _keep_text(work, reviewed[0])
 
