@@ -46,7 +46,7 @@ export function TriggerFields({ fields, set }: { fields: Fields; set: (changes: 
             {(attributes) => (
               <textarea
                 {...attributes}
-                rows={2}
+                rows={Math.min(8, fields[kind].split("\n").length + 1)}
                 spellcheck={false}
                 placeholder={EXAMPLES[kind]}
                 value={fields[kind]}

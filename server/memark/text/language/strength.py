@@ -81,13 +81,13 @@ _ERROR_NAME = (
     r"|e(?:acces|perm|noent|nospc|notfound|addrinuse|conn[a-z]+|exist|mfile|resolve|timedout)\b)"
 )
 _QUOTED_ERROR = re.compile(
-    rf'(?:{_ERROR_NAME}|报错[:：]).*?(?=[.;] |[。；]|$)|"[^"\n]*"|“[^”\n]*”', re.M
+    rf'(?:{_ERROR_NAME}|报错[:：]).*?(?=[.;] |[。；]|$)|"[^"\n]{{0,300}}"|“[^”\n]{{0,300}}”', re.M
 )
 _ERROR_NOTE = re.compile(
     rf"{_ERROR_NAME}|\A\W*(?:fix(?:ing)?\b|\w+(?:error|exception)\b)|\A.*troubleshoot"
     r"|\b(?:fails|failed|crashes) with\b|报错|解决(?:方法|办法)"
     # "fix:" alone would also match a list of the types of commit.
-    r"|^\W*(?:symptom|solution|workaround):|^\W*fix: (?:you |we )?(?:must|make sure|ensure)",
+    r"|^\W{0,12}(?:(?:symptom|solution|workaround):|fix: (?:you |we )?(?:must|make sure|ensure))",
     re.M,
 )
 _STATES_A_NEED = re.compile(r"must|make sure|be sure to|ensure|remember to|\w+ have to|必须|一定要")
