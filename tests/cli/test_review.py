@@ -166,3 +166,16 @@ def test_without_a_terminal_nothing_is_decided(world):
     pending(world, "# One")
     counts = world.json("review", input="a\n")
     assert counts == {"accepted": 0, "rejected": 0, "skipped": 0, "remaining": 1}
+
+
+def test_accepting_and_sharing_shows_the_file_first_and_can_be_undone(world, terminal):
+    world.git("init", "--quiet")
+    pending(world, "## Use pnpm", "## Deploy on Mondays")
+    terminal.start()
+    assert "+## Use pnpm" in terminal.press("t")
+    assert not (world.project / ".memark").exists()
+    terminal.press("t")
+    assert (world.titles(), len(list(world.project.glob(".memark/*")))) == (["Use pnpm"], 1)
+    terminal.press("u")
+    terminal.finish("q")
+    assert (world.titles(), list(world.project.glob(".memark/*"))) == ([], [])

@@ -38,6 +38,16 @@ def export(world, **options):
     return world.read(world.project / "AGENTS.md")
 
 
+def test_check_fails_until_the_export_is_written_and_neither_makes_a_library(world):
+    assert "AGENTS.md" in world.run("team", "export", "--check", expect=1).stderr
+    assert "+## Use pnpm" in world.run("team", "export").stdout
+    assert not (world.project / "AGENTS.md").exists()
+    world.run("team", "export", "--yes")
+    world.run("team", "export", "--check")
+    assert world.read(world.project / "AGENTS.md") == BLOCK + "\n"
+    assert list(world.home.iterdir()) == []
+
+
 def test_the_bytes_do_not_depend_on_the_language_or_on_the_sources_line_ends(world, write):
     source = world.project / ".memark/pnpm.md"
     write(source, "\ufeff" + world.read(source).replace("\n", "\r\n"))

@@ -24,6 +24,7 @@ import {
   toScope,
   trash,
 } from "./actions.ts";
+import { share } from "./sharing.tsx";
 import { strengthNames, strengthReason } from "./strength.ts";
 import { offerUndo } from "./undo.ts";
 
@@ -44,10 +45,13 @@ export function memoryMenu(panel: Panel, target: MenuTarget): MenuEntry[] {
   const editable = shelf === null || shelf === "inbox";
   return [
     shelf === "inbox" && { label: t("Accept"), run: () => (card ? acceptShown(panel, card) : accept(panel, ids)) },
+    shelf === "inbox" &&
+      !card?.proposal && { label: t("Accept and share…"), run: () => share(panel, { ids, accept: true }) },
     !editable && { label: t("Restore"), run: () => restore(panel, ids) },
     card ? { label: t("Edit…"), run: () => panel.attempt(() => startEditing(panel, card.id)) } : false,
     card ? { label: t("Open in file"), run: () => openInFile(panel, card) } : false,
     shelf === null && !card?.journal && addToSession(panel, { memories: ids }),
+    shelf === null && !card?.journal && { label: t("Share with the team…"), run: () => share(panel, { ids }) },
     "separator",
     editable && !card?.pinned && set(t("Pin"), { pinned: true }),
     editable && card?.pinned !== false && set(t("Unpin"), { pinned: false }),

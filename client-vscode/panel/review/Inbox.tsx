@@ -11,6 +11,7 @@ import { Cards } from "../memories/Cards.tsx";
 import type { Cursor } from "../memories/cursor.ts";
 import type { Listing } from "../memories/listing.ts";
 import { folderEntries, scopeEntries } from "../memories/menus.tsx";
+import { share } from "../memories/sharing.tsx";
 import { Banner, Button } from "../ui/controls.tsx";
 import { loadReview, Review } from "./Review.tsx";
 
@@ -35,6 +36,8 @@ export function Inbox({ listing, cursor, view }: { listing: Listing; cursor: Cur
     void acceptShown(panel, memory, options).finally(() => (accepted.current = undefined));
   }
 
+  const acceptAndShare = () =>
+    memory && !memory.proposal && share(panel, { ids: [memory.id], versions: [memory.version], accept: true });
   const reject = () => memory && trash(panel, [memory.id], memory.title);
   const edit = () => memory && panel.attempt(() => startEditing(panel, memory.id));
   const step = (by: number) => cursor.move(Math.max(0, Math.min((listing.slice?.total ?? 1) - 1, cursor.index + by)));
@@ -42,6 +45,7 @@ export function Inbox({ listing, cursor, view }: { listing: Listing; cursor: Cur
   usePanelKeys(
     {
       a: () => accept(),
+      t: acceptAndShare,
       r: reject,
       e: edit,
       f: () => find("[aria-keyshortcuts=F]")?.click(),
@@ -93,6 +97,9 @@ export function Inbox({ listing, cursor, view }: { listing: Listing; cursor: Cur
             }
           >
             {t("Scope")}
+          </Button>
+          <Button kind="quiet" shortcut="T" disabled={Boolean(item?.proposal)} onClick={acceptAndShare}>
+            {t("Accept and share")}
           </Button>
         </div>
         <div class="review-body" tabIndex={0} role="document" aria-label={item?.title}>

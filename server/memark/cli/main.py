@@ -16,6 +16,7 @@ _SECTIONS = {
     "Inbox, archive and trash": "accept reject archive trash restore purge retention tombstones",
     "Organise": "folders tags projects topics link",
     "Agents": "session capacity doctor disconnect",
+    "Team memory": "share team",
     "Daily logs": "log note reflect maintain",
     "Files": "check migrate rollback compact replace resolve missing backups",
     "Sync and settings": "sync export config location semantic errors",
@@ -23,7 +24,7 @@ _SECTIONS = {
 }
 _MODULES = (
     "programs memories lifecycle review folders tags projects missing backups search inject "
-    "sessions files transfer daily_logs settings hosts sync"
+    "sessions files transfer daily_logs settings hosts sharing team sync"
 )
 """The modules of `commands`, in the order that they are searched. Costly imports come last."""
 

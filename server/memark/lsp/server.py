@@ -21,6 +21,7 @@ from memark.lsp.features import (
     missing_files,
     navigation,
     remember,
+    sharing,
     source_actions,
     symbols,
 )
@@ -34,6 +35,7 @@ _FEATURES = (
     diagnostics,
     code_actions,
     code_lens,
+    sharing,
     remember,
     source_actions,
     symbols,

@@ -1,6 +1,10 @@
 """Operations that write a repository's team memory."""
 
 from memark.api.operation import Operation
-from memark.team import export
+from memark.team import export, sharing
 
-OPERATIONS = (Operation("team.export", export.export, refresh=False),)
+OPERATIONS = (
+    Operation("share", sharing.share),
+    Operation("share.takeBack", sharing.take_back),
+    Operation("team.export", export.export, refresh=False),
+)

@@ -129,6 +129,8 @@ class _Review:
             for number, near in enumerate(item["nearest"], 1):
                 replace = partial(self._accept, memory, replaces=[near["id"]])
                 choices[str(number)] = _Choice(tr("replace {number}", number=number), replace)
+        if not changes:
+            choices["t"] = _Choice(tr("accept and share"), lambda: self._share(memory))
         if old:
             choices["x"] = _Choice(
                 tr("accept and replace it"), lambda: self._accept(memory, replaces=[old["id"]])
@@ -156,8 +158,19 @@ class _Review:
     def _accept(self, memory: Json, **options: object) -> str:
         return self._decide("accepted", [memory["id"]], versions=[memory["version"]], **options)
 
-    def _decide(self, verdict: str, ids: list[str], **options: object) -> str:
-        operation = "accept" if verdict == "accepted" else "reject"
+    def _share(self, memory: Json) -> str | None:
+        options = {"accept": True, "versions": [memory["version"]]}
+        plan = self._console.call("share", ids=[memory["id"]], **options)
+        lines = [line for file in plan["files"] for line in diff_lines(file["diff"])]
+        lines += [visible(warning, fg="yellow") for warning in plan["warnings"]]
+        if self._ask(["", *lines], {"t": tr("share it"), "b": tr("go back")}) != "t":
+            return None
+        return self._decide("accepted", [memory["id"]], "share", **options)
+
+    def _decide(
+        self, verdict: str, ids: list[str], operation: str = "", /, **options: object
+    ) -> str:
+        operation = operation or ("accept" if verdict == "accepted" else "reject")
         result = self._console.call(operation, ids=ids, apply=True, **options)
         if result["count"]:
             self._undo.append((len(self.verdicts), self._console.call("undo")["plan"]))

@@ -94,7 +94,7 @@ def accept(
                     )
                 if separately:
                     memory = inbox.standalone(memory)
-                retired, warned = _accept(library, change, memory, to, replaces)
+                retired, warned = stage_acceptance(library, change, memory, to, replaces)
                 archived += retired
                 warnings += warned
                 accepted.append(memory)
@@ -245,7 +245,7 @@ def merge(
     )
 
 
-def _accept(
+def stage_acceptance(
     library: Library, change: Change, memory: Memory, to: Destination, replaces: Sequence[str]
 ) -> tuple[list[str], list[str]]:
     """Stage the acceptance of one memory. Return the ids that it archives, and any warnings."""
