@@ -27,6 +27,7 @@ _AREAS = (
     "hosts",
     "sync",
     "sharing",
+    "team",
 )
 """The modules of `operations` that declare operations, the most used first."""
 

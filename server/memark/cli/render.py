@@ -84,6 +84,11 @@ def scope_of(memory: Json) -> str:
     if not memory["homed"]:
         return tr("scope unknown")
     name = memory["projectName"]
+    if origin := memory["team"]:
+        last = origin["commit"] and joined([origin["author"], origin["commit"][:10]])
+        return joined(
+            [tr("team of {name}", name=name), last if origin["merged"] else tr("not merged")]
+        )
     return tr("project {name}", name=name) if name else tr("global")
 
 

@@ -45,10 +45,15 @@ def health(library: Library, ids: Sequence[str] | None = None) -> Health:
     index = library.index
     if ids is None:
         refresh(library)
-        latest = index.column("key", filters.STANDING, orders.LATEST_FIRST, MAX_COMPARED)
-        entries = index.select(filters.with_keys(latest) | (filters.REDACTED & filters.UNSHADOWED))
+        latest = index.column(
+            "key", filters.STANDING & filters.WITH_TEAM, orders.LATEST_FIRST, MAX_COMPARED
+        )
+        entries = index.select(
+            (filters.with_keys(latest) | (filters.REDACTED & filters.UNSHADOWED))
+            & filters.WITH_TEAM
+        )
     else:
-        entries = list(filter(None, map(index.get, dict.fromkeys(ids))))
+        entries = list(filter(None, map(index.in_effect, dict.fromkeys(ids))))
     found = check_memories(library, entries, RULES)
     return Health(
         [

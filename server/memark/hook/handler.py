@@ -5,10 +5,11 @@ import sqlite3
 from binascii import crc32
 from collections.abc import Callable
 
-from memark.hook import notice
+from memark.hook import notice, team_notice
 from memark.hosts.base import Host
 from memark.hosts.events import Event
 from memark.index.connection import Index
+from memark.index.team import current, tables
 from memark.injection.delivery import Delivery, Request, deliver, library_stamp
 from memark.messages import MemarkError, tr
 from memark.sessions import database
@@ -74,13 +75,13 @@ class Handler:
             self._unrecorded = False
             if is_ignored:
                 return
+            cwd = session.cwd if session else event.cwd
             if event.kind not in self._host.takes_context_on:
                 if event.begins_session and self._host.shows_notices:
-                    self._refresh()
+                    self._refresh(cwd)
                     answer("", self._notice(sessions, None))
                 return
-            self._refresh()
-            cwd = session.cwd if session else event.cwd
+            self._refresh(cwd)
             request = Request(
                 session=session.id if session else None,
                 project=self._current_project(sessions, session) if session else self._project(cwd),
@@ -182,12 +183,13 @@ class Handler:
             sessions.set_transcript_offset(session, size)
         return is_lost
 
-    def _refresh(self) -> None:
+    def _refresh(self, cwd: str | None) -> None:
         """If another process is indexing, use what it last committed. An update follows later."""
         self.indexing = True
         try:
             self._index.refresh()
-            if self._index.returned():  # rare, and only a write can put the newer text back
+            current.refresh(self._index, cwd)
+            if self._index.returned() or tables.retired(self._index):  # rare, and needs a write
                 from memark.library.library import Library
 
                 Library(self._layout.root).refresh()
@@ -215,6 +217,10 @@ class Handler:
                     "the list of sessions was damaged, so this session uses the default (memark session show)"
                 )
             )
+        if not (self._event.session or "").startswith(TRIAL_PREFIX):
+            parts += team_notice.about_changes(self._index, at_start=self._event.begins_session)
+            if self._event.begins_session:
+                parts += team_notice.about_trust(self._index, self._event.cwd)
         if self._event.begins_session:
             parts += notice.at_start(self._index, self._settings, self._hook)
             parts += notice.about_project(

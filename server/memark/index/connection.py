@@ -10,12 +10,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from memark.index import changes, schema, upgrade
+from memark.index.entry import Entry
 from memark.index.records import Records
 from memark.index.sqlite_file import ReplacedError, SharedFile, connect, is_damage
 from memark.messages import tr
 from memark.store.layout import Layout
 
 if TYPE_CHECKING:
+    from memark.index.team.clones import Clone
     from memark.text.parser import Document
 
 Progress = Callable[[str, int, int], None]
@@ -31,6 +33,7 @@ class _PerThread(threading.local):
     """The file that this thread last opened or tried to open. Empty for an index in memory."""
     inode: int | None = None
     has_large_cache = False
+    team: "Clone | None" = None
 
 
 class Index(Records):
@@ -54,6 +57,21 @@ class Index(Records):
     @property
     def db(self) -> sqlite3.Connection:
         return self._thread.connection or self._connect(on_disk=self._is_writable())
+
+    @property
+    def team(self) -> "Clone | None":
+        """The clone whose team memories this thread's queries see. `team.current.refresh` sets it."""
+        return self._thread.team
+
+    @team.setter
+    def team(self, clone: "Clone | None") -> None:
+        self._thread.team = clone
+
+    def file_of(self, entry: Entry) -> str:
+        """The absolute path of a record's file. A team memory's is in the working tree."""
+        if entry.team and self.team:
+            return os.path.normpath(os.path.join(self.team.root, entry.path))
+        return self.layout.absolute(entry.path)
 
     def refresh(self) -> None:
         """Index the files that have changed on disk."""
@@ -210,6 +228,11 @@ class Index(Records):
         if fill and is_new:
             upgrade.remove_old_index(self.layout)
         db.create_function("casefold", 1, str.casefold, deterministic=True)
+        # The value is the same throughout a statement, which is all that SQLite relies on.
+        thread = self._thread
+        db.create_function(
+            "current_team", 0, lambda: thread.team and thread.team.id, deterministic=True
+        )
         self._thread.connection, self._thread.inode = db, _inode(path)
         return db
 

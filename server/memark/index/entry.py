@@ -21,6 +21,8 @@ class Entry(NamedTuple):
     has_home: bool
     """False for a shelved record whose `home` cannot be read."""
     project: str | None
+    team: str | None
+    """For a team memory, its clone's id. It then has no `anchor`, and `path` is within the checkout."""
     folder: str | None
     folder_name: str | None
     """Set only on a shelf. `Index.folders` has the names of the folders that exist."""

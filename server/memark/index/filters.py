@@ -16,6 +16,11 @@ class Filter(NamedTuple):
     """An expression that needs no parentheses as an operand of AND."""
     values: tuple[object, ...] = ()
 
+    @property
+    def query_sql(self) -> str:
+        """The expression for a query. It leaves team memories out, unless it names their column."""
+        return self.sql if "[team]" in self.sql else f"{self.sql} AND team IS NULL"
+
     def __and__(self, other: "Filter") -> "Filter":
         return Filter(f"{self.sql} AND {other.sql}", self.values + other.values)
 
@@ -66,6 +71,18 @@ REWORDED_AT_SOURCE = Filter(
 A memory with a guard never counts, or an agent could lift the guard by editing the source.
 """
 
+_REPLACED = "SELECT key FROM team_copies WHERE clone = current_team()"
+OF_TEAM = Filter("[team] = current_team()")
+"""The team memories of the clone that `Index.team` names."""
+WITH_ALL_OF_TEAM = Filter("([team] IS NULL OR [team] = current_team())")
+"""The user's own records and the team's, so that a shared memory matches twice."""
+WITH_TEAM = WITH_ALL_OF_TEAM & Filter(f"key NOT IN ({_REPLACED} AND has_same_id)")
+"""The user's own records and the team's. A team memory replaces the user's live copy of it."""
+ANY_OWNER = Filter("[team] IS [team]")
+"""Lets a query by key find a team memory."""
+_ONCE_WITH_TEAM = WITH_ALL_OF_TEAM & Filter(f"key NOT IN ({_REPLACED})")
+"""Like `WITH_TEAM`, but the team's copy of a global memory replaces that memory too."""
+
 ACTIVE = Filter("shelf IS NULL AND enabled AND NOT invalid AND NOT shadowed")
 """The part of `visible` that depends on nothing but the record itself."""
 
@@ -76,7 +93,7 @@ def visible(project: str | None, now: float) -> Filter:
     Every record that reaches a model is selected with this filter. To store the filter or compare
     it with an earlier one, take `now` from `queries.last_expiry`.
     """
-    return ACTIVE & in_scope(project) & ~expired(now) & ~REWORDED_AT_SOURCE
+    return ACTIVE & in_scope(project) & _ONCE_WITH_TEAM & ~expired(now) & ~REWORDED_AT_SOURCE
 
 
 def expired(now: float) -> Filter:
@@ -133,6 +150,14 @@ def with_id_prefix(prefix: str) -> Filter:
 
 def with_anchors(anchors: Iterable[str]) -> Filter:
     return _listed("anchor", anchors)
+
+
+def with_titles(titles: Iterable[str]) -> Filter:
+    return _listed("title", titles)
+
+
+def in_paths(paths: Iterable[str]) -> Filter:
+    return _listed("path", paths)
 
 
 def with_keys(keys: Iterable[int]) -> Filter:

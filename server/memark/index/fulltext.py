@@ -125,14 +125,14 @@ def ranked(
         f"""SELECT hit FROM (
             SELECT hit FROM ({matches} FROM terms WHERE terms MATCH ? {"" if rank_all else latest})
             ORDER BY badness, hit DESC LIMIT {most}
-        ) CROSS JOIN records ON key = hit WHERE {where.sql} LIMIT ?""",
+        ) CROSS JOIN records ON key = hit WHERE {where.query_sql} LIMIT ?""",
         values,
     ).fetchall()
     if len(rows) < limit and not rank_all and _has_unranked_matches(db, expression):
         rows = db.execute(
             f"""SELECT hit FROM (
                 {matches} FROM terms CROSS JOIN records ON key = terms.rowid
-                WHERE terms MATCH ? AND {where.sql} {latest}
+                WHERE terms MATCH ? AND {where.query_sql} {latest}
             ) ORDER BY badness, hit DESC LIMIT ?""",
             values,
         ).fetchall()

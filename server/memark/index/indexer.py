@@ -14,6 +14,7 @@ from memark.index.entry import Entry, File
 from memark.index.fulltext import TermWriter
 from memark.index.old_versions import OldVersions
 from memark.index.schema import ENTRY_COLUMNS
+from memark.index.team.copies import link_copies
 from memark.index.truncation import Truncation
 from memark.store import files
 from memark.store.conflict_copies import original_by_name, original_of
@@ -95,6 +96,7 @@ class Indexer:
             self._date_new_records()
             self._rank_copies()
             self._forget_reappeared()
+            link_copies(self._db)
             self._db.execute("UPDATE state SET revision = revision + 1")
 
     def _index_file(self, path: str, place: Place, info: os.stat_result) -> None:
@@ -251,8 +253,8 @@ class Indexer:
                     records.text_digest = vanished.text_digest
                     OR (records.shelf IS NULL OR records.shelf IS vanished.shelf)
                         AND (records.text != '' OR vanished.path NOT IN missing)))
-            OR EXISTS (SELECT 1 FROM records
-                WHERE records.id = vanished.id AND records.text_digest = vanished.text_digest)"""
+            OR EXISTS (SELECT 1 FROM records WHERE records.id = vanished.id
+                AND records.text_digest = vanished.text_digest AND records.team IS NULL)"""
         )
         # Undoing a migration removes anchors and nothing else, and leaves the text as legacy blocks.
         self._db.execute(
@@ -265,7 +267,7 @@ class Indexer:
         self._db.execute(
             """DELETE FROM vanished WHERE anchor IS NULL AND (
                 text = '' OR rowid > ? AND path NOT IN (SELECT value FROM json_each(?))
-                OR text_digest IN (SELECT text_digest FROM records))""",
+                OR text_digest IN (SELECT text_digest FROM records WHERE team IS NULL))""",
             [self._last_old_vanished, json.dumps([] if self._own_write else self._damaged)],
         )
         self._db.execute("DELETE FROM missing WHERE path NOT IN (SELECT path FROM vanished)")

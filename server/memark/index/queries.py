@@ -103,6 +103,7 @@ class Group(NamedTuple):
     folder: str | None
     folder_name: str | None
     enabled: bool
+    team: str | None
     size: int
 
     @property
@@ -111,8 +112,8 @@ class Group(NamedTuple):
 
 
 def groups(index: Records) -> list[Group]:
-    columns = ", ".join(Group._fields[:-1])
-    query = f"SELECT {columns}, count(*) FROM records WHERE NOT shadowed GROUP BY {columns}"
+    columns, counted = ", ".join(Group._fields[:-1]), filters.UNSHADOWED & filters.WITH_TEAM
+    query = f"SELECT {columns}, count(*) FROM records WHERE {counted.sql} GROUP BY {columns}"
     return list(map(Group._make, index.db.execute(query)))
 
 
@@ -121,7 +122,7 @@ def tag_counts(index: Records) -> dict[str, int]:
     rows = index.db.execute(
         f"""SELECT tag.value, total({filters.STANDING.sql}) AS uses
         FROM records, json_each(tags_json) AS tag
-        WHERE tags_json != '[]' AND shelf IS NOT 'trash' AND NOT shadowed
+        WHERE tags_json != '[]' AND shelf IS NOT 'trash' AND NOT shadowed AND team IS NULL
         GROUP BY tag.value ORDER BY uses DESC, tag.value"""
     )
     return {tag: int(uses) for tag, uses in rows}
@@ -160,7 +161,9 @@ def sync_rows(index: Records) -> dict[str, SyncRow]:
 
 def title_first(index: Records, where: Filter, title: str, limit: int) -> list[Entry]:
     """Up to `limit` matching records. Those with exactly this title come first."""
-    query = f"SELECT {ENTRY_COLUMNS} FROM records WHERE {where.sql} ORDER BY title != ? LIMIT ?"
+    query = (
+        f"SELECT {ENTRY_COLUMNS} FROM records WHERE {where.query_sql} ORDER BY title != ? LIMIT ?"
+    )
     return list(map(Entry._make, index.db.execute(query, [*where.values, title, limit])))
 
 

@@ -40,12 +40,17 @@ class Records(ABC):
         return int(self.rows("count(*)", where).fetchone()[0])
 
     def get(self, memory_id: str) -> Entry | None:
-        """The copy of an id that counts, on whichever shelf."""
+        """The user's own copy of an id that counts, on whichever shelf."""
         return next(iter(self.select(filters.having(id=memory_id) & filters.UNSHADOWED)), None)
 
+    def in_effect(self, memory_id: str) -> Entry | None:
+        """Like `get`, but a team memory comes before the user's own copy of it."""
+        shared = self.select(filters.having(id=memory_id) & filters.OF_TEAM)
+        return shared[0] if shared else self.get(memory_id)
+
     def by_keys(self, keys: Iterable[int]) -> list[Entry]:
-        """The records with these keys that still exist."""
-        return self.select(filters.with_keys(keys))
+        """The records with these keys that still exist, team memories included."""
+        return self.select(filters.with_keys(keys) & filters.ANY_OWNER)
 
     def last_key(self) -> int:
         """The key of the record that was added or changed last, or 0."""
@@ -112,7 +117,7 @@ class Records(ABC):
         offset: int = 0,
     ) -> sqlite3.Cursor:
         """The base of the queries in this package. `columns` is SQL."""
-        query = f"SELECT {columns} FROM records WHERE {where.sql}"
+        query = f"SELECT {columns} FROM records WHERE {where.query_sql}"
         if order:
             query += f" ORDER BY {order}"
         return self.db.execute(f"{query} LIMIT ? OFFSET ?", (*where.values, limit, offset))

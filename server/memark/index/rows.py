@@ -66,6 +66,7 @@ def entry_of(
         shelf=place.shelf,
         has_home=home is not None,
         project=project,
+        team=None,
         folder=folder,
         folder_name=folder_name,
         journal=journal,

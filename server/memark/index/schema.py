@@ -21,6 +21,7 @@ META_COLUMNS: dict[str, Literal["plain", "time", "json"]] = {
     "revises": "plain",
     "revises_digest": "plain",
     "plan": "plain",
+    "source_memory_ids": "json",
     "conflict": "plain",
     "cites": "json",
     "expires": "time",
@@ -63,13 +64,13 @@ TABLES = (
     # With this index, a snapshot reads only the rows that fit, and counts the rest from the index.
     f"""CREATE INDEX records_by_priority ON records (
         {orders.BY_PRIORITY},
-        project, strength, folder, shelf, journal, enabled, invalid, shadowed
+        project, strength, folder, shelf, journal, enabled, invalid, shadowed, team
     ) WHERE {(STANDING & ACTIVE).sql}""",
     # Lists are sorted and filtered from this index, without reading the wide rows.
     f"""CREATE INDEX records_listed ON records (
         coalesce(shelf, journal, 'live'), pinned, {orders.STRENGTH_RANK}, changed,
         length(path), path, {orders.RECENCY_IN_FILE}, line, shadowed, id, created, project, folder,
-        folder_name, enabled, tags_json, strength, shelf, journal, title
+        folder_name, enabled, tags_json, strength, shelf, journal, title, team
     )""",
     # The last known state of records that have left their file, until they are put in the trash.
     f"CREATE TABLE vanished ({ENTRY_COLUMNS})",
@@ -80,6 +81,18 @@ TABLES = (
     # The keys of the records that an older file has brought back, and the rows that they overwrote.
     "CREATE TABLE returned (key INTEGER PRIMARY KEY)",
     f"CREATE TABLE overwritten ({ENTRY_COLUMNS})",
+    # Team memory. `index.team.tables` describes the rows.
+    "CREATE INDEX records_of_teams ON records (team, id, source_memory_ids) WHERE team IS NOT NULL",
+    "CREATE TABLE teams (id TEXT PRIMARY KEY, git, ref, tip, watched, error)",
+    """CREATE TABLE team_merged (
+        team, path, blob, data, last_commit, author, time, PRIMARY KEY (team, path)
+    )""",
+    """CREATE TABLE team_counted (
+        team, path, version, is_merged, ids, treatment, problem, PRIMARY KEY (team, path)
+    )""",
+    "CREATE TABLE team_news (number INTEGER PRIMARY KEY, team, change, title, author)",
+    "CREATE TABLE team_copies (clone, key, has_same_id)",
+    "CREATE TABLE team_retired (id TEXT PRIMARY KEY)",
     # Each record's search terms, under its key. See `index.fulltext`.
     """CREATE VIRTUAL TABLE terms USING fts5 (
         title_terms, tag_terms, body_terms, tokenize = "ascii tokenchars '+#_'"

@@ -161,7 +161,11 @@ class Similarity:
         keys = [key for key in others if key in self._words and own.resembles(self._words[key])]
         if not keys:
             return []
-        where = filters.with_keys(keys) & filters.having(project=entry.project) & COMPARED
+        # A team memory is compared with all of the user's own that reach its project.
+        scope = (
+            filters.in_scope(entry.project) if entry.team else filters.having(project=entry.project)
+        )
+        where = filters.with_keys(keys) & scope & COMPARED
         return self._index.column("key", where)
 
     def _probe(
@@ -213,7 +217,7 @@ class Similarity:
 
 def is_compared(entry: Entry) -> bool:
     """Whether an entry matches `COMPARED`."""
-    return bool(entry.enabled) and not (entry.shelf or entry.journal or entry.invalid)
+    return bool(entry.enabled) and not (entry.shelf or entry.journal or entry.invalid or entry.team)
 
 
 def _words(fields: fulltext.Fields) -> Words:

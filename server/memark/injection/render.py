@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memark.index import queries
 from memark.index.connection import Index
 from memark.index.entry import Entry
-from memark.index.filters import Filter, having
+from memark.index.filters import Filter
 from memark.index.queries import Candidate
 from memark.index.redacted import for_model
 from memark.injection.stale_paths import stale_paths
@@ -93,7 +93,7 @@ class Source:
         return queries.count_with_rules(self.index, self.condition)
 
     def load(self, row: Candidate) -> Block:
-        return self.block(self.index.select(having(key=row.key))[0])
+        return self.block(self.index.by_keys([row.key])[0])
 
     def block(self, entry: Entry) -> Block:
         """Render a memory without its warnings, which cost a search to find."""

@@ -10,7 +10,7 @@ from attrs import evolve
 from memark.index import filters, orders
 from memark.index.connection import Index
 from memark.index.entry import Entry
-from memark.library.lookup import editable, find, meta_of
+from memark.library.lookup import editable, find, find_in_effect, meta_of
 from memark.library.placement import Placement
 from memark.messages import MemarkError, tr
 from memark.store import files, tombstones
@@ -48,6 +48,8 @@ class Change:
         self.direct = Steps()
         """Steps that name their files directly, instead of deriving them from a memory's home."""
         self._staged: dict[str, Memory | None] = {}
+        self._of_team: dict[str, Entry] = {}
+        """The team memories that were handed out. Putting one edits the working tree."""
         self._copies: list[Memory] = []
         self._repaired: set[str] = set()
         self._plain: dict[str, list[str]] = {}
@@ -57,11 +59,24 @@ class Change:
         """Return a memory as staged so far, by its id or a unique prefix. Refuses a damaged one."""
         if staged := self._staged.get(memory_id):
             return staged
-        entry = find(self.index, memory_id)
+        return self.editable(find(self.index, memory_id))
+
+    def get_in_effect(self, memory_id: str) -> Memory:
+        """Like `get`, but a team memory comes before the user's own copy of it."""
+        return self.editable(find_in_effect(self.index, memory_id))
+
+    def editable(self, entry: Entry) -> Memory:
+        """Return this entry's memory as staged so far."""
+        if entry.team and entry.id not in self._staged:
+            self._of_team[entry.id] = entry
         return self._staged.get(entry.id) or editable(self.index, entry)
 
     def put(self, memory: Memory) -> Memory:
         """Stage a memory in this state, wherever it is now. Returns it with its folder resolved."""
+        if entry := self._of_team.get(memory.id):
+            from memark.library import team_edits
+
+            team_edits.require_allowed(self.index, entry, memory)
         memory = self._checked(memory)
         self._staged[memory.id] = memory
         return memory
@@ -153,6 +168,7 @@ class Change:
         self.replace_file(path, before, after)
 
     def steps(self) -> Steps:
+        self._stage_team_edits()
         records = [*self.direct.records]
         stored = {
             memory_id: self.index.select(filters.having(anchor=memory_id), orders.UNSHADOWED_FIRST)
@@ -182,6 +198,14 @@ class Change:
             self.direct.files,
             self.direct.vacated,
         )
+
+    def _stage_team_edits(self) -> None:
+        staged = ((entry, self._staged.pop(key, None)) for key, entry in self._of_team.items())
+        if edits := [(entry, memory) for entry, memory in staged if memory]:
+            from memark.library import team_edits
+
+            for replacement in team_edits.replacements(self.index, edits):
+                self.replace_file(*replacement)
 
     def _checked(self, memory: Memory) -> Memory:
         if not MEMORY_ID.fullmatch(memory.id):

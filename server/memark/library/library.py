@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from functools import partial
 
 from memark.index.connection import Index, Progress
+from memark.index.team import current, tables
 from memark.library.change import Change
-from memark.library.lifecycle import old_versions, vanished
+from memark.library.lifecycle import old_versions, team_copies, vanished
 from memark.messages import MemarkError, tr
 from memark.store import backups, settings, sidecars, transaction
 from memark.store.environment import locate
@@ -86,8 +87,11 @@ class Library:
         records that were deleted by hand in the trash.
         """
         self._follow_location()
-        self.index.refresh()
-        if transaction.interrupted(self.layout) or self.index.vanished() or self.index.returned():
+        index = self.index
+        index.refresh()
+        current.refresh(index, self.cwd)
+        needs_repair = index.vanished() or index.returned() or tables.retired(index)
+        if needs_repair or transaction.interrupted(self.layout):
             try:
                 with self.change(tr("repair"), undoable=False, wait=0):
                     pass
@@ -108,11 +112,14 @@ class Library:
         with self._locked(wait) as check_lock:
             transaction.recover(self.layout, check_lock)
             self.index.refresh()
+            current.refresh(self.index, self.cwd)
+            self._archive_retired(check_lock)
             self._trash_vanished(check_lock)
             self._review_old_versions(check_lock)
             change = Change(self.index, self.settings(), self.cwd)
             yield change
             backup = self._commit(change, check_lock, label)
+            change.afterwards.append(partial(current.refresh, self.index, self.cwd))
             if backup and undoable:
                 change.afterwards.insert(
                     0, partial(backups.reclassify, self.layout, backup, "undo")
@@ -175,6 +182,19 @@ class Library:
                 self.layout.errors.record_once("inbox", error.message)
             else:
                 self.layout.errors.record("inbox", notice, "notice")
+
+    def _archive_retired(self, check_lock: Callable[[], None]) -> None:
+        if ids := tables.retired(self.index):
+            change = Change(self.index, self.settings(), self.cwd)
+            try:
+                notices = team_copies.to_archive(change, ids)
+                self._commit(change, check_lock, "rescue")
+            except MemarkError as error:  # The next change tries again.
+                self.layout.errors.record_once("team", error.message)
+            else:
+                current.forget_retired(self.index, ids)
+                for notice in notices:
+                    self.layout.errors.record("team", notice, "notice")
 
     def _trash_vanished(self, check_lock: Callable[[], None]) -> None:
         if entries := self.index.vanished():

@@ -8,6 +8,7 @@ from attrs import frozen
 
 from memark.index.connection import Index
 from memark.index.entry import Entry
+from memark.index.team import tables
 from memark.library.lookup import meta_of
 from memark.messages import tr
 from memark.store import projects
@@ -27,6 +28,15 @@ C = TypeVar("C", bound="Card")
 
 
 @frozen
+class TeamOrigin:
+    merged: bool
+    """False for a version that counts only because the user made or accepted it."""
+    author: str | None
+    """Who last changed the merged file. It is null where the history does not tell, as is `commit`."""
+    commit: str | None
+
+
+@frozen
 class Summary:
     id: str
     title: str
@@ -37,6 +47,8 @@ class Summary:
     project: str | None
     """The project's key, or null for a global memory."""
     project_name: str | None
+    team: TeamOrigin | None
+    """Set for a team memory, whose `path` is in the working tree."""
     homed: bool
     """False for a shelved memory whose scope cannot be read. Restoring it needs a scope."""
     shelf: Shelf | None
@@ -134,7 +146,8 @@ class Viewer:
     """Builds views of these entries. `more` holds the fields that a subclass of `Summary` adds."""
 
     def __init__(self, index: Index, entries: Sequence[Entry]) -> None:
-        self._layout = index.layout
+        self._index = index
+        self._origins = _team_origins(index, entries)
         self._folders = folder_names(index)
         keys = {entry.project for entry in entries if entry.project}
         self._projects = {key: projects.describe(index.layout, key).name for key in keys}
@@ -153,6 +166,7 @@ class Viewer:
             folder_id=entry.folder,
             project=entry.project,
             project_name=self._projects.get(entry.project or ""),
+            team=self._origins.get(entry.path) if entry.team else None,
             homed=bool(entry.has_home),
             shelf=entry.shelf,
             journal=entry.journal,
@@ -177,10 +191,21 @@ class Viewer:
             source_memory_ids=list(meta.source_memory_ids),
             proposal=proposal_kind(meta),
             revises=meta.revises,
-            path=self._layout.absolute(entry.path),
+            path=self._index.file_of(entry),
             line=entry.line,
-            anchored=entry.anchor is not None,
+            anchored=bool(entry.anchor or entry.team),
             damaged=bool(entry.invalid or entry.untrusted_tail),
             version=version(entry),
             **more,
         )
+
+
+def _team_origins(index: Index, entries: Sequence[Entry]) -> dict[str, TeamOrigin]:
+    paths = {entry.path for entry in entries if entry.team}
+    if not (paths and index.team):
+        return {}
+    merged = paths - tables.unmerged_paths(index, index.team.id)
+    return dict.fromkeys(paths, TeamOrigin(False, None, None)) | {
+        path: TeamOrigin(True, file.author, file.commit)
+        for path, file in tables.merged_files(index, index.team.id, merged).items()
+    }

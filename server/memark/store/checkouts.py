@@ -146,12 +146,20 @@ def _has_same_remote(entry: dict[str, Any], checkout: Checkout) -> bool:
     return git_urls.canonical(entry["remote"]) == git_urls.canonical(checkout.remote)
 
 
+def remote_urls(git: str) -> dict[str, str]:
+    """By name, the URL of each remote."""
+    config = _text(os.path.join(git, "config"))
+    sections = re.findall(r'^\s*\[remote "(.+)"\]([^\0]*?)(?=^\s*\[|\Z)', config, re.M)
+    urls: dict[str, str] = {}
+    for name, section in sections:
+        if url := re.search(r"^\s*url\s*=\s*(.+)", section, re.M | re.I):
+            urls.setdefault(name, url[1].strip().strip('"'))
+    return urls
+
+
 def _origin(git: str) -> str | None:
-    section = re.search(
-        r'^\s*\[remote "origin"\]([^\0]*?)(?=^\s*\[|\Z)', _text(os.path.join(git, "config")), re.M
-    )
-    url = section and re.search(r"^\s*url\s*=\s*(.+)", section[1], re.M | re.I)
-    return git_urls.location(url[1].strip().strip('"')) if url else None
+    url = remote_urls(git).get("origin")
+    return None if url is None else git_urls.location(url)
 
 
 def fingerprint(git: str) -> str:

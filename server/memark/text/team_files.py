@@ -14,6 +14,7 @@ from memark.text.types import TEAM_FOLDER
 MAX_FILES = 2000
 """The most entries in the folder and its subfolders. A folder with more is refused as a whole."""
 MAX_FILE_BYTES = 128 * 1024
+MAX_TOTAL_BYTES = 8 * 1024 * 1024
 MAX_MEMORIES_IN_FILE = 100
 MAX_DEPTH = 4
 """The most levels of subfolders."""

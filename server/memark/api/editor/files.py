@@ -72,8 +72,8 @@ def changed_bytes(path: str, data: bytes) -> bytes | None:
 def locate(library: Library, memory_id: str) -> tuple[str, int] | None:
     """The path and line of a memory in the library."""
     library.refresh()
-    entry = library.index.get(memory_id)
-    return (library.layout.absolute(entry.path), entry.line) if entry else None
+    entry = library.index.in_effect(memory_id)
+    return (library.index.file_of(entry), entry.line) if entry else None
 
 
 def save_preview(library: Library, diff: str) -> str:

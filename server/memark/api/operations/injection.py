@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from memark.api.operation import Operation
 from memark.api.operations import sessions as session_operations
 from memark.hosts.registry import HostId, host_limits
+from memark.index.team import current
 from memark.injection import capacity as capacities
 from memark.injection import delivery
 from memark.library.destination import find_folder
@@ -50,6 +51,7 @@ def inject(
         cwd = known.cwd if known and (known.cwd or known.host) else library.cwd
         project = project_at(library.layout, cwd)
         key = project.key if project else None
+        current.refresh(library.index, cwd)
         if known:
             session = known.id
         if deliver and session:

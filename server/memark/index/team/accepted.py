@@ -1,10 +1,12 @@
 """The versions of team files that count for this user although they have not been merged."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from memark.index.team import clones
 from memark.index.team.clones import Clone
+from memark.index.team.tables import MergedFile
 from memark.store.layout import Layout
 
 
@@ -12,33 +14,17 @@ class Version(NamedTuple):
     text: str | None
     """The whole file, or None if the user accepted its deletion."""
     base: str | None
-    """The file's blob in the trusted ref when it was accepted, or None if it had none there.
+    """The file's blob in the trusted ref when it was accepted, or None if it had none there."""
 
-    Once the ref has another blob, the merged file counts again. It is `UNREAD` until the next
-    refresh, which reads the ref.
-    """
-
-
-UNREAD = "unread"
+    @property
+    def data(self) -> bytes | None:
+        return None if self.text is None else self.text.encode(errors="surrogateescape")
 
 
-def accept(layout: Layout, clone: Clone, files: Mapping[str, bytes | None]) -> None:
-    """Make these contents count for this user, until the trusted ref changes the same files.
-
-    Paths are from the root of the checkout, and None stands for a deleted file. Nothing counts in
-    a clone that is not trusted. Call this while holding the library's lock.
-    """
-    new = {
-        path: Version(None if data is None else data.decode(errors="surrogateescape"), UNREAD)
-        for path, data in files.items()
-    }
-    save(layout, clone.id, load(layout, clone.id) | new)
-
-
-def withdraw(layout: Layout, clone: Clone, paths: list[str]) -> None:
-    """Make only the merged versions of these files count again."""
-    kept = {path: version for path, version in load(layout, clone.id).items() if path not in paths}
-    save(layout, clone.id, kept)
+def version_of(data: bytes | None, merged: MergedFile | None) -> Version:
+    """`merged` is the same file in the trusted ref."""
+    text = None if data is None else data.decode(errors="surrogateescape")
+    return Version(text, merged.blob if merged else None)
 
 
 def load(layout: Layout, clone_id: str) -> dict[str, Version]:
@@ -51,5 +37,23 @@ def load(layout: Layout, clone_id: str) -> dict[str, Version]:
     }
 
 
-def save(layout: Layout, clone_id: str, versions: dict[str, Version]) -> None:
-    clones.save(layout, clone_id, "accepted", versions)
+def still_counting(
+    layout: Layout, clone: Clone, merged: Mapping[str, MergedFile]
+) -> dict[str, bytes | None]:
+    """The accepted contents, by path. Those that the `merged` files have overtaken are deleted.
+
+    Call this inside a write transaction of the index, which every writer of the file holds.
+    """
+    versions = load(layout, clone.id)
+    overtaken = [path for path, version in versions.items() if _is_overtaken(version, merged, path)]
+    if overtaken:
+        versions = {path: version for path, version in versions.items() if path not in overtaken}
+        with suppress(OSError):  # they are left out either way
+            clones.save(layout, clone.id, "accepted", versions)
+    return {path: version.data for path, version in versions.items()}
+
+
+def _is_overtaken(version: Version, merged: Mapping[str, MergedFile], path: str) -> bool:
+    if file := merged.get(path):
+        return file.blob != version.base or file.data == version.data
+    return version.base is not None

@@ -4,12 +4,16 @@ The decisions are kept in the library's `.state/team/`, so nothing in a reposito
 """
 
 import os
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from memark.store.checkouts import fingerprint, repository
+from memark.store.checkouts import fingerprint, repository, superproject
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
 from memark.text.types import TEAM_FOLDER
+
+DECISIONS = ("trust", "accepted", "muted")
+"""The names of a clone's state files that decide which memories count."""
 
 
 class Clone(NamedTuple):
@@ -26,8 +30,8 @@ class Trust(NamedTuple):
     """The full name of the trusted ref. None in a repository that has no remote."""
     remote: str | None
     """The address of the ref's remote when the user trusted it. Another address is not trusted."""
-    root: str
-    """The working tree in which the user trusted it."""
+    is_default: bool
+    """Whether the ref was trusted as the remote's default branch, and not by its name."""
 
 
 def clone_at(layout: Layout, folder: str | None) -> Clone | None:
@@ -49,8 +53,40 @@ def clone_at(layout: Layout, folder: str | None) -> Clone | None:
     return Clone(identity.replace(":", "-"), root, git)
 
 
+def trusted_clone(layout: Layout, folder: str | None) -> Clone | None:
+    """The trusted clone that a folder is in. A submodule without trust has its superproject's."""
+    if not os.path.isdir(state_folder(layout)):
+        return None
+    clone = clone_at(layout, folder)
+    while clone and not trust_of(layout, clone.id):
+        outer = superproject(clone.root)
+        clone = clone_at(layout, outer[0]) if outer else None
+    return clone
+
+
+def all_trusted(layout: Layout) -> list[Clone]:
+    """The trusted clones that are still where they were last seen."""
+    folder = state_folder(layout)
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    ids = [name.removesuffix(".trust.json") for name in names if name.endswith(".trust.json")]
+    found = ((key, clone_at(layout, str(load(layout, key, "seen").get("root", "")))) for key in ids)
+    return [clone for key, clone in found if clone and clone.id == key]
+
+
+def note_seen(layout: Layout, clone: Clone) -> None:
+    """Record where a clone is, unless its recorded place is still right."""
+    known = clone_at(layout, str(load(layout, clone.id, "seen").get("root", "")))
+    if not known or known.id != clone.id:
+        with suppress(OSError):
+            save(layout, clone.id, "seen", {"root": clone.root})
+
+
+def state_folder(layout: Layout) -> str:
+    return os.path.join(layout.state, "team")
+
+
 def state_file(layout: Layout, clone_id: str, name: str) -> str:
-    return os.path.join(layout.state, "team", f"{clone_id}.{name}.json")
+    return os.path.join(state_folder(layout), f"{clone_id}.{name}.json")
 
 
 def load(layout: Layout, clone_id: str, name: str) -> dict[str, Any]:
@@ -68,6 +104,11 @@ def save(layout: Layout, clone_id: str, name: str, value: dict[str, Any]) -> Non
 
 def trust_of(layout: Layout, clone_id: str) -> Trust | None:
     stored = load(layout, clone_id, "trust")
-    is_valid = set(stored) == set(Trust._fields) and isinstance(stored["root"], str)
-    is_valid = is_valid and all(isinstance(value, str | None) for value in stored.values())
-    return Trust(**stored) if is_valid else None
+    trust = Trust(stored.get("ref"), stored.get("remote"), stored.get("is_default") is True)
+    is_valid = all(isinstance(value, str | None) for value in trust[:2])
+    return trust if is_valid and "ref" in stored else None
+
+
+def muted(layout: Layout, clone_id: str) -> set[str]:
+    """The ids of the team memories that this user does not want."""
+    return set(load(layout, clone_id, "muted"))

@@ -226,7 +226,7 @@ def _duplicate_reason(library: Library, title: str, body: str, project: str | No
     # The model may repeat a title with the label and details that it was sent with.
     for label in words_for(library.settings()).labels.values():
         title = _SENT_DETAILS.sub("", title.removeprefix(label))
-    entry = duplicates.duplicate_of(library.index, title, body, project)
+    entry = duplicates.duplicate_of(library.index, title, body, project, filters.WITH_TEAM)
     return _explain_duplicate(library.index, entry) if entry else None
 
 

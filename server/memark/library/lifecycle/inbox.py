@@ -138,7 +138,11 @@ def review(library: Library, id: str) -> Review:
     similar = [] if is_proposal else topics.resembling(index, entry)
     old = next((other for other in similar if other.anchor and other.shelf is None), None)
     project = entry.project or (here.key if (here := library.project()) else None)
-    others = filters.in_scope(project) & filters.without_ids([memory.revises or entry.id])
+    others = (
+        filters.in_scope(project)
+        & filters.WITH_TEAM
+        & filters.without_ids([memory.revises or entry.id])
+    )
     near = [] if memory.proposal == "file" else nearest(index, entry, others, first=old)
     sources = filter(None, map(index.get, memory.source_memory_ids))
     return Review(
@@ -153,8 +157,8 @@ def review(library: Library, id: str) -> Review:
 
 def accept_revision(change: Change, proposal: Memory, to: Destination) -> Memory:
     """Stage a revision under its target's id, and return the revised target."""
-    entry = change.index.get(proposal.meta.revises or "")
-    target = entry and change.get(entry.id)
+    entry = _target_of(change.index, proposal)
+    target = entry and change.editable(entry)
     _require_current(proposal, target)
     if target is None:
         return change.put(rehomed(change, unshelve(change, standalone(proposal)), to))
@@ -200,6 +204,12 @@ def _stage(change: Change, text: str, meta: Meta, home: Home | None) -> Memory:
     return change.put(change.shelved(Memory(new_id(), "", meta, home).with_text(text), "inbox"))
 
 
+def _target_of(index: Index, proposal: Memory) -> Entry | None:
+    """A model revises the version that it was sent. A sync conflict is about the user's own copy."""
+    target_id = proposal.meta.revises or ""
+    return index.get(target_id) if proposal.meta.conflict else index.in_effect(target_id)
+
+
 def _revised(target: Memory, proposal: Memory) -> Memory:
     meta, new = target.meta, proposal.meta
     if not new.conflict:  # In a conflict, sync has already merged the other fields one by one.
@@ -236,7 +246,7 @@ def _require_current(proposal: Memory, target: Memory | None) -> None:
 
 
 def _revision_diff(kind: ProposalKind, library: Library, proposal: Memory) -> Diff:
-    entry = library.index.get(proposal.meta.revises or "")
+    entry = _target_of(library.index, proposal)
     target = entry and Memory(entry.id, entry.text, meta_of(entry), entry.home, entry.shelf)
     stale = None
     try:

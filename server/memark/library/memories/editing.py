@@ -12,8 +12,8 @@ from memark.library.change import Change
 from memark.library.destination import Scope, destination, rehomed
 from memark.library.library import Library
 from memark.library.lifecycle import overrides
-from memark.library.lookup import find
-from memark.library.preview import Placed, chosen, placed, staged
+from memark.library.lookup import find, find_in_effect
+from memark.library.preview import Placed, placed, require_ids, staged
 from memark.messages import MemarkError, tr
 from memark.search.duplicates import duplicate_of
 from memark.text import dates
@@ -87,7 +87,7 @@ def add(
 
 def show(library: Library, id: str) -> views.Detail:
     """Show one memory with its full text."""
-    return views.detail(library.index, find(library.index, id))
+    return views.detail(library.index, find_in_effect(library.index, id))
 
 
 @frozen
@@ -128,7 +128,7 @@ def edit(
     if text is not None and (title is not None or body is not None):
         raise MemarkError("bad-request", tr("Give either text, or a title and a body."))
     with staged(library, tr("edit a memory"), apply=not preview) as change:
-        before = change.get(id)
+        before = change.get_in_effect(id)
         if version is not None:
             require_seen(change, before, [version])
         after = _edited(before, tags, pinned, enabled, strength)
@@ -203,7 +203,8 @@ def batch(
     with library.change(tr("change memories")) as change:
         to = destination(library, change, folder, scope, project_key)
         changed = []
-        for before in chosen(change, ids):
+        require_ids(ids)
+        for before in {memory.id: memory for memory in map(change.get_in_effect, ids)}.values():
             wanted = tags
             if add_tags or remove_tags:
                 both = [*(before.meta.tags if tags is None else tags), *add_tags]
@@ -248,7 +249,8 @@ def infer_strength(
 
 def require_seen(change: Change, memory: Memory, versions: Container[str]) -> None:
     """Refuse to act on a memory that differs from the versions that the user was shown."""
-    if views.version(find(change.index, memory.id)) not in versions:
+    copies = (find(change.index, memory.id), find_in_effect(change.index, memory.id))
+    if not any(views.version(entry) in versions for entry in copies):
         raise MemarkError(
             "stale",
             tr(

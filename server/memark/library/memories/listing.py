@@ -43,6 +43,7 @@ def list_memories(
     all_ids: bool = False,
     origin: str | None = None,
     expired: bool = False,
+    team: bool | None = None,
 ) -> Page:
     """List a page of memories with excerpts, from every project unless a filter narrows that.
 
@@ -51,6 +52,7 @@ def list_memories(
     `journal` is given. Pinned memories always come first. The default order continues with rules,
     then preferences, then facts, each with the latest first. `origin` is the file or the folder that
     memories were imported from. With `expired`, only those whose expiry has passed are listed.
+    `team` lists only the team memories of the working folder's clone, or if false only the others.
     """
     if limit < 0 or offset < 0:
         raise MemarkError("bad-request", tr("limit and offset cannot be negative."))
@@ -58,6 +60,7 @@ def list_memories(
     conditions = [
         filters.in_list((journal or "live") if shelf == "live" else shelf),
         *place_filters(library, folder, scope, project_key),
+        owner_filter(team),
         *map(filters.with_tag, dict.fromkeys(tags)),
         *map(filters.containing, dict.fromkeys(text.casefold().split())),
         filters.having_given(journal=journal, strength=strength, pinned=pinned, enabled=enabled),
@@ -73,7 +76,7 @@ def list_memories(
     where = filters.all_of(conditions)
     order = orders.for_list(sort, shelved=shelf != "live", reverse=reverse)
     shown = queries.listed_ids(index, where, order, limit, offset)
-    page = Page(total=index.count(where), items=_cards(index, shown))
+    page = Page(total=index.count(where), items=_cards(index, shown, shelf == "live", team))
     if all_ids:
         page["ids"] = queries.listed_ids(index, where, order)
     return page
@@ -93,8 +96,13 @@ def place_filters(
         yield filters.having(project=known_project(library, project_key))
 
 
-def _cards(index: Index, ids: list[str]) -> list[views.Card]:
+def owner_filter(team: bool | None) -> Filter:
+    """The team's memories, the user's own, or for None both, with a shared memory only once."""
+    return filters.WITH_TEAM if team is None else filters.OF_TEAM if team else filters.EVERYTHING
+
+
+def _cards(index: Index, ids: list[str], is_live: bool, team: bool | None) -> list[views.Card]:
     """Whole rows are read only for the page, so that sorting does not carry their text along."""
-    rows = index.select(filters.with_ids(ids) & filters.UNSHADOWED)
-    found = {entry.id: entry for entry in rows}
+    rows = index.select(filters.with_ids(ids) & filters.UNSHADOWED & owner_filter(team))
+    found = {entry.id: entry for entry in rows if (entry.shelf is None) == is_live}
     return views.cards(index, [found[key] for key in ids if key in found])

@@ -58,6 +58,8 @@ class Counts:
     trash: int
     missing: int
     """The number of memories whose file is gone, empty or cut off, and that await a decision."""
+    team: int
+    """The number of team memories in the working folder's clone. They count as live too."""
 
 
 @frozen
@@ -88,6 +90,7 @@ def overview(library: Library) -> Overview:
         live=places[None],
         unfiled=sum(group.size for group in live if group.folder is None),
         globals=sum(group.size for group in live if group.project is None),
+        team=sum(group.size for group in live if group.team),
         disabled=sum(group.size for group in live if not group.enabled),
         logs=places["log"],
         reflections=places["reflection"],

@@ -9,7 +9,7 @@ from memark.index import filters
 from memark.library import views
 from memark.library.destination import Scope
 from memark.library.library import Library
-from memark.library.memories.listing import place_filters
+from memark.library.memories.listing import owner_filter, place_filters
 from memark.library.memories.topics import TopicNote, note
 from memark.messages import MemarkError, tr
 from memark.search import engine
@@ -61,6 +61,7 @@ def search(
     pinned: bool | None = None,
     journal: Journal | None = None,
     all_topics: bool = False,
+    team: bool | None = None,
 ) -> SearchResult:
     """Search the enabled memories, logs and reflections that are global or in the current project.
 
@@ -84,6 +85,7 @@ def search(
     conditions = [
         on_shelf & filters.UNSHADOWED,
         *place_filters(library, folder, scope, project_key),
+        owner_filter(team),
         *map(filters.with_tag, tags),
         filters.having_given(enabled=enabled, strength=strength, pinned=pinned, journal=journal),
     ]

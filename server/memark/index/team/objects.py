@@ -1,0 +1,191 @@
+"""Reading the `.memark/` folder of a commit from Git's objects, whatever the working tree holds."""
+
+import heapq
+import os
+import stat
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from typing import NamedTuple, TypeVar
+
+from dulwich.object_format import SHA1, SHA256
+from dulwich.object_store import BaseObjectStore, DiskObjectStore
+from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tag, Tree
+
+from memark.index.team.tables import LastCommit, MergedFile
+from memark.messages import MemarkError, tr
+from memark.text import team_files
+from memark.text.types import TEAM_FOLDER
+
+_HISTORY_SECONDS = 2.0
+"""The processor time after which the search for each file's last commit gives up."""
+
+T = TypeVar("T", bound=ShaFile)
+
+
+class Snapshot(NamedTuple):
+    changed: dict[str, MergedFile]
+    """The files that are new, or have another blob."""
+    removed: dict[str, LastCommit]
+
+
+def read(git: str, tip: str, known: Mapping[str, MergedFile]) -> Snapshot:
+    """How the folder in the commit `tip` differs from the `known` files."""
+    with _opened(git, tip) as objects:
+        commit = objects.commit(ObjectID(tip.encode()))
+        blobs = objects.blobs(commit)
+        contents: dict[str, bytes | None] = {}
+        size = 0
+        for path, blob in blobs.items():
+            if path in known and known[path].blob == blob:
+                data = known[path].data
+            else:
+                data = contents[path] = objects.content(blob)
+            size += len(data or b"")
+            if size > team_files.MAX_TOTAL_BYTES:
+                raise _too_large()
+        gone = known.keys() - blobs.keys()
+        last = objects.last_commits(commit, [*contents, *gone])
+    unknown = LastCommit(None, None, commit.commit_time)
+    return Snapshot(
+        {
+            path: MergedFile(blobs[path], data, *last.get(path, unknown))
+            for path, data in contents.items()
+        },
+        {path: last.get(path, unknown) for path in gone},
+    )
+
+
+def at_fork_point(root: str, tip: str, paths: Iterable[str]) -> dict[str, bytes | None]:
+    """These files as they were where the working tree's branch left `tip`. Empty if that is unknown."""
+    from dulwich.graph import find_merge_base
+    from dulwich.repo import Repo
+
+    try:
+        with Repo(root) as repo:
+            objects = _Objects(repo.object_store)
+            base = find_merge_base(repo, [repo.head(), objects.commit(ObjectID(tip.encode())).id])[
+                0
+            ]
+            blobs = objects.blobs(objects.commit(base))
+            return {path: objects.content(blobs[path]) if path in blobs else None for path in paths}
+    except Exception:  # the branch has no commit, no common history, or missing objects
+        return {}
+
+
+@contextmanager
+def _opened(git: str, tip: str) -> Iterator["_Objects"]:
+    object_format = SHA256 if len(tip) == SHA256.hex_length else SHA1
+    try:
+        store = DiskObjectStore(os.path.join(git, "objects"), object_format=object_format)
+        with closing(store):
+            yield _Objects(store)
+    except MemarkError:
+        raise
+    except Exception as error:  # dulwich has no common class for missing and damaged objects
+        raise MemarkError(
+            "unreadable",
+            tr("Git's objects of the commit {commit} are missing or damaged.", commit=tip[:10]),
+        ) from error
+
+
+class _Objects:
+    def __init__(self, store: BaseObjectStore) -> None:
+        self._store = store
+        self._listed: dict[bytes, dict[str, str]] = {}
+
+    def commit(self, object_id: ObjectID) -> Commit:
+        while isinstance(found := self._store[object_id], Tag):
+            object_id = found.object[1]
+        return _checked(found, Commit)
+
+    def content(self, blob: str) -> bytes | None:
+        """None for a link. A file that is too large is cut just past the limit."""
+        if blob.startswith("link:"):
+            return None
+        data = _checked(self._store[ObjectID(blob.encode())], Blob).data
+        return data[: team_files.MAX_FILE_BYTES + 1]
+
+    def blobs(self, commit: Commit) -> dict[str, str]:
+        """The id of a symlink or a submodule gets the prefix `link:`, and it is not followed."""
+        root = _checked(self._store[commit.tree], Tree)
+        if (name := TEAM_FOLDER.encode()) not in root:
+            return {}
+        mode, object_id = root[name]
+        if object_id not in self._listed:
+            if len(self._listed) > 50:
+                self._listed.clear()
+            self._listed[object_id] = self._list(mode, object_id)
+        return self._listed[object_id]
+
+    def last_commits(self, tip: Commit, paths: Iterable[str]) -> dict[str, LastCommit]:
+        """The commit that last changed each path, as `git log -1 PATH` finds it.
+
+        A path is left out if that takes too long, or if the history ends first, as in a shallow clone.
+        """
+        found: dict[str, LastCommit] = {}
+        waiting = {tip.id: (tip, set(paths))}
+        queue = [(0, tip.id)]
+        deadline = time.process_time() + _HISTORY_SECONDS
+        while queue and time.process_time() < deadline:
+            commit, changed = waiting.pop(heapq.heappop(queue)[1])
+            try:
+                blobs, parents = self.blobs(commit), list(map(self.commit, commit.parents))
+                earlier = list(map(self.blobs, parents))
+            except (KeyError, MemarkError):
+                continue
+            for parent, old in zip(parents, earlier, strict=True):
+                same = changed
+                if old is not blobs:
+                    same = {path for path in changed if old.get(path) == blobs.get(path)}
+                changed = set() if same is changed else changed - same
+                if same and parent.id in waiting:
+                    waiting[parent.id][1].update(same)
+                elif same:
+                    waiting[parent.id] = parent, same
+                    heapq.heappush(queue, (-parent.commit_time, parent.id))
+            last = LastCommit(commit.id.decode(), _author(commit), commit.commit_time)
+            found |= dict.fromkeys(changed, last)
+        return found
+
+    def _list(self, mode: int, object_id: ObjectID) -> dict[str, str]:
+        blobs = {}
+        entries = [(TEAM_FOLDER, mode, object_id)]
+        for path, mode, object_id in entries:
+            if stat.S_ISREG(mode):
+                if team_files.is_memory_file(path):
+                    blobs[path] = object_id.decode()
+            elif not stat.S_ISDIR(mode):
+                if path.isprintable():
+                    blobs[path] = f"link:{object_id.decode()}"
+            elif path.count("/") <= team_files.MAX_DEPTH:
+                tree = _checked(self._store[object_id], Tree)
+                if len(entries) - 1 + len(tree) > team_files.MAX_FILES:
+                    raise _too_large()
+                entries += [
+                    (f"{path}/{name.decode(errors='surrogateescape')}", *tree[name])
+                    for name in tree
+                ]
+        return blobs
+
+
+def _checked(found: ShaFile, kind: type[T]) -> T:
+    if not isinstance(found, kind):
+        raise KeyError(found.id)
+    return found
+
+
+def _author(commit: Commit) -> str:
+    name = commit.author.partition(b" <")[0].decode(errors="replace")
+    return "".join(filter(str.isprintable, name))[:80]
+
+
+def _too_large() -> MemarkError:
+    return MemarkError(
+        "oversized",
+        tr(
+            "The folder .memark has more than {files} files, or more than {size} MiB of memories.",
+            files=team_files.MAX_FILES,
+            size=team_files.MAX_TOTAL_BYTES >> 20,
+        ),
+    )
