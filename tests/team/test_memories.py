@@ -105,6 +105,15 @@ def test_the_author_gets_a_shared_memory_once_until_the_team_removes_it(world, t
     assert world.titles("archive") == ["Indent with tabs"]
 
 
+def test_a_merged_memory_that_is_taken_back_stays_the_authors(world, team):
+    own = world.op("add", title="Indent with tabs", project=True)["id"]
+    merge_and_pull(team, tabs=f"<!-- memory:{own} -->\n## Indent with tabs\n")
+    world.op("share.takeBack", ids=[own], apply=True)
+    assert world.op("show", id=own)["team"] is None
+    merge_and_pull(team, tabs=None)
+    assert team.sent().count("Indent with tabs") == 1
+
+
 def test_the_teams_copy_of_a_global_memory_replaces_it_in_that_project_only(world, team):
     own = world.op("add", title="Indent with tabs")["id"]
     merge_and_pull(team, tabs=record(3, "## Indent with tabs", sourceMemoryIds=[own]))

@@ -13,8 +13,8 @@ from memark.diagnostics import runner
 from memark.diagnostics.model import File
 from memark.diagnostics.repository import Repository
 from memark.index import redacted
-from memark.index.team import accepted
 from memark.index.team.clones import Clone, clone_at
+from memark.library import team_edits
 from memark.library.change import Change
 from memark.library.destination import destination
 from memark.library.files import served
@@ -107,9 +107,6 @@ def take_back(library: Library, ids: Sequence[str], apply: bool = False) -> Shar
                     )
                 )
         files = tree.stage(change)
-        paths = [file.path for file in files]
-        if accepted.load(library.layout, clone.id).keys() & paths:
-            change.afterwards.append(lambda: accepted.withdraw(library.layout, clone, paths))
     result = outcome(taken, applied=apply)
     return Shared(**asdict(result), root=clone.root, files=files, versions=[], warnings=warnings)
 
@@ -171,7 +168,21 @@ class _WorkingTree:
             change.replace_file(
                 team_folder.writable_path(self.root, path), self._before[path], after
             )
+        self._count_for_user(change)
         return [file_change(path, self._before[path], after) for path, after in self.edited.items()]
+
+    def _count_for_user(self, change: Change) -> None:
+        """An edit of a file that counts takes effect at once, unless the file had unreviewed changes."""
+        if (clone := change.index.team) and clone.root == self.root:
+            counted = team_edits.counted_contents(change.index, clone)
+            read = team_edits.memories_in
+            reviewed = {
+                path: after
+                for path, after in self.edited.items()
+                if path in counted and read(path, counted[path]) == read(path, self._before[path])
+            }
+            if reviewed:
+                change.replace_file(*team_edits.acceptance(change.index, clone, reviewed))
 
     def _data(self, path: str) -> bytes | None:
         if path not in self._before:
