@@ -3,7 +3,7 @@ from markdown_it import MarkdownIt
 
 from memark.messages import LANGUAGE
 from memark.text.triggers.globs import standard_globs
-from tests.support.world import KEY, record
+from tests.support.world import KEY, mem, record
 
 BEGIN = "<!-- memark:begin (generated from .memark/ by memark team export; do not edit) -->"
 END = "<!-- memark:end -->"
@@ -153,3 +153,21 @@ def test_exported_text_is_not_imported_back(world, write):
         world.op("import", path=path, apply=True)
     (item,) = world.op("list", shelf="inbox")["items"]
     assert world.op("show", id=item["id"])["text"] == "## Ours\n\nTyped by hand."
+
+
+def test_exported_text_is_not_sent_to_a_host_that_loads_it(world, write):
+    notes = f"workspaces/{world.library.project().key}/MEMORY.md"
+    world.write(
+        notes, record(5, "## Deploy\n\nOn Mondays. Or Fridays."), record(6, "Zip the logs.")
+    )
+    world.op("share", ids=[mem(5), mem(6)], apply=True)
+    write("AGENTS.md", "Ours\r\n")
+    export(world)
+
+    def sent(host):
+        text = world.op("inject", all=True, host=host)["text"]
+        return ["On Mondays." in text, "Zip the logs." in text]
+
+    assert (sent("codex"), sent("gemini")) == ([False, False], [True, True])
+    world.op("edit", id=mem(5), body="On Mondays.")
+    assert sent("codex") == [True, False]

@@ -1,17 +1,20 @@
-"""Finding the imported memories that need not be sent, because the host loads their file itself."""
+"""Finding the memories that need not be sent, because the host loads their text from a file itself."""
 
 import os
 import re
+from collections.abc import Iterable
 
 from memark.hosts.base import read_start
 from memark.index.connection import Index
 from memark.index.entry import Entry
-from memark.index.filters import Filter, unedited_imports
+from memark.index.filters import GLOBAL, Filter, unedited_imports, with_titles
 from memark.text import applies_to
+
+_BLOCK_START = "<!-- memark:begin"
 
 
 def loaded_already(index: Index, condition: Filter, own_files: tuple[str, ...]) -> set[str]:
-    """The ids of the unedited imports whose text is in one of `own_files` now.
+    """The ids of the unedited imports and the exported memories whose text is in one of `own_files` now.
 
     A project's memory is recognised in any clone, on any device. A global memory is recognised
     only in the file that it came from, so that a repository cannot stop it from being sent.
@@ -19,12 +22,28 @@ def loaded_already(index: Index, condition: Filter, own_files: tuple[str, ...]) 
     if not own_files:
         return set()
     imports = index.select(condition & unedited_imports(map(os.path.basename, own_files)))
-    texts = {
-        path: _words(read_start(path).decode("utf-8-sig", "replace"))
-        for path in own_files
-        if imports
-    }
-    return {entry.id for entry in imports if _is_in(entry, texts)}
+    raw = {path: read_start(path).decode("utf-8-sig", "replace") for path in own_files}
+    texts = {path: _words(text) for path, text in raw.items() if imports}
+    found = {entry.id for entry in imports if _is_in(entry, texts)}
+    return found | exported_in(index, condition, raw.values())
+
+
+def exported_in(index: Index, condition: Filter, texts: Iterable[str]) -> set[str]:
+    """The ids of the project's memories that one of these files' exported blocks has, as they are now."""
+    found = set()
+    for text in {text for text in texts if _BLOCK_START in text}:
+        from memark.text import exported  # most projects export nothing
+
+        block, end, _ = text.partition(_BLOCK_START)[2].partition(exported.END)
+        titles = re.findall(r"(?m)^## (.*?)\r?$", block)
+        # A section counts only if it is whole, and a host may load only the start of a file.
+        words = _words(_BLOCK_START + block) + ("## " if end else "")
+        for entry in index.select(condition & ~GLOBAL & with_titles(titles)):
+            expires = entry.meta_value("expires")
+            section = exported.section(entry.title, entry.body, entry.when, entry.guard, expires)
+            if f"{_words(section)}## " in words:
+                found.add(entry.id)
+    return found
 
 
 def change_token(own_files: tuple[str, ...]) -> list[tuple[str, int, int]]:
