@@ -4,8 +4,8 @@ docs/python.md describes the public modules. All others are private.
 """
 
 import sys
-from typing import TYPE_CHECKING
 
+TYPE_CHECKING = False  # The hook's quick test has no time to import `typing`.
 if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
 

@@ -66,6 +66,51 @@ class Agent:
             return specific["additionalContext"]
         return ""
 
+    def write(self, path, **fields):
+        """What the model gets from a call that creates a file, be it context or a refusal."""
+        path = str(self.cwd / path)
+        tool, arguments = {
+            "codex": ("apply_patch", {"command": f"*** Begin Patch\n*** Add File: {path}\n+x\n"}),
+            "gemini": ("write_file", {"file_path": path}),
+            "copilot": ("Write", {"path": path}),
+            "opencode": ("write", {"filePath": path}),
+            "vscode": ("multi_replace_string_in_file", {"replacements": [{"filePath": path}]}),
+        }.get(self.host, ("Write", {"file_path": path}))
+        return self._call(tool, arguments, "", fields)
+
+    def run(self, command, output=""):
+        """The same for a shell command, which prints `output`."""
+        tools = {"gemini": "run_shell_command", "cursor": "Shell", "vscode": "run_in_terminal"}
+        return self._call(tools.get(self.host, "Bash"), {"command": command}, output, {})
+
+    def send_call(self, event, tool, arguments, **fields):
+        payload = self.payload(event, tool_name=tool, tool_input=arguments, **fields)
+        done = self.world.run("hook", self.hook, input=json.dumps(payload))
+        self.output = json.loads(done.stdout or "{}")
+        is_flat = self.host in ("cursor", "copilot") or "decision" in self.output
+        reply = self.output if is_flat else self.output.get("hookSpecificOutput", {})
+        decisions = ("permissionDecision", "decision", "permission")
+        self.decision = next(filter(None, map(reply.get, decisions)), None)
+        texts = ("permissionDecisionReason", "reason", "agent_message", "additionalContext")
+        return next(filter(None, map(reply.get, (*texts, "additional_context"))), "")
+
+    def _call(self, tool, arguments, output, fields):
+        before, after = {
+            "gemini": ("BeforeTool", "AfterTool"),
+            "cursor": ("preToolUse", "postToolUse"),
+        }.get(self.host, ("PreToolUse", "PostToolUse"))
+        text = self.send_call(before, tool, arguments, **fields)
+        if self.decision:
+            return text
+        result = {
+            "claude-code": {"tool_response": {"stdout": output, "stderr": ""}},
+            "gemini": {"tool_response": {"llmContent": f"Output: {output}"}},
+            "copilot": {"tool_result": {"text_result_for_llm": output}},
+            "opencode": {"tool_response": {"output": output}},
+            "cursor": {"tool_output": json.dumps({"exitCode": 0, "stdout": output})},
+        }.get(self.host, {"tool_response": output})
+        return text + self.send_call(after, tool, arguments, **result, **fields)
+
     @property
     def notice(self):
         return self.output.get("systemMessage", "")

@@ -12,6 +12,9 @@ from memark.store.environment import variable
 
 LIBRARY_VARIABLES = ("MEMARK_DIR", "MEMARK_CONFIG", "XDG_CONFIG_HOME")
 
+NEVER_FAIL = "; exit 0"
+"""The end of a command whose failure would block a tool call, as it would once Memark is removed."""
+
 _PROGRAM = re.compile(r"(?:.*[/\\])?memark(?:\.exe)?", re.S | re.I)
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.S)
 
@@ -47,7 +50,9 @@ def read_hook(command: object) -> Launch | None:
     """Parse a hook's shell command, if it runs `memark hook` and nothing else."""
     if not isinstance(command, str):
         return None
-    lexer = shlex.shlex(command.removeprefix("& "), posix=True, punctuation_chars=True)
+    lexer = shlex.shlex(
+        command.removeprefix("& ").removesuffix(NEVER_FAIL), posix=True, punctuation_chars=True
+    )
     lexer.whitespace_split, lexer.commenters = True, ""
     try:
         words = list(lexer)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from memark.connect.command import Launch, hook_command, read_hook
+from memark.connect.command import NEVER_FAIL, Launch, hook_command, read_hook
 from memark.connect.config_file import ConfigFile
 from memark.hosts.base import Host
 from memark.hosts.events import Subscription
@@ -50,6 +50,8 @@ class HookEntries:
 
     def _add(self, subscription: Subscription) -> None:
         event, matcher, command = subscription.name, subscription.matcher, hook_command(self._host)
+        if subscription.kind == "before-tool" and self._host.fails_closed:
+            command += NEVER_FAIL
         ours = [hook for hook in self.installed() if hook.event == event]
         # A group's matcher applies to the user's hooks in it too, so ours needs a group of its own.
         kept = [hook for hook in ours[:1] if not (matcher and self._has_neighbours(hook))]

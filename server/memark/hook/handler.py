@@ -5,6 +5,7 @@ import sqlite3
 from binascii import crc32
 from collections.abc import Callable
 
+from memark.connect.upgrades import session_limits
 from memark.hook import notice, team_notice
 from memark.hosts.base import Host
 from memark.hosts.events import Event
@@ -14,8 +15,10 @@ from memark.injection.delivery import Delivery, Request, deliver, library_stamp
 from memark.messages import MemarkError, tr
 from memark.sessions import database
 from memark.sessions.store import Session, Sessions, open_sessions
+from memark.sessions.subagents import UNNAMED
 from memark.store.layout import Layout
 from memark.store.settings import Settings
+from memark.text.types import Guard
 
 TRIAL_PREFIX = "memark-doctor-"
 """A session whose id has this prefix is answered like a new one, and is not recorded."""
@@ -25,8 +28,10 @@ _TRANSCRIPT_STEP = 100_000
 """Where a host does not say whether it really compacted, the snapshot is sent again each time its
 transcript has grown by this many bytes, in case its `removal_markers` have changed."""
 
-Answer = Callable[[str, str], None]
-"""Takes the text for the model, and the notice for the user."""
+Stop = tuple[Guard, str]
+"""The guard that stops a tool call, and its reason."""
+Answer = Callable[[str, str, Stop | None], None]
+"""Takes the text for the model, the notice for the user, and what stops the call."""
 
 
 class Handler:
@@ -79,20 +84,20 @@ class Handler:
             if event.kind not in self._host.takes_context_on:
                 if event.begins_session and self._host.shows_notices:
                     self._refresh(cwd)
-                    answer("", self._notice(sessions, None))
+                    answer("", self._notice(sessions, None), None)
                 return
             self._refresh(cwd)
             request = Request(
                 session=session.id if session else None,
                 project=self._current_project(sessions, session) if session else self._project(cwd),
-                limits=self._host.limits(cwd),
+                limits=session_limits(self._layout, self._host, cwd, self._hook),
                 prompt=event.prompt if event.kind == "prompt" else "",
                 subagent=event.kind == "subagent",
             )
             # The answer is written before the commit, so that unsent text never counts as sent.
             with sessions.writing():
                 delivery = deliver(self._index, sessions, self._settings, request)
-                answer(delivery.text, self._notice(sessions, delivery))
+                answer(delivery.text, self._notice(sessions, delivery), None)
 
     def _record(self, sessions: Sessions, session_id: str) -> Session | None:
         """Record the event, so that a lost context is known even if nothing can be sent now.
@@ -111,6 +116,12 @@ class Handler:
                 sessions.expire(self._settings)
             identity = f"{event.kind}:{event.subagent}:{crc32(event.prompt.encode())}"
             if sessions.is_duplicate_event(session_id, identity, self._hook.id):
+                return None
+            if event.kind == "subagent":
+                sessions.subagents.save(session_id, event.subagent or UNNAMED, {})
+            elif event.kind in ("subagent-end", "prompt"):
+                sessions.subagents.forget(session_id, event.subagent or UNNAMED)
+            if event.kind == "subagent-end":
                 return None
             if not self._host.marks_subagent_prompts:
                 # A subagent's prompt follows its start at once, under its parent's session id.
@@ -183,8 +194,8 @@ class Handler:
             sessions.set_transcript_offset(session, size)
         return is_lost
 
-    def _refresh(self, cwd: str | None) -> None:
-        """If another process is indexing, use what it last committed. An update follows later."""
+    def _refresh(self, cwd: str | None) -> bool:
+        """If another process is indexing, use what it last committed, and return False."""
         self.indexing = True
         try:
             self._index.refresh()
@@ -202,6 +213,9 @@ class Handler:
             if self._index.revision().endswith(":0"):
                 raise MemarkError("locked", busy) from error
             self._layout.errors.record_once(f"hook {self._hook.id}", busy)
+            return False
+        else:
+            return True
         finally:
             self.indexing = False
 

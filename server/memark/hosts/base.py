@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from memark.hosts.events import Event, EventKind, Payload, Subscription, bad_payload
 from memark.messages import tr
+from memark.text.types import Guard
 
 if TYPE_CHECKING:
     from memark.hosts.registry import HostId
@@ -29,6 +30,9 @@ _COMMON_EVENTS: Mapping[str, EventKind] = {
     "subagentstart": "subagent",
     "precompact": "compaction",
     "postcompact": "compaction",
+    "pretooluse": "before-tool",
+    "posttooluse": "after-tool",
+    "posttoolusefailure": "after-tool",
 }
 """The hook understands these from any host, also where the user subscribed to them by hand."""
 
@@ -47,6 +51,8 @@ class HostLimits(NamedTuple):
     """What `cap` counts: characters as JavaScript counts them, or bytes."""
     own_files: tuple[str, ...] = ()
     """Files that the host loads by itself."""
+    tool_hooks: bool = False
+    """Whether a memory with triggers can wait for the tool call that it is about."""
 
 
 class Host:
@@ -115,7 +121,20 @@ class Host:
     """The most text that the host takes from one hook call, in `cap_unit`."""
     cap_unit: Unit = "utf-16"
     subscriptions: Sequence[Subscription]
-    takes_context_on: Sequence[EventKind] = ("start", "resume", "prompt", "subagent")
+    takes_context_on: Sequence[EventKind] = (
+        "start",
+        "resume",
+        "prompt",
+        "subagent",
+        "before-tool",
+        "after-tool",
+    )
+    can_ask = True
+    """Whether the host asks the user about a call if the hook says so, and refuses it if it cannot."""
+    relies_on_tool_hooks = True
+    """Whether text from a tool hook is so sure to arrive that a snapshot can leave it out."""
+    fails_closed = False
+    """Whether the host refuses a tool call if the hook's command fails."""
     shows_notices = True
     """Whether the hook can show the user a line that the model does not get."""
     runs_hooks_of: Sequence[str] = ()
@@ -124,6 +143,8 @@ class Host:
     """What its transcript records when messages are removed, if no event says so reliably."""
     marks_subagent_prompts = True
     """Whether a subagent's prompt can be told from the user's by its payload."""
+    marks_subagent_calls = True
+    """The same for its tool calls. Otherwise, all calls between its start and its end count as its."""
 
     @property
     def takes_updates(self) -> bool:
@@ -148,9 +169,11 @@ class Host:
         if name is None:
             raise bad_payload(tr("it names no event"))
         kind, subagent = self.event_kind(name, payload), payload.text("agent_id")
-        if kind is None or (subagent and kind != "subagent"):
+        if subagent and kind in ("start", "compaction"):
+            kind = "subagent-end"
+        if kind is None or (subagent and kind in ("resume", "prompt", "compaction-check")):
             return None
-        session = payload.text("conversation_id", "session_id", "sessionId")
+        session = self.session_id(payload)
         if session and len(session) > MAX_ID_CHARS:
             cause = tr("its session id has more than {limit} characters", limit=MAX_ID_CHARS)
             raise bad_payload(cause)
@@ -175,6 +198,9 @@ class Host:
         kind = own.get(name.lower()) or _COMMON_EVENTS.get(name.lower())
         return "resume" if kind == "start" and payload.fields.get("source") == "resume" else kind
 
+    def session_id(self, payload: Payload) -> str | None:
+        return payload.text("conversation_id", "session_id", "sessionId")
+
     def working_folder(self, payload: Payload) -> str | None:
         return payload.text("cwd")
 
@@ -189,6 +215,20 @@ class Host:
         if notice:
             output["systemMessage"] = notice
         return output
+
+    def stop(
+        self, event: Event, guard: Guard, reason: str, context: str, notice: str
+    ) -> dict[str, object]:
+        """Like `reply`, for a tool call that a guard stops. Memark never answers `allow`."""
+        specific = {"hookEventName": event.name, **self.decision(guard, reason, context)}
+        return {**Host.reply(self, event, "", notice), "hookSpecificOutput": specific}
+
+    def decision(self, guard: Guard, reason: str, context: str) -> dict[str, object]:
+        return {
+            "permissionDecision": guard if self.can_ask else "deny",
+            "permissionDecisionReason": reason,
+            **({"additionalContext": context} if context else {}),
+        }
 
     def sample_payload(self, event: str, session: str, cwd: str | None) -> dict[str, object]:
         """Build a payload like the host's own, with which `memark doctor` tries a hook."""

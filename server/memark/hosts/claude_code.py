@@ -9,6 +9,7 @@ from memark.hosts.base import Host, OffSwitch, in_home, read_start
 from memark.hosts.events import Payload, Subscription
 from memark.hosts.instructions import claude_rules, existing, is_within, with_includes
 
+_SHELLS, _FILE_TOOLS = "Bash|PowerShell", "Read|Edit|MultiEdit|Write|NotebookEdit"
 _CLAUDE_MD = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
 _INSTRUCTION_SETTINGS = (b"claudeMdExcludes", b"instructionFiles")
 _CLOUD_PROVIDERS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
@@ -42,6 +43,9 @@ class ClaudeCode(Host):
         Subscription("SessionStart", "start"),
         Subscription("UserPromptSubmit", "prompt"),
         Subscription("SubagentStart", "subagent"),
+        Subscription("PreToolUse", "before-tool", f"{_SHELLS}|{_FILE_TOOLS}", optional=True),
+        Subscription("PostToolUse", "after-tool", _SHELLS, optional=True),
+        Subscription("PostToolUseFailure", "after-tool", _SHELLS, optional=True),
     )
     windows_shell = "bash"
 

@@ -31,7 +31,10 @@ class Codex(Host):
         Subscription("SessionStart", "start"),
         Subscription("UserPromptSubmit", "prompt"),
         Subscription("SubagentStart", "subagent"),
+        Subscription("PreToolUse", "before-tool", "Bash|apply_patch", optional=True),
+        Subscription("PostToolUse", "after-tool", "Bash", optional=True),
     )
+    can_ask = False  # it would run the call
     servers_key = "mcp_servers"
 
     client_name = "codex"

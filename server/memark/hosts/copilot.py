@@ -9,6 +9,7 @@ from typing import Any
 from memark.hosts.base import Host, OffSwitch, in_home
 from memark.hosts.events import Event, EventKind, Payload, Subscription
 from memark.hosts.instructions import claude_rules, existing, rules, with_includes
+from memark.text.types import Guard
 
 
 class CopilotHooks(Host):
@@ -21,7 +22,10 @@ class CopilotHooks(Host):
         Subscription("UserPromptSubmit", "prompt"),
         Subscription("SubagentStart", "subagent"),
         Subscription("PreCompact", "compaction"),
+        Subscription("PreToolUse", "before-tool", optional=True),
+        Subscription("PostToolUse", "after-tool", optional=True),
     )
+    fails_closed = True
     groups_hooks = False
 
     def is_copilot_runtime(self) -> bool:
@@ -37,12 +41,26 @@ class CopilotHooks(Host):
             "SubagentStart" if payload.has("agentName") else None
         )
 
+    def session_id(self, payload: Payload) -> str | None:
+        """In a subagent's tool call, Copilot CLI gives the subagent's id as the session's."""
+        own = super().session_id(payload)
+        return (own == payload.text("agent_id") and payload.text("parent_agent_id")) or own
+
     def reply(self, event: Event, context: str, notice: str) -> dict[str, object]:
         """Copilot's runtime reads only a top-level key. An uncertain caller gets both forms."""
         output = {} if self.is_copilot_runtime() else super().reply(event, context, notice)
         if context and not self.is_local_agent(event.payload):
             output["additionalContext"] = context
         return output
+
+    def stop(
+        self, event: Event, guard: Guard, reason: str, context: str, notice: str
+    ) -> dict[str, object]:
+        output = (
+            {} if self.is_copilot_runtime() else super().stop(event, guard, reason, context, notice)
+        )
+        is_local = self.is_local_agent(event.payload)
+        return output if is_local else output | self.decision(guard, reason, context)
 
 
 class Copilot(CopilotHooks):
@@ -56,7 +74,7 @@ class Copilot(CopilotHooks):
     import_kind = "copilot"
 
     # Context from SessionStart is not saved with the conversation, while a prompt's is.
-    takes_context_on = ("prompt", "subagent")
+    takes_context_on = ("prompt", "subagent", "before-tool", "after-tool")
     shows_notices = False
     runs_hooks_of = ("vscode", "claude-code")
     hooks_version = 1

@@ -7,6 +7,7 @@ from typing import Any
 from memark.hosts.base import HOOK_SECONDS, Host
 from memark.hosts.events import Event, Payload, Subscription, storable
 from memark.hosts.instructions import existing, rules
+from memark.text.types import Guard
 
 
 class Cursor(Host):
@@ -25,8 +26,12 @@ class Cursor(Host):
         Subscription("sessionStart", "start"),
         Subscription("beforeSubmitPrompt", "prompt"),
         Subscription("preCompact", "compaction"),
+        Subscription("preToolUse", "before-tool", "Shell|Write|Delete", optional=True),
+        Subscription("postToolUse", "after-tool", "Shell|Read|Write|Delete", optional=True),
     )
-    takes_context_on = ("start", "resume")
+    takes_context_on = ("start", "resume", "after-tool")
+    can_ask = False
+    relies_on_tool_hooks = False
     shows_notices = False
     runs_hooks_of = ("claude-code",)
 
@@ -64,6 +69,11 @@ class Cursor(Host):
 
     def reply(self, event: Event, context: str, notice: str) -> dict[str, object]:
         return {"additional_context": context} if context else {}
+
+    def stop(
+        self, event: Event, guard: Guard, reason: str, context: str, notice: str
+    ) -> dict[str, object]:
+        return {"permission": "deny", "user_message": reason, "agent_message": reason}
 
     def sample_payload(self, event: str, session: str, cwd: str | None) -> dict[str, object]:
         return {

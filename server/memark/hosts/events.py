@@ -3,15 +3,24 @@
 import json
 from typing import Any, Literal, NamedTuple
 
+from memark.hosts.tool_calls import MAX_INPUT_BYTES
 from memark.messages import MemarkError, tr
 
-MAX_INPUT_BYTES = 32 << 20
-
 EventKind = Literal[
-    "start", "resume", "prompt", "subagent", "compaction", "compaction-check", "mcp-call"
+    "start",
+    "resume",
+    "prompt",
+    "subagent",
+    "subagent-end",
+    "compaction",
+    "compaction-check",
+    "mcp-call",
+    "before-tool",
+    "after-tool",
 ]
 """`start` and `compaction` mean that the model has lost what it was sent, and `compaction-check`
-that it may have. `mcp-call` means that the session is about to call one of Memark's tools."""
+that it may have. `subagent-end` means that a subagent has ended or lost its context. `mcp-call` means
+that the session is about to call one of Memark's tools."""
 
 
 class Subscription(NamedTuple):
@@ -70,6 +79,10 @@ class Event(NamedTuple):
     @property
     def begins_session(self) -> bool:
         return self.kind in ("start", "resume")
+
+    @property
+    def is_tool_call(self) -> bool:
+        return self.kind in ("before-tool", "after-tool")
 
     @property
     def source(self) -> str | None:

@@ -3,8 +3,12 @@
 import os
 
 from memark.hosts.base import HOOK_SECONDS, SERVER_NAME, Host, OffSwitch, in_home
-from memark.hosts.events import EventKind, Payload, Subscription
+from memark.hosts.events import Event, EventKind, Payload, Subscription
 from memark.hosts.instructions import existing, with_includes
+from memark.hosts.tool_calls import SUBAGENT_TOOL
+from memark.text.types import Guard
+
+_TOOLS = f"run_shell_command|write_file|replace|{SUBAGENT_TOOL}"
 
 
 class Gemini(Host):
@@ -20,10 +24,16 @@ class Gemini(Host):
         Subscription("SessionStart", "start"),
         Subscription("BeforeAgent", "prompt"),
         Subscription("PreCompress", "compaction"),
+        Subscription("BeforeTool", "before-tool", _TOOLS, optional=True),
+        Subscription(
+            "AfterTool", "after-tool", f"{_TOOLS}|read_file|read_many_files", optional=True
+        ),
     )
+    can_ask = False  # without a terminal, it would wait forever
+    marks_subagent_calls = False
     # Under -p, context from SessionStart is put in front of the first prompt, and resuming drops
     # that whole message. A prompt's own context follows the user's words, and both are restored.
-    takes_context_on = ("prompt",)
+    takes_context_on = ("prompt", "after-tool")
     # A message's own text cannot look like these, since its quotes are escaped.
     removal_markers = (b'"removeIds":["', b'{"$rewindTo":')
 
@@ -47,7 +57,14 @@ class Gemini(Host):
         if kind == "compaction" and payload.fields.get("trigger") != "manual":
             # It sends PreCompress on every turn, before it checks whether it needs to compress.
             return "compaction-check"
+        if payload.fields.get("tool_name") == SUBAGENT_TOOL:
+            return "subagent" if kind == "before-tool" else "subagent-end"
         return kind
+
+    def stop(
+        self, event: Event, guard: Guard, reason: str, context: str, notice: str
+    ) -> dict[str, object]:
+        return {**self.reply(event, "", notice), "decision": "deny", "reason": reason}
 
     def hooks_file(self) -> str:
         return os.path.join(self.home(), "settings.json")

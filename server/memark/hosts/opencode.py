@@ -25,8 +25,12 @@ class OpenCode(Host):
         Subscription("SubagentStart", "subagent"),
         Subscription("ContextLost", "compaction"),
         Subscription("MemarkToolCall", "mcp-call"),
+        Subscription("PreToolUse", "before-tool", optional=True),
+        Subscription("PostToolUse", "after-tool", optional=True),
+        Subscription("PostToolUseFailure", "after-tool", optional=True),
     )
-    takes_context_on = ("prompt", "subagent")
+    takes_context_on = ("prompt", "subagent", "after-tool")
+    can_ask = False
     plugin = os.path.join(os.path.dirname(__file__), "opencode_plugin.js")
 
     servers_key = "mcp"

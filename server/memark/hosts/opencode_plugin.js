@@ -4,19 +4,26 @@
 import { execFile } from "node:child_process";
 
 const MEMARK = {};
+const GUARDED_TOOLS = ["bash", "write", "edit", "multiedit", "patch", "apply_patch"];
 
 export const Memark = async ({ client, directory }) => {
   const parents = new Map();
   const opened = new Set();
 
-  /** Resolves to the text for the model. A failure gives none, and never stops the session. */
-  async function hook(event, fields) {
+  /** A failure gives an empty answer, and never stops the session. */
+  async function ask(event, fields) {
     const payload = { hook_event_name: event, cwd: directory, ...fields };
-    const reply = await run(payload).catch(() => ({}));
+    const warning = "Memark: the hook failed, so no guard checked this call (memark doctor)";
+    const reply = await run(payload).catch(() => (event === "PreToolUse" ? { systemMessage: warning } : {}));
     if (reply.systemMessage) {
       client.tui.showToast({ body: { message: reply.systemMessage, variant: "info" } }).catch(() => {});
     }
-    return reply.hookSpecificOutput?.additionalContext ?? "";
+    return reply.hookSpecificOutput ?? {};
+  }
+
+  /** Resolves to the text for the model. */
+  async function hook(event, fields) {
+    return (await ask(event, fields)).additionalContext ?? "";
   }
 
   /** A subagent has a session of its own in OpenCode. Memark knows only the topmost one. */
@@ -28,8 +35,13 @@ export const Memark = async ({ client, directory }) => {
     return parents.get(id) ? topmost(parents.get(id)) : id;
   }
 
+  async function caller(id) {
+    const session_id = await topmost(id);
+    return session_id === id ? { session_id } : { session_id, agent_id: id };
+  }
+
   async function contextLost(id) {
-    if ((await topmost(id)) === id) await hook("ContextLost", { session_id: id });
+    await hook("ContextLost", await caller(id));
   }
 
   return {
@@ -62,9 +74,23 @@ export const Memark = async ({ client, directory }) => {
       if (session?.revert) await contextLost(session.id);
     },
 
-    // OpenCode does not tell an MCP server which session is calling.
-    "tool.execute.before": async ({ tool, sessionID }) => {
+    "tool.execute.before": async ({ tool, sessionID }, call) => {
+      // OpenCode does not tell an MCP server which session is calling.
       if (tool.startsWith("memark_")) await hook("MemarkToolCall", { session_id: await topmost(sessionID) });
+      if (!GUARDED_TOOLS.includes(tool)) return;
+      const answer = await ask("PreToolUse", { ...(await caller(sessionID)), tool_name: tool, tool_input: call.args });
+      if (answer.permissionDecision) throw new Error(answer.permissionDecisionReason);
+    },
+
+    "tool.execute.after": async ({ tool, sessionID, args }, result) => {
+      if (!result || !(tool === "read" || GUARDED_TOOLS.includes(tool))) return;
+      const text = await hook(result.metadata?.exit ? "PostToolUseFailure" : "PostToolUse", {
+        ...(await caller(sessionID)),
+        tool_name: tool,
+        tool_input: args,
+        tool_response: { output: tool === "bash" ? result.output : "" },
+      });
+      if (text) result.output += `\n\n${text}`;
     },
   };
 };

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -31,6 +32,25 @@ def of_paths(layout: Layout, paths: Iterable[str]) -> Changes:
             with suppress(FileNotFoundError):
                 changes[path] = os.stat(layout.absolute(path))
     return changes
+
+
+def watched(layout: Layout) -> list[str]:
+    """The files and folders of which one changes whenever a live memory does, besides `marker_file`."""
+    projects = [f"workspaces/{key}" for key in layout.project_keys()]
+    folders = [".", "folders", "workspaces", *projects, *(f"{key}/folders" for key in projects)]
+    places = ((path, place_of(path)) for path, _ in layout.markdown_files())
+    files = [path for path, place in places if place and place.kind in ("notes", "folder")]
+    return list(map(layout.absolute, folders + files))
+
+
+def marker_file(layout: Layout) -> str:
+    """An empty file whose time is that of the last change to the index's records."""
+    return os.path.join(layout.state, "index.changed")
+
+
+def mark(layout: Layout) -> None:
+    with suppress(OSError), open(marker_file(layout), "ab"):
+        os.utime(marker_file(layout), ns=(time.time_ns(),) * 2)
 
 
 def is_indexed(path: str) -> bool:

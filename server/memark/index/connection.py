@@ -141,7 +141,11 @@ class Index(Records):
             return
         db.execute("BEGIN IMMEDIATE")
         with db:
+            before = self.revision()
             yield db
+            has_changed = self.revision() != before
+        if has_changed:
+            changes.mark(self.layout)
 
     def try_caching(self, statement: str, rows: Iterable[Sequence[object]]) -> bool:
         """Store rows that can be computed again. Returns False rather than wait for another writer."""

@@ -92,9 +92,13 @@ def capacity(
         made = snapshot(source, budget_chars(settings), limits, project)
         whole = {block.entry.key: block for block in made.whole}
         blocks = [
-            whole.get(entry.key) or source.block(entry) for entry in index.select(source.condition)
+            whole.get(entry.key) or source.block(entry) for entry in index.select(source.standing)
         ]
-        by_host = [_for_host(index, settings, project, host, hosts[host], blocks) for host in hosts]
+        waiting = list(map(source.load, source.waiting_rows())) if hosts else []
+        by_host = [
+            _for_host(index, settings, project, host, hosts[host], blocks + waiting)
+            for host in hosts
+        ]
     costs = [_cost(block) for block in blocks]
     by_folder: dict[tuple[str | None, str | None], list[int]] = defaultdict(list)
     for cost in costs:
@@ -131,10 +135,11 @@ def capacity(
 
 def left_out(index: Index, settings: Settings, project: str | None) -> set[str]:
     """The ids of the memories that do not fit in full in a snapshot of everything."""
-    source = _source(index, settings, project, HostLimits())
+    limits = HostLimits(tool_hooks=True)
+    source = _source(index, settings, project, limits)
     with index.reading():
-        made = snapshot(source, budget_chars(settings), HostLimits(), project)
-        ids = set(index.column("id", source.condition))
+        made = snapshot(source, budget_chars(settings), limits, project)
+        ids = set(index.column("id", source.standing))
     return ids - {block.entry.id for block in made.whole}
 
 
@@ -148,7 +153,7 @@ def _for_host(
 ) -> HostCapacity:
     source, chars = _source(index, settings, project, limits), budget_chars(settings)
     made = snapshot(source, chars, limits, project)
-    ids = set(index.column("id", source.condition))
+    ids = set(index.column("id", source.standing))
     text = "".join(block.text for block in blocks if block.entry.id in ids)
     usage = round(RemainingBudget(chars, limits).share(text), 3)
     return HostCapacity(
@@ -164,7 +169,9 @@ def _for_host(
 def _source(index: Index, settings: Settings, project: str | None, limits: HostLimits) -> Source:
     condition = selected(ALL, project, time.time())
     loaded = loaded_already(index, condition, limits.own_files)
-    return Source(index, condition & without_ids(loaded), words_for(settings))
+    return Source(
+        index, condition & without_ids(loaded), words_for(settings), tool_hooks=limits.tool_hooks
+    )
 
 
 def _cost(block: Block) -> MemoryCost:

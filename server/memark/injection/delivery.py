@@ -11,6 +11,7 @@ from memark.index import filters, queries
 from memark.index.connection import Index
 from memark.injection import already_loaded, stale_paths
 from memark.injection.budget import RemainingBudget, budget_chars
+from memark.injection.reasons import Verdict
 from memark.injection.templates import words_for
 from memark.messages import trn
 from memark.sessions import database
@@ -18,13 +19,14 @@ from memark.sessions.selection import Selection, default_selection, selected
 from memark.sessions.sent import Limit, SentState
 from memark.sessions.store import LastText, Session, Sessions
 from memark.store.settings import Settings
+from memark.text.types import Guard
 
 if TYPE_CHECKING:
     from memark.injection.render import Source
     from memark.injection.snapshot import Snapshot
 
-Kind = Literal["full", "delta", "matches", "rules", "ask", "none"]
-"""`full` is a snapshot, and `delta` an update."""
+Kind = Literal["full", "delta", "matches", "rules", "triggers", "ask", "none"]
+"""`full` is a snapshot, `delta` an update, and `triggers` the answer to a tool call."""
 Silence = Literal["paused", "off", "undecided", "unchanged", "dry"]
 
 
@@ -65,6 +67,8 @@ class Stats(NamedTuple):
     """Imports that are left out, because the host loads their file by itself."""
     limit: Limit | None = None
     """What kept some memories from being sent in full."""
+    waiting: int = 0
+    """Memories that wait for their triggers, and that `total` leaves out."""
 
 
 class Delivery(NamedTuple):
@@ -75,6 +79,9 @@ class Delivery(NamedTuple):
     silence: Silence | None = None
     """Why there is no text. Under `dry`, a preview still has the text that would have been sent."""
     stats: Stats = Stats()
+    guard: Guard | None = None
+    """How a previewed tool call would be stopped. `text` is then the reason."""
+    explanation: tuple[Verdict, ...] = ()
 
 
 def deliver(
@@ -194,7 +201,7 @@ class _Composer:
         self._condition &= filters.having(strength="rule")
         self._leave_out_loaded()
         made = snapshot(self._source(), self._chars, self._request.limits, for_subagent=True)
-        if not made.total:
+        if not (made.total or made.waiting):
             return self._silent("unchanged")
         return Delivery(made.text, "rules", stats=self._snapshot_stats(made))
 
@@ -206,7 +213,14 @@ class _Composer:
         )
         chinese = settings.language == "zh"
         cache_key = json.dumps(
-            [epoch, self._chars, request.limits.cap, chinese, settings.recall_dry]
+            [
+                epoch,
+                self._chars,
+                request.limits.cap,
+                chinese,
+                settings.recall_dry,
+                request.limits.tool_hooks,
+            ]
         )
         choice = json.dumps(
             [self._condition, already_loaded.change_token(request.limits.own_files)]
@@ -266,7 +280,7 @@ class _Composer:
 
         source, request = self._source(), self._request
         made = snapshot(source, self._chars, request.limits, request.project)
-        if made.total > len(made.whole) and self._has_prompt:
+        if not made.is_complete and self._has_prompt:
             from memark.injection import prompt_matches
 
             found = prompt_matches.candidates(source, self._settings, request.prompt, {})
@@ -279,7 +293,7 @@ class _Composer:
             change_token=token,
             condition=self._condition,
             last_key=self._index.last_key(),
-            complete=made.total == len(made.whole),
+            complete=made.is_complete,
             snapshot_chars=len(made.text),
             updates=0,
             records=made.records,
@@ -300,6 +314,7 @@ class _Composer:
             stale=len(newer),
             topics=len(set(newer)),
             limit=made.limit,
+            waiting=made.waiting,
         )
 
     @property
@@ -309,4 +324,9 @@ class _Composer:
     def _source(self) -> "Source":
         from memark.injection.render import Source
 
-        return Source(self._index, self._condition, words_for(self._settings))
+        return Source(
+            self._index,
+            self._condition,
+            words_for(self._settings),
+            tool_hooks=self._request.limits.tool_hooks,
+        )

@@ -3,21 +3,25 @@
 import time
 from binascii import crc32
 from collections.abc import Sequence
+from contextvars import copy_context
 from functools import cached_property
 from typing import NamedTuple
 
 from memark.index import queries
 from memark.index.connection import Index
 from memark.index.entry import Entry
-from memark.index.filters import Filter
+from memark.index.filters import TRIGGERED, Filter
 from memark.index.queries import Candidate
 from memark.index.redacted import for_model
 from memark.injection.stale_paths import stale_paths
 from memark.injection.templates import Words
+from memark.messages import use_language
 from memark.search import topics
 from memark.sessions.sent import Extent, SentVersion
 from memark.sessions.titles import safe_name
 from memark.text.safety.escaping import escape, escape_line
+from memark.text.triggers.wording import condition
+from memark.text.types import When
 
 TITLE_CHARS = 60
 TAG_CHARS = 40
@@ -77,20 +81,31 @@ class Block(NamedTuple):
 
 
 class Source:
-    """The memories that meet a condition."""
+    """The memories that meet a condition. With `tool_hooks`, those with triggers wait for them."""
 
-    def __init__(self, index: Index, condition: Filter, words: Words) -> None:
+    def __init__(
+        self, index: Index, condition: Filter, words: Words, *, tool_hooks: bool = False
+    ) -> None:
         self.index = index
         self.condition = condition
         self.words = words
+        self.tool_hooks = tool_hooks
+        self.standing = condition & ~TRIGGERED if tool_hooks else condition
+        """The memories that a snapshot sends in full, as far as they fit."""
+
+    def waits(self, entry: Entry) -> bool:
+        return self.tool_hooks and any(entry.when)
+
+    def waiting_rows(self) -> list[Candidate]:
+        return self.rows(-1, self.condition & TRIGGERED) if self.tool_hooks else []
 
     def rows(self, limit: int = -1, condition: Filter | None = None) -> list[Candidate]:
         """Rules, preferences, pinned facts, other facts; in each the project's, then the newest."""
-        return queries.by_priority(self.index, condition or self.condition, limit)
+        return queries.by_priority(self.index, condition or self.standing, limit)
 
     def counts(self) -> tuple[int, int]:
-        """How many memories there are, and how many of them are rules."""
-        return queries.count_with_rules(self.index, self.condition)
+        """How many standing memories there are, and how many of them are rules."""
+        return queries.count_with_rules(self.index, self.standing)
 
     def load(self, row: Candidate) -> Block:
         return self.block(self.index.by_keys([row.key])[0])
@@ -141,6 +156,8 @@ def block_of(entry: Entry, words: Words, folder: str | None = None) -> Block:
     label = words.labels[entry.strength]
     # A one-line memory without a heading is its own title.
     body = "" if not safe.body_at and safe.body == safe.title else escape(safe.body)
+    if entry.when_json and any(safe.when):
+        body = (copy_context().run(_condition_line, safe.when, words) + body).rstrip("\n")
     name = f"{label}{title} ({'; '.join(details)})"
     return Block(entry, label, title, tags, "".join(filing) + tags, name, body)
 
@@ -174,6 +191,11 @@ class Legends:
 def marker_for(*texts: str) -> str:
     """Six digits that follow from the text alone, so that the same library gives the same bytes."""
     return str(100_000 + crc32("\0".join(texts).encode()) % 900_000)
+
+
+def _condition_line(when: When, words: Words) -> str:
+    use_language(words.language)
+    return words.applies.format(condition=escape_line(condition(when)))
 
 
 def _escape_detail(text: str) -> str:

@@ -37,12 +37,20 @@ class Snapshot(NamedTuple):
     total: int
     rules_left_out: int
     limit: Limit | None
-    """None if every memory is there in full."""
+    """None if every memory is there in full, or waits for its triggers."""
+    waiting: int = 0
+    """How many memories wait for their triggers. `total` and `titled` leave them out."""
+    announced: Sequence[Block] = ()
+    """Those of them whose titles fit."""
+
+    @property
+    def is_complete(self) -> bool:
+        return self.total == len(self.whole) and not self.waiting
 
     @property
     def records(self) -> dict[str, SentVersion]:
         return {block.entry.id: block.sent_version("whole") for block in self.whole} | {
-            block.entry.id: block.sent_version("title") for block in self.titled
+            block.entry.id: block.sent_version("title") for block in (*self.titled, *self.announced)
         }
 
 
@@ -68,7 +76,8 @@ def snapshot(
         else (len(rows), sum(row.strength == "rule" for row in rows))
     )
     head = words.rules if for_subagent else words.snapshot
-    max_whole = min(total, max_rows)
+    waiting = source.waiting_rows()
+    max_whole = min(total + len(waiting), max_rows)
     extras = [words.replaces]
     if not for_subagent:
         extras += [words.policy, *_daily_log_lines(source, project)]
@@ -76,16 +85,23 @@ def snapshot(
     def start(*reserved: str) -> _Page:
         page = _Page(source, RemainingBudget(chars, limits))
         page.remaining.take(
-            head.format(marker="0" * 6, whole=max_whole, total=total) + "".join(reserved)
+            head.format(marker="0" * 6, whole=max_whole, total=total + len(waiting))
+            + "".join(reserved)
+            + (words.waiting.format(count=len(waiting)) if waiting else "")
         )
         page.take_extras(extras, _POLICY_SHARE)
         return page
 
     page = start()
-    if not (total == len(rows) and page.take_all(rows)):
+    early = [block for block in wanted if source.waits(block.entry)]
+    if not (total == len(rows) and page.take_all(rows, early)):
         page = start(words.titles.format(count=total))
-        page.fill(rows, wanted, more=total > len(rows))
+        page.fill(rows, wanted, waiting, more=total > len(rows))
+    page.announce(waiting)
     page.take_extras(extras, 1)
+    sent_early = [block for block in early if block.entry.key in page.whole]
+    total, left_waiting = total + len(sent_early), len(waiting) - len(sent_early)
+    rules += sum(block.entry.strength == "rule" for block in sent_early)
 
     position = {row.key: number for number, row in enumerate(rows)}
     whole, titled = (
@@ -99,18 +115,22 @@ def snapshot(
             *(block.text for block in whole),
             words.titles.format(count=total - len(whole)) if total > len(whole) else "",
             *(block.title_line for block in titled),
+            words.waiting.format(count=left_waiting) if left_waiting else "",
+            *(block.title_line for block in page.announced.values()),
         ]
     )
     marker = marker_for(rest)
     limit = page.limit(rest, rows) if total > len(whole) else None
     return Snapshot(
-        head.format(marker=marker, whole=len(whole), total=total) + rest,
+        head.format(marker=marker, whole=len(whole), total=total + left_waiting) + rest,
         marker,
         whole,
         titled,
         total,
         rules - sum(block.entry.strength == "rule" for block in whole),
         limit,
+        left_waiting,
+        list(page.announced.values()),
     )
 
 
@@ -128,6 +148,7 @@ class _Page:
         self.extras: set[str] = set()
         self.whole: dict[int, Block] = {}
         self.titled: dict[int, Block] = {}
+        self.announced: dict[int, Block] = {}
         self._source = source
 
     def take_extras(self, extras: Sequence[str], max_share: float) -> None:
@@ -139,24 +160,43 @@ class _Page:
             ):
                 self.extras.add(text)
 
-    def take_all(self, rows: Sequence[Candidate]) -> bool:
+    def take_all(self, rows: Sequence[Candidate], early: Sequence[Block]) -> bool:
         if sum(row.least_chars + LEAST_CHARS for row in rows) > self.remaining.chars:
             return False
         blocks = list(map(self._source.load, rows))
         if not self.remaining.fits("".join(block.text for block in blocks)):
             return False
-        return all(map(self._take, self._source.noted(blocks)))
+        return all(map(self._take, [*self._source.noted(blocks), *early]))
 
-    def fill(self, rows: Sequence[Candidate], wanted: Sequence[Block], *, more: bool) -> None:
+    def fill(
+        self,
+        rows: Sequence[Candidate],
+        wanted: Sequence[Block],
+        waiting: Sequence[Candidate],
+        *,
+        more: bool,
+    ) -> None:
         rules = [row for row in rows if row.strength == "rule"]
         others = rows[len(rules) :]
         self._take_whole(rules)
         self._take_titles(rules)
         for block in wanted:
-            if block.entry.strength != "rule":
+            if block.entry.strength != "rule" or self._source.waits(block.entry):
                 self._take(block)
+        waiting_rules = [row for row in waiting if row.strength == "rule"]
+        self.announce(waiting_rules, keep=self.remaining.left * (1 - _TITLE_SHARE))
         self._take_whole(others, self.remaining.left * _TITLE_SHARE, more=more)
         self._take_titles(others)
+
+    def announce(self, rows: Sequence[Candidate], keep: float = 0.0) -> None:
+        """Place the titles of memories that wait for their triggers."""
+        for row in rows:
+            if row.key not in self.whole and row.key not in self.announced:
+                block = self._source.load(row)
+                if not self.remaining.take(self.legends.missing(block) + block.title_line, keep):
+                    break
+                self.legends.add(block)
+                self.announced[row.key] = block
 
     def limit(self, text: str, rows: Sequence[Candidate]) -> Limit:
         """The limit that stops the first memory that was left out from being added to `text`."""

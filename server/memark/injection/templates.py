@@ -37,6 +37,19 @@ class Words(NamedTuple):
     matches: str
     rules: str
     ask: str
+    language: str
+    applies: str
+    waiting: str
+    """The heading of the memories that are sent when their triggers fire."""
+    later: str
+    triggered: str
+    check_change: str
+    denied: str
+    asking: str
+    """The reason that a host shows when it asks the user about a call."""
+    unapproved: str
+    """What the model is told instead where the host cannot ask."""
+    built_in: str
 
 
 def words_for(settings: Settings) -> Words:
@@ -89,6 +102,16 @@ _ENGLISH = Words(
     matches="[Memory matches] Saved notes of the user's that may bear on this prompt.\n",
     rules="[Memory rules] {whole} of {total} in full.\n",
     ask="[Memark] No memory is loaded. The user can choose: `memark session set all`, or `none`.\n",
+    language="en",
+    applies="(Applies when {condition}.)\n",
+    waiting="\n[Memory triggers] {count} more will arrive in full when they apply.\n",
+    later="(Its text will arrive when it applies.)\n",
+    triggered="[Memory triggered] Saved notes of the user's that apply to this step.\n",
+    check_change="This step changes a file that they are about. Check that change against them, and correct it if needed.\n",
+    denied="[Memory guard] This call was not run, because a saved note of the user's forbids it. Follow the note, and do not try to get the same effect in another way.\n",
+    asking="[Memory guard] This call needs the user's approval. Where no prompt can be shown, the user can allow it once with `memark session set --allow {code}`.\n",
+    unapproved="[Memory guard] This call was not run, because it needs the user's approval. Ask the user. If they agree, they run `memark session set --allow {code}` in their own terminal, and you can then repeat the same call.\n",
+    built_in="It would review or change the user's memory, which is for the user to do. An agent proposes changes with memory_write or memory_revise.\n",
 )
 
 _CHINESE = Words(
@@ -137,4 +160,14 @@ _CHINESE = Words(
     matches="〔记忆匹配〕用户保存的记忆中，可能与这条消息有关的内容。\n",
     rules="〔记忆规则〕共 {total} 条，全文 {whole} 条。\n",
     ask="〔记忆中心〕本会话未加载记忆。用户可以选择：`memark session set all` 或 `none`。\n",
+    language="zh",
+    applies="（适用时机：{condition}。）\n",
+    waiting="\n〔记忆触发条件〕另有 {count} 条会在适用时给出全文。\n",
+    later="（适用时会给出全文。）\n",
+    triggered="〔记忆触发〕用户保存的记忆中，适用于这一步的内容。\n",
+    check_change="这一步改动了它们涉及的文件。请对照检查这次改动，必要时改正。\n",
+    denied="〔记忆拦截〕用户保存的记忆禁止这次调用，因此没有执行。请照这条记忆去做，不要换一种方式达到同样的效果。\n",
+    asking="〔记忆拦截〕这次调用需要用户同意。无法弹出询问时，用户可以用 `memark session set --allow {code}` 放行一次。\n",
+    unapproved="〔记忆拦截〕这次调用需要用户同意，因此没有执行。请询问用户。用户同意的话，由用户在自己的终端运行 `memark session set --allow {code}`，之后你可以原样重试。\n",
+    built_in="它会确认或改动用户的记忆，这应由用户来做。智能体请用 memory_write 或 memory_revise 提议。\n",
 )

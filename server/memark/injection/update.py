@@ -36,6 +36,11 @@ def delta(
     legends = Legends(words)
     spelt_out: list[Block] = []
 
+    def announce(block: Block) -> str:
+        records[block.entry.id] = block.sent_version("title")
+        legends.add(block)
+        return block.title_line + words.later
+
     def spell_out(block: Block) -> str:
         shown = fitted(block, settings, words)
         records[block.entry.id] = block.sent_version("whole" if shown is block else "part")
@@ -43,13 +48,20 @@ def delta(
         legends.add(block)
         return shown.text
 
-    added = list(map(spell_out, source.noted(additions)))
+    added = [announce(block) for block in additions if source.waits(block.entry)]
+    added += map(
+        spell_out, source.noted([block for block in additions if not source.waits(block.entry)])
+    )
     stated, rewritten = [], []
     present = _present(source, sent)
     for memory_id, before in sent.records.items():
         if block := present.get(memory_id):
             after = block.sent_version(before.extent)
-            if _needs_text(before, after):
+            if before.extent == "title" and source.waits(block.entry):
+                records[memory_id] = after
+                if (before.title, before.strength) != (after.title, after.strength):
+                    stated.append(announce(block) + _renamed(before, after, words))
+            elif _needs_text(before, after):
                 rewritten.append(
                     spell_out(source.noted([block])[0]) + _renamed(before, after, words)
                 )

@@ -11,7 +11,7 @@ from memark.messages import MemarkError, tr
 from memark.sessions import restrictions
 from memark.store.layout import Layout
 
-_VERSION = 2
+_VERSION = 3
 """Raise this with each new table or column. Installs of other versions share the file, so only add."""
 _TABLES = (
     """sessions (
@@ -22,6 +22,8 @@ _TABLES = (
     )""",
     "calls (host TEXT, way TEXT, at REAL NOT NULL, event TEXT NOT NULL, PRIMARY KEY (host, way))",
     "events (session TEXT PRIMARY KEY, event TEXT NOT NULL, hook TEXT NOT NULL, at REAL NOT NULL)",
+    "subagents (id TEXT, session TEXT, sent TEXT NOT NULL, PRIMARY KEY (id, session))",
+    "approvals (code TEXT PRIMARY KEY, session TEXT, guards TEXT, granted REAL, used_by TEXT)",
     # When this database took the place of a damaged one, if it did.
     "replacement (at REAL NOT NULL)",
 )

@@ -12,8 +12,10 @@ from typing import Any, NamedTuple
 
 from memark.messages import MemarkError
 from memark.sessions import database, restrictions, sent
+from memark.sessions.approvals import Approvals
 from memark.sessions.selection import Selection, default_selection
 from memark.sessions.sent import SentState
+from memark.sessions.subagents import Subagents
 from memark.sessions.titles import safe_name
 from memark.store.layout import Layout
 from memark.store.settings import Settings
@@ -93,6 +95,7 @@ class Sessions:
         self.write_error = write_error
         """Why nothing can be stored. Choices are then read as usual, and no session has a sent state."""
         self.has_new_choices = False
+        self.subagents, self.approvals = Subagents(db), Approvals(db)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -174,6 +177,8 @@ class Sessions:
         """Forget the sessions that have been idle for longer than `sessionDays`."""
         oldest = time.time() - settings.session_days * 86_400
         self._db.execute("DELETE FROM sessions WHERE active < ?", [oldest])
+        for table in ("subagents", "approvals"):
+            self._db.execute(f"DELETE FROM {table} WHERE session NOT IN (SELECT id FROM sessions)")
 
     def sent_state(self, session_id: str) -> SentState | None:
         row = self._db.execute("SELECT held FROM sessions WHERE id = ?", [session_id]).fetchone()

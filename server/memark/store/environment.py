@@ -1,15 +1,17 @@
-"""Environment variables, and where the library is."""
+"""Environment variables, and where the library is. The hook's quick test imports this module."""
 
 import os
-from typing import Literal, NamedTuple
 
-from memark.messages import MemarkError, tr
 from memark.store.json_file import read_json
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
 
-class Location(NamedTuple):
-    path: str
-    source: Literal["variable", "saved", "default"]
+
+class Location:
+    def __init__(self, path: str, source: 'Literal["variable", "saved", "default"]') -> None:
+        self.path, self.source = path, source
 
 
 def variable(name: str) -> tuple[str, str] | None:
@@ -36,6 +38,8 @@ def locate() -> Location:
     try:
         saved = read_json(pointer_file()).get("library")
     except ValueError as error:
+        from memark.messages import MemarkError, tr
+
         # Falling back to the default would quietly start a second library.
         raise MemarkError(
             "damaged-config",

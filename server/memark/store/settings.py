@@ -39,6 +39,7 @@ class Settings(NamedTuple):
     sync_branch: str = "main"
     auto_pull: bool = True
     auto_push: bool = True
+    guard_library: bool = True
 
 
 class Limits(NamedTuple):

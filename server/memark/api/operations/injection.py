@@ -1,19 +1,27 @@
 """Operations for injection: previews, capacity and sessions."""
 
+import os
 from collections.abc import Sequence
 
 from memark.api.operation import Operation
 from memark.api.operations import sessions as session_operations
-from memark.hosts.registry import HostId, host_limits
+from memark.connect.upgrades import session_limits
+from memark.hosts import registry
+from memark.hosts.base import HostLimits
+from memark.hosts.registry import HostId
+from memark.hosts.tool_calls import ToolCall
 from memark.index.team import current
 from memark.injection import capacity as capacities
 from memark.injection import delivery
+from memark.injection.budget import budget_chars
+from memark.injection.explain import explain_call
+from memark.injection.triggers import CallRequest, CallResponder
 from memark.library.destination import find_folder
 from memark.library.library import Library
 from memark.library.lookup import find
 from memark.messages import MemarkError, tr
 from memark.sessions.selection import ALL, Selection, default_selection
-from memark.sessions.store import open_sessions
+from memark.sessions.store import Sessions, open_sessions
 from memark.store.projects import project_at
 
 
@@ -27,12 +35,21 @@ def inject(
     prompt: str = "",
     fresh: bool = False,
     deliver: bool = False,
+    path: str = "",
+    command: str = "",
+    error: str = "",
+    explain: bool = False,
+    why: Sequence[str] = (),
 ) -> delivery.Delivery:
     """Return the text that a session's model gets next, or with `fresh` its whole snapshot.
 
     Without `session`, this previews a new session, or all memories if new sessions load nothing.
     `all`, or `folders` and `memories`, preview that selection instead. The text is marked as sent
     only if `deliver` is true.
+
+    With `path`, `command` or `error`, it returns the answer to a tool call that changes that file,
+    runs that command or fails with that output. `explain` adds why each memory comes or does not,
+    and `why` names memories that the explanation must cover.
     """
     settings = library.settings()
     selection = ALL if all else None
@@ -60,12 +77,82 @@ def inject(
         request = delivery.Request(
             session=session,
             project=key,
-            limits=host_limits(host or (known.host if known else None), cwd),
+            limits=_limits(
+                library,
+                host or (known.host if known else None),
+                cwd,
+                is_preview=not (known or deliver),
+            ),
             prompt=prompt,
             fresh=fresh,
             selection=selection,
         )
+        if path or command or error:
+            if prompt:
+                raise MemarkError(
+                    "bad-request", tr("Give either a prompt or a tool call, not both.")
+                )
+            folder = library.cwd or cwd or os.getcwd()
+            call = ToolCall(
+                folder,
+                command,
+                writes=[path] if path else (),
+                output=error or None,
+                failed=bool(error),
+            )
+            asked = why if explain or why else None
+            return _answer_call(
+                library, sessions, request, call, cwd or folder, asked, deliver=deliver
+            )
         return delivery.deliver(library.index, sessions, settings, request, preview=not deliver)
+
+
+def _answer_call(
+    library: Library,
+    sessions: Sessions,
+    request: delivery.Request,
+    call: ToolCall,
+    folder: str,
+    asked: Sequence[str] | None,
+    *,
+    deliver: bool,
+) -> delivery.Delivery:
+    """`asked` is None if no explanation is wanted."""
+    index, settings, host = library.index, library.settings(), registry.find(request.limits.host)
+    call_request = CallRequest(
+        call,
+        folder,
+        request.project,
+        None if request.fresh else request.session,
+        limits=request.limits,
+        can_ask=host.can_ask if host else True,
+        selection=request.selection,
+    )
+    responder = CallResponder(index, settings, call_request)
+    with sessions.writing():
+        response = responder.respond(sessions, preview=not deliver)
+    verdicts = []
+    if asked is not None:
+        entries = [find(index, memory) for memory in asked]
+        verdicts = explain_call(index, call_request, responder, response, entries)
+    text = response.refusal or response.text
+    is_paused = "paused" in response.withheld.values()
+    return delivery.Delivery(
+        text,
+        "triggers" if text else "none",
+        silence="paused" if is_paused and not text else None,
+        stats=delivery.Stats(len(text), budget_chars(settings), paused=is_paused),
+        guard=response.guard,
+        explanation=tuple(verdicts),
+    )
+
+
+def _limits(
+    library: Library, name: str | None, cwd: str | None, *, is_preview: bool = True
+) -> HostLimits:
+    """A preview for no particular host assumes tool hooks, which most hosts have."""
+    host = registry.find(name)
+    return session_limits(library.layout, host, cwd) if host else HostLimits(tool_hooks=is_preview)
 
 
 def capacity(library: Library, host: HostId | None = None) -> capacities.Capacity:
@@ -76,8 +163,8 @@ def capacity(library: Library, host: HostId | None = None) -> capacities.Capacit
         library.index,
         library.settings(),
         project.key if project else None,
-        host_limits(host, library.cwd),
-        {name: host_limits(name, library.cwd) for name in hosts},
+        _limits(library, host, library.cwd),
+        {name: _limits(library, name, library.cwd) for name in hosts},
     )
 
 
@@ -98,5 +185,6 @@ OPERATIONS = (
     Operation("sessions.add", session_operations.add_to_session),
     Operation("sessions.pause", session_operations.pause),
     Operation("sessions.resume", session_operations.resume),
+    Operation("sessions.allow", session_operations.allow_call),
     Operation("sessions.default", session_operations.set_default),
 )

@@ -17,6 +17,7 @@ from memark.library.destination import find_folder
 from memark.library.library import Library
 from memark.library.lookup import find
 from memark.messages import MemarkError, tr
+from memark.sessions.approvals import StoppedCall
 from memark.sessions.selection import ALL, Mode, Selection, default_selection, selected
 from memark.sessions.sent import Limit, SentState
 from memark.sessions.store import Session, Sessions, open_sessions
@@ -170,13 +171,29 @@ def add_to_session(
 
 
 def pause(library: Library, sessions: Sequence[str] = (), all: bool = False) -> SessionList:
-    """Stop sending memory to some sessions, by default the latest, or to `all`. Choices are kept."""
+    """Stop sending memory to some sessions, by default the latest, or to `all`. Choices are kept.
+
+    A pause also suspends the guards, except for the built-in one.
+    """
     return _set_paused(library, sessions, everywhere=all, paused=True)
 
 
 def resume(library: Library, sessions: Sequence[str] = (), all: bool = False) -> SessionList:
     """Resume some paused sessions, by default the latest. `all` ends a pause of every session."""
     return _set_paused(library, sessions, everywhere=all, paused=False)
+
+
+def allow_call(library: Library, code: str) -> StoppedCall:
+    """Let a call that an `ask` guard has stopped through once, if the agent repeats it within an hour."""
+    with open_sessions(library.layout) as sessions, sessions.writing():
+        if sessions.write_error:
+            raise sessions.write_error
+        call = sessions.approvals.grant(code.strip().lower())
+    if call is None:
+        raise MemarkError(
+            "unknown-call", tr("No stopped call has the code {code}.", code=code[:40])
+        )
+    return call
 
 
 def set_default(library: Library, mode: Mode, folders: Sequence[str] = ()) -> SessionList:

@@ -20,6 +20,15 @@ _host_option = click.option(
 @click.option("--session", "session_id", metavar="ID", help="Preview what this session gets next.")
 @_host_option
 @click.option("--prompt", default="", help="Include the memories that match this prompt.")
+@click.option("--path", default="", help="Preview a tool call that changes this file.")
+@click.option(
+    "--command", "line", default="", help="Preview a tool call that runs this shell line."
+)
+@click.option("--error", default="", help="Preview a command that fails with this output.")
+@click.option("--explain", is_flag=True, help="Also say why each memory comes, or does not.")
+@click.option(
+    "--why", multiple=True, metavar="ID", help="Explain this memory too. Repeat it for more."
+)
 @click.option(
     "--fresh", is_flag=True, help="Show the session's whole snapshot, not only what is new."
 )
@@ -29,6 +38,11 @@ def inject(
     session_id: str | None,
     host: str | None,
     prompt: str,
+    path: str,
+    line: str,
+    error: str,
+    explain: bool,
+    why: tuple[str, ...],
     fresh: bool,
 ) -> None:
     """Show the text that a model would be given. Nothing is marked as sent.
@@ -39,7 +53,17 @@ def inject(
         raise click.UsageError(tr("Give either --all or --session, not both."))
     maintenance.try_refresh_warnings(console.library)
     result = console.call(
-        "inject", all=everything, session=session_id, host=host, prompt=prompt, fresh=fresh
+        "inject",
+        all=everything,
+        session=session_id,
+        host=host,
+        prompt=prompt,
+        fresh=fresh,
+        path=path,
+        command=line,
+        error=error,
+        explain=explain,
+        why=why,
     )
     console.show(result, _describe_injection)
     console.warn_of_unread_files()
@@ -87,6 +111,27 @@ def _describe_injection(result: Json) -> None:
     }
     if result["silence"]:
         say(silences[result["silence"]], err=True, dim=True)
+    elif not result["text"]:
+        say(tr("Nothing would be sent."), err=True, dim=True)
+    if result["guard"] == "deny":
+        say(tr("A guard would refuse this call."), err=True, fg="red")
+    elif result["guard"]:
+        say(tr("A guard would ask you about this call."), err=True, fg="yellow")
+    for verdict in result["explanation"]:
+        _describe_verdict(verdict)
+
+
+def _describe_verdict(verdict: Json) -> None:
+    outcome, colour = {
+        "comes": (tr("comes"), "green"),
+        "denies": (tr("denies"), "red"),
+        "asks": (tr("asks"), "yellow"),
+        "withheld": (tr("withheld"), "yellow"),
+        "no-match": (tr("no match"), None),
+    }[verdict["outcome"]]
+    short = styled(short_id(verdict["id"]), fg="cyan")
+    click.echo(f"{styled(outcome.ljust(8), fg=colour)}  {short}  {styled(verdict['title'])}")
+    say(f"{'':10}{verdict['reason']}", dim=True)
 
 
 def _describe_capacity(report: Json) -> None:

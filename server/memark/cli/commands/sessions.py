@@ -45,17 +45,24 @@ def show_session(console: Console, session_id: str | None) -> None:
 @_session_option
 @_folder_option
 @_memory_option
+@click.option("--allow", metavar="CODE", help="Let a call that a guard has stopped through once.")
 def set_session(
     console: Console,
     mode: str | None,
     session_id: str | None,
     folders: tuple[str, ...],
     memories: tuple[str, ...],
+    allow: str | None,
 ) -> None:
-    """Choose what a session loads from its next prompt on.
+    """Choose what a session loads from its next prompt on, or allow one of its calls.
 
     --folder and --memory select the mode custom. The mode default clears the session's own choice.
     """
+    if allow is not None:
+        if mode or folders or memories:
+            raise click.UsageError(tr("Give --allow without a mode, a folder or a memory."))
+        console.show(console.call("sessions.allow", code=allow), _describe_approval)
+        return
     if mode in (None, "custom") and not (folders or memories):
         raise click.UsageError(
             tr("Give a mode (none, all or default), or at least one --folder or --memory.")
@@ -86,9 +93,10 @@ def add_to_session(
 @_session_option
 @_all_option
 def pause(console: Console, session_id: str | None, everywhere: bool) -> None:
-    """Stop sending memory to one session, or to all. Their selections are kept."""
+    """Stop sending memory to one session, or to all, and suspend their guards."""
     ids = [] if session_id is None else [session_id]
     console.show(console.call("sessions.pause", sessions=ids, all=everywhere), _describe_sessions)
+    say(tr("Your guards stop no call during the pause."), err=True, fg="yellow")
 
 
 @command("resume", session)
@@ -109,6 +117,12 @@ def set_default(console: Console, mode: str | None, folders: tuple[str, ...]) ->
         raise click.UsageError(tr("Give a mode (ask, none or all), or at least one --folder."))
     result = console.call("sessions.default", mode=mode or "custom", folders=folders)
     console.show(result, _describe_default)
+
+
+def _describe_approval(call: Json) -> None:
+    for title in call["guards"] or [tr("The built-in guard")]:
+        say(title, bold=True)
+    say(tr("The call is allowed once, within an hour. Tell the agent to repeat it."))
 
 
 def _describe_sessions(listed: Json) -> None:

@@ -67,6 +67,14 @@ def keywords(when: When) -> dict[str, list[str]]:
 
     The index stores them, so that the hook reads only the few patterns that may match.
     """
+    return {
+        kind: sorted({words[0] if words else "" for words in patterns})
+        for kind, patterns in required_words(when).items()
+    }
+
+
+def required_words(when: When) -> dict[str, list[tuple[str, ...]]]:
+    """By kind, and for each pattern, the words that a matching text contains, the longest first."""
     literals = {
         "paths": [
             "".join(token if len(token) == 1 else "*" for token in globs.TOKEN.findall(glob))
@@ -81,7 +89,9 @@ def keywords(when: When) -> dict[str, list[str]]:
         "errors": list(when.errors),
     }
     return {
-        kind: sorted({max(re.split(r"\W+", folded(text)), key=len) for text in texts})
+        kind: [
+            tuple(sorted(re.findall(r"\w+", folded(text)), key=len, reverse=True)) for text in texts
+        ]
         for kind, texts in literals.items()
         if texts
     }

@@ -1,0 +1,164 @@
+"""What a tool call does: the commands that it runs, and the files that it reads or changes."""
+
+import os
+from collections import deque
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+from memark.hosts.tool_calls import ToolCall
+from memark.store.checkouts import repository
+from memark.store.layout import Layout
+from memark.text.shell.words import Glob
+
+MAX_FILES = 5000
+"""How many files are looked at in a folder that is removed, or for a pattern with `**`."""
+
+_DISPOSABLE = frozenset(
+    (".git", "node_modules", ".venv", "venv", "__pycache__", "dist", "build", "target", ".next")
+)
+"""Removing one of these is routine, and they hold copies of files that a pattern may be about."""
+
+
+class File(NamedTuple):
+    path: str
+    """Absolute, without `..`. A file that is reached through a link is listed under both paths."""
+    changes: bool
+    removes: bool = False
+
+
+class Actions(NamedTuple):
+    commands: list[Sequence[str]]
+    files: list[File]
+
+
+def actions_of(call: ToolCall) -> Actions:
+    files = [
+        file
+        for use, paths in (("read", call.reads), ("write", call.writes), ("remove", call.removes))
+        for path in paths
+        for file in _resolved(os.path.join(call.folder, os.path.expanduser(path)), use)
+    ]
+    if not call.command:
+        return Actions([], files)
+    from memark.text.shell.files import files_of
+    from memark.text.shell.lines import commands_in
+
+    commands = commands_in(call.command, call.folder, repository(call.folder)[0], os.environ)
+    for command in commands:
+        for path, use, sources in files_of(command):
+            if use == "mention" and not os.path.isfile(path):
+                continue
+            if sources and (path.endswith("/") or os.path.isdir(path)):
+                origins = (_in_folder(command.folder or "", source) for source in sources)
+                names = [
+                    os.path.basename(found) for origin in origins for found in _matching(origin)
+                ]
+                targets = [os.path.join(path, name) for name in names]
+            else:
+                targets = _matching(path) if use in ("write", "remove") else [path]
+            files += [file for target in targets for file in _resolved(target, use)]
+    return Actions([command.words for command in commands], list(dict.fromkeys(files)))
+
+
+def files_below(folder: str) -> list[str]:
+    """The first `MAX_FILES` files and folders, nearest first. Links are not followed."""
+    is_skipped = os.path.islink(folder) or os.path.basename(folder) in _DISPOSABLE
+    return [] if is_skipped else list(islice(_walk(folder), MAX_FILES))
+
+
+class Place(NamedTuple):
+    relative: str
+    """From the root of the checkout, with forward slashes. A folder's ends with one."""
+    is_in_project: bool
+    """If false, the file is in another repository, where only global memories apply."""
+
+
+class Checkouts:
+    """Finds the checkout that a path is in, for a session of `project` that started in `folder`."""
+
+    def __init__(self, layout: Layout, project: str | None, folder: str) -> None:
+        self._layout, self._project = layout, project
+        self._folder = os.path.realpath(folder)
+        self._git = repository(self._folder)[1]
+        self._root_of = cache(self._find_root)
+
+    def place(self, path: str) -> Place | None:
+        is_folder = os.path.isdir(path)
+        found = self._root_of(path if is_folder else os.path.dirname(path))
+        if found is None:
+            return None
+        relative = path[len(found[0]) :].replace(os.sep, "/").strip("/")
+        return Place(relative + "/" * is_folder, found[1])
+
+    def _find_root(self, folder: str) -> tuple[str, bool] | None:
+        """The innermost checkout of the project, which can be a worktree inside another."""
+        folders = [folder]
+        while (parent := os.path.dirname(folders[-1])) != folders[-1]:
+            folders.append(parent)
+        roots = [root for root in folders if os.path.exists(os.path.join(root, ".git"))]
+        for root in roots:
+            if repository(root)[1] == self._git or (
+                self._project and self._project_at(root)[0] == self._project
+            ):
+                return root, True
+        if self._git is None:
+            own = self._project_at(self._folder)[1] if self._project or not roots else None
+            for root in folders:
+                if os.path.realpath(root) == own:
+                    return root, True
+        return (roots[0], False) if roots else None
+
+    def _project_at(self, folder: str) -> tuple[str | None, str]:
+        """The key and the root of a folder's project."""
+        from memark.store.projects import project_at  # not needed within the session's own clone
+
+        project = project_at(self._layout, folder)
+        return (project.key, project.root or folder) if project else (None, folder)
+
+
+def _resolved(path: str, use: str) -> Iterator[File]:
+    parent, name = os.path.split(path)
+    # Removing a link leaves its target as it is.
+    keeps_link = use == "remove" and name not in ("", ".", "..")
+    real = os.path.join(os.path.realpath(parent), name) if keeps_link else os.path.realpath(path)
+    plain = os.path.abspath(path)
+    # After a link, `..` leads somewhere else than it seems to.
+    is_same = plain != real and os.path.realpath(plain) == os.path.realpath(real)
+    for found in (real, plain) if is_same else (real,):
+        yield File(found, use in ("write", "remove"), use == "remove")
+
+
+def _in_folder(folder: str, word: str) -> str:
+    path = os.path.join(folder, word.replace("\0", "_")).rstrip("/")
+    return Glob(path) if isinstance(word, Glob) else path
+
+
+def _matching(path: str) -> list[str]:
+    """What the shell expands a word to. Without a match, `**` gives nothing, as `find` would."""
+    if not isinstance(path, Glob):
+        return [path]
+    import glob
+
+    start, recurses, name = path.partition("/**/")
+    if not recurses:
+        return list(islice(glob.iglob(path), MAX_FILES)) or [str(path)]
+    folders = [start] if os.path.isdir(start) else glob.glob(start)
+    below = (found for folder in folders for found in files_below(folder.rstrip("/")))
+    return [found for found in below if fnmatchcase(found, f"*/{name}")]
+
+
+def _walk(top: str) -> Iterator[str]:
+    pending = deque([top])
+    while pending:
+        try:
+            with os.scandir(pending.popleft()) as entries:
+                for entry in entries:
+                    if entry.name not in _DISPOSABLE:
+                        yield entry.path
+                        if entry.is_dir(follow_symlinks=False):
+                            pending.append(entry.path)
+        except OSError:
+            continue

@@ -1,0 +1,228 @@
+"""Shell lines as agents write them. Each goes through the quick test and then the real matcher."""
+
+import json
+import os
+import time
+
+import pytest
+
+from memark.hook import quick_test, trigger_cache
+from tests.support.world import record
+
+INSTALLS = [
+    "npm install",
+    "npm  -g install typescript",
+    "/usr/local/bin/npm install",
+    "cd web && npm install && npm test",
+    "npm ci || npm install",
+    "true; npm install &",
+    "ls\nnpm install",
+    "ls\n\\npm install",
+    "yes | npm install 2>&1 | tail -5",
+    "npm > log install",
+    "(cd web; npm install)",
+    "{ npm install; } > log 2>&1",
+    "! npm install",
+    "if [ ! -d node_modules ]; then npm install; fi",
+    "for d in api web; do (cd $d && npm install); done",
+    "for tool in pnpm npm; do $tool install; done",
+    "while true; do npm install && break; done",
+    "case $x in a) npm install;; esac",
+    "setup() { npm install; }; setup",
+    "out=$(npm install)",
+    "export OUT=$(npm install)",
+    'echo "Result: $(npm install)"',
+    "echo `date` `npm install`",
+    "diff <(npm install) old",
+    "CI=1 npm install",
+    "PM=npm; $PM install",
+    'run="npm install"; $run',
+    "\"npm\" 'install'",
+    "np\\m ins\\\ntall",
+    "npm \\\n  install",
+    "$(which npm) install",
+    "sudo -u deploy -E npm install",
+    "env -i PATH=/bin npm install",
+    "timeout -s KILL 60 npm install",
+    "time nice -n 5 nohup npm install",
+    "command npm install",
+    "npx -y npm@10 install",
+    "uv run --with nodejs npm install",
+    "pnpm --filter web exec npm install",
+    "bash -lc 'cd web && npm install'",
+    "bash -euo pipefail -c 'npm install'",
+    "sudo sh -c \"sh -c 'npm install'\"",
+    "eval 'npm install'",
+    "echo 'npm install' | sh",
+    "bash <<'EOF'\nnpm install\nEOF",
+    "cat <<EOF | bash\nnpm install\nEOF",
+    "bash <<< 'npm install'",
+    "cat > a <<EOF\n$(npm install)\nEOF",
+    "cat > a <<EOF && npm install\ntext\nEOF",
+    "cat > a <<EOF; npm install\ntext\nEOF",
+    "cat > a <<'EOF'\nit's text\nEOF\nnpm install",
+    "cat deps | xargs -n 1 npm install",
+    "find . -name package.json -execdir npm install \\;",
+    "npm install # it's needed",
+    "npm.cmd install",
+    "echo 安装 && npm install",
+    " && ".join(["true"] * 2000 + ["npm install"]),
+]
+NOT_INSTALLS = [
+    "echo 'npm install'",
+    "echo npm install",
+    'echo "then; npm install"',
+    "echo '$(npm install)'",
+    'echo "\\$(npm install)"',
+    "printf '%s\\n' 'a && npm install' >> NOTES",
+    "pnpm install",
+    "sudo pnpm install",
+    "npm installer",
+    "npm test && make install",
+    "npm test | grep install",
+    "npm test # then npm install",
+    "# npm install",
+    "git commit -m 'Run npm install first'",
+    'git commit -m "Docs\n\nnpm install is slow"',
+    "git commit -m \"$(cat <<'EOF'\nDon't run `npm install` (ever)\n\nnpm install\nEOF\n)\"",
+    "cat > README.md <<'EOF'\nnpm install\n$(npm install)\nEOF",
+    "cat <<-EOF\n\tnpm install\n\tEOF",
+    "python - <<EOF\nnpm install\nEOF",
+    "grep -rn 'npm install' docs",
+    "rg npm install.md",
+    "sed -i 's/npm install/pnpm install/' README.md",
+    "command -v npm install",
+    "man npm install",
+    "sudo echo npm install",
+    "bash -c 'echo npm install'",
+    "bash deploy.sh 'npm install'",
+    "python -c 'print(\"npm install\")'",
+    "HINT='npm install'",
+    'HINT="npm install"; echo $HINT',
+    "alias i='npm install'",
+    '[[ "$x" == "npm install" ]]',
+    "echo 'unclosed npm install",
+]
+CHANGES = [
+    "echo x > src/generated/api.ts",
+    "echo x >>src/generated/new.ts",
+    "make &> src/generated/log",
+    "> src/generated/api.ts",
+    "{ echo a; echo b; } > src/generated/api.ts",
+    "cat > src/generated/api.ts <<EOF\nx\nEOF",
+    "cat <<'EOF' > src/generated/api.ts\nx\nEOF",
+    "echo x | sudo tee -a src/generated/api.ts",
+    "sed -i 's/a/b/' src/generated/api.ts",
+    "sed -i '' -e 's/a/b/' src/main.ts src/generated/api.ts",
+    "sed -Ei.before 's/a/b/' src/generated/api.ts",
+    "sed --in-place=.bak s/a/b/ src/generated/api.ts",
+    "perl -pi -e 's/a/b/' src/generated/api.ts",
+    "awk -i inplace '{print}' src/generated/api.ts",
+    "rm -f -- src/generated/api.ts",
+    "rm -rf src/generated",
+    "rm -rf src",
+    "rm -rf ./*",
+    "rm src/*/api.ts",
+    "rm -r src/gen*",
+    "rm src/{main.ts,generated/api.ts}",
+    "rm src/generated/$name",
+    "mv src/generated/api.ts /tmp/",
+    "mv src old",
+    "mv src/main.ts src/generated",
+    "cp src/main.ts src/generated/",
+    "cp -t src/generated src/main.ts",
+    "ln -sf ../main.ts src/generated/api.ts",
+    "touch src/generated/x",
+    "truncate -s 0 src/generated/api.ts",
+    "chmod +x src/generated/api.ts",
+    "dd if=/dev/null of=src/generated/api.ts",
+    "curl -sSo src/generated/api.ts https://example.com",
+    "npx prettier --write src/generated/api.ts",
+    "git rm src/generated/api.ts",
+    "git -C src mv generated/api.ts a.ts",
+    "git checkout HEAD -- src/generated/api.ts",
+    "cd src/generated && rm api.ts",
+    "cd src && cd generated && echo x > api.ts",
+    "cd docs; touch ../src/generated/x",
+    "touch src/../src/./generated/x",
+    "touch shortcut/x",
+    "cd shortcut && touch x",
+    'touch "$PWD/src/generated/x"',
+    'touch "$(git rev-parse --show-toplevel)/src/generated/x"',
+    'out=src/generated; echo x > "${out}/a b.ts"',
+    'for f in src/generated/*.ts; do sed -i s/a/b/ "$f"; done',
+    "find src -name 'api.*' -delete",
+    "find . -name '*.ts' -exec sed -i s/a/b/ {} +",
+    "find src -name '*.ts' | xargs rm",
+    "find src -name api.ts | while read f; do rm $f; done",
+    "sed -i s/a/b/ $(find src -name '*.ts')",
+    "sh -c 'rm src/generated/api.ts'",
+    "apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: src/generated/api.ts\n*** End Patch\nEOF",
+    "git apply <<'EOF'\n--- a/src/generated/api.ts\n+++ b/src/generated/api.ts\nEOF",
+]
+NOT_CHANGES = [
+    "cat src/generated/api.ts",
+    "cat src/generated/api.ts > copy.ts",
+    "wc -l < src/generated/api.ts 2>&1",
+    "grep -rn x src/generated >/dev/null",
+    "sed -n 1,5p src/generated/api.ts",
+    "sed -i 's|src/generated/|gen/|' src/main.ts",
+    "perl -ne 'print' src/generated/api.ts",
+    "cp src/generated/api.ts /tmp/",
+    "cp -r src backup",
+    "echo 'rm src/generated/api.ts'",
+    "echo src/generated/ >> .gitignore",
+    "echo 'a > src/generated/api.ts'",
+    "git add src/generated && git commit -m 'rm src/generated/api.ts'",
+    "git rm --cached src/generated/api.ts",
+    "git restore --staged src/generated/api.ts",
+    "git diff -- src/generated",
+    "npx prettier --check src/generated/api.ts",
+    "(cd src/generated && ls); rm api.ts",
+    "cd src/generated && ls && cd - && touch x",
+    "cd $ELSEWHERE && rm src/generated/api.ts",
+    "tmp=$(mktemp -d); touch $tmp/generated/x",
+    "touch /tmp/generated/x",
+    "touch src/generated/../other.ts",
+    "rm shortcut",
+    "rm -rf node_modules docs",
+    "rm src/*.ts",
+    "find . -name '*.pyc' -delete",
+    "find src -name '*.ts' | xargs wc -l",
+]
+
+
+@pytest.fixture
+def is_stopped(world):
+    (world.project / ".git").mkdir()
+    for path in ("src/main.ts", "src/generated/api.ts", "docs/a.md", "node_modules/x/generated/a"):
+        (world.project / path).parent.mkdir(parents=True, exist_ok=True)
+        (world.project / path).touch()
+    os.symlink(world.project / "src/generated", world.project / "shortcut")
+    world.write(
+        "MEMORY.md",
+        record(1, "## Use pnpm", when={"commands": ["npm install"]}, guard="deny"),
+        record(2, "## Generated", when={"paths": ["**/generated/**"]}, guard="deny"),
+    )
+    world.op("list")
+    time.sleep(0.03)  # a file that has only just changed is not cached
+    index = world.library.index
+    trigger_cache.store(index, trigger_cache.signatures_if_outdated(index))
+
+    def is_stopped(line):
+        call = {"tool_name": "Bash", "tool_input": {"command": line}, "cwd": str(world.project)}
+        passes = quick_test.is_needed(json.dumps(call).encode())
+        assert quick_test.load(str(world.root))
+        return passes and world.op("inject", command=line)["guard"] == "deny"
+
+    return is_stopped
+
+
+@pytest.mark.parametrize("lines", [INSTALLS, CHANGES], ids=["commands", "files"])
+def test_a_guard_sees_through_the_shells_forms(is_stopped, lines):
+    assert [line[:80] for line in lines if not is_stopped(line)] == []
+
+
+@pytest.mark.parametrize("lines", [NOT_INSTALLS, NOT_CHANGES], ids=["commands", "files"])
+def test_text_and_reads_trip_no_guard(is_stopped, lines):
+    assert [line for line in lines if is_stopped(line)] == []
