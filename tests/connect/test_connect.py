@@ -190,7 +190,7 @@ def test_the_hook_and_the_server_follow_the_library_together(world, monkeypatch,
     world.op("connect", host=host, apply=True)
     monkeypatch.setenv("MEMARK_DIR", str(world.root))
     world.op("connect", host=host, apply=True)
-    assert mentions() == 4
+    assert mentions() == 6  # five hooks and the server
     monkeypatch.delenv("MEMARK_DIR")
     world.op("connect", host=host, apply=True)
     assert mentions() == 0

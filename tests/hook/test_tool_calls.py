@@ -11,6 +11,7 @@ import pytest
 
 from memark.hosts.registry import HOST_IDS
 from tests.support.agent import Agent
+from tests.support.team import GUARD, PNPM, Team
 from tests.support.world import mem, record
 
 MEMORIES = (
@@ -118,6 +119,18 @@ def test_a_hand_edit_takes_effect_on_the_next_call(world, agent):
     assert "CSS-TEXT" in agent.write("a.css")
     world.write("folders/new.md", record(2, "## Docs\nDOCS-TEXT", when={"paths": ["*.md"]}))
     assert "DOCS-TEXT" in agent.write("a.md")
+
+
+@pytest.mark.slow
+def test_a_teams_guard_holds_from_the_call_after_it_is_fetched(world):
+    team, agent = Team(world, pnpm=PNPM).clone().trust(), Agent(world)
+    assert agent.run("git push --force") == ""
+    team.merge(push=GUARD)
+    world.git("fetch", "-q")
+    assert "It loses commits." in agent.run("git push --force")
+    time.sleep(0.03)
+    agent.run("ls")
+    assert "It loses commits." in agent.run("git push --force")
 
 
 def test_a_call_that_triggers_nothing_imports_next_to_nothing(world, agent):

@@ -42,7 +42,7 @@ def store(index: Index, signatures: Signatures) -> None:
         return
     marker = changes.marker_file(index.layout)
     signatures = [*signatures, (marker, quick_test.signature(marker))]
-    live = filters.STANDING & filters.ACTIVE
+    live = filters.STANDING & filters.ACTIVE & filters.ANY_OWNER
     words: dict[str, set[tuple[str, ...]]] = {kind: set() for kind in (*TRIGGER_KINDS, "guarded")}
     for memory in queries.triggered(index, live):
         for kind, patterns in required_words(memory.when).items():

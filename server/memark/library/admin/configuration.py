@@ -158,4 +158,7 @@ def _descriptions() -> dict[str, str]:
         "syncBranch": tr("The Git branch that the library syncs with."),
         "autoPull": tr("Download changes automatically."),
         "autoPush": tr("Upload changes automatically."),
+        "guardLibrary": tr(
+            "Ask before an agent reviews memories, changes settings or writes into the library."
+        ),
     }
