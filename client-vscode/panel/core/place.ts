@@ -4,7 +4,7 @@ import type { Translate } from "../../shared/translator.ts";
 import { type Filter, type Overview, scopeOf, type Shelf } from "./types.ts";
 
 export type ListPlace =
-  | { view: "all" | "unfiled" | "archive" | "trash" | "log" | "reflection" }
+  | { view: "all" | "unfiled" | "archive" | "trash" | "log" | "reflection" | "team" }
   | { view: "inbox"; folder?: string }
   | { view: "folder"; id: string; project?: string }
   | { view: "project"; project: string | null }
@@ -33,6 +33,8 @@ export function filterOf(place: ListPlace): Filter & { ids?: string[] } {
   switch (place.view) {
     case "all":
       return {};
+    case "team":
+      return { team: true };
     case "unfiled":
       return { folder: "" };
     case "inbox":
@@ -84,6 +86,7 @@ export function nameOf(place: Place, overview: Overview | undefined, t: Translat
       return {
         all: t("All memories"),
         unfiled: t("Unfiled"),
+        team: t("Team"),
         archive: t("Archive"),
         trash: t("Trash"),
         log: t("Daily logs"),

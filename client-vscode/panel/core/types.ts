@@ -10,7 +10,7 @@ export type Project = Overview["projects"][number];
 export type Shelf = Card["shelf"];
 export type Strength = Card["strength"];
 export type Sort = NonNullable<Request<"list">["sort"]>;
-export type Filter = Pick<Request<"list">, "shelf" | "folder" | "scope" | "projectKey" | "tags" | "journal">;
+export type Filter = Pick<Request<"list">, "shelf" | "folder" | "scope" | "projectKey" | "tags" | "journal" | "team">;
 
 /** Converts a project key, or null for the global scope, to the request fields that operations take. */
 export function scopeOf(project: string | null): { scope: "global" } | { projectKey: string } {

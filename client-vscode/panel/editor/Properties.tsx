@@ -82,7 +82,11 @@ function StrengthField({ fields: { title, body, tags, strength }, set }: Omit<Pr
 export function Origin({ memory }: { memory: Detail }) {
   const { t, translator, sessions } = usePanel();
   const session = sessions?.sessions.find(({ id }) => id === memory.session)?.title;
+  const { team } = memory;
   const facts = [
+    team && t("A team memory: saving edits {path}, for you to commit", { path: memory.path }),
+    team?.commit &&
+      t("Last changed by {author} in {commit}", { author: team.author ?? "", commit: team.commit.slice(0, 10) }),
     memory.source === "auto" &&
       (session ? t("Written by an agent in “{session}”", { session }) : t("Written by an agent")),
     memory.source === "import" && (memory.origin ? t("Imported from {path}", { path: memory.origin }) : t("Imported")),

@@ -53,7 +53,8 @@ export function Badges({ memory, findings = [] }: { memory: Card | Detail; findi
           </Badge>
         );
       })}
-      {!memory.enabled && <Badge icon="circle-slash">{t("Disabled")}</Badge>}
+      {!memory.enabled && <Badge icon="circle-slash">{memory.team ? t("Muted") : t("Disabled")}</Badge>}
+      {memory.team && <Badge icon="organization">{memory.team.merged ? t("Team") : t("Team, not merged")}</Badge>}
       {memory.journal && <Badge icon="calendar">{t("Unreviewed")}</Badge>}
       {memory.mergedInto && <Badge icon="merge">{t("Merged")}</Badge>}
       {!memory.anchored && (

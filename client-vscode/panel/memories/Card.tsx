@@ -68,7 +68,9 @@ export function Card({ item, findings, active, selected, onToggle, onMenu, ...re
 function Content({ item, findings }: Pick<Props, "item" | "findings">) {
   const { t, translator } = usePanel();
   const cut = item.bodyChars > Array.from(item.excerpt).length;
-  const home = [item.projectName, item.folder].filter(Boolean).join(" / ");
+  const home = item.team?.commit
+    ? [item.team.author, item.team.commit.slice(0, 7)].join(" · ")
+    : [item.projectName, item.folder].filter(Boolean).join(" / ");
   return (
     <>
       <div class="card-title" title={item.title}>
@@ -91,7 +93,7 @@ function Content({ item, findings }: Pick<Props, "item" | "findings">) {
       </div>
       <div class="card-foot">
         <span class="card-home">
-          {home && <Icon name={item.folder ? "folder" : "repo"} />}
+          {home && <Icon name={item.team?.commit ? "git-commit" : item.folder ? "folder" : "repo"} />}
           <span class="label">{home}</span>
         </span>
         {item.shelf === "trash" && item.purgeAfter ? (

@@ -2,6 +2,7 @@ import { usePanel } from "../core/panel.ts";
 import type { ListPlace } from "../core/place.ts";
 import { startNew } from "../editor/draft.ts";
 import { Button, Empty } from "../ui/controls.tsx";
+import { trustTeam } from "./Team.tsx";
 
 /** Explains why a list is empty, and offers next steps. */
 export function EmptyList({ place, query }: { place: ListPlace; query: string }) {
@@ -62,6 +63,26 @@ export function EmptyList({ place, query }: { place: ListPlace; query: string })
         >
           {back}
           {connect}
+        </Empty>
+      );
+    case "team":
+      return panel.overview?.team === "untrusted" ? (
+        <Empty
+          icon="workspace-untrusted"
+          title={t("This repository has team memory")}
+          text={t("Your agents get none of it until you trust it.")}
+        >
+          <Button kind="primary" onClick={() => trustTeam(panel)}>
+            {t("Review and trust…")}
+          </Button>
+        </Empty>
+      ) : (
+        <Empty
+          icon="organization"
+          title={t("No team memories yet")}
+          text={t("Share a memory from its menu. It is listed here once its pull request is merged.")}
+        >
+          {back}
         </Empty>
       );
     case "archive":

@@ -16,6 +16,7 @@ import { useCursor } from "./cursor.ts";
 import { EmptyList } from "./EmptyList.tsx";
 import { useListing } from "./listing.ts";
 import { Reminders } from "./Reminders.tsx";
+import { TeamBanners } from "./Team.tsx";
 import { TrashBar } from "./TrashBar.tsx";
 
 export function Memories({ place }: { place: ListPlace }) {
@@ -108,6 +109,7 @@ export function Memories({ place }: { place: ListPlace }) {
           </Banner>
         )}
         <Reminders />
+        {(place.view === "team" || place.view === "inbox") && <TeamBanners inInbox={place.view === "inbox"} />}
       </div>
       {!slice ? (
         <div class="grow">{!error && <div class="progress" role="progressbar" aria-label={t("Loading")} />}</div>

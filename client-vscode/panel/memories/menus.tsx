@@ -24,7 +24,7 @@ import {
   toScope,
   trash,
 } from "./actions.ts";
-import { share } from "./sharing.tsx";
+import { share, takeBack } from "./sharing.tsx";
 import { strengthNames, strengthReason } from "./strength.ts";
 import { offerUndo } from "./undo.ts";
 
@@ -42,6 +42,16 @@ export function memoryMenu(panel: Panel, target: MenuTarget): MenuEntry[] {
     label,
     run: () => change(panel, ids, label, fields),
   });
+  if (card?.team) {
+    return [
+      { label: t("Edit…"), run: () => panel.attempt(() => startEditing(panel, card.id)) },
+      { label: t("Open in file"), run: () => openInFile(panel, card) },
+      addToSession(panel, { memories: ids }),
+      "separator",
+      card.enabled ? set(t("Mute"), { enabled: false }) : set(t("Unmute"), { enabled: true }),
+      { label: t("Take back from the team…"), run: () => takeBack(panel, ids) },
+    ];
+  }
   const editable = shelf === null || shelf === "inbox";
   return [
     shelf === "inbox" && { label: t("Accept"), run: () => (card ? acceptShown(panel, card) : accept(panel, ids)) },

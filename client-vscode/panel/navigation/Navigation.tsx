@@ -99,7 +99,7 @@ function Folders({ overview }: { overview: Overview }) {
   );
 }
 
-function Projects({ overview: { projects, counts } }: { overview: Overview }) {
+function Projects({ overview: { projects, counts, team } }: { overview: Overview }) {
   const panel = usePanel();
   const { t } = panel;
   if (!projects.length) return null;
@@ -123,6 +123,7 @@ function Projects({ overview: { projects, counts } }: { overview: Overview }) {
           {project.localOnly && <span class="screen-reader-only">{t("Local only")}</span>}
         </Row>
       ))}
+      {team !== "none" && <Row place={{ view: "team" }} icon="organization" count={counts.team} />}
       {counts.logs > 0 && <Row place={{ view: "log" }} icon="calendar" count={counts.logs} />}
       {counts.reflections > 0 && <Row place={{ view: "reflection" }} icon="lightbulb" count={counts.reflections} />}
     </Group>

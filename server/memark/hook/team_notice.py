@@ -7,7 +7,6 @@ from contextlib import suppress
 from memark.index.connection import Index
 from memark.index.team import clones, current, tables
 from memark.messages import tr, trn
-from memark.text.types import TEAM_FOLDER
 
 _NAMED_CHANGES = 3
 _TITLE_CHARS = 60
@@ -32,7 +31,7 @@ def about_changes(index: Index, *, at_start: bool) -> Iterator[str]:
 def about_trust(index: Index, folder: str | None) -> Iterator[str]:
     """Point out team memory that is not trusted, once for each clone."""
     clone = None if index.team else clones.clone_at(index.layout, folder)
-    if clone is None or not os.path.isdir(os.path.join(clone.root, TEAM_FOLDER)):
+    if clone is None or not clone.has_team_folder:
         return
     if not os.path.exists(clones.state_file(index.layout, clone.id, "told")):
         with suppress(OSError):

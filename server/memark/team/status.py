@@ -1,7 +1,5 @@
 """The state of the working folder's team memory, and what in it waits for the user."""
 
-import os
-
 from attrs import frozen
 
 from memark.index import filters
@@ -13,7 +11,6 @@ from memark.team.disagreements import disagreements
 from memark.team.unmerged import Unmerged, differences
 from memark.text import team_files
 from memark.text.conflicts import describe
-from memark.text.types import TEAM_FOLDER
 
 
 @frozen
@@ -55,7 +52,7 @@ def status(library: Library) -> TeamStatus:
     """Show whether this clone's team memory is trusted, what counts, and what waits for review."""
     index = library.index
     clone = index.team or clones.clone_at(library.layout, library.cwd)
-    has_folder = clone is not None and os.path.isdir(os.path.join(clone.root, TEAM_FOLDER))
+    has_folder = clone is not None and clone.has_team_folder
     if clone is None or (team := index.team and tables.team(index, clone.id)) is None:
         return TeamStatus(clone.root if clone else None, has_folder, trusted=False)
     error, unmerged = team.error, []

@@ -1,6 +1,5 @@
 """Reviewing the team files that differ in the working tree from the versions that count."""
 
-import os
 from collections.abc import Sequence
 
 from attrs import frozen
@@ -20,7 +19,6 @@ from memark.text.diff import unified
 from memark.text.ids import digest
 from memark.text.memory import Memory
 from memark.text.team_writing import for_team, render
-from memark.text.types import TEAM_FOLDER
 
 
 @frozen
@@ -75,7 +73,7 @@ def differences(index: Index, clone: Clone) -> dict[str, tuple[Unmerged, bytes |
     """By path, each file that waits for review, with its content in the working tree."""
     team = tables.team(index, clone.id)
     tip = team and team.tip
-    if tip and not os.path.isdir(os.path.join(clone.root, TEAM_FOLDER)):
+    if tip and not clone.has_team_folder:
         return {}  # a sparse checkout, or a branch from before the folder
     counted = team_edits.counted_contents(index, clone)
     working = {

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import click
 
 from memark.api.operations.memories import UNDO_DEPTH
+from memark.cli.commands.team import say_pending
 from memark.cli.console import Console, Json, command, styled
 from memark.cli.editor import edited
 from memark.cli.keyboard import read_key
@@ -49,6 +50,8 @@ def review(console: Console) -> None:
         "Accepted: {accepted}. Rejected: {rejected}. Left in the inbox: {remaining}.", **counts
     )
     console.show(counts, lambda _: session.print(summary if ids else tr("The inbox is empty.")))
+    if not console.as_json:
+        say_pending(console.call("team.status"))
 
 
 class _Choice(NamedTuple):

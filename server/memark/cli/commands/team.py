@@ -135,16 +135,21 @@ def _say_status(result: Json) -> None:
         )
     for file in result["broken"]:
         say(f"{file['path']}: {file['message']}", fg="yellow")
+    say_pending(result)
+
+
+def say_pending(result: Json) -> None:
+    """Show what in a team's status waits for the user's decision."""
     if result["unmerged"]:
         say("\n" + tr("These changes in the working tree do not count until they are merged:"))
         for file in result["unmerged"]:
             click.echo("\n".join(diff_lines(file["diff"])))
         say(tr("To accept them for yourself now, run memark team trust --unmerged."), dim=True)
     for pair in result["disagreements"]:
-        say_disagreement(pair)
+        _say_disagreement(pair)
 
 
-def say_disagreement(pair: Json) -> None:
+def _say_disagreement(pair: Json) -> None:
     say("\n" + tr("Your memory and the team's may disagree. Models get both."), fg="yellow")
     for memory in (pair["personal"], pair["team"]):
         click.echo("\n" + "\n".join(memory_lines(memory)))

@@ -24,6 +24,10 @@ class Clone(NamedTuple):
     git: str
     """The Git folder that the worktrees share."""
 
+    @property
+    def has_team_folder(self) -> bool:
+        return os.path.isdir(os.path.join(self.root, TEAM_FOLDER))
+
 
 class Trust(NamedTuple):
     ref: str | None

@@ -1,16 +1,20 @@
 """Counting the memories in each folder, tag, project and shelf."""
 
 from collections import Counter
+from typing import Literal
 
 from attrs import frozen
 
 from memark.index import queries
 from memark.index.connection import Index
+from memark.index.team import clones
 from memark.library.destination import known_folders
 from memark.library.files.resolution import resolvable
 from memark.library.library import Library
 from memark.library.lifecycle import retention
 from memark.store import projects
+
+TeamState = Literal["none", "untrusted", "trusted"]
 
 
 @frozen
@@ -76,6 +80,8 @@ class Overview:
     """The files with a conflict. They cannot be written, and they stop sync, until they are fixed."""
     resolvable: list[str]
     """Those of them that `resolve` handles: conflict copies, and files with Git's conflict markers."""
+    team: TeamState
+    """Whether the working folder's clone has team memory, and whether it counts."""
 
 
 def overview(library: Library) -> Overview:
@@ -109,6 +115,7 @@ def overview(library: Library) -> Overview:
         retention.status(library),
         list(map(library.layout.absolute, index.conflicted_files())),
         resolvable(library),
+        _team_state(library),
     )
 
 
@@ -144,6 +151,13 @@ def list_projects(library: Library) -> Projects:
     origin = projects.probable_origin(library.layout, library.project())
     rows = _projects(library, queries.groups(library.index))
     return Projects(rows, origin.key if origin else None)
+
+
+def _team_state(library: Library) -> TeamState:
+    if library.index.team:
+        return "trusted"
+    clone = clones.clone_at(library.layout, library.cwd)
+    return "untrusted" if clone and clone.has_team_folder else "none"
 
 
 def _folders(index: Index, groups: list[queries.Group]) -> list[FolderRow]:
