@@ -76,8 +76,9 @@ def test_links_and_submodules_are_reported_and_not_read(world, write):
     ]
 
 
-def test_too_many_files_are_refused(world, write, monkeypatch):
-    monkeypatch.setattr(team_files, "MAX_FILES", 2)
+@pytest.mark.parametrize(("limit", "value"), [("MAX_FILES", 2), ("MAX_TOTAL_BYTES", 2 * len(RULE))])
+def test_a_folder_over_a_limit_is_refused(world, write, monkeypatch, limit, value):
+    monkeypatch.setattr(team_files, limit, value)
     for name in "abc":
         write(f"{name}.md", RULE)
     assert world.refusal("check", paths=[".memark"]).code == "oversized"

@@ -49,14 +49,14 @@ def listing(root: str) -> Listing:
     """List the folder in a stable order. It may be missing. Raises `oversized`."""
     if is_foreign(root, TEAM_FOLDER):
         return Listing([], [TEAM_FOLDER])
-    found, skipped, count = [], [], 0
+    found, skipped, count, size = [], [], 0, 0
     pending = [TEAM_FOLDER] if os.path.isdir(os.path.join(root, TEAM_FOLDER)) else []
     while pending:
         folder = pending.pop()
         with os.scandir(os.path.join(root, folder)) as entries:
             for entry in entries:
                 path, count = f"{folder}/{entry.name}", count + 1
-                require_count(count)
+                require_within_limits(count)
                 if entry.name.startswith(".") or entry.name.lower() == "readme.md":
                     continue
                 if entry.is_symlink() or (entry.is_dir() and _is_foreign(entry.path)):
@@ -65,6 +65,9 @@ def listing(root: str) -> Listing:
                     pending.append(path)
                 elif entry.is_file() and team_files.is_memory_file(path):
                     found.append(path)
+                    # A file over its own limit costs only itself.
+                    size += min(entry.stat().st_size, team_files.MAX_FILE_BYTES + 1)
+                    require_within_limits(count, size)
                 elif _is_misnamed(path):
                     skipped.append(path)
     return Listing(sorted(found), sorted(skipped))
@@ -109,14 +112,14 @@ def is_foreign(root: str, path: str) -> bool:
     return any(_is_foreign(os.path.join(root, *parts[: end + 1])) for end in range(len(parts)))
 
 
-def require_count(entries: int) -> None:
-    if entries > team_files.MAX_FILES:
+def require_within_limits(entries: int, size: int = 0) -> None:
+    if entries > team_files.MAX_FILES or size > team_files.MAX_TOTAL_BYTES:
         raise MemarkError(
             "oversized",
             tr(
-                "{folder} can hold at most {limit} files and folders. Merge or remove some memories.",
-                folder=TEAM_FOLDER,
-                limit=team_files.MAX_FILES,
+                "The folder .memark has more than {files} files, or more than {size} MiB of memories.",
+                files=team_files.MAX_FILES,
+                size=team_files.MAX_TOTAL_BYTES >> 20,
             ),
         )
 

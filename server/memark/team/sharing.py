@@ -21,7 +21,7 @@ from memark.library.files import served
 from memark.library.library import Library
 from memark.library.lifecycle import moves
 from memark.library.lifecycle.shelf_state import back_in_inbox
-from memark.library.lookup import find
+from memark.library.lookup import find, find_in_effect
 from memark.library.memories.editing import require_seen
 from memark.library.preview import Outcome, chosen, outcome, require_ids, staged
 from memark.library.views import proposal_kind, version
@@ -55,7 +55,7 @@ def share(
     """Write memories into `.memark/` in this project's working tree, one file for each.
 
     A project's memory keeps its id, and a global one is copied. Sharing a memory again updates its
-    file. With `accept`, a memory in the inbox is accepted too. Nothing is committed.
+    file, until it is merged. With `accept`, a memory in the inbox is accepted too. Nothing is committed.
     """
     project, clone = _checkout(library)
     with staged(library, tr("share"), apply=apply) as change:
@@ -66,6 +66,8 @@ def share(
             if versions is not None:
                 require_seen(change, memory, versions)
             seen.append(version(find(change.index, memory.id)))
+            if find_in_effect(change.index, memory.id).team:
+                continue  # the team's version may be newer than the user's own record
             _require_shareable(change, memory, project, accept=accept)
             if memory.shelf:
                 moves.stage_acceptance(library, change, memory, destination(library, change), ())
@@ -163,7 +165,7 @@ class _WorkingTree:
         if added := sum(before is None for before in self._before.values()):
             folder = os.path.join(self.root, TEAM_FOLDER)
             present = sum(len(folders) + len(names) for _, folders, names in os.walk(folder))
-            team_folder.require_count(present + added)
+            team_folder.require_within_limits(present + added)
         for path, after in self.edited.items():
             change.replace_file(
                 team_folder.writable_path(self.root, path), self._before[path], after
