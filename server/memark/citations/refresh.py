@@ -1,0 +1,81 @@
+"""Bringing a checkout's stored results up to date. Only citations whose files changed are checked.
+
+The hook may neither load a parser nor run Git. So when a cited file has changed, it runs this
+module as a program, and waits a moment for it.
+"""
+
+import os
+import sys
+import time
+from contextlib import suppress
+
+from memark.citations import results
+from memark.citations.results import Checked
+from memark.index import filters
+from memark.index.connection import Index
+from memark.store.layout import Layout
+
+_WAIT_SECONDS = 3.0
+
+
+def refresh(index: Index, root: str, project: str, *, search_again: bool = False) -> None:
+    """`search_again` also looks for code that is gone, which may have appeared in any file since."""
+    citations = results.cited(index, filters.visible(project, time.time()))
+    stored = results.load(index.layout, root)
+    checked = {
+        citation: old
+        for citation in citations
+        if (old := stored.get(citation))
+        and old.is_current(root)
+        and not (search_again and old.result.status == "gone")
+    }
+    if len(checked) < len(citations):
+        from memark.citations.following import check
+        from memark.citations.working_tree import WorkingTree
+
+        tree = WorkingTree(index.layout, root, project)
+        for citation in citations.keys() - checked.keys():
+            result = check(tree, citation)
+            paths = (citation.path, result.now.path)
+            checked[citation] = Checked(result, {path: tree.signatures[path] for path in paths})
+        tree.forget_all_but(citations)
+    if checked != stored:
+        with suppress(OSError):  # a read-only library keeps its last results
+            results.store(index.layout, root, checked)
+
+
+def refresh_in_child(index: Index, cwd: str | None, project: str | None) -> None:
+    """If the child takes too long, it goes on alone, and a later prompt brings its warnings."""
+    citations = results.cited(index, filters.visible(project, time.time())) if project else {}
+    if not (citations and project and os.access(index.layout.state, os.W_OK)):
+        return
+    from memark.store.projects import root_at
+
+    root = root_at(index.layout, cwd)
+    stored = results.load(index.layout, root) if root else {}
+    if not root or all(one in stored and stored[one].is_current(root) for one in citations):
+        return
+    import subprocess
+
+    child = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__, index.layout.root, root, project],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    with suppress(subprocess.TimeoutExpired):
+        child.wait(_WAIT_SECONDS)
+
+
+def _main(library: str, root: str, project: str) -> None:
+    layout = Layout(library)
+    try:
+        refresh(Index(layout), root, project)
+    except Exception as error:  # nobody reads this program's output
+        layout.errors.record_once("citations", f"{type(error).__name__}: {error}")
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])
