@@ -7,6 +7,7 @@ module as a program, and waits a moment for it.
 import os
 import sys
 import time
+from collections.abc import Collection
 from contextlib import suppress
 
 from memark.citations import results
@@ -14,34 +15,45 @@ from memark.citations.results import Checked
 from memark.index import filters
 from memark.index.connection import Index
 from memark.store.layout import Layout
+from memark.store.projects import Project, root_at
+from memark.text.types import Citation
 
 _WAIT_SECONDS = 3.0
 
 
-def refresh(index: Index, root: str, project: str, *, search_again: bool = False) -> None:
+def refresh(index: Index, project: Project | None, *, search_again: bool = False) -> None:
+    """Check and store the citations of the memories that a model in this checkout can get."""
+    if project and project.root:
+        citations = results.cited(index, filters.visible(project.key, time.time()))
+        checked = check_all(index.layout, project, citations, search_again=search_again)
+        if checked != results.load(index.layout, project.root):
+            with suppress(OSError):  # a read-only library keeps its last results
+                results.store(index.layout, project.root, checked)
+
+
+def check_all(
+    layout: Layout, project: Project, citations: Collection[Citation], *, search_again: bool = False
+) -> dict[Citation, Checked]:
     """`search_again` also looks for code that is gone, which may have appeared in any file since."""
-    citations = results.cited(index, filters.visible(project, time.time()))
-    stored = results.load(index.layout, root)
+    root = project.root or ""
+    stored = results.load(layout, root) if citations else {}
     checked = {
         citation: old
         for citation in citations
         if (old := stored.get(citation))
         and old.is_current(root)
-        and not (search_again and old.result.status == "gone")
+        and not (search_again and old.result.status == "gone" and old.result.is_known)
     }
-    if len(checked) < len(citations):
+    if unchecked := [citation for citation in citations if citation not in checked]:
         from memark.citations.following import check
         from memark.citations.working_tree import WorkingTree
 
-        tree = WorkingTree(index.layout, root, project)
-        for citation in citations.keys() - checked.keys():
+        tree = WorkingTree(layout, root, project.key)
+        for citation in unchecked:
             result = check(tree, citation)
             paths = (citation.path, result.now.path)
             checked[citation] = Checked(result, {path: tree.signatures[path] for path in paths})
-        tree.forget_all_but(citations)
-    if checked != stored:
-        with suppress(OSError):  # a read-only library keeps its last results
-            results.store(index.layout, root, checked)
+    return checked
 
 
 def refresh_in_child(index: Index, cwd: str | None, project: str | None) -> None:
@@ -49,8 +61,6 @@ def refresh_in_child(index: Index, cwd: str | None, project: str | None) -> None
     citations = results.cited(index, filters.visible(project, time.time())) if project else {}
     if not (citations and project and os.access(index.layout.state, os.W_OK)):
         return
-    from memark.store.projects import root_at
-
     root = root_at(index.layout, cwd)
     stored = results.load(index.layout, root) if root else {}
     if not root or all(one in stored and stored[one].is_current(root) for one in citations):
@@ -72,7 +82,7 @@ def refresh_in_child(index: Index, cwd: str | None, project: str | None) -> None
 def _main(library: str, root: str, project: str) -> None:
     layout = Layout(library)
     try:
-        refresh(Index(layout), root, project)
+        refresh(Index(layout), Project(project, project, root))
     except Exception as error:  # nobody reads this program's output
         layout.errors.record_once("citations", f"{type(error).__name__}: {error}")
 

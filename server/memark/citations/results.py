@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from binascii import crc32
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -13,6 +14,9 @@ from memark.index.entry import Entry
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
 from memark.text.types import Citation
+
+_BASELINES = "cited-code"
+_KEEP_SECONDS = 30 * 86400
 
 Status = Literal["same", "moved", "changed", "gone"]
 """`moved` code has a new name or file, and is otherwise the same."""
@@ -95,6 +99,23 @@ def store(layout: Layout, root: str, results: Mapping[Citation, Checked]) -> Non
                 os.remove(file.path)
 
 
+def baseline_file(layout: Layout, project: str, citation: Citation) -> str:
+    """Where this machine keeps the code that a citation was made from."""
+    name = f"{crc32(ascii(project).encode()):08x}"
+    return os.path.join(layout.state, _BASELINES, f"{_baseline_prefix(citation)}{name}.json")
+
+
+def prune_baselines(index: Index) -> None:
+    """Remove old code that no memory cites. It is kept for a while, for an undo or another branch."""
+    with suppress(OSError):
+        files = list(os.scandir(os.path.join(index.layout.state, _BASELINES)))
+        wanted = tuple(map(_baseline_prefix, cited(index, filters.WITH_TEAM)))
+        for file in files:
+            is_old = time.time() - file.stat().st_mtime > _KEEP_SECONDS
+            if is_old and not file.name.startswith(wanted):
+                os.remove(file.path)
+
+
 def change_token(layout: Layout) -> str:
     """A value that changes whenever the stored results do, since storing replaces a file."""
     return signature(_folder(layout), "")
@@ -106,6 +127,10 @@ def signature(root: str, path: str) -> str:
     except (OSError, ValueError):
         return ""
     return f"{info.st_mtime_ns}.{info.st_ctime_ns}.{info.st_size}.{info.st_ino}"
+
+
+def _baseline_prefix(citation: Citation) -> str:
+    return f"{crc32(ascii(citation).encode()):08x}"
 
 
 def _citations(value: Iterable[dict[str, str]]) -> list[Citation]:

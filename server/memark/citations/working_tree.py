@@ -2,26 +2,22 @@
 
 import os
 import re
-import time
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from memark.citations.results import signature
+from memark.citations.results import baseline_file, signature
 from memark.store.git import git_bytes, git_text
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
 from memark.text.code.grammars import related_extensions
 from memark.text.code.source_file import Piece, SourceFile
-from memark.text.ids import digest
 from memark.text.types import Citation
 
 MAX_FILE_BYTES = 2 << 20
 
 _MAX_COMMITS = 50
 _MAX_CANDIDATES = 100
-_KEEP_SECONDS = 30 * 86400
-"""How long code that no memory cites any more is kept, since an undo can bring its citation back."""
 
 
 class Baseline(NamedTuple):
@@ -35,7 +31,7 @@ class Baseline(NamedTuple):
 class WorkingTree:
     """A checkout at one moment. It reads and parses each file once."""
 
-    def __init__(self, layout: Layout, root: str, project: str | None) -> None:
+    def __init__(self, layout: Layout, root: str, project: str) -> None:
         self.root = os.path.realpath(root)
         self.signatures: dict[str, str] = {}
         """The `signature` of each file from just before it was read."""
@@ -66,10 +62,10 @@ class WorkingTree:
     def remember(self, citation: Citation, piece: Piece) -> Baseline:
         """Keep the cited code, since it may never be committed as it is."""
         baseline = Baseline(piece.text, list(piece.file.symbols))
-        if self._project and os.path.isdir(self._layout.state):
+        if os.path.isdir(self._layout.state):
             with suppress(OSError):  # only the diff needs it
                 if self._stored(citation) != baseline:
-                    write_json(self._baseline_file(citation), baseline._asdict())
+                    write_json(baseline_file(self._layout, self._project, citation), baseline._asdict())
         return baseline
 
     def baseline(self, citation: Citation) -> Baseline | None:
@@ -87,13 +83,6 @@ class WorkingTree:
                     return self.remember(citation, piece)
         return None
 
-    def forget_all_but(self, citations: Collection[Citation]) -> None:
-        wanted = set(map(self._baseline_file, citations))
-        with suppress(OSError):
-            for file in os.scandir(self._baseline_folder):
-                if file.path not in wanted and time.time() - file.stat().st_mtime > _KEEP_SECONDS:
-                    os.remove(file.path)
-
     def _grep(self, word: str, globs: list[str]) -> list[str]:
         in_git = os.path.exists(os.path.join(self.root, ".git"))
         where = ("--untracked",) if in_git else ("--no-index", "--exclude-standard")
@@ -105,16 +94,9 @@ class WorkingTree:
 
     def _stored(self, citation: Citation) -> Baseline | None:
         try:
-            return Baseline(**read_json(self._baseline_file(citation)))
+            return Baseline(**read_json(baseline_file(self._layout, self._project, citation)))
         except (OSError, TypeError, ValueError):
             return None
-
-    @property
-    def _baseline_folder(self) -> str:
-        return os.path.join(self._layout.state, "cited-code", self._project or "")
-
-    def _baseline_file(self, citation: Citation) -> str:
-        return os.path.join(self._baseline_folder, f"{digest(ascii(tuple(citation)))[:32]}.json")
 
 
 def _read(path: str, real_path: str) -> SourceFile | None:

@@ -1,0 +1,1 @@
+"""Memories that may no longer be true, and their review."""
