@@ -5,6 +5,7 @@ import os
 from typing import Literal
 
 from memark.api.table import run
+from memark.citations import results
 from memark.index.sqlite_file import SharedFile
 from memark.injection import stale_paths
 from memark.library.library import Library
@@ -44,7 +45,11 @@ def _change_tokens(layout: Layout) -> dict[Change, object]:
     sessions = SharedFile(layout, "sessions").path
     projects = [layout.absolute(project_file(key)) for key in layout.project_keys()]
     return {
-        "library": (stale_paths.change_token(layout), *map(_file_token, projects)),
+        "library": (
+            stale_paths.change_token(layout),
+            results.change_token(layout),
+            *map(_file_token, projects),
+        ),
         "sessions": (_file_token(sessions), _file_token(sessions + "-wal")),
         "settings": _file_token(config_file(layout)),
         "sync": _file_token(status_file(layout)),

@@ -42,7 +42,9 @@ def piece_of(tree: WorkingTree, result: Result) -> Piece | None:
 
 
 def _result(status: Status, piece: Piece, *, is_known: bool) -> Result:
-    return Result(status, Citation(piece.file.path, piece.symbol, piece.digest), piece.line, is_known)
+    return Result(
+        status, Citation(piece.file.path, piece.symbol, piece.digest), piece.line, is_known
+    )
 
 
 def _candidates(tree: WorkingTree, citation: Citation, old: Baseline | None) -> Iterator[Piece]:

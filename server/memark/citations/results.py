@@ -15,6 +15,8 @@ from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
 from memark.text.types import Citation
 
+CITING = filters.with_any("cites")
+
 _BASELINES = "cited-code"
 _KEEP_SECONDS = 30 * 86400
 
@@ -59,8 +61,8 @@ def cites_of(entry: Entry) -> list[Citation]:
 
 def cited(index: Index, where: filters.Filter) -> dict[Citation, None]:
     """The citations of these memories, without repeats."""
-    columns = index.column("cites", filters.CITING & where)
-    return dict.fromkeys(found for value in columns for found in _citations(json.loads(value)))
+    columns = index.column("cites", CITING & where)
+    return dict.fromkeys(Citation(*fields) for value in columns for fields in json.loads(value))
 
 
 def of_entries(
@@ -109,7 +111,7 @@ def prune_baselines(index: Index) -> None:
     """Remove old code that no memory cites. It is kept for a while, for an undo or another branch."""
     with suppress(OSError):
         files = list(os.scandir(os.path.join(index.layout.state, _BASELINES)))
-        wanted = tuple(map(_baseline_prefix, cited(index, filters.WITH_TEAM)))
+        wanted = tuple(map(_baseline_prefix, cited(index, filters.EVERYTHING)))
         for file in files:
             is_old = time.time() - file.stat().st_mtime > _KEEP_SECONDS
             if is_old and not file.name.startswith(wanted):

@@ -65,7 +65,9 @@ class WorkingTree:
         if os.path.isdir(self._layout.state):
             with suppress(OSError):  # only the diff needs it
                 if self._stored(citation) != baseline:
-                    write_json(baseline_file(self._layout, self._project, citation), baseline._asdict())
+                    write_json(
+                        baseline_file(self._layout, self._project, citation), baseline._asdict()
+                    )
         return baseline
 
     def baseline(self, citation: Citation) -> Baseline | None:

@@ -6,6 +6,21 @@ from collections.abc import Callable
 
 import click
 
+from memark.cli.console import styled
+from memark.messages import tr
+
+QUIT_KEYS = ("q", "\x04", "\x1b")
+
+
+def choose(show: Callable[[str], None], lines: list[str], labels: dict[str, str]) -> str:
+    """Show the lines and each key's label. Return one of those keys, or of `QUIT_KEYS`."""
+    keys = {**labels, "q": tr("quit")}.items()
+    prompt = "  ".join(f"{styled(f'[{key}]', fg='cyan')} {styled(text)}" for key, text in keys)
+    key = read_key(lambda: show("\n".join([*lines, "", prompt]))).lower()
+    while key not in labels and key not in QUIT_KEYS:
+        key = read_key(lambda: show(prompt)).lower()
+    return key
+
 
 def read_key(ask: Callable[[], None]) -> str:
     """Call `ask`, and return the next key. Keys typed before the question are discarded.

@@ -38,7 +38,9 @@ def fix(library: Library, paths: Sequence[str] = (), apply: bool = False) -> Fix
     A safe fix follows a rename or completes a citation. None of them confirms a stale memory.
     """
     checker = SlowChecker(library)
-    clean = (source for source in sources_to_check(library, paths) if source.document.status == "clean")
+    clean = (
+        source for source in sources_to_check(library, paths) if source.document.status == "clean"
+    )
     results = [(source, *_fixed(library, checker, source)) for source in clean]
     results = [(source, data, count) for source, data, count in results if count]
     if results and apply:
@@ -47,7 +49,9 @@ def fix(library: Library, paths: Sequence[str] = (), apply: bool = False) -> Fix
                 served.require_changeable(library.layout, source)
                 change.replace_file(source.name, source.document.data, data.removeprefix(BOM))
     files = [
-        FixedFile(source.path, count, unified(source.document.data.decode(), data.decode(), source.name))
+        FixedFile(
+            source.path, count, unified(source.document.data.decode(), data.decode(), source.name)
+        )
         for source, data, count in results
     ]
     return Fixed(apply, sum(file.count for file in files), files)
@@ -69,6 +73,8 @@ def _fixed(library: Library, checker: SlowChecker, source: Source) -> tuple[byte
 def _without_overlaps(fixes: Iterator[Fix]) -> Iterator[Fix]:
     taken: list[Edit] = []
     for fix in fixes:
-        if not any(new.start <= old.end and old.start <= new.end for new in fix.edits for old in taken):
+        if not any(
+            new.start <= old.end and old.start <= new.end for new in fix.edits for old in taken
+        ):
             taken += fix.edits
             yield fix

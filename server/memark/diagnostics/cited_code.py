@@ -62,7 +62,9 @@ def gather(file: File, _repositories: object = None) -> dict[Citation, Found]:
         return {}
     if place is None:
         folder = os.path.dirname(os.path.realpath(file.source.path))
-        checkout = projects.project_at(library.layout, file.source.team.root if file.source.team else folder)
+        checkout = projects.project_at(
+            library.layout, file.source.team.root if file.source.team else folder
+        )
     else:
         checkout = projects.checkout(library.layout, library.cwd, place.project)
     return _check(library, checkout, citations, is_global=bool(place and not place.project))

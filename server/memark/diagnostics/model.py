@@ -25,6 +25,8 @@ T = TypeVar("T")
 class Fix(NamedTuple):
     title: str
     edits: list[Edit]
+    is_safe: bool = False
+    """It needs no judgement, so `memark check --fix` applies it."""
 
 
 class Related(NamedTuple):

@@ -1,18 +1,19 @@
 """What Git knows about the paths that a project once had."""
 
+import glob
 import os
-import subprocess
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property, lru_cache
 
 from memark.injection.stale_paths import StalePath
-from memark.store import programs, team_folder
+from memark.store import checkouts
+from memark.store.git import git_text, team_folder
 from memark.text.triggers.matching import folded, keywords, match_path
 from memark.text.types import When
 
 _MAX_COMMITS = 5000
-_TIMEOUT_SECONDS = 15
 
 
 class Repository:
@@ -54,10 +55,10 @@ class Repository:
     def _all_paths(self) -> list[tuple[str, str, bool]]:
         """Each path, its folded form, and whether it is a folder whose contents are not listed."""
         listing = ("ls-files", "-z", "--others", "--exclude-standard")
-        names = _git(self.root, *listing, "--cached") + _git(
+        names = git_text(self.root, *listing, "--cached") + git_text(
             self.root, *listing, "--ignored", "--directory"
         )
-        submodules = _git(
+        submodules = git_text(
             self.root, "config", "-z", "-f", ".gitmodules", "--get-regexp", r"\.path$"
         )
         paths = [
@@ -104,16 +105,16 @@ class Repository:
         return None if name in passed else name
 
     def is_ignored(self, name: str) -> bool:
-        return bool(_git(self.root, "check-ignore", "--", name, name + "/"))
+        return bool(git_text(self.root, "check-ignore", "--", name, name + "/"))
 
     @cached_property
     def _gone(self) -> dict[str, str | None]:
         """Map each deleted or renamed file to its next name. Uncommitted changes count too."""
-        head = _git(self.root, "rev-parse", "--verify", "--quiet", "HEAD").strip()
+        head = git_text(self.root, "rev-parse", "--verify", "--quiet", "HEAD").strip()
         if not head:
             return {}
         return _committed(self.root, head) | dict(
-            _deletions_and_renames(_git(self.root, "diff-index", *_CHANGES, "HEAD"))
+            _deletions_and_renames(git_text(self.root, "diff-index", *_CHANGES, "HEAD"))
         )
 
     @cached_property
@@ -124,7 +125,7 @@ class Repository:
     @cached_property
     def _current_paths(self) -> str:
         """All current files in one string, so that a substring search finds a path in any folder."""
-        names = _git(self.root, "ls-files", "-z").split("\0")
+        names = git_text(self.root, "ls-files", "-z").split("\0")
         return "\n".join(
             f"/{name}/"
             for name in names
@@ -140,9 +141,23 @@ class Repositories(dict[str, Repository]):
         return self[root]
 
 
+def worktrees(root: str) -> list[str]:
+    """The roots of all working trees of the clone at `root`, that one first."""
+    roots, git = [root], checkouts.repository(root)[1]
+    for link in (
+        glob.glob(os.path.join(glob.escape(git), "worktrees", "*", "gitdir")) if git else ()
+    ):
+        with suppress(OSError), open(link, "rb") as file:
+            target = os.path.join(os.path.dirname(link), os.fsdecode(file.read().strip()))
+            roots.append(os.path.dirname(os.path.realpath(target)))
+    if git:
+        roots.append(checkouts.checkout_of(root, git).main)
+    return list(filter(os.path.isdir, dict.fromkeys(roots)))
+
+
 def tracked(root: str, names: Iterable[str]) -> list[str]:
     """The paths of the files in any folder that have one of these names, and that Git tracks."""
-    listed = _git(root, "ls-files", "-z", "--", *(f":(glob)**/{name}" for name in names))
+    listed = git_text(root, "ls-files", "-z", "--", *(f":(glob)**/{name}" for name in names))
     return [os.path.join(root, name) for name in listed.split("\0") if name]
 
 
@@ -151,7 +166,7 @@ _CHANGES = ("--find-renames", "--diff-filter=DR", "--name-status", "-z")
 
 @lru_cache(maxsize=16)
 def _committed(root: str, head: str) -> dict[str, str | None]:
-    log = _git(
+    log = git_text(
         root,
         "log",
         *_CHANGES,
@@ -168,27 +183,3 @@ def _deletions_and_renames(output: str) -> Iterator[tuple[str, str | None]]:
     for status in fields:
         if status.strip():
             yield next(fields, ""), next(fields, None) if status.strip().startswith("R") else None
-
-
-def _git(root: str, *arguments: str) -> str:
-    """Git's output, which is empty without Git or a repository. Git may not use the network."""
-    command = [
-        "git",
-        "--no-optional-locks",
-        "-c",
-        "core.fsmonitor=false",
-        "-c",
-        "protocol.allow=never",
-        *arguments,
-    ]
-    try:
-        done = subprocess.run(
-            programs.resolve(command),
-            cwd=root,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_TIMEOUT_SECONDS,
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return done.stdout.decode(errors="replace")

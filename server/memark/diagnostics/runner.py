@@ -115,8 +115,27 @@ class SlowChecker:
         }
 
 
-def check(library: Library, paths: Sequence[str] = ()) -> Report:
-    """Check files and folders, by default the library and this project's team and instruction files."""
+def check(library: Library, paths: Sequence[str] = (), fail_on_stale: bool = False) -> Report:
+    """Check files and folders, by default the library and this project's team and instruction files.
+
+    With `failOnStale`, a `stale-citation` is an error.
+    """
+    slow_checker = SlowChecker(library)
+
+    def diagnostics(source: Source) -> list[Diagnostic]:
+        return [
+            one._replace(severity="error")
+            if fail_on_stale and one.code == "stale-citation"
+            else one
+            for one in diagnose(File(library, source), slow_checker.run(source))
+        ]
+
+    return Report(
+        [_report(source, diagnostics(source)) for source in sources_to_check(library, paths)]
+    )
+
+
+def sources_to_check(library: Library, paths: Sequence[str]) -> Iterator[Source]:
     folders = list(map(library.resolve, paths))
     if not paths:
         project = library.project()
@@ -132,13 +151,7 @@ def check(library: Library, paths: Sequence[str] = ()) -> Report:
             if os.path.isdir(team) and team_folder.locate(library.layout, team)
         ),
     ]
-    slow_checker = SlowChecker(library)
-    return Report(
-        [
-            _report(source, diagnose(File(library, source), slow_checker.run(source)))
-            for source in served.sources(library, paths)
-        ]
-    )
+    return served.sources(library, paths)
 
 
 def diagnose(file: File, slow: SlowResults | None = None) -> list[Diagnostic]:

@@ -1,4 +1,7 @@
-"""The stored results of the stale-path check, which the hook reads without running git."""
+"""The stored results of the stale-path check, which the hook reads without running git.
+
+They hold the paths that are stale in any of a project's worktrees.
+"""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -14,11 +17,31 @@ class StalePath(NamedTuple):
     renamed_to: str | None
 
 
-def stale_paths(layout: Layout, entries: Iterable[Entry]) -> dict[str, list[StalePath]]:
-    """The stale paths of each entry by id, if its text has not changed since the check."""
+def stale_paths(
+    layout: Layout, entries: Iterable[Entry], root: str | None = None
+) -> dict[str, list[StalePath]]:
+    """The stale paths of each entry by id, if its text has not changed since the check.
+
+    With the `root` of a checkout, only those that are stale there.
+    """
     stored = _load(layout)
     found = ((entry.id, stored.get(_key(entry))) for entry in entries) if stored else ()
-    return {key: [StalePath(*path) for path in paths] for key, paths in found if paths}
+    return {
+        key: missing
+        for key, paths in found
+        if (missing := missing_in(root, [StalePath(*path) for path in paths or ()]))
+    }
+
+
+def missing_in(root: str | None, paths: list[StalePath]) -> list[StalePath]:
+    """The paths that a checkout lacks, each with a new name only if the checkout has that."""
+    if root is None:
+        return paths
+    missing: dict[str, str | None] = {}
+    for path, new in paths:
+        if not (missing.get(path) or os.path.lexists(os.path.join(root, path))):
+            missing[path] = new if new and os.path.lexists(os.path.join(root, new)) else None
+    return [StalePath(*item) for item in missing.items()]
 
 
 def change_token(layout: Layout) -> str:

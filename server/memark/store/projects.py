@@ -44,6 +44,21 @@ def project_at(layout: Layout, folder: str | None) -> Project | None:
     return describe(layout, follow_links(layout, key), _name(checkout))._replace(root=checkout.root)
 
 
+def root_at(layout: Layout, folder: str | None) -> str | None:
+    """The root of the checkout that a folder is in."""
+    project = project_at(layout, folder)
+    return project.root if project else None
+
+
+def checkout(layout: Layout, folder: str | None, key: str | None) -> Project | None:
+    """A project, with the checkout that `folder` is in if that is one of its own.
+
+    Without a key, as for a global memory, it is the folder's project.
+    """
+    here = project_at(layout, folder)
+    return here if key is None or (here and here.key == key) else describe(layout, key)
+
+
 def probable_origin(layout: Layout, project: Project | None) -> Project | None:
     """The project whose folder may have been renamed to that of `project`, which is still empty.
 

@@ -109,6 +109,7 @@ def sanitised(record: Incoming, key: str) -> Iterator[Incoming]:
         strength=given.strength,
         when=usable(given.when),
         guard=given.guard,
+        cites=given.cites[:MAX_CITATIONS],
         expires=given.expires,
         created=given.created,
         updated=given.updated,

@@ -33,7 +33,16 @@ _COLOURS = {"error": "red", "warning": "yellow", "info": "cyan", "hint": "bright
     default="text",
     help="With github, print annotations for a pull request in GitHub Actions.",
 )
-def check(console: Console, paths: tuple[str, ...], form: str) -> None:
+@click.option(
+    "--fail-on-stale",
+    is_flag=True,
+    help="Report cited code that has changed as an error, so that it fails CI.",
+)
+@click.option("--fix", is_flag=True, help="First apply the safe fixes, such as following a rename.")
+@yes_option
+def check(
+    console: Console, paths: tuple[str, ...], form: str, fail_on_stale: bool, fix: bool, yes: bool
+) -> None:
     """Check memory files for problems.
 
     Without PATHS, this checks the library and the current project's team and instruction files.
@@ -66,7 +75,8 @@ def check(console: Console, paths: tuple[str, ...], form: str) -> None:
         ) and os.path.isdir(console.library.layout.root):
             say(tr("To resolve the library's conflicts between two versions, run: memark resolve"))
 
-    result = console.call("check", paths=paths)
+    fixed = {"fixed": _fix(console, paths, yes=yes)} if fix else {}
+    result = console.call("check", paths=paths, failOnStale=fail_on_stale) | fixed
     if not paths:
         maintenance.try_refresh_warnings(console.library)
     problems = [(file, problem) for file in result["files"] for problem in file["problems"]]
@@ -77,6 +87,22 @@ def check(console: Console, paths: tuple[str, ...], form: str) -> None:
         if console.as_json or not (form == "github" or sys.stdout.isatty()):
             say(f"{short_path(file['path'])}:{problem['line']}: {problem['message']}", err=True)
         sys.exit(1)
+
+
+def _fix(console: Console, paths: tuple[str, ...], *, yes: bool) -> Json:
+    """Under --json this prints nothing, since the result becomes part of the report."""
+    result = console.call("check.fix", paths=paths, apply=yes)
+    if console.as_json or not result["count"]:
+        return result
+    for file in result["files"]:
+        say_diff(file["diff"])
+    if not yes and console.interactive and click.confirm(tr("Go ahead?"), err=True):
+        result = console.call("check.fix", paths=paths, apply=True)
+    if result["applied"]:
+        say(trn("Applied {count} fix.", "Applied {count} fixes.", result["count"]), fg="green")
+    else:
+        say(tr("This was a dry run. Add --yes to apply it."), dim=True)
+    return result
 
 
 @command()

@@ -9,10 +9,11 @@ from typing import NamedTuple
 import click
 
 from memark.api.operations.memories import UNDO_DEPTH
+from memark.cli.commands.stale import review_stale
 from memark.cli.commands.team import say_pending
 from memark.cli.console import Console, Json, command, styled
 from memark.cli.editor import edited
-from memark.cli.keyboard import read_key
+from memark.cli.keyboard import QUIT_KEYS, choose
 from memark.cli.render import (
     accept_headline,
     diff_lines,
@@ -24,14 +25,21 @@ from memark.cli.render import (
 )
 from memark.messages import MemarkError, tr, trn, with_command
 
-_QUIT = ("q", "\x04", "\x1b")
 _MANY = 5
 _NEAREST_LINES = 4
 
 
 @command()
-def review(console: Console) -> None:
+@click.option(
+    "--stale",
+    is_flag=True,
+    help="Review the memories that may no longer be true, and confirm, edit or archive each.",
+)
+def review(console: Console, stale: bool) -> None:
     """Review the inbox, and accept, edit, move, reject or skip each memory."""
+    if stale:
+        review_stale(console)
+        return
     ids = console.call("list", shelf="inbox", reverse=True, limit=0, allIds=True)["ids"]
     session = _Review(console, ids)
     if sys.stdin.isatty():
@@ -79,10 +87,12 @@ class _Review:
                 self.verdicts[current] = "gone"  # another process has already handled it
                 continue
             choices = self._choices(item)
-            key = self._ask(
-                list(self._lines(item)), {key: choice.label for key, choice in choices.items()}
+            key = choose(
+                self.print,
+                list(self._lines(item)),
+                {key: choice.label for key, choice in choices.items()},
             )
-            if key in _QUIT:
+            if key in QUIT_KEYS:
                 return
             try:
                 if verdict := choices[key].act():
@@ -92,14 +102,6 @@ class _Review:
 
     def print(self, text: str) -> None:
         click.echo(text, err=self._console.as_json)
-
-    def _ask(self, lines: list[str], labels: dict[str, str]) -> str:
-        keys = {**labels, "q": tr("quit")}.items()
-        prompt = "  ".join(f"{styled(f'[{key}]', fg='cyan')} {styled(text)}" for key, text in keys)
-        key = read_key(lambda: self.print("\n".join([*lines, "", prompt]))).lower()
-        while key not in labels and key not in _QUIT:
-            key = read_key(lambda: self.print(prompt)).lower()
-        return key
 
     def _lines(self, item: Json) -> Iterator[str]:
         memory, changes = item["memory"], item["changes"]
@@ -166,7 +168,7 @@ class _Review:
         plan = self._console.call("share", ids=[memory["id"]], **options)
         lines = [line for file in plan["files"] for line in diff_lines(file["diff"])]
         lines += [visible(warning, fg="yellow") for warning in plan["warnings"]]
-        if self._ask(["", *lines], {"t": tr("share it"), "b": tr("go back")}) != "t":
+        if choose(self.print, ["", *lines], {"t": tr("share it"), "b": tr("go back")}) != "t":
             return None
         return self._decide("accepted", [memory["id"]], "share", **options)
 
@@ -199,7 +201,9 @@ class _Review:
         for card in cards:
             guard = card["guard"] and tr("guard: {guard}", guard=card["guard"])
             lines.append(f"  {visible(card['title'])}  {styled(guard or '', fg='yellow')}")
-        key = self._ask(lines, {"a": accept_headline(len(cards)), "r": reject_headline(len(cards))})
+        key = choose(
+            self.print, lines, {"a": accept_headline(len(cards)), "r": reject_headline(len(cards))}
+        )
         ids = [card["id"] for card in cards]
         if key == "a":
             return self._decide("accepted", ids, versions=[card["version"] for card in cards])
@@ -238,7 +242,7 @@ class _Review:
         usable = [project for project in known if not project["linkedTo"]]
         numbered = {str(number): project for number, project in enumerate(usable[:9], 1)}
         labels = {"g": tr("global"), **{key: project["name"] for key, project in numbered.items()}}
-        key = self._ask([], labels)
+        key = choose(self.print, [], labels)
         if key == "g":
             self._change(memory, scope="global")
         elif key in numbered:

@@ -4,12 +4,12 @@ The hook cannot wait for Git, so `refresh` stores the results in `injection.stal
 """
 
 import os
-from collections.abc import Iterator, Mapping
-from functools import lru_cache, partial
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, lru_cache, partial
 
 from memark.diagnostics.fixes import false_alarm
 from memark.diagnostics.model import Diagnostic, File, Fix, Memories, Rule, SlowCheck
-from memark.diagnostics.repository import Repositories, Repository
+from memark.diagnostics.repository import Repositories, Repository, worktrees
 from memark.index import filters
 from memark.index.entry import Entry
 from memark.injection import stale_paths as stored
@@ -31,7 +31,7 @@ def gather(file: File, repositories: Repositories) -> dict[str, StalePath]:
         folder = os.path.dirname(os.path.realpath(file.source.path))
         root: str | None = projects.repository_root(folder)
     else:
-        root = place.project and projects.describe(file.library.layout, place.project).root
+        root = _root(file.library, place.project)
     if not root:
         return {}
     paths = {found.path for record in document.records for found in _in_record(document, record)}
@@ -48,23 +48,37 @@ def report(file: File, stale: Mapping[str, StalePath]) -> Iterator[Diagnostic]:
 
 
 def check_memories(memories: Memories) -> Iterator[tuple[Entry, Diagnostic]]:
-    found = stored.stale_paths(memories.library.layout, memories.entries)
-    for entry in memories.entries:
-        for stale in found.get(entry.id, ()):
+    for entry, paths in _stored(memories.library, memories.entries):
+        for stale in paths:
             yield entry, Diagnostic(RULE.code, "warning", _message(stale))
 
 
 def refresh(library: Library) -> None:
-    """Check the memories of every project that is checked out on this machine."""
+    """Check the memories of every project that is checked out on this machine, in each worktree."""
     found = {}
     for key in library.layout.project_keys():
-        if root := projects.describe(library.layout, key).root:
-            repository = Repository(root)
+        if root := _root(library, key):
+            repositories = list(map(Repository, worktrees(root)))
             where = filters.STANDING & filters.having(project=key) & filters.containing("/")
             for entry in library.index.select(where):
-                if stale := _in_entry(entry, repository):
-                    found[entry] = stale
+                stale = [path for one in repositories for path in _in_entry(entry, one)]
+                if stale:
+                    found[entry] = list(dict.fromkeys(stale))
     stored.store(library.layout, found)
+
+
+def _root(library: Library, project: str | None) -> str | None:
+    checkout = projects.checkout(library.layout, library.cwd, project) if project else None
+    return checkout.root if checkout else None
+
+
+def _stored(library: Library, entries: Sequence[Entry]) -> Iterator[tuple[Entry, list[StalePath]]]:
+    """The stored results, as they hold in the checkout of each memory's project."""
+    anywhere = stored.stale_paths(library.layout, entries)
+    root_of = cache(partial(_root, library))
+    for entry in entries:
+        if entry.id in anywhere:
+            yield entry, stored.missing_in(root_of(entry.project), anywhere[entry.id])
 
 
 def _in_entry(entry: Entry, repository: Repository) -> list[StalePath]:
@@ -98,13 +112,12 @@ def _message(stale: StalePath) -> str:
 
 def _fixes(document: Document, record: Record, start: int, end: int, stale: StalePath) -> list[Fix]:
     new = stale.renamed_to
-    rename = [Fix(tr("Change to {path}", path=new), [Edit(start, end, new)])] if new else []
+    rename = [Fix(tr("Change to {path}", path=new), [Edit(start, end, new)], True)] if new else []
     return [*rename, *false_alarm(document, record, _dismissal(stale.path))]
 
 
 def _dismissals(library: Library, entry: Entry) -> list[str]:
-    found = stored.stale_paths(library.layout, [entry]).get(entry.id, [])
-    return [_dismissal(stale.path) for stale in found]
+    return [_dismissal(stale.path) for _, paths in _stored(library, [entry]) for stale in paths]
 
 
 def _dismissal(path: str) -> str:

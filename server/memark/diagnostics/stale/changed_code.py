@@ -8,6 +8,7 @@ from attrs import evolve
 
 from memark.citations import following
 from memark.citations.citing import pinned
+from memark.citations.results import CITING
 from memark.citations.working_tree import WorkingTree
 from memark.diagnostics import cited_code
 from memark.diagnostics.cited_code import Found
@@ -26,7 +27,7 @@ from memark.text.types import Citation
 def find(library: Library, memory_id: str | None) -> Iterator[tuple[Entry, StaleReason]]:
     project = library.project()
     here = filters.visible(project.key if project else None, time.time())
-    where = filters.CITING & (here | filters.ACTIVE) & filters.having_given(id=memory_id)
+    where = CITING & (here | filters.ACTIVE) & filters.having_given(id=memory_id)
     entries = library.index.select(where, orders.IN_FILES)
     for entry, found in cited_code.of_entries(library, entries).items():
         for citation, one in found.items():
@@ -54,7 +55,9 @@ def _reason(library: Library, citation: Citation, found: Found) -> StaleReason:
     return StaleReason(
         "citation",
         cited_code.stale_message(citation, result),
-        tr("Confirming cites the code as it is now.") if after else tr("Confirming removes this citation."),
+        tr("Confirming cites the code as it is now.")
+        if after
+        else tr("Confirming removes this citation."),
         diff,
         found.path,
         result.line or 1,

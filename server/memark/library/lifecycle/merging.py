@@ -44,6 +44,7 @@ def merged_meta(
         strength=next((strength for strength in get_args(Strength) if strength in strengths), None),
         when=_all_triggers(metas),
         guard="deny" if "deny" in guards else "ask" if guards else None,
+        cites=tuple(dict.fromkeys(citation for meta in metas for citation in meta.cites)),
         expires=max(expiries, key=dates.seconds) if len(expiries) == len(metas) else None,
         source_memory_ids=tuple(memory.id for memory in originals),
     )

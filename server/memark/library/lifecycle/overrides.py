@@ -12,11 +12,11 @@ from memark.text.triggers.changes import TriggerChanges
 from memark.text.types import When
 
 _KEY = "overrides"
-_FLAGS = ("pinned", "enabled", "expires")
+_FLAGS = ("pinned", "enabled", "expires", "cites")
 
 
 def marked(memory: Memory, **was_set: bool) -> Memory:
-    """Record on a revision that its `home`, a flag, its expiry, its guard or a trigger was set."""
+    """Record on a revision that its `home`, one of `_FLAGS`, its guard or a trigger was set."""
     names = {name for name, is_set in was_set.items() if is_set}
     if not (memory.meta.revises and names):
         return memory
@@ -30,13 +30,15 @@ def cleared(memory: Memory) -> Memory:
 
 
 def applied(target: Memory, revision: Memory) -> Memory:
-    """Return the target with the home, flags, expiry and triggers that were set on the revision."""
+    """Return the target with the home, the other fields and the triggers that were set on the revision."""
     names = _names(revision)
     flags = {name: getattr(revision.meta, name) for name in _FLAGS if name in names}
     if revision.meta.pinned and not revision.meta.conflict:  # also a pin that was added by hand
         flags["pinned"] = True
     if revision.meta.expires and not revision.meta.conflict:
         flags["expires"] = revision.meta.expires
+    if revision.meta.cites and not revision.meta.conflict:
+        flags["cites"] = revision.meta.cites
     home = revision.home if "home" in names and revision.home else target.home
     meta = proposed_triggers(revision).applied(evolve(target.meta, **flags))
     return evolve(target, meta=meta, home=home)

@@ -15,9 +15,13 @@ def report(file: File, found: Mapping[Citation, Found]) -> Iterator[Diagnostic]:
     for cited in cited_code.written(file, found):
         result, code = cited.found.result, reference(cited.citation)
         if result.status == "moved":
-            message = tr("The cited code {code} is now {new}.", code=code, new=reference(result.now))
+            message = tr(
+                "The cited code {code} is now {new}.", code=code, new=reference(result.now)
+            )
         elif result.status == "same" and cited.citation.digest is None:
-            message = tr("This citation has no digest, so a change to {code} goes unnoticed.", code=code)
+            message = tr(
+                "This citation has no digest, so a change to {code} goes unnoticed.", code=code
+            )
         else:
             continue
         fixes = partial(_fixes, cited)
