@@ -9,19 +9,22 @@ import sys
 import time
 from collections.abc import Collection
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from memark.citations import results
 from memark.citations.results import Checked
 from memark.index import filters
 from memark.index.connection import Index
 from memark.store.layout import Layout
-from memark.store.projects import Project, root_at
 from memark.text.types import Citation
+
+if TYPE_CHECKING:
+    from memark.store.projects import Project
 
 _WAIT_SECONDS = 3.0
 
 
-def refresh(index: Index, project: Project | None, *, search_again: bool = False) -> None:
+def refresh(index: Index, project: "Project | None", *, search_again: bool = False) -> None:
     """Check and store the citations of the memories that a model in this checkout can get."""
     if project and project.root:
         citations = results.cited(index, filters.visible(project.key, time.time()))
@@ -32,7 +35,11 @@ def refresh(index: Index, project: Project | None, *, search_again: bool = False
 
 
 def check_all(
-    layout: Layout, project: Project, citations: Collection[Citation], *, search_again: bool = False
+    layout: Layout,
+    project: "Project",
+    citations: Collection[Citation],
+    *,
+    search_again: bool = False,
 ) -> dict[Citation, Checked]:
     """`search_again` also looks for code that is gone, which may have appeared in any file since."""
     root = project.root or ""
@@ -61,6 +68,8 @@ def refresh_in_child(index: Index, cwd: str | None, project: str | None) -> None
     citations = results.cited(index, filters.visible(project, time.time())) if project else {}
     if not (citations and project and os.access(index.layout.state, os.W_OK)):
         return
+    from memark.store.projects import root_at
+
     root = root_at(index.layout, cwd)
     stored = results.load(index.layout, root) if root else {}
     if not root or all(one in stored and stored[one].is_current(root) for one in citations):
@@ -80,6 +89,8 @@ def refresh_in_child(index: Index, cwd: str | None, project: str | None) -> None
 
 
 def _main(library: str, root: str, project: str) -> None:
+    from memark.store.projects import Project
+
     layout = Layout(library)
     try:
         refresh(Index(layout), Project(project, project, root))

@@ -111,7 +111,7 @@ def prune_baselines(index: Index) -> None:
     """Remove old code that no memory cites. It is kept for a while, for an undo or another branch."""
     with suppress(OSError):
         files = list(os.scandir(os.path.join(index.layout.state, _BASELINES)))
-        wanted = tuple(map(_baseline_prefix, cited(index, filters.EVERYTHING)))
+        wanted = tuple(map(_baseline_prefix, cited(index, filters.WITH_TEAM)))
         for file in files:
             is_old = time.time() - file.stat().st_mtime > _KEEP_SECONDS
             if is_old and not file.name.startswith(wanted):

@@ -6,9 +6,10 @@ import click
 
 from memark.cli.console import Console, Json, say, styled
 from memark.messages import tr, trn
+from memark.text.citations import citation_lines
 from memark.text.safety.invisible import find_invisible, spell_out
 from memark.text.triggers.wording import field_lines
-from memark.text.types import When
+from memark.text.types import Citation, When
 
 
 def visible(text: str, **style: object) -> str:
@@ -40,6 +41,8 @@ def memory_lines(memory: Json) -> Iterator[str]:
     ]
     yield visible(joined(facts), dim=True)
     for line in field_lines(When(**memory["when"]), memory["guard"]):
+        yield visible(line, fg="cyan")
+    for line in citation_lines(Citation(**cited) for cited in memory["cites"]):
         yield visible(line, fg="cyan")
     if memory["expired"]:
         yield styled(tr("Expired: {date}", date=memory["expires"]), fg="yellow")

@@ -8,8 +8,8 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 
 from memark.injection.stale_paths import StalePath
-from memark.store import checkouts
-from memark.store.git import git_text, team_folder
+from memark.store import checkouts, team_folder
+from memark.store.git import git_text
 from memark.text.triggers.matching import folded, keywords, match_path
 from memark.text.types import When
 

@@ -13,12 +13,13 @@ from memark.library.lookup import meta_of
 from memark.messages import tr
 from memark.store import projects
 from memark.text import dates
+from memark.text.citations import citation_lines
 from memark.text.expiry import has_expired
 from memark.text.ids import digest
 from memark.text.memory import Memory
 from memark.text.meta import Meta
 from memark.text.triggers.wording import field_lines
-from memark.text.types import Guard, Journal, Shelf, Strength, When
+from memark.text.types import Citation, Guard, Journal, Shelf, Strength, When
 
 EXCERPT_CHARS = 120
 
@@ -61,6 +62,7 @@ class Summary:
     when: When
     """The patterns of its triggers. In a revision, only those that it changes."""
     guard: Guard | None
+    cites: list[Citation]
     expires: str | None
     """The date or the time from which models no longer get it."""
     expired: bool
@@ -123,7 +125,9 @@ def with_fields(memory: Memory) -> str:
     meta = memory.meta
     tags = meta.tags and tr("Tags: {tags}", tags=", ".join(meta.tags))
     strength = meta.strength and tr("Strength: {strength}", strength=meta.strength)
-    triggers = "\n".join(field_lines(meta.when, meta.guard))
+    triggers = "\n".join(
+        [*field_lines(meta.when, meta.guard), *citation_lines(meta.cites, digests=True)]
+    )
     expiry = meta.expires and tr("Expires: {date}", date=meta.expires)
     return "\n\n".join(part for part in (memory.text, tags, strength, triggers, expiry) if part)
 
@@ -176,6 +180,7 @@ class Viewer:
             enabled=bool(entry.enabled),
             when=meta.when,
             guard=meta.guard,
+            cites=list(meta.cites),
             expires=meta.expires,
             expired=has_expired(meta, time.time()),
             source=meta.source,

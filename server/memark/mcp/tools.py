@@ -30,6 +30,12 @@ Errors = Annotated[
     list[str] | None,
     Field(description="Error text that it explains, quoted exactly, with * for what varies"),
 ]
+Cites = Annotated[
+    list[str] | None,
+    Field(
+        description='Code that it describes, as "path#symbol" or "path". It is flagged when that changes'
+    ),
+]
 Expires = Annotated[
     Title | None,
     Field(description='Only if it is temporary: a date (YYYY-MM-DD), a span ("30d"), or "never"'),
@@ -108,6 +114,7 @@ class _Tools:
         guard: Annotated[Guard | None, Field(description=_GUARD)] = None,
         expires: Expires = None,
         reason: Reason = None,
+        cites: Cites = None,
     ) -> str:
         """Propose a lasting memory: something the user asked you to remember, or stated. It takes
         effect when the user accepts it. Never include secrets.
@@ -118,7 +125,7 @@ class _Tools:
             ctx,
             "memory_write",
             lambda caller: work.write(
-                caller, title, body, tags or (), scope, strength, triggers, expires, reason
+                caller, title, body, tags or (), scope, strength, triggers, expires, reason, cites
             ),
         )
 
@@ -135,6 +142,7 @@ class _Tools:
         guard: Annotated[GuardChoice | None, Field(description=_GUARD)] = None,
         expires: Expires = None,
         reason: Reason = None,
+        cites: Cites = None,
     ) -> str:
         """Propose a change to a memory's text or triggers, for the user to review. Omitted fields stay.
         A list of triggers replaces the old one, and [] removes it.
@@ -145,7 +153,7 @@ class _Tools:
             ctx,
             "memory_revise",
             lambda caller: work.revise(
-                caller, id, body or None, title, tags or (), triggers, expires, reason
+                caller, id, body or None, title, tags or (), triggers, expires, reason, cites
             ),
         )
 

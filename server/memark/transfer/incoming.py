@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from attrs import Factory, define, frozen
 
 from memark.messages import MemarkError, tr
+from memark.text.citations import MAX_CITATIONS
 from memark.text.memory import (
     MAX_BODY_CHARS,
     MAX_TAG_CHARS,

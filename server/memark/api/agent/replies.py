@@ -30,7 +30,7 @@ def reading(found: Found) -> str:
     entry = found.entry
     tags = " ".join(f"#{tag}" for tag in map(escape_line, entry.tags))
     heading = f"{_heading(entry)} {_line(tags)}".rstrip()
-    triggers = map(escape_line, field_lines(entry.when, entry.guard))
+    triggers = map(escape_line, [*field_lines(entry.when, entry.guard), *found.citations])
     return "\n".join(
         [heading, *triggers, *_warnings(found), "", _bounded(entry.text, MAX_READ_CHARS)]
     )

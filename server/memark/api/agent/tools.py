@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from memark.api.agent import replies
 from memark.api.agent.caller import Caller
+from memark.citations.refresh import refresh
 from memark.hosts.registry import host_limits
 from memark.injection.delivery import Request, deliver
 from memark.library.agent import notes, reads, writes
@@ -23,6 +24,7 @@ def context(caller: Caller, seen: str | int | None) -> str:
     library, project, host = caller.library, caller.library.project(), caller.host
     key, root = (project.key, project.root) if project else (None, None)
     host_id = host.id if host else None
+    refresh(library.index, project)
     with open_sessions(library.layout) as sessions:
         session = sessions.record(
             caller.reader(sessions).id, host=host_id, cwd=library.cwd, project=key
@@ -66,6 +68,7 @@ def write(
     triggers: TriggerChanges,
     expires: str | None = None,
     reason: str | None = None,
+    cites: Sequence[str] | None = None,
 ) -> str:
     return replies.proposed(
         writes.write(
@@ -79,6 +82,7 @@ def write(
             triggers,
             expires,
             reason,
+            cites,
         )
     )
 
@@ -92,14 +96,15 @@ def revise(
     triggers: TriggerChanges,
     expires: str | None = None,
     reason: str | None = None,
+    cites: Sequence[str] | None = None,
 ) -> str:
     library, writer, versions = caller.library, caller.writer(), caller.connection.versions
     if scope := _scope(id):
-        if body is None or triggers.given or expires:
+        if body is None or triggers.given or expires or cites:
             raise MemarkError(
                 "bad-request",
                 tr(
-                    "A notes file takes a body, and no triggers or expiry. Set those on one memory, by its id."
+                    "A notes file takes a body, and no triggers, citations or expiry. Set those on one memory, by its id."
                 ),
             )
         return replies.proposed(
@@ -118,6 +123,7 @@ def revise(
             triggers,
             expires,
             reason,
+            cites,
         )
     )
 

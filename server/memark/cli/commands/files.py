@@ -75,8 +75,8 @@ def check(
         ) and os.path.isdir(console.library.layout.root):
             say(tr("To resolve the library's conflicts between two versions, run: memark resolve"))
 
-    fixed = {"fixed": _fix(console, paths, yes=yes)} if fix else {}
-    result = console.call("check", paths=paths, failOnStale=fail_on_stale) | fixed
+    fixed: Json = {"fixed": _fix(console, paths, yes=yes)} if fix else {}
+    result: Json = console.call("check", paths=paths, failOnStale=fail_on_stale) | fixed
     if not paths:
         maintenance.try_refresh_warnings(console.library)
     problems = [(file, problem) for file in result["files"] for problem in file["problems"]]

@@ -17,6 +17,14 @@ from memark.messages import tr, trn
 from memark.text.types import TRIGGER_KINDS
 
 _STRENGTHS = ["rule", "preference", "fact"]
+_cite_option = click.option(
+    "--cite",
+    "cites",
+    multiple=True,
+    metavar="PATH[#SYMBOL]",
+    callback=lambda _context, _option, given: given or None,
+    help="Tie it to this code, and warn when that code changes. Repeat it for more.",
+)
 _expires_option = click.option(
     "--expires",
     metavar="DATE",
@@ -35,6 +43,7 @@ _expires_option = click.option(
     "--strength", type=click.Choice(_STRENGTHS), help="By default, it is inferred from the wording."
 )
 @trigger_options
+@_cite_option
 @_expires_option
 def add(console: Console, **fields: object) -> None:
     """Add a memory."""
@@ -185,6 +194,7 @@ def edit(
 @click.option("--tag", "add_tags", multiple=True, help="Add a tag.")
 @click.option("--untag", "remove_tags", multiple=True, help="Remove a tag.")
 @trigger_options
+@_cite_option
 @_expires_option
 @click.option("--no-triggers", is_flag=True, help="Remove the triggers and the guard.")
 def set_fields(
@@ -194,9 +204,10 @@ def set_fields(
     no_triggers: bool,
     **fields: object,
 ) -> None:
-    """Pin, disable or tag memories, or set their strength, triggers or expiry.
+    """Pin, disable or tag memories, or set their strength, triggers, citations or expiry.
 
-    --path, --command and --error each replace the triggers of that kind. Use "" for none.
+    --path, --command and --error each replace the triggers of that kind, and --cite replaces the
+    citations. Use "" for none.
     """
     if no_triggers:
         fields |= {kind: fields[kind] or () for kind in TRIGGER_KINDS}

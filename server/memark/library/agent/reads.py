@@ -5,6 +5,8 @@ from datetime import date
 
 from attrs import frozen
 
+from memark.citations import results
+from memark.citations.refresh import refresh
 from memark.index import filters, orders, redacted
 from memark.index.entry import Entry
 from memark.index.filters import Filter
@@ -14,6 +16,7 @@ from memark.injection.templates import words_for
 from memark.library import lookup
 from memark.library.library import Library
 from memark.search import engine, topics
+from memark.text.citations import citation_lines
 
 MAX_HITS = 20
 MAX_READ_CHARS = 24_000
@@ -29,6 +32,8 @@ class Found:
     superseded: str
     """A note that names a later memory on the same topic, or an empty string."""
     stale_paths: list[StalePath]
+    citations: list[str]
+    """A line for each citation, which says where the code is now."""
 
 
 def find(library: Library, query: str, limit: int) -> list[Found]:
@@ -80,9 +85,20 @@ def _with_notes(library: Library, snippets: dict[Entry, str], where: Filter) -> 
         if topic.latest_id != key
         for latest in library.index.select(filters.having(id=topic.latest_id) & where)
     }
-    stale = stale_paths(library.layout, snippets)
+    project = library.project()
+    root = project.root if project else None
+    stale = stale_paths(library.layout, snippets, root)
+    if any(map(results.cites_of, snippets)):
+        refresh(library.index, project)
+    cited = results.of_entries(library.layout, root, snippets)
     return [
-        Found(redacted.for_model(entry), snippet, newer.get(entry.id, ""), stale.get(entry.id, []))
+        Found(
+            redacted.for_model(entry),
+            snippet,
+            newer.get(entry.id, ""),
+            stale.get(entry.id, []),
+            citation_lines(result.now for result in cited.get(entry.id, {}).values()),
+        )
         for entry, snippet in snippets.items()
     ]
 

@@ -18,6 +18,7 @@ from memark.library.library import Library
 from memark.library.lifecycle import inbox, overrides
 from memark.library.lookup import editable, meta_of
 from memark.library.memories import daily_logs
+from memark.library.memories.citing import cited, with_cites
 from memark.library.memories.daily_logs import Author, Written
 from memark.library.views import proposal_kind
 from memark.messages import MemarkError, tr
@@ -81,6 +82,7 @@ def write(
     triggers: TriggerChanges = NO_CHANGES,
     expires: str | None = None,
     reason: str | None = None,
+    cites: Sequence[str] | None = None,
 ) -> Proposed:
     """Propose a memory. By default it belongs to the current project, if there is one."""
     library.require_anchors()
@@ -98,7 +100,7 @@ def write(
         pending = _require_under_limit(change.index, conversation)
         folder = _session_folder(change, conversation, pending)
         meta = triggers.checked(_meta(change, conversation, tags, strength, reason))
-        meta = _with_expiry(change, meta, expires)
+        meta = with_cites(_with_expiry(change, meta, expires), cited(library, cites or (), key))
         memory = Memory(new_id(), "", meta, Home(key, folder_name=folder)).with_text(text)
         change.put(change.shelved(memory, "inbox"))
     return Proposed(memory.id, key, folder, cleaned != given)
@@ -115,8 +117,9 @@ def revise(
     triggers: TriggerChanges = NO_CHANGES,
     expires: str | None = None,
     reason: str | None = None,
+    cites: Sequence[str] | None = None,
 ) -> Proposed:
-    """Propose new text, triggers or expiry. `version` is the digest of the text that was read."""
+    """Propose new text or fields. `version` is the digest of the text that was read."""
     library.require_anchors()
     keeps_body, triggers = body is None, triggers.cleaned(redaction.from_model)
     given = [title or "", body or "", *tags]
@@ -141,18 +144,20 @@ def revise(
         triggers = TriggerChanges.between(target.meta, triggers.checked(target.meta))
         meta = _with_expiry(change, _meta(change, conversation, tags, reason=reason), expires)
         new_expiry = expires is not None and meta.expires != target.meta.expires
+        meta = with_cites(meta, cited(library, cites or (), entry.project))
+        new_cites = cites is not None and meta.cites != target.meta.cites
         if (
             text == target.text
-            and not new_expiry
+            and not (new_expiry or new_cites)
             and clean_tags(tags) in ((), target.meta.tags)
             and not triggers.given
         ):
             raise MemarkError("no-change", tr("The memory already says this."))
-        if earlier := inbox.same_revision(change.index, target.id, text, triggers, meta.expires):
+        if earlier := inbox.same_revision(change.index, target.id, text, triggers, meta):
             raise MemarkError("duplicate", _explain_duplicate(change.index, earlier))
         _require_under_limit(change.index, conversation)
         proposal = inbox.propose_revision(change, target, text, meta, triggers)
-        change.put(overrides.marked(proposal, expires=new_expiry))
+        change.put(overrides.marked(proposal, expires=new_expiry, cites=new_cites))
     return Proposed(proposal.id, entry.project, None, cleaned != given)
 
 

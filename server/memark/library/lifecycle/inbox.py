@@ -47,15 +47,17 @@ def propose_revision(
 
 
 def same_revision(
-    index: Index, target_id: str, text: str, triggers: TriggerChanges, expires: str | None = None
+    index: Index, target_id: str, text: str, triggers: TriggerChanges, meta: Meta | None = None
 ) -> Entry | None:
-    """A revision with this text, triggers and day of expiry that is pending or was rejected."""
+    """A revision with this text, triggers, citations and day of expiry that is pending or was rejected."""
+    meta = meta or Meta()
     same = filters.having(revises=target_id, text_digest=digest(text))
     for shelf in ("inbox", "trash"):
         for entry in index.select(same & filters.having(shelf=shelf)):
             revision = Memory(entry.id, text, meta_of(entry))
-            same_day = (revision.meta.expires or "")[:10] == (expires or "")[:10]
-            if same_day and overrides.proposed_triggers(revision) == triggers:
+            same_day = (revision.meta.expires or "")[:10] == (meta.expires or "")[:10]
+            same_fields = same_day and revision.meta.cites == meta.cites
+            if same_fields and overrides.proposed_triggers(revision) == triggers:
                 return entry
     return None
 

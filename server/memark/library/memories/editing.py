@@ -13,6 +13,7 @@ from memark.library.destination import Scope, destination, rehomed
 from memark.library.library import Library
 from memark.library.lifecycle import overrides
 from memark.library.lookup import find, find_in_effect
+from memark.library.memories.citing import with_citations
 from memark.library.preview import Placed, placed, require_ids, staged
 from memark.messages import MemarkError, tr
 from memark.search.duplicates import duplicate_of
@@ -67,11 +68,13 @@ def add(
     errors: Sequence[str] | None = None,
     guard: GuardChoice | None = None,
     expires: str | None = None,
+    cites: Sequence[str] | None = None,
 ) -> AddedWithWarnings:
     """Add a memory. It is global unless `project` is true or `projectKey` names a project.
 
     `folder` is an id or a name. A new name creates a folder. `paths`, `commands` and `errors` are
     the patterns of its triggers. `expires` is a date, a time, or a span such as `30d`.
+    `cites` ties it to code, as `path`, `path#symbol`, or `path#L10-L20` for the symbol around those lines.
     """
     library.require_anchors()
     text = compose(title, body)
@@ -80,7 +83,8 @@ def add(
     with library.change(tr("add a memory")) as change:
         to = destination(library, change, folder, "project" if project else None, project_key)
         meta = evolve(with_expiry(meta, expires, change.now), created=dates.timestamp(change.now))
-        memory = change.put(Memory(new_id(), "", meta, to.home_for(Home())).with_text(text))
+        memory = Memory(new_id(), "", meta, to.home_for(Home())).with_text(text)
+        memory = change.put(with_citations(library, memory, cites))
         warnings = list(_warnings(change.index, memory, change.now))
     return AddedWithWarnings(memory.id, warnings)
 
@@ -118,12 +122,14 @@ def edit(
     errors: Sequence[str] | None = None,
     guard: GuardChoice | None = None,
     expires: str | None = None,
+    cites: Sequence[str] | None = None,
 ) -> Edited:
     """Change the given fields of a memory. `text` is its title and body together, as Markdown.
 
     If `version` is given and the memory has changed since that version, the edit is refused as
     `stale`. With `preview`, nothing is written. `paths`, `commands` and `errors` each replace the
-    triggers of that kind. `expires` is as in `add`, or `never`.
+    triggers of that kind. `expires` is as in `add`, or `never`. `cites` replaces the citations.
+    One that the memory already has keeps its digest, and so any warning.
     """
     if text is not None and (title is not None or body is not None):
         raise MemarkError("bad-request", tr("Give either text, or a title and a body."))
@@ -139,6 +145,7 @@ def edit(
             meta = evolve(after.meta, updated=dates.timestamp(change.now))
             after = evolve(after, meta=meta).with_text(written)
         after = rehomed(change, after, destination(library, change, folder, scope, project_key))
+        after = with_citations(library, after, cites, renew=False)
         if changed := _differs(before, after):
             change.put(after)
     return Edited(
@@ -194,10 +201,12 @@ def batch(
     errors: Sequence[str] | None = None,
     guard: GuardChoice | None = None,
     expires: str | None = None,
+    cites: Sequence[str] | None = None,
 ) -> Placed:
-    """Set the flags, tags, triggers, expiry, folder or scope of many memories at once.
+    """Set the flags, tags, triggers, expiry, citations, folder or scope of many memories at once.
 
-    With the strength `auto`, the strength is inferred from the text again.
+    With the strength `auto`, the strength is inferred from the text again. `cites` cites the code
+    as it is now.
     """
     unwanted = set(map(tag_name, remove_tags))
     with library.change(tr("change memories")) as change:
@@ -212,6 +221,7 @@ def batch(
             after = rehomed(change, _edited(before, wanted, pinned, enabled, strength), to)
             after = _with_triggers(after, TriggerChanges(paths, commands, errors, guard))
             after = _with_expiry(after, expires, change.now)
+            after = with_citations(library, after, cites)
             if _differs(before, after):
                 changed.append(change.put(after))
     return placed(changed)

@@ -116,7 +116,12 @@ class NormalForm:
             return True
         if self._family == "rust" and kind == "block":
             is_body = parent in ("match_arm", "closure_expression")
-            return is_body and inner is not None and not text_of(children[1]).endswith(";")
+            if not (is_body and inner):
+                return False
+            only = children[1]
+            return not text_of(only).endswith(";") or any(
+                child.type in _RUST_EXITS for child in only.children[:1]
+            )
         return (
             kind in _OPTIONAL_PARENTHESES
             or (kind == "formal_parameters" and parent == "arrow_function")
