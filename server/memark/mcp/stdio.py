@@ -6,6 +6,7 @@ speaks the protocol, and an `MCPServer` holds the tools and prompts and checks t
 """
 
 import asyncio
+import json
 import threading
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from typing import Any, TextIO
@@ -38,9 +39,11 @@ class StdioServer(MCPServer):
             on_get_prompt=self._on_get_prompt,
         )
         server.middleware.clear()  # tracing, which Memark does not use
-        streams: tuple[Any, Any] = _lines(_take(0, "r")), _Writer(_take(1, "w"))
-        async with stdio_server(*streams) as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
+        lines, output = _lines(_take(0, "r")), _Writer(_take(1, "w"))
+        async for connection in _connections(lines):
+            streams: tuple[Any, Any] = connection, output
+            async with stdio_server(*streams) as (incoming, outgoing):
+                await server.run(incoming, outgoing, server.create_initialization_options())
 
     async def _on_list_tools(self, *_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=await self.list_tools())
@@ -100,6 +103,35 @@ class _Writer:
 
     async def flush(self) -> None:
         self._file.flush()
+
+
+async def _connections(lines: AsyncIterator[str]) -> AsyncIterator[AsyncIterator[str]]:
+    """Split the input where a client falls back from `server/discover` to `initialize`.
+
+    A client does that when the server starts slowly. The SDK keeps to the protocol revision of a
+    connection's first request, and would refuse the handshake.
+    """
+
+    async def connection(first: str) -> AsyncIterator[str]:
+        nonlocal opening
+        opening, is_probe = "", _calls(first, "server/discover")
+        yield first
+        async for line in lines:
+            if is_probe and _calls(line, "initialize"):
+                opening = line
+                return
+            yield line
+
+    opening = await anext(lines, "")
+    while opening:
+        yield connection(opening)
+
+
+def _calls(line: str, method: str) -> bool:
+    try:
+        return f'"{method}"' in line and json.loads(line)["method"] == method
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return False  # The SDK answers a malformed request.
 
 
 async def _lines(file: TextIO) -> AsyncIterator[str]:

@@ -25,7 +25,8 @@ class OpenCode(Driver):
 
     def command(self, prompt, resume):
         program = self.packages / f"opencode-{PLATFORM}" / "bin/opencode"
-        return [program, "run", *["--continue"] * resume, prompt]
+        # It puts quotation marks around an argument that holds a space.
+        return [program, "run", *["--continue"] * resume, *prompt.split(" ")]
 
     def read(self, path):
         return Call("read", {"filePath": path})
