@@ -28,6 +28,7 @@ _AREAS = (
     "sync",
     "sharing",
     "team",
+    "record",
 )
 """The modules of `operations` that declare operations, the most used first."""
 

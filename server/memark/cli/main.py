@@ -12,7 +12,7 @@ from memark.cli.groups import Root
 
 _SECTIONS = {
     "Start here": "add import connect review inject",
-    "Find and change": "list search show edit set move duplicate merge undo",
+    "Find and change": "list search show edit set move duplicate merge undo history",
     "Inbox, archive and trash": "accept reject archive trash restore purge retention tombstones",
     "Organise": "folders tags projects topics link",
     "Agents": "session capacity doctor disconnect",
@@ -23,7 +23,7 @@ _SECTIONS = {
     "For programs": "op lsp mcp hook",
 }
 _MODULES = (
-    "programs memories lifecycle review folders tags projects missing backups search inject "
+    "programs memories history lifecycle review folders tags projects missing backups search inject "
     "sessions files transfer daily_logs settings hosts sharing team sync"
 )
 """The modules of `commands`, in the order that they are searched. Costly imports come last."""

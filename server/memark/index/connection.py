@@ -17,6 +17,7 @@ from memark.messages import tr
 from memark.store.layout import Layout
 
 if TYPE_CHECKING:
+    from memark.index.history import Author, Writer
     from memark.index.team.clones import Clone
     from memark.text.parser import Document
 
@@ -103,10 +104,12 @@ class Index(Records):
             return False
         return True
 
-    def take_in(self, paths: Iterable[str], parsed: "Mapping[str, Document]") -> None:
+    def take_in(
+        self, paths: Iterable[str], parsed: "Mapping[str, Document]", author: "Author"
+    ) -> None:
         """Index only these files, which were just written or deleted. `parsed` saves parsing them."""
         with self.writing():
-            self._index(changes.of_paths(self.layout, paths), parsed, own_write=True)
+            self._index(changes.of_paths(self.layout, paths), parsed, author)
 
     def forget(self, ids: Iterable[str]) -> None:
         """Stop tracking vanished records that have been dealt with."""
@@ -187,11 +190,11 @@ class Index(Records):
                 self._index(changed, {})
 
     def _index(
-        self, changed: changes.Changes, parsed: "Mapping[str, Document]", *, own_write: bool = False
+        self, changed: changes.Changes, parsed: "Mapping[str, Document]", writer: "Writer" = "hand"
     ) -> None:
         from memark.index.indexer import Indexer
 
-        indexer = Indexer(self.db, self.layout, parsed, own_write=own_write)
+        indexer = Indexer(self.db, self.layout, parsed, writer=writer)
         if is_bulk := len(changed) > _MANY_FILES:
             self._use_large_cache(True)
         for number, (path, info) in enumerate(sorted(changed.items()), 1):

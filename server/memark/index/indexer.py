@@ -12,6 +12,7 @@ from memark.index import rows
 from memark.index.changes import signature
 from memark.index.entry import Entry, File
 from memark.index.fulltext import TermWriter
+from memark.index.history import HistoryWriter, Writer
 from memark.index.old_versions import OldVersions
 from memark.index.schema import ENTRY_COLUMNS
 from memark.index.team.copies import link_copies
@@ -31,8 +32,8 @@ _INSERT_FILE = f"INSERT OR REPLACE INTO files VALUES ({', '.join('?' * len(File.
 class Indexer:
     """One pass inside the caller's transaction: call `update` for each file, and then `finish`.
 
-    `parsed` holds the documents that the caller has already parsed, by path. `own_write` means that
-    Memark has just written the files, so that whatever they have lost was removed on purpose.
+    `parsed` holds the documents that the caller has already parsed, by path. Unless `writer` is
+    `hand`, Memark has just written the files, so whatever they have lost was removed on purpose.
     """
 
     def __init__(
@@ -41,13 +42,14 @@ class Indexer:
         layout: Layout,
         parsed: Mapping[str, Document],
         *,
-        own_write: bool,
+        writer: Writer,
     ) -> None:
         self._db = db
         self._layout = layout
         self._parsed = parsed
         self._last_old_key = self._last_key()
-        self._own_write = own_write
+        self._writer = writer
+        self._own_write = writer != "hand"
         self._last_old_vanished = db.execute(
             "SELECT coalesce(max(rowid), 0) FROM vanished"
         ).fetchone()[0]
@@ -95,6 +97,7 @@ class Indexer:
                 old.check_edits()
             self._date_new_records()
             self._rank_copies()
+            HistoryWriter(self._db, self._last_old_key, self._writer).record()
             self._forget_reappeared()
             link_copies(self._db)
             self._db.execute("UPDATE state SET revision = revision + 1")

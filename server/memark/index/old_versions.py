@@ -2,7 +2,8 @@
 
 The Markdown cannot tell such a file from an edit. So the index keeps a digest of each live version
 that a record has had, and whether Memark has changed the record since. What the user only reverses
-by hand, after changing it by hand, is an ordinary edit.
+by hand, after changing it by hand, is an ordinary edit. The digests outlast a purge, unlike the
+texts in `index.history`.
 """
 
 import sqlite3

@@ -81,6 +81,14 @@ TABLES = (
     # The keys of the records that an older file has brought back, and the rows that they overwrote.
     "CREATE TABLE returned (key INTEGER PRIMARY KEY)",
     f"CREATE TABLE overwritten ({ENTRY_COLUMNS})",
+    # The versions that the user can look at and restore. `index.history` describes the rows.
+    "CREATE TABLE history (anchor, number, time, writer, name, meta_line, text, UNIQUE (anchor, number))",
+    # Every record that leaves the library passes through `vanished`, however it is purged.
+    """CREATE TRIGGER erase_history AFTER DELETE ON vanished
+        WHEN NOT EXISTS (SELECT 1 FROM records WHERE anchor = old.anchor)
+        AND EXISTS (SELECT 1 FROM history WHERE anchor = old.anchor)
+        AND NOT EXISTS (SELECT 1 FROM vanished WHERE anchor = old.anchor)
+        BEGIN DELETE FROM history WHERE anchor = old.anchor; END""",
     # Team memory. `index.team.tables` describes the rows.
     "CREATE INDEX records_of_teams ON records (team, id, source_memory_ids) WHERE team IS NOT NULL",
     "CREATE TABLE teams (id TEXT PRIMARY KEY, git, ref, tip, watched, error)",

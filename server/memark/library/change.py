@@ -10,6 +10,7 @@ from attrs import evolve
 from memark.index import filters, orders
 from memark.index.connection import Index
 from memark.index.entry import Entry
+from memark.index.history import Author
 from memark.library.lookup import editable, find, find_in_effect, meta_of
 from memark.library.placement import Placement
 from memark.messages import MemarkError, tr
@@ -39,6 +40,8 @@ class Change:
         self.settings = settings
         self.placement = Placement(index, cwd)
         self.now = time.time()
+        self.author: Author = "user"
+        """Whom the history names for the versions that this change makes."""
         self.afterwards: list[Callable[[], None]] = []
         """Actions to run after everything is written, while the lock is still held."""
         self.exact: dict[str, bytes | None] = {}

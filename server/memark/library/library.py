@@ -230,7 +230,7 @@ class Library:
                     for write in draft.writes
                     if write.after is not None and is_markdown(write.path)
                 }
-                self.index.take_in((write.path for write in draft.writes), written)
+                self.index.take_in((write.path for write in draft.writes), written, change.author)
                 replaced = {step.path for step in steps.files if is_markdown(step.path)}
                 gone = [
                     key

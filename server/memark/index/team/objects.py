@@ -5,7 +5,7 @@ import os
 import stat
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import NamedTuple, TypeVar
 
 from dulwich.object_format import SHA1, SHA256
@@ -15,6 +15,7 @@ from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tag, Tree
 from memark.index.team.tables import LastCommit, MergedFile
 from memark.messages import MemarkError, tr
 from memark.text import team_files
+from memark.text.memory import Memory
 from memark.text.types import TEAM_FOLDER
 
 _HISTORY_SECONDS = 2.0
@@ -54,6 +55,40 @@ def read(git: str, tip: str, known: Mapping[str, MergedFile]) -> Snapshot:
         },
         {path: last.get(path, unknown) for path in gone},
     )
+
+
+def history(git: str, tip: str, path: str, memory_id: str) -> list[tuple[LastCommit, Memory]]:
+    """A memory as each commit that changed its file left it, the newest first.
+
+    It follows the memory to the file that it was in before. It ends early in a shallow clone, or if
+    the search takes too long.
+    """
+    found: list[tuple[LastCommit, Memory]] = []
+    deadline = time.process_time() + _HISTORY_SECONDS
+    with _opened(git, tip) as objects, suppress(KeyError):
+        commit, paths = objects.commit(ObjectID(tip.encode())), [path]
+        while time.process_time() < deadline:
+            holders = (
+                (name, held.memory)
+                for name in paths
+                if (blob := objects.blobs(commit).get(name))
+                for held in team_files.read(name, objects.content(blob) or b"").memories
+                if held.memory.id == memory_id
+            )
+            if (holder := next(holders, None)) is None:
+                break
+            path, memory = holder
+            unknown = LastCommit(None, None, commit.commit_time)
+            last = objects.last_commits(commit, [path]).get(path, unknown)
+            found.append((last, memory))
+            changer = objects.commit(ObjectID(last.commit.encode())) if last.commit else None
+            if not (changer and changer.parents):
+                break
+            commit, after = objects.commit(changer.parents[0]), objects.blobs(changer)
+            paths = [
+                name for name, blob in objects.blobs(commit).items() if after.get(name) != blob
+            ]
+    return found
 
 
 def at_fork_point(root: str, tip: str, paths: Iterable[str]) -> dict[str, bytes | None]:

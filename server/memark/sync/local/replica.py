@@ -49,6 +49,7 @@ class LibraryReplica:
                 self._require_syncable()
                 apply.anchor_legacy_duplicates(change, old.items, remote)
         with library.change(tr("sync"), undoable=False) as change:
+            change.author = "device"
             self._require_syncable()
             change_token = change_token_of(library)
             local = _snapshot(change)
