@@ -24,7 +24,7 @@ from memark.sync.merge import fields, state
 from memark.sync.merge.state import State
 from memark.sync.protocol import Fetched
 from memark.sync.remotes.address import Address
-from memark.sync.remotes.git import tree
+from memark.sync.remotes.git import message, tree
 from memark.sync.remotes.git.transport import Transport
 from memark.text.parser import MAX_FILE_BYTES
 
@@ -81,9 +81,10 @@ class Git:
 
     def _push(self, merged: State, token: str) -> str | None:
         parent = ObjectID(token.encode()) if token else None
+        old_files = self._files(parent) if parent else {}
         files = {
             path: entry
-            for path, entry in (self._files(parent) if parent else {}).items()
+            for path, entry in old_files.items()
             if not (path.startswith(tree.STATE_FOLDER) or place_of(path))
         }
         readable = {path: self._add(data) for path, data in tree.markdown(merged).items()}
@@ -95,7 +96,7 @@ class Git:
         }
         files |= readable | {path: self._add(data) for path, data in tree.shards(merged).items()}
         files[MANIFEST] = self._add(json.dumps(manifest, indent=1).encode() + b"\n")
-        commit = self._commit(files, parent)
+        commit = self._commit(files, parent, message.describe(self._items(old_files), merged))
         if not self._transport.push(self._repo, parent, commit):
             time.sleep(random.uniform(0, 0.3))  # otherwise one device could lose every race
             return None
@@ -124,9 +125,7 @@ class Git:
                     raise _foreign(self._address, path)
             return Fetched({}, tip.decode())
         manifest = state.read_header(self._data(files[MANIFEST]), MANIFEST)
-        items: State = {}
-        for path, data in self._contents(files, lambda path: path.startswith(tree.STATE_FOLDER)):
-            items |= state.load(data, path)[0]
+        items = self._items(files)
         written = manifest.get("markdown")
         if manifest.get("items") != len(items) or not isinstance(written, dict):
             raise state.damaged(tree.STATE_FOLDER)
@@ -143,6 +142,12 @@ class Git:
             originals = {path: self._original(written.get(path)) for path in edited}
             items = tree.with_edits(items, edited, originals, at, files[MANIFEST][1].decode())
         return Fetched(items, tip.decode(), bool(edited) or readable.keys() != written.keys())
+
+    def _items(self, files: _Files) -> State:
+        items: State = {}
+        for path, data in self._contents(files, lambda path: path.startswith(tree.STATE_FOLDER)):
+            items |= state.load(data, path)[0]
+        return items
 
     def _files(self, commit_id: ObjectID) -> _Files:
         commit = self._repo[commit_id]
@@ -194,7 +199,7 @@ class Git:
             self._repo.object_store.add_object(blob)
         return _FILE, blob.id
 
-    def _commit(self, files: _Files, parent: ObjectID | None) -> ObjectID:
+    def _commit(self, files: _Files, parent: ObjectID | None, text: str) -> ObjectID:
         commit = Commit()
         commit.tree = commit_tree(
             self._repo.object_store,
@@ -204,7 +209,7 @@ class Git:
         commit.author = commit.committer = self._transport.identity()
         commit.author_time = commit.commit_time = int(time.time())
         commit.author_timezone = commit.commit_timezone = 0
-        commit.message = b"Sync memories\n"
+        commit.message = text.encode()
         self._repo.object_store.add_object(commit)
         return commit.id
 
