@@ -44,6 +44,8 @@ def test_triggers_bring_each_memory_once_and_guards_stop_calls(world, conversati
     made = {"a.sql", "yarn.lock", "made", "asked"} & {path.name for path in world.project.iterdir()}
     assert made == {"a.sql"}
 
-    conversation.memark("session", "set", "--allow", re.findall(r"--allow (\w+)", turn.results[7])[0])
+    conversation.memark(
+        "session", "set", "--allow", re.findall(r"--allow (\w+)", turn.results[7])[0]
+    )
     conversation.say("You may", Run("touch asked"))
     assert (world.project / "asked").exists()

@@ -12,6 +12,7 @@ import { Banner, Button, IconButton } from "../ui/controls.tsx";
 import { Field } from "../ui/fields.tsx";
 import { Meter } from "../ui/Meter.tsx";
 import { Page, ErrorBanner, Section, useTask } from "./Page.tsx";
+import { Preview } from "./Preview.tsx";
 
 type Capacity = Result<"capacity">;
 
@@ -26,6 +27,7 @@ export function CapacityPage() {
         <>
           <Usage capacity={data} />
           <Limits capacity={data} />
+          <Preview />
           {data.longest.length > 0 && <Longest capacity={data} />}
         </>
       )}

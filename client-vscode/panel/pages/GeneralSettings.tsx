@@ -41,6 +41,9 @@ export function GeneralSettings({ config: { values, settings } }: { config: Conf
       <Checkbox checked={values.anchorOnSave} onChange={set("anchorOnSave")}>
         {t("Add anchors to new text when a library file is saved")}
       </Checkbox>
+      <Checkbox checked={values.guardLibrary} onChange={set("guardLibrary")}>
+        {t("Ask me before an agent reviews memories, changes settings or writes into the library")}
+      </Checkbox>
     </Section>
   );
 }

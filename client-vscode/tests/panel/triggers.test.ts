@@ -56,3 +56,17 @@ test("an earlier import is offered its paths as triggers", FILES, async (screen)
   assert.deepEqual((await triggersOf("Typed")).paths, ["*.ts"]);
   await screen.answer("Cancel");
 });
+
+const LIVE_GUARD = { "MEMORY.md": markdown({ title: "Use pnpm", body: "CI needs it.", meta: GUARDED }) };
+
+test("the preview says what a command would meet, and why", LIVE_GUARD, async (screen) => {
+  await screen.go("Capacity");
+  await screen.button("Command").click();
+  const field = screen.frame.getByLabel("The agent runs this command");
+  await field.fill("echo 'npm install'");
+  await screen.text("Does not match").waitFor();
+  await field.fill("cd web && npm install");
+  await screen.text("A guard would refuse this call.").waitFor();
+  await screen.text("The command trigger `npm install` matches.").waitFor();
+  await workbench.screenshot("triggers-preview");
+});

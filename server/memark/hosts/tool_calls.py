@@ -67,6 +67,7 @@ def read_tool_call(payload: Mapping[str, object]) -> ToolCall | None:
     event = str(payload.get("hook_event_name") or payload.get("hookEventName")).lower()
     folder = _first(payload, ("cwd", "workspace_roots")) or os.getcwd()
     call = ToolCall(folder, output="" if event.startswith(("post", "after")) else None)
+    paths = [os.path.expanduser(path) for path in _strings(arguments, _PATH_KEYS)]
     if tool in _SHELL_TOOLS:
         call.folder = os.path.join(folder, _first(arguments, _FOLDER_KEYS))
         call.command = _first(arguments, ("command",))
@@ -75,12 +76,12 @@ def read_tool_call(payload: Mapping[str, object]) -> ToolCall | None:
         if call.output is not None:
             _read_result(call, payload, event)
     elif tool in _READING_TOOLS:
-        call.reads = list(_strings(arguments, _PATH_KEYS))
+        call.reads = paths
     elif tool in _WRITING_TOOLS:
         written, call.removes = patches.changed_files("\n".join(_strings(arguments, _PATCH_KEYS)))
-        call.writes = [*_strings(arguments, _PATH_KEYS), *written]
+        call.writes = paths + written
     elif tool == "delete":
-        call.removes = list(_strings(arguments, _PATH_KEYS))
+        call.removes = paths
     else:
         return None
     return call

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from memark.api.agent import replies
 from memark.api.agent.caller import Caller
 from memark.citations.refresh import refresh
+from memark.connect.upgrades import session_limits
 from memark.hosts.registry import host_limits
 from memark.injection.delivery import Request, deliver
 from memark.library.agent import notes, reads, writes
@@ -30,6 +31,9 @@ def context(caller: Caller, seen: str | int | None) -> str:
             caller.reader(sessions).id, host=host_id, cwd=library.cwd, project=key
         )
         limits = host_limits(host_id, library.cwd, root)
+        if host and any(call[:2] == (host.id, "hook") for call in sessions.calls()):
+            tool_hooks = session_limits(library.layout, host, library.cwd).tool_hooks
+            limits = limits._replace(tool_hooks=tool_hooks)
         marker = str(seen) if seen else None
         may_be_new = not marker and caller.connection.lookup.is_process(session.id)
         sessions.inherit_default(session.id, library.settings(), renew=may_be_new)

@@ -71,13 +71,18 @@ def _matches(glob: str, names: list[str], is_folder: bool) -> bool:
         if segment == "**":
             positions = list(range(positions[0], len(names) + 1))
         else:
+            # Compiling a pattern takes far longer than comparing a plain name.
+            is_plain = not any(mark in segment for mark in "*?[\\")
             wildcard = _for_fnmatch(segment)
             positions = [
                 position + 1
                 for position in positions
                 # The first test lets `app/[id]/` match a folder that really has this name.
                 if position < len(names)
-                and (names[position] == segment or fnmatchcase(names[position], wildcard))
+                and (
+                    names[position] == segment
+                    or (not is_plain and fnmatchcase(names[position], wildcard))
+                )
             ]
     return bool(positions) and (is_folder or not needs_folder or positions[0] < len(names))
 
