@@ -1,6 +1,7 @@
 import asyncio
 import random
 import sqlite3
+import time
 
 import pytest
 
@@ -44,6 +45,9 @@ def crowd(count):
     ("old", "new"),
     [
         ("Package manager\n\nnpm", "The package manager\n\npnpm"),
+        ("Releases go out on Tuesdays", "Releases go out on Thursdays"),
+        ("Use npm for all packages", "Use pnpm for all packages"),
+        ("项目的包管理器用 npm", "项目的包管理器用 pnpm"),
         ("部署端口\n\n8080", "部署端口调整\n\n9090"),
         (f"Accounting\n\n{BODY}", f"Month end\n\n{BODY.replace('nightly', 'hourly')}"),
     ],
@@ -59,6 +63,16 @@ def test_the_later_of_two_on_a_topic_supersedes_the_other(world, old, new):
         ("Staging database\n\nPort 1", "Production database\n\nPort 2"),
         ("How to do the build", "How to do the release"),
         ("Note 1", "Note 2"),
+        ("Staging database port\n\n1", "Production database port\n\n2"),
+        ("Staging database\n\nPostgres", "Staging database password\n\nIn the vault"),
+        ("Never edit generated files", "Generated files\n\nThey are in gen/."),
+        ("Before deploying\n\nTag it.", "After deploying\n\nTell support."),
+        ("Run the tests on Linux", "Run the tests on Windows"),
+        ("Shop guide › Build\n\nmake", "Shop guide › Testing\n\npytest"),
+        (f"Redis port\n\n6379. {BODY}.", f"Indentation\n\nTabs. {BODY}."),
+        (f"Use tabs\n\n{BODY}", f"Deploy on Fridays\n\n{BODY}"),
+        (f"Invoices\n\n{BODY}", f"Refunds\n\n{BODY.replace('Invoices', 'Refunds')}"),
+        ("Example\n\n- open a file\n- close it", "Example\n\n- add a user\n- log in"),
         (f"2026-01-01\n\n{BODY}", f"2026-01-01\n\n{BODY}"),
         ("2026年1月1日", "2026年1月2日"),
         ("Monday, 5 January 2026", "Monday, 12 January 2026"),
@@ -68,6 +82,48 @@ def test_the_later_of_two_on_a_topic_supersedes_the_other(world, old, new):
 )
 def test_what_must_not_be_grouped(world, old, new):
     pair(world, old, new)
+    assert superseded(world) == {}
+
+
+def test_a_sentence_that_recurs_under_three_titles_is_a_template(world):
+    notes = zip(("Redis", "Kafka", "Mail"), (OLD, NEW, NEWEST), strict=True)
+    world.write(
+        "MEMORY.md",
+        *(
+            record(n, f"## {name}\n\n{n}0, {BODY}", created=at)
+            for n, (name, at) in enumerate(notes)
+        ),
+    )
+    assert superseded(world) == {}
+
+
+def test_editing_one_imported_section_marks_none_of_its_siblings(world, monkeypatch):
+    sections = {"Build": "Run make.", "Testing": "Run pytest.", "Database": "It is Postgres."}
+    text = "".join(f"\n## {title}\n\n{body}\n" for title, body in sections.items())
+    world.write(world.project / "CLAUDE.md", f"# Acme web shop\n{text}")
+    world.op("import", path="CLAUDE.md", into="live", apply=True)
+    later = time.time() + 120
+    monkeypatch.setattr(time, "time", lambda: later)
+    [testing] = world.op("list", text="pytest")["items"]
+    world.op("edit", id=testing["id"], body="Run tox.")
+    assert "Older version" not in world.op("inject")["text"]
+
+
+def test_memories_for_different_paths_are_not_versions_of_each_other(world):
+    world.write(
+        "MEMORY.md",
+        record(1, "## Testing\n\npytest", created=OLD, when={"paths": ["api/**"]}),
+        record(2, "## Testing\n\nvitest", created=NEW, when={"paths": ["web/**"]}),
+    )
+    assert superseded(world) == {}
+
+
+def test_an_expired_memory_supersedes_nothing(world):
+    world.write(
+        "MEMORY.md",
+        record(1, "## Package manager\n\nnpm", created=OLD),
+        record(2, "## Package manager\n\npnpm", created=NEW, expires="2020-01-01"),
+    )
     assert superseded(world) == {}
 
 

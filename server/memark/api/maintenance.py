@@ -7,6 +7,7 @@ from memark.api.table import run
 from memark.library.library import Library
 from memark.library.lifecycle import retention
 from memark.messages import MemarkError
+from memark.transfer import following
 
 
 def purge_expired(library: Library) -> None:
@@ -15,10 +16,16 @@ def purge_expired(library: Library) -> None:
         run(library, lambda: retention.expire(library))
 
 
+def follow_sources(library: Library, *, refresh: bool = True) -> None:
+    """Propose the changes that were made to the files that memories were imported from."""
+    run(library, lambda: following.follow_sources(library.index, lambda: library), refresh=refresh)
+
+
 def refresh_warnings(library: Library) -> None:
-    """Store the warnings that injected memories carry, such as stale paths. This runs git."""
+    """Follow imports' sources, and store the warnings that memories carry. This runs git."""
     from memark.diagnostics import per_memory  # most commands never need it
 
+    follow_sources(library)
     run(library, lambda: per_memory.refresh(library))
 
 

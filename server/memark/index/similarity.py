@@ -40,7 +40,7 @@ _FEW_PROBES = 6
 _LONG_SHOTS = 8
 _FEW = 3
 _CANDIDATES = 2 * MAX_SIMILAR
-_CALENDAR = frozenset(
+CALENDAR = frozenset(
     """jan januari feb februari mar march apr april may jun june jul juli aug august sep sept septemb
     oct octob nov novemb dec decemb mon monday tue tuesday wed wednesday thu thursday fri friday sat
     saturday sun sunday pm utc 年 月 日 号 星期 期一 期二 期三 期四 期五 期六 期日 期天 周一 周二 周三 周四 周五 周六
@@ -53,7 +53,7 @@ class Words(NamedTuple):
     body: set[str]
 
     def resembles(self, other: "Words") -> bool:
-        return _overlap(self.title, other.title, TITLE_OVERLAP, 1) or _overlap(
+        return overlaps(self.title, other.title, TITLE_OVERLAP, 1) or overlaps(
             self.body, other.body, BODY_OVERLAP, BODY_WORDS
         )
 
@@ -223,7 +223,7 @@ def is_compared(entry: Entry) -> bool:
 def _words(fields: fulltext.Fields) -> Words:
     """A date in a title counts as one word. A record whose title is only a date is similar to none."""
     title = _set(fields.title)
-    date = {word for word in title if word[0].isdigit() or word in _CALENDAR}
+    date = {word for word in title if word[0].isdigit() or word in CALENDAR}
     if date and date == title:
         return Words(set(), set())
     if len(date) > 1 and any(len(word) == 4 and word[:2] in ("19", "20") for word in date):
@@ -241,6 +241,7 @@ def _set(field: str) -> set[str]:
     return {term for term in terms if len(term) > 1 or not tokens.is_unspaced(term)}
 
 
-def _overlap(one: set[str], other: set[str], share: float, least: int) -> bool:
+def overlaps(one: set[str], other: set[str], share: float, least: int) -> bool:
+    """Whether two sets have `least` members in common, and those are a `share` of all."""
     shared = len(one & other)
     return shared >= least and shared >= share * (len(one) + len(other) - shared) - 1e-9

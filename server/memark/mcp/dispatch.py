@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 
+from memark.api import maintenance
 from memark.api.agent.caller import Caller, Connection
 from memark.api.agent.session_lookup import host_of, named_session
 from memark.api.table import run
@@ -43,11 +44,15 @@ class Dispatcher:
         caller = Caller(self._library, self._connection, client, host, named)
         folder = await self.roots.working_folder(context)
 
+        def answer() -> str:
+            maintenance.follow_sources(self._library, refresh=False)
+            return work(caller)
+
         def job() -> str:
             self._library.cwd = folder
             try:
                 use_language(self._library.settings().language)
-                return run(self._library, lambda: work(caller))
+                return run(self._library, answer)
             except (MemarkError, OSError) as error:
                 raise ToolError(self._for_model(error)) from error
             except Exception as error:

@@ -4,22 +4,17 @@ One changed word can be the whole point of a memory, so a duplicate says the sam
 order. `topics` deals with memories that are only similar.
 """
 
-import re
-from functools import lru_cache
-
 from memark.index import filters, fulltext, queries
 from memark.index.connection import Index
 from memark.index.entry import Entry
 from memark.index.filters import Filter
 from memark.text.language import tokens
+from memark.text.language.wording import Wording, wording
 from memark.text.types import SHELVES
 
 _LONG_BODY_WORDS = 8
 """Two memories with the same body of this many words are duplicates, whatever their titles."""
 _CANDIDATES = 200
-_ARTICLES = ("a", "an", "the")
-
-_Wording = tuple[str, ...]
 
 
 def duplicate_of(
@@ -50,14 +45,14 @@ def duplicate_of(
         )
     else:
         candidates = index.select(filters.having(title=title) & scope)
-    heading, text = _wording(title), _wording(body)
+    heading, text = wording(title), wording(body)
     candidates.sort(key=lambda entry: ((None, *SHELVES).index(entry.shelf), entry.created))
     return next((entry for entry in candidates if _says_the_same(entry, heading, text)), None)
 
 
-def _says_the_same(entry: Entry, title: _Wording, body: _Wording) -> bool:
-    its_title, its_body = _wording(entry.title), _wording(entry.body)
-    if title + body == _wording(entry.text) or (title, body) == (its_title, its_body):
+def _says_the_same(entry: Entry, title: Wording, body: Wording) -> bool:
+    its_title, its_body = wording(entry.title), wording(entry.body)
+    if title + body == wording(entry.text) or (title, body) == (its_title, its_body):
         return True
     if not body or body != its_body:
         return False
@@ -67,22 +62,3 @@ def _says_the_same(entry: Entry, title: _Wording, body: _Wording) -> bool:
         return False  # one word was swapped, as between "Staging tests" and "Production tests"
     size = sum(0.5 if tokens.is_unspaced(word) else 1 for word in body if word)
     return size >= _LONG_BODY_WORDS
-
-
-@lru_cache(maxsize=2048)
-def _wording(text: str) -> _Wording:
-    """Words in order, stop words included, with the signs and symbols that carry meaning."""
-    found: list[str] = []
-    end = 0
-    for start, until in tokens.spans(text):
-        found += _signs(text[end:start])
-        word, end = tokens.fold(text[start:until]), until
-        if tokens.is_unspaced(text[start]):
-            found += word
-        elif word not in _ARTICLES:
-            found.append(tokens.stem(word))
-    return (*found, *_signs(text[end:]))
-
-
-def _signs(gap: str) -> list[str]:
-    return re.findall(r"!=|[<>=+%$~^&|/\u2190-\u2bff\U0001f000-\U0001faff]|(?<=\s)-+$", gap)

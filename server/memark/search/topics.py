@@ -1,12 +1,14 @@
 """Memories on the same topic, and which of them is the latest.
 
 Missing a topic is harmless, while a false one tells a model to disregard a memory. So this module
-keeps memories apart when in doubt.
+joins two memories only on the strong evidence that `search.evidence` defines.
 """
 
+import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from memark.index import filters
 from memark.index.connection import Index
 from memark.index.entry import Entry
 from memark.index.fulltext import totals
@@ -52,16 +54,21 @@ def topics_of(
         compared = similarity.known(compared)
     elif certain is not None and _is_large(index):
         compared = compared[:certain] + similarity.known(compared) + similarity.among(compared)
-    groups = _groups(index, similarity, compared)
     topics = {}
-    for entry in compared:
-        group = [other for other in groups[entry.key] if not _kept_apart(entry, other)]
-        if len(group) < 2:
+    series: list[Entry] = []
+    for entry in dict.fromkeys(compared):
+        if series and similarity.resembles_any(entry, series[-MAX_SIMILAR:]):
             continue
+        keys = similarity.of(entry)
+        if len(keys) >= MAX_SIMILAR:
+            series.append(entry)
+            continue
+        group = [entry, *_versions(index, entry, keys)]
         latest = max(group, key=_recency)
         earlier = min(group, key=_recency) if latest.key == entry.key else entry
         if latest.changed - earlier.changed >= SAME_BATCH_SECONDS:
             topics[entry.id] = Topic(latest.id, for_model(latest).title, latest.changed, len(group))
+    similarity.save()
     return topics
 
 
@@ -71,10 +78,9 @@ def sweep(index: Index) -> bool:
 
 
 def group_of(index: Index, entry: Entry) -> list[Entry]:
-    """The other memories on an entry's topic, linked directly or indirectly, latest first."""
-    group = _groups(index, Similarity(index), [entry])[entry.key] if is_compared(entry) else []
-    others = (other for other in group if other.key != entry.key and not _kept_apart(entry, other))
-    return sorted(others, key=_recency, reverse=True)
+    """The other memories on an entry's topic, latest first."""
+    keys = [other.key for other in resembling(index, entry)] if is_compared(entry) else []
+    return sorted(_versions(index, entry, keys), key=_recency, reverse=True)
 
 
 def resembling(index: Index, entry: Entry) -> list[Entry]:
@@ -89,35 +95,17 @@ def resembling(index: Index, entry: Entry) -> list[Entry]:
     return sorted(found, key=_recency, reverse=True) if len(found) < MAX_SIMILAR else []
 
 
-def _groups(index: Index, similarity: Similarity, entries: list[Entry]) -> dict[int, list[Entry]]:
-    """By key, each entry's group of linked entries. The group is empty for an entry in a series."""
-    groups: dict[int, list[Entry]] = {}
-    series: list[Entry] = []
-    for entry in entries:
-        if entry.key in groups:
-            continue
-        if series and similarity.resembles_any(entry, series[-MAX_SIMILAR:]):
-            groups[entry.key] = []
-            continue
-        group = _linked(index, similarity, entry)
-        if len(group) > MAX_SIMILAR:
-            series.append(entry)
-        groups |= dict.fromkeys(group, list(group.values()) if len(group) <= MAX_SIMILAR else [])
-    similarity.save()
-    return groups
+def _versions(index: Index, entry: Entry, similar: list[int]) -> list[Entry]:
+    """Of the `similar` records, the other versions of `entry` that models may see."""
+    if not similar:
+        return []
+    from memark.search.evidence import evidence  # most snapshots have no similar memories
 
-
-def _linked(index: Index, similarity: Similarity, entry: Entry) -> dict[int, Entry]:
-    """Follow similar pairs from `entry`. Stops once the group is too large to be a topic."""
-    group, waiting = {entry.key: entry}, [entry]
-    while waiting and len(group) <= MAX_SIMILAR:
-        member = waiting.pop()
-        new = [key for key in similarity.of(member) if key not in group]
-        for other in index.by_keys(new) if new else ():
-            if not _kept_apart(member, other):
-                group[other.key] = other
-                waiting.append(other)
-    return group
+    others = index.select(filters.with_keys(similar) & filters.visible(entry.project, time.time()))
+    found = {other: evidence(entry, other) for other in others if not _kept_apart(entry, other)}
+    # A sentence that recurs under three different titles is a template.
+    is_template = list(found.values()).count("body") > 1
+    return [other for other, kind in found.items() if kind == "title" or (kind and not is_template)]
 
 
 def _is_large(index: Index) -> bool:

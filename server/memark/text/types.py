@@ -48,3 +48,8 @@ class Citation(NamedTuple):
     symbol: str | None = None
     digest: str | None = None
     """The digest of that file or symbol when the memory was last known to be right."""
+
+
+def is_document(origin: str) -> bool:
+    """Whether an import's `origin` is a text with sections, and not another tool's JSON export."""
+    return not origin.lower().endswith((".json", ".jsonl", ".ndjson"))

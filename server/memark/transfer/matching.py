@@ -12,16 +12,18 @@ from attrs import evolve
 from memark.index import filters, orders
 from memark.index.connection import Index
 from memark.index.entry import Entry
+from memark.index.filters import Filter
 from memark.library.lifecycle.inbox import same_revision
 from memark.library.lookup import meta_of
 from memark.store import tombstones
 from memark.store.json_file import read_json
 from memark.text import applies_to, dates
 from memark.text.ids import digest
+from memark.text.language.wording import wording
 from memark.text.memory import outline
 from memark.text.meta import Meta
 from memark.text.triggers.changes import NO_CHANGES, TriggerChanges
-from memark.text.types import Home
+from memark.text.types import Home, is_document
 from memark.transfer.incoming import PORTABLE_KEY, Batch, Incoming
 from memark.transfer.known_files import repository_of
 
@@ -31,6 +33,8 @@ IMPORTED_IDS = ".state/imports.json"
 Action = Literal["add", "revise", "skip"]
 Reason = Literal["unchanged", "duplicate", "older", "archived", "trashed", "purged"]
 
+_REWORDED_OVERLAP = 0.5
+_MAX_REWORDED_PAIRS = 100_000
 _SHELVED: dict[str | None, Reason] = {"archive": "archived", "trash": "trashed"}
 
 
@@ -52,16 +56,16 @@ class _Imported(NamedTuple):
 
 
 class Matcher:
-    """Compares incoming memories with the library, which it reads once."""
+    """Compares incoming memories with the library, which it reads once, or with a part of it."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, where: Filter = filters.EVERYTHING) -> None:
         self._index = index
         self._real: Callable[[str], str] = cache(os.path.realpath)
         self._ids: dict[str, Entry] = {}
         self._contents: dict[Hashable, Entry] = {}
         self._origins: dict[str, list[_Imported]] = defaultdict(list)
-        imported = set(index.column("key", filters.with_any("origin_digest")))
-        for entry in index.select(filters.UNSHADOWED, orders.LIVE_FIRST):
+        imported = set(index.column("key", filters.IMPORTED_PART & where))
+        for entry in index.select(filters.UNSHADOWED & where, orders.LIVE_FIRST):
             self._ids[entry.id] = entry
             self._contents.setdefault(
                 _content(entry.title, entry.body, entry.home, entry.when.paths), entry
@@ -105,6 +109,12 @@ class Matcher:
                 contents.add(content if record.shelf in (None, "inbox") else None)
             decisions.append(decision)
         return decisions
+
+    def paired_ids(self, batch: Batch) -> set[str]:
+        """The ids of the memories that were imported from a part that the source still has."""
+        families = self._earlier(batch.records).values()
+        ids = {meta.revises or entry.id for family in families for entry, meta in family}
+        return ids | {record.id for record in batch.records if record.id}
 
     def _decide(self, record: Incoming, earlier: Sequence[_Imported], exact: bool) -> Decision:
         for entry, meta in earlier:
@@ -220,14 +230,50 @@ def _pair(
                 if (name := waiting[value].pop()) in families:
                     found[number] = families.pop(name)
                     del parts[number]
+    return found | _pair_reworded(parts, families)
+
+
+def _pair_reworded(
+    parts: dict[int, Incoming], families: dict[str, list[_Imported]]
+) -> dict[int, list[_Imported]]:
+    """Match live sections whose heading and body have both changed, but that keep most words."""
+    old = {
+        name: set(wording(own_text(entry.text)))
+        for name, family in (families.items() if parts else ())
+        for entry, meta in family
+        if entry.shelf is None and is_document(meta.origin or "")
+    }
+    if not 0 < len(old) * len(parts) <= _MAX_REWORDED_PAIRS:
+        return {}
+    new = {number: set(wording(own_text(record.text))) for number, record in parts.items()}
+    pairs = [
+        (overlap, number, name)
+        for number, words in new.items()
+        for name, others in old.items()
+        if (overlap := len(words & others) / (len(words | others) or 1)) >= _REWORDED_OVERLAP
+    ]
+    found: dict[int, list[_Imported]] = {}
+    for _, number, name in sorted(pairs, reverse=True):
+        if number not in found and name in families:
+            found[number] = families.pop(name)
     return found
+
+
+def own_text(text: str) -> str:
+    """What a section says itself, without the outer headings and conditions that an import adds."""
+    title, _, body_at = outline(text)
+    return " ".join(f"{_own_heading(title)} {applies_to.without(text[body_at:])}".split())
+
+
+def _own_heading(title: str) -> str:
+    return title.rpartition(" › ")[2]
 
 
 def _clue(number: int, text: str, meta: Meta) -> str | None:
     if number < 2:
         return (meta.origin_digest, meta.origin_key)[number]
     shape = outline(text)
-    part = text[shape.body_at :] if number == 2 else shape.title.rpartition(" › ")[2]
+    part = text[shape.body_at :] if number == 2 else _own_heading(shape.title)
     # Portable keys span many files, so a title or a body alone is not enough to match.
     return f"{meta.created} {part}" if part and _is_portable(meta) else part
 

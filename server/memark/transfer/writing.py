@@ -32,7 +32,7 @@ def write_batch(library: Library, batch: Batch, apply: bool) -> list[Decision]:
         change.repeatable = True  # and memories in the trash would make a second import skip them
         matcher = Matcher(change.index)
         decisions = matcher.decide(batch)
-        _Writer(change, batch, matcher).write(decisions)
+        Writer(change, batch, matcher).write(decisions)
     return decisions
 
 
@@ -46,7 +46,7 @@ def _require_writable(batch: Batch) -> None:
             raise malformed(tr("the fields of {id} are too long", id=record.id))
 
 
-class _Writer:
+class Writer:
     def __init__(self, change: Change, batch: Batch, matcher: Matcher) -> None:
         self._change = change
         self._batch = batch

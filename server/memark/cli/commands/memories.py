@@ -2,6 +2,7 @@
 
 import click
 
+from memark.api import maintenance
 from memark.cli.console import Console, Json, command, say, short_id, styled
 from memark.cli.editor import edited
 from memark.cli.options import destination_options, ids_argument, trigger_options, yes_option
@@ -135,6 +136,7 @@ def list_memories(console: Console, **filters: object) -> None:
             elif not page["total"] and not console.call("list", limit=0)["total"]:
                 say(tr("No memories yet. Add one with memark add, or run memark import."), dim=True)
 
+    maintenance.follow_sources(console.library)
     console.show(console.call("list", **filters), describe)
     console.warn_of_unread_files()
 

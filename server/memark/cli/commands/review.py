@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import click
 
+from memark.api import maintenance
 from memark.api.operations.memories import UNDO_DEPTH
 from memark.cli.commands.stale import review_stale
 from memark.cli.commands.team import say_pending
@@ -37,6 +38,7 @@ _NEAREST_LINES = 4
 )
 def review(console: Console, stale: bool) -> None:
     """Review the inbox, and accept, edit, move, reject or skip each memory."""
+    maintenance.follow_sources(console.library)
     if stale:
         review_stale(console)
         return
