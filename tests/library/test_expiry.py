@@ -101,3 +101,32 @@ def test_a_merged_memory_lasts_as_long_as_its_longest_part(world):
     assert merged["warnings"] == [
         '"One" has the expiry 2998-01-01, but the merged memory is sent for longer.'
     ]
+
+
+def test_an_expired_memory_is_listed_for_review_and_confirming_renews_it(world):
+    world.write("MEMORY.md", record(1, "## Freeze", expires="2020-01-01"))
+    [item] = world.op("stale")["items"]
+    assert [reason["kind"] for reason in item["reasons"]] == ["expired"]
+    assert world.op("health")["memories"][0]["issues"][0]["code"] == "expired"
+    world.op("stale.confirm", id=mem(1), version=item["version"])
+    assert "Freeze" in world.op("inject")["text"]
+
+
+@pytest.mark.parametrize("written", ["30d", "next week", 20270131])
+def test_an_unreadable_expiry_in_a_file_is_reported_and_has_no_effect(world, written):
+    world.write("MEMORY.md", record(1, "## Freeze", expires=written))
+    [problem] = world.op("check")["files"][0]["problems"]
+    assert (problem["code"], problem["line"]) == ("bad-expiry", 2)
+    assert "Freeze" in world.op("inject")["text"]
+    world.op("batch", ids=[mem(1)], expires="never")
+    assert world.op("check")["files"][0]["problems"] == []
+
+
+def test_an_expired_guard_stops_nothing(world):
+    def tried():
+        return world.op("inject", command="git push")["text"]
+
+    key = world.op("add", title="Freeze", commands=["git push"], guard="deny")["id"]
+    assert "Freeze" in tried()
+    world.op("batch", ids=[key], expires="2020-01-01")
+    assert tried() == ""

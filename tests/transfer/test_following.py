@@ -3,7 +3,6 @@
 import pytest
 
 from memark.api import maintenance
-from memark.injection import source_state
 from memark.text.ids import digest
 from tests.support.mcp_agent import running_agent
 from tests.support.world import record
@@ -32,8 +31,7 @@ def pending(world):
 
 def gone(world):
     maintenance.follow_sources(world.library)
-    ids = [key for found in source_state.load(world.library.layout).values() for key in found.gone]
-    return sorted(world.op("show", id=key)["body"] for key in ids)
+    return sorted(item["memory"]["body"] for item in world.op("stale")["items"])
 
 
 @pytest.mark.slow
@@ -99,6 +97,14 @@ def test_a_memory_whose_section_or_file_is_gone_stays(world, source):
     assert "pnpm" in sent(world) and "vitest" in sent(world)
     source.write_text(PNPM)
     assert gone(world) == []
+
+
+def test_the_user_is_asked_only_once_about_a_section_that_is_gone(world, source):
+    source.write_text(PNPM.partition("## Testing")[0])
+    assert gone(world) == ["Run vitest."]
+    world.op("stale.confirm", id=world.op("stale")["items"][0]["memory"]["id"])
+    source.write_text(PNPM.partition("## Testing")[0] + "\n")
+    assert gone(world) == [] and "vitest" in sent(world)
 
 
 def test_a_file_that_changed_before_its_import_was_accepted_is_followed(world):

@@ -28,6 +28,8 @@ _MODULES = (
     "citations.bad_citation",
     "citations.stale_citation",
     "citations.loose_citation",
+    "expiry.bad_expiry",
+    "expiry.expired",
     "stale_path",
     "duplicate",
     "superseded",

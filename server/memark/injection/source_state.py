@@ -4,8 +4,14 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from memark.index import filters, orders
+from memark.index.connection import Index
+from memark.index.entry import Entry
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
+
+SOURCE_GONE = "source-gone"
+"""In a memory's `dismissed`, this says that the user keeps it although its section is gone."""
 
 
 class Checked(NamedTuple):
@@ -15,6 +21,20 @@ class Checked(NamedTuple):
     """A short digest of each section of the file, or None if it has never been read."""
     gone: tuple[str, ...] = ()
     """The ids of the live memories whose section is no longer there."""
+
+
+def gone_from_source(index: Index, where: filters.Filter = filters.EVERYTHING) -> list[Entry]:
+    """The live memories whose section is gone, and about which the user has not decided."""
+    gone = {(path, key) for path, found in load(index.layout).items() for key in found.gone}
+    if not gone:
+        return []
+    listed = filters.with_ids(key for _, key in gone) & filters.ACTIVE & where
+    return [
+        entry
+        for entry in index.select(listed, orders.IN_FILES)
+        if (entry.meta_value("origin"), entry.id) in gone
+        and SOURCE_GONE not in (entry.meta_value("dismissed") or ())
+    ]
 
 
 def load(layout: Layout) -> dict[str, Checked]:

@@ -12,7 +12,7 @@ from memark.library.preview import Outcome, outcome
 from memark.messages import MemarkError, tr
 from memark.text.ids import digest
 
-_MODULES = ("changed_code",)
+_MODULES = ("changed_code", "expired", "source_gone")
 """The modules of this package that have a `KIND`."""
 
 

@@ -1,0 +1,1 @@
+"""Rules about a memory's `expires` field."""
