@@ -43,6 +43,7 @@ def propose_changes(library: Library, last: Mapping[str, Checked]) -> dict[str, 
         return checked
     batch = Batch("markdown", [section for sections in read.values() for section in sections])
     with library.change(tr("import"), undoable=False, wait=_LOCK_SECONDS) as change:
+        change.author = "import"
         imported = {
             path: change.index.select(
                 filters.IMPORTED_PART & filters.having(origin=path) & filters.UNSHADOWED

@@ -30,6 +30,7 @@ def write_batch(library: Library, batch: Batch, apply: bool) -> list[Decision]:
         return Matcher(library.index).decide(batch)
     with library.change(tr("import")) as change:
         change.repeatable = True  # and memories in the trash would make a second import skip them
+        change.author = "import"
         matcher = Matcher(change.index)
         decisions = matcher.decide(batch)
         Writer(change, batch, matcher).write(decisions)
