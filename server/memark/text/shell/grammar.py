@@ -15,8 +15,10 @@ def parse(script: str) -> Node:
     script = script.replace("` `", "` '' `")
     root = _parser().parse(script.encode()).root_node
     if root.has_error and "<<" in script:
-        # It accepts `&&` after the start of a here-document, but not `;`.
-        script = re.sub(r"(<<-? ?['\"]?\w+['\"]?[^\n;]{0,200});(?= *[^\s;])", r"\1 &&", script)
+        # After the start of a here-document, it accepts neither `;` nor a redirection before `|`.
+        start = r"<<-? ?['\"]?\w+['\"]?"
+        script = re.sub(rf"({start})((?: +(?:\d?>>?&?|&>) ?[^\s|;&]+)+)", r"\2 \1", script)
+        script = re.sub(rf"({start}[^\n;]{{0,200}});(?= *[^\s;])", r"\1 &&", script)
         root = _parser().parse(script.encode()).root_node
     return root
 

@@ -207,6 +207,8 @@ class _Reader:
                 return [self._root]
             case ["echo", *_]:
                 return words[2:] if words[1:2] in (["-e"], ["-n"]) else words[1:]
+            case ["printf", template, *values]:
+                return values or [template.replace("\\n", "\n")]
             case ["ls" | "which" | "command", *names] | ["git", "ls-files", *names] if names:
                 return names
             case ["grep" | "rg", _, *names] if names:

@@ -19,7 +19,6 @@ _WRAPPERS = {
     "nice": "-n --adjustment",
     "ionice": "-c -n",
     "stdbuf": "-i -o -e",
-    "watch": "-n --interval",
     "flock": "-w -E --timeout",
     "exec": "-a",
     "xargs": "-I -n -P -L -d -a -E -s --max-args --max-procs --delimiter",
@@ -81,6 +80,11 @@ def script_of(words: Sequence[str], stdin: str) -> str | None:
     name = program_name(words[0])
     if name == "eval":
         return " ".join(words[1:])
+    if name == "watch":
+        arguments = read_arguments(words[1:], ("-n", "--interval"), stop_at_operand=True)
+        return " ".join(arguments.operands)
+    if name == "su":
+        return read_arguments(words[1:], ("-c", "--command")).value("-c", "--command")
     if name not in _SHELLS:
         return None
     arguments = read_arguments(words[1:], ("-o", "-O", "-Command"), stop_at_operand=True)
