@@ -30,7 +30,7 @@ def quality(folder: Path, *, semantic: bool = False) -> dict[str, dict[str, floa
             for query in libraries[other]["queries"][:20]
         ]
         with private_home() as home:
-            keys = _write(home / ".memark", data["records"])
+            keys = write_records(home / ".memark", data["records"])
             with LspClient(home) as server:
                 if semantic:
                     server.op("semantic.enable", apply=True)
@@ -60,7 +60,7 @@ def _set_of(path: Path) -> str:
     return path.stem.partition("-")[0]
 
 
-def _write(root: Path, records: list[dict[str, str]]) -> dict[str, str]:
+def write_records(root: Path, records: list[dict[str, str]]) -> dict[str, str]:
     """Returns each record's key by its memory id."""
     write_library(root, [(record["title"], record["body"]) for record in records])
     return {

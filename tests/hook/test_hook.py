@@ -354,6 +354,7 @@ def test_an_idle_prompt_imports_nothing_heavy(filled, monkeypatch):
     agent = Agent(filled)
     agent.start()
     agent.prompt()
+    Agent(filled, session="other").start()  # so that the handler runs
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     assert agent.prompt() == ""
     imported = {line.rpartition("|")[2].strip() for line in agent.stderr.splitlines()}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.world import record
+from tests.support.world import mem, record
 
 WHEN = {
     "alpha": {"paths": ["**/generated/**", "!*.md"]},
@@ -22,9 +22,9 @@ def brought(world):
     ]
     notes.append(record(9, f"## Note\n\nfoxtrot! `linker cc not found on this system` {long}"))
     world.write("MEMORY.md", *notes)
-    world.op("config.set", values={"maxChars": 1200, "deltaBodyChars": 40})
+    world.op("config.set", values={"maxChars": 1200, "deltaBodyChars": 150})
     world.op("sessions.default", mode="all")
-    world.op("inject", session="s", deliver=True)
+    world.op("inject", session="s", host="claude-code", deliver=True)
 
     def names(prompt):
         text = world.op("inject", session="s", prompt=prompt)["text"]
@@ -56,3 +56,37 @@ def brought(world):
 )
 def test_a_prompt_brings_the_memory_whose_trigger_it_names(brought, prompt, names):
     assert brought(prompt) == names
+
+
+def test_an_absolute_path_counts_inside_the_checkout_only(brought, world):
+    world.git("init", "-q")
+    assert brought(f"Open {world.project / 'web/generated/a.ts'}") == ["alpha"]
+    assert brought(f"Open {world.home.parent / 'other/generated/a.ts'}") == []
+
+
+def test_the_explanation_says_why_each_memory_comes_or_does_not(world):
+    world.write(
+        "MEMORY.md",
+        record(1, "## Kafka retention\n\nSeven days.", when={"paths": ["kafka/"]}),
+        record(2, "## Old Kafka retention\n\nOne day.", enabled=False),
+        record(3, "## Billing reads Kafka offsets\n\nSo it is.", when={"paths": ["billing/"]}),
+        record(4, "## Fonts\n\nInter.", when={"paths": ["*.css"]}),
+        record(5, "## Colours\n\nBlue.", when={"paths": ["*.scss"]}),
+        record(6, "## Language\n\nEnglish."),
+    )
+    world.op("sessions.default", mode="all")
+    world.op("inject", session="s", host="claude-code", deliver=True)
+    request = {"session": "s", "prompt": "Is Kafka retention in a.css?", "why": [mem(5), mem(6)]}
+
+    def explained(**more):
+        verdicts = world.op("inject", **request, **more)["explanation"]
+        return {int(v["id"][4:], 16): f"{v['outcome']}: {v['reason']}" for v in verdicts}
+
+    first = explained(deliver=True)
+    assert first[1] == "comes: The prompt is about it: Kafka, retention."
+    assert first[2] == "withheld: The prompt is about it: Kafka, retention. It is disabled."
+    assert first[3].startswith("no-match: It shares too few specific words with the prompt: Kafka.")
+    assert first[4] == "comes: The path trigger `*.css` matches."
+    assert first[5].startswith("no-match: It shares no word with the prompt. The prompt names none")
+    assert first[6].endswith("The session has already been sent its text.")
+    assert explained()[1].startswith("withheld:")

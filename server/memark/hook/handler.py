@@ -6,18 +6,22 @@ from binascii import crc32
 from collections.abc import Callable
 
 from memark.connect.upgrades import session_limits
-from memark.hook import notice, team_notice
+from memark.hook import idle_prompt, notice, quick_test, team_notice
 from memark.hosts.base import Host
 from memark.hosts.events import Event
+from memark.index import queries
 from memark.index.connection import Index
 from memark.index.team import current, tables
+from memark.injection import stale_paths
 from memark.injection.delivery import Delivery, Request, deliver, library_stamp
 from memark.messages import MemarkError, tr
 from memark.sessions import database
 from memark.sessions.store import Session, Sessions, open_sessions
 from memark.sessions.subagents import UNNAMED
+from memark.store import settings as saved_settings
 from memark.store.layout import Layout
 from memark.store.settings import Settings
+from memark.text.language.lessons import asked_to_remember
 from memark.text.types import Guard
 
 TRIAL_PREFIX = "memark-doctor-"
@@ -45,6 +49,8 @@ class Handler:
         self._host = host
         self._index = Index(layout, _WAIT_SECONDS)
         self._has_new_folder = False
+        self._remembered = ("", "")
+        """What the model and the user are told about a prompt that starts with "remember:"."""
         self._was_lost = False
         """The session is running, but its record went with a damaged database."""
         self._unrecorded = event.kind in ("start", "compaction")
@@ -81,23 +87,73 @@ class Handler:
             if is_ignored:
                 return
             cwd = session.cwd if session else event.cwd
+            if session and event.kind == "prompt" and not any(self._remembered):
+                self._remember(session)
             if event.kind not in self._host.takes_context_on:
                 if event.begins_session and self._host.shows_notices:
                     self._refresh(cwd)
                     answer("", self._notice(sessions, None), None)
                 return
-            self._refresh(cwd)
+            is_running = bool(
+                session and event.kind == "prompt" and sessions.sent_state(session.id)
+            )
+            if is_running:
+                self._refresh_unless_current(cwd)
+            else:
+                self._refresh(cwd)
             request = Request(
                 session=session.id if session else None,
                 project=self._current_project(sessions, session) if session else self._project(cwd),
                 limits=session_limits(self._layout, self._host, cwd, self._hook),
                 prompt=event.prompt if event.kind == "prompt" else "",
                 subagent=event.kind == "subagent",
+                note=self._remembered[0],
+                cwd=cwd,
             )
+            idle = self._idle_note(request) if is_running and session and session.title else None
             # The answer is written before the commit, so that unsent text never counts as sent.
             with sessions.writing():
                 delivery = deliver(self._index, sessions, self._settings, request)
                 answer(delivery.text, self._notice(sessions, delivery), None)
+                if (
+                    idle
+                    and not delivery.text
+                    and (sent := sessions.sent_state(event.session or ""))
+                ):
+                    is_complete = sent.complete or not self._settings.prompt_chars
+                    idle.store(database.current_path(self._layout), is_complete=is_complete)
+
+    def _remember(self, session: Session) -> None:
+        # The event has only the start of a long prompt.
+        prompts = (self._event.payload.text("prompt") or "", self._event.prompt)
+        if words := next(filter(None, map(asked_to_remember, prompts)), None):
+            from memark.hook.remember import propose
+
+            self._remembered = propose(self._layout, self._host, session, words)
+
+    def _idle_note(self, request: Request) -> idle_prompt.Note | None:
+        """Start a note of what the answer depends on, unless the next prompt needs the handler."""
+        layout = self._layout
+        note = idle_prompt.Note(
+            layout.root,
+            self._hook.id,
+            self._event.payload.fields,
+            [
+                saved_settings.config_file(layout),
+                database.invalidation_path(layout),
+                stale_paths.results_file(layout),
+                self._host.hooks_file(),
+                self._hook.hooks_file(),
+                *request.limits.own_files,
+            ],
+        )
+        start, end = note.span
+        is_steady = (
+            not self._host.removal_markers
+            and queries.last_expiry(self._index, end) < start
+            and saved_settings.load(layout) == self._settings
+        )
+        return note if is_steady else None
 
     def _record(self, sessions: Sessions, session_id: str) -> Session | None:
         """Record the event, so that a lost context is known even if nothing can be sent now.
@@ -194,6 +250,20 @@ class Handler:
             sessions.set_transcript_offset(session, size)
         return is_lost
 
+    def _refresh_unless_current(self, cwd: str | None) -> None:
+        """A running session is sent no daily logs, so their many files need not be looked at."""
+        if quick_test.load(self._layout.root) is None or self._index.revision().endswith(":0"):
+            self._refresh_with_cache(cwd)
+        else:
+            current.refresh(self._index, cwd)
+
+    def _refresh_with_cache(self, cwd: str | None) -> None:
+        from memark.hook import trigger_cache  # not needed while the cache is current
+
+        signatures = trigger_cache.signatures_if_outdated(self._index)
+        if self._refresh(cwd) and signatures:
+            trigger_cache.store(self._index, signatures)
+
     def _refresh(self, cwd: str | None) -> bool:
         """If another process is indexing, use what it last committed, and return False."""
         self.indexing = True
@@ -225,6 +295,7 @@ class Handler:
                 self._layout.errors.record_once(f"hook {self._hook.id}", rules)
             return ""
         parts = list(notice.about_delivery(delivery, sessions.write_error)) if delivery else []
+        parts += filter(None, self._remembered[1:])
         if self._was_lost:
             parts.append(
                 tr(

@@ -51,7 +51,7 @@ class _Worker:
             # Read first, so that a host that is still writing does not meet a closed pipe.
             with suppress(OSError), open(0, "rb", closefd=False) as stdin:
                 data = stdin.read(MAX_INPUT_BYTES + 1)
-            if quick_test.is_needed(data):
+            if quick_test.is_needed(data) and not _is_idle_prompt(self._arguments, data):
                 self._started_call().work(data)
         finally:
             self._busy.release()
@@ -61,3 +61,9 @@ class _Worker:
 
         self._call = self._call or Call(self._arguments)
         return self._call
+
+
+def _is_idle_prompt(arguments: Sequence[str], data: bytes) -> bool:
+    from memark.hook.idle_prompt import is_idle  # a tool call that ends early does not need it
+
+    return is_idle(arguments, data)

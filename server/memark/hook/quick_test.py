@@ -18,6 +18,7 @@ Words = dict[str, list[tuple[str, ...]]]
 `guarded` has an empty item if any path has a guard."""
 
 _MAX_WORDS = 300
+_SESSION_KEYS = ("conversation_id", "session_id", "sessionId")
 _SEPARATORS = str.maketrans(";&|()<>`=", " " * 9, "'\"\\")
 _REMOVING = frozenset(
     ("rm", "mv", "rmdir", "trash", "rimraf", "del", "remove-item", "move-item", "-delete")
@@ -34,7 +35,7 @@ def is_needed(data: bytes) -> bool:
         if call is None or not os.path.isdir(root):
             return False
         words = load(root)
-        return words is None or _may_trigger(call, words, root)
+        return words is None or _may_trigger(call, words, root) or _has_failed(call, payload, root)
     except Exception:
         return True  # the handler meets the same failure, and reports it
 
@@ -63,11 +64,22 @@ def signature(path: str) -> Signature:
     return info.st_mtime_ns, info.st_ctime_ns, info.st_size, info.st_ino
 
 
+def _has_failed(call: ToolCall, payload: dict[str, object], root: str) -> bool:
+    """Whether a command that has just worked failed earlier, which may be worth a reminder."""
+    if call.output is None or not call.command:
+        return False
+    from memark.sessions import tallies
+
+    session = next(filter(None, map(payload.get, _SESSION_KEYS)), "")
+    failures = tallies.failures(root, str(session), call.command)
+    return bool(failures and failures.count())
+
+
 def _may_trigger(call: ToolCall, words: Words, root: str) -> bool:
-    if call.failed is not False or _has_any(words["errors"], call.output or ""):
+    if call.failed is not False or has_any(words["errors"], call.output or ""):
         return True
     line = call.command.replace("\\\n", "").translate(_SEPARATORS)
-    if _has_any(words["commands"], line):
+    if has_any(words["commands"], line):
         return True
     names = list(dict.fromkeys(line.split()))
     if len(names) > _MAX_WORDS or any(_has_wildcard(os.path.dirname(name)) for name in names):
@@ -85,7 +97,7 @@ def _may_trigger(call: ToolCall, words: Words, root: str) -> bool:
             if path != call.folder
         ):
             return True
-    return _has_any(words["paths"], f"{line}\n{paths}")
+    return has_any(words["paths"], f"{line}\n{paths}")
 
 
 def _named_files(names: list[str], start: str) -> Iterator[str]:
@@ -125,7 +137,7 @@ def _has_wildcard(name: str) -> bool:
     return "*" in name or "?" in name or "[" in name
 
 
-def _has_any(patterns: Iterable[tuple[str, ...]], text: str) -> bool:
+def has_any(patterns: Iterable[tuple[str, ...]], text: str) -> bool:
     """The text is folded at least as far as `text.triggers.matching.folded` folds it."""
     if "\x1b[" in text:
         first, *coloured = text.split("\x1b[")

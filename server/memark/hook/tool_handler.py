@@ -2,10 +2,11 @@
 
 import os
 
-from memark.hook import trigger_cache
 from memark.hook.handler import Answer, Handler
 from memark.hosts.base import HostLimits
 from memark.hosts.tool_calls import read_tool_call
+from memark.injection import lessons
+from memark.injection.budget import RemainingBudget, budget_chars
 from memark.injection.triggers import CallRequest, CallResponder, Response
 from memark.messages import tr
 from memark.sessions.store import Session, Sessions, open_sessions
@@ -23,9 +24,7 @@ class ToolHandler(Handler):
         with open_sessions(self._layout, _WAIT_SECONDS, durable=False) as sessions:
             session = self._session(sessions)
             folder = (session and session.cwd) or event.cwd or os.getcwd()
-            signatures = trigger_cache.signatures_if_outdated(self._index)
-            if self._refresh(folder) and signatures:
-                trigger_cache.store(self._index, signatures)
+            self._refresh_with_cache(folder)
             request = CallRequest(
                 call,
                 folder,
@@ -38,11 +37,29 @@ class ToolHandler(Handler):
                 self._hook.id,
             )
             responder = CallResponder(self._index, self._settings, request)
-            if responder.is_silent:
+            reminder = ""
+            if session and call.output is not None:
+                reminder = lessons.after_command(
+                    self._layout,
+                    self._settings,
+                    session,
+                    call.command,
+                    failed=call.failed is not False,
+                )
+            if responder.is_silent and not reminder:
                 return
             # The answer is written before the commit, so that unsent text never counts as sent.
             with sessions.writing():
                 response = responder.respond(sessions)
+                budget = RemainingBudget(budget_chars(self._settings), request.limits)
+                if (
+                    session
+                    and reminder
+                    and request.takes_context
+                    and budget.fits(response.text + reminder)
+                ):
+                    response = response._replace(text=response.text + reminder)
+                    lessons.count_reminder(self._layout, session.id)
                 stop = (response.guard, response.refusal) if response.guard else None
                 answer(response.text, self._notice_of(response), stop)
 

@@ -4,12 +4,13 @@ import json
 import time
 from binascii import crc32
 from collections.abc import Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memark.hosts.base import HostLimits
 from memark.index import filters, queries
 from memark.index.connection import Index
-from memark.injection import already_loaded, stale_paths
+from memark.injection import already_loaded, lessons, stale_paths
 from memark.injection.budget import RemainingBudget, budget_chars
 from memark.injection.reasons import Verdict
 from memark.injection.templates import words_for
@@ -25,8 +26,9 @@ if TYPE_CHECKING:
     from memark.injection.render import Source
     from memark.injection.snapshot import Snapshot
 
-Kind = Literal["full", "delta", "matches", "rules", "triggers", "ask", "none"]
-"""`full` is a snapshot, `delta` an update, and `triggers` the answer to a tool call."""
+Kind = Literal["full", "delta", "matches", "rules", "triggers", "note", "ask", "none"]
+"""`full` is a snapshot, `delta` an update, `triggers` the answer to a tool call, and `note` a
+line about a lesson with no memory."""
 Silence = Literal["paused", "off", "undecided", "unchanged", "dry"]
 
 
@@ -44,6 +46,9 @@ class Request(NamedTuple):
     """A selection to use instead of the session's own."""
     subagent: bool = False
     """A subagent gets the session's rules only, and does not change the session's sent state."""
+    note: str = ""
+    """A line for the model about what the hook did with the prompt."""
+    cwd: str | None = None
 
 
 class Stats(NamedTuple):
@@ -101,6 +106,8 @@ def deliver(
             delivery, sent = composer.compose()
             if delivery.text or sent != composer.sent or request.seen is not None:
                 sessions.save_sent_state(request.session, sent, _last_text(delivery, settings))
+            if composer.reminder and delivery.text.endswith(composer.reminder):
+                lessons.count_reminder(index.layout, request.session)
     if not (settings.recall_dry and delivery.text):
         return delivery
     if preview:
@@ -163,6 +170,10 @@ class _Composer:
         )
         self._chars = budget_chars(settings)
         self._stats = Stats(budget=self._chars, paused=self._paused)
+        self.reminder = lessons.after_prompt(
+            index.layout, settings, request.session, request.prompt
+        )
+        self._note = request.note or self.reminder
 
     def compose(self) -> tuple[Delivery, SentState]:
         """Return the delivery, and the session's sent state after it."""
@@ -255,10 +266,14 @@ class _Composer:
             from memark.injection import prompt_matches
 
             source = self._source()
-            found = prompt_matches.candidates(source, settings, request.prompt, sent.records)
+            found = prompt_matches.candidates(
+                source, settings, request.prompt, sent.records, request.cwd
+            )
             remaining = RemainingBudget(self._chars, request.limits)
             more, records = prompt_matches.section(source, settings, found, remaining, text)
             text, sent = text + more, sent._replace(records=sent.records | records)
+        if self._note and RemainingBudget(self._chars, request.limits).fits(text + self._note):
+            text, kind = text + self._note, kind if text else "note"
         if not text:
             return self._silent("unchanged", sent.marker), sent
         saving = round(max(0.0, 1 - len(text) / sent.snapshot_chars), 3)
@@ -279,14 +294,20 @@ class _Composer:
         from memark.injection.snapshot import snapshot
 
         source, request = self._source(), self._request
-        made = snapshot(source, self._chars, request.limits, request.project)
+        ending = self._ending()
+        make = partial(
+            snapshot, source, self._chars, request.limits, request.project, followed_by=ending
+        )
+        made = make()
         if not made.is_complete and self._has_prompt:
             from memark.injection import prompt_matches
 
-            found = prompt_matches.candidates(source, self._settings, request.prompt, {})
+            found = prompt_matches.candidates(
+                source, self._settings, request.prompt, {}, request.cwd
+            )
             if any(block not in made.whole for block in found):
                 wanted = prompt_matches.within_allowance(found, self._settings)
-                made = snapshot(source, self._chars, request.limits, request.project, wanted)
+                made = make(wanted)
         sent = SentState(
             marker=made.marker,
             cache_key=cache_key,
@@ -299,7 +320,17 @@ class _Composer:
             records=made.records,
             limit=made.limit,
         )
-        return Delivery(made.text, "full", made.marker, stats=self._snapshot_stats(made)), sent
+        stats = self._snapshot_stats(made._replace(text=made.text + ending))
+        return Delivery(made.text + ending, "full", made.marker, stats=stats), sent
+
+    def _ending(self) -> str:
+        """What follows a snapshot: the session's own proposals, and the note."""
+        request = self._request
+        budget = RemainingBudget(self._chars, request.limits)
+        note = f"\n{self._note}" if self._note else ""
+        return lessons.own_proposals(
+            self._index, self._settings, request.session, request.project, budget
+        ) + (note if budget.share(note) <= lessons.MAX_SHARE else "")
 
     def _snapshot_stats(self, made: "Snapshot") -> Stats:
         newer = [block.newer for block in made.whole if block.newer]

@@ -46,13 +46,13 @@ def explain_call(
     for entry in entries:
         reason = matched.get(entry.id)
         outcome: Outcome = "withheld" if reason or entry.id in response.withheld else "no-match"
-        sentences = [_matching(reason) if reason else ""]
+        sentences = [matching(reason) if reason else ""]
         if entry.id in stopping:
             outcome = "denies" if response.guard == "deny" else "asks"
         elif entry.id in coming:
             outcome = "comes"
         elif entry.id in response.withheld:
-            sentences.append(_withholding(response.withheld[entry.id]))
+            sentences.append(withholding(response.withheld[entry.id]))
         elif reason:
             sentences.append(inactivity(entry, request.project))
         elif any(entry.when):
@@ -92,7 +92,7 @@ def _is_about(entry: Entry, call: ToolCall) -> bool:
     )
 
 
-def _matching(reason: Reason) -> str:
+def matching(reason: Reason) -> str:
     match reason.kind:
         case "path":
             return tr("The path trigger `{pattern}` matches.", pattern=reason.pattern)
@@ -102,10 +102,12 @@ def _matching(reason: Reason) -> str:
             return tr("The error trigger `{pattern}` matches.", pattern=reason.pattern)
         case "citation":
             return tr("It cites `{path}`.", path=reason.pattern)
+        case "prompt":
+            return tr("The prompt is about it: {words}.", words=reason.pattern)
     return tr("It quotes the same error.")
 
 
-def _withholding(cause: Withheld) -> str:
+def withholding(cause: Withheld) -> str:
     return {
         "paused": tr("Memory is paused, which also suspends guards."),
         "not-loaded": tr("The session does not load it."),

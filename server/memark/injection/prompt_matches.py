@@ -1,11 +1,12 @@
 """The few memories that a prompt calls for, when the snapshot did not hold their text."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from memark.index import filters, queries
 from memark.index.entry import Entry
 from memark.injection.budget import RemainingBudget
+from memark.injection.reasons import Reason, ReasonKind
 from memark.injection.render import Block, Legends, Source
 from memark.injection.update import fitted
 from memark.search.prompts import judge
@@ -14,23 +15,32 @@ from memark.store.settings import Settings
 from memark.text.language.error_lines import mentions_failure
 from memark.text.types import TriggerKind
 
+_REASON_KINDS: dict[TriggerKind, ReasonKind] = {
+    "paths": "path",
+    "commands": "command",
+    "errors": "error",
+}
+
 
 class Match(NamedTuple):
     entry: Entry
-    kind: TriggerKind | Literal["failure", "prompt"]
-    """The kind of trigger that the prompt names, a pasted failure, or the prompt's own words."""
+    kind: ReasonKind
     words: str
     """The trigger's pattern, or the words that matched."""
 
+    @property
+    def reason(self) -> Reason:
+        return Reason(self.entry.id, self.kind, self.words)
 
-def find(source: Source, settings: Settings, prompt: str, root: str | None = None) -> list[Match]:
+
+def find(source: Source, settings: Settings, prompt: str, cwd: str | None = None) -> list[Match]:
     """The memories whose triggers the prompt names, and then those that it is clearly about."""
     judged = judge(source.index, settings, prompt, where=source.condition)
     words = {found.key: ", ".join(found.words) for found in judged if found.verdict == "match"}
     entries = {entry.key: entry for entry in _read(source, list(words))}
     matches: dict[str, Match] = {}
     for match in (
-        *_named(source, prompt, root),
+        *_named(source, prompt, cwd),
         *_quoting(source, prompt),
         *(Match(entries[key], "prompt", words[key]) for key in words),
     ):
@@ -39,18 +49,22 @@ def find(source: Source, settings: Settings, prompt: str, root: str | None = Non
 
 
 def candidates(
-    source: Source, settings: Settings, prompt: str, records: Mapping[str, SentVersion]
+    source: Source,
+    settings: Settings,
+    prompt: str,
+    records: Mapping[str, SentVersion],
+    cwd: str | None = None,
 ) -> list[Block]:
     """The best matches for `prompt`, without those whose text was already sent.
 
     Those still count towards the limit, so that repeating a prompt does not bring worse matches.
     """
     sent = {key for key, version in records.items() if version.extent != "title"}
-    entries = [match.entry for match in find(source, settings, prompt)]
+    entries = [match.entry for match in find(source, settings, prompt, cwd)]
     return source.noted([source.block(entry) for entry in entries if entry.id not in sent])
 
 
-def _named(source: Source, prompt: str, root: str | None) -> list[Match]:
+def _named(source: Source, prompt: str, cwd: str | None) -> list[Match]:
     """Rules come first, in case there is no room for all."""
     possible = (
         filters.may_trigger("paths", prompt)
@@ -59,11 +73,15 @@ def _named(source: Source, prompt: str, root: str | None) -> list[Match]:
     )
     if not (rows := queries.triggered(source.index, source.condition & possible)):
         return []
+    from memark.store.checkouts import repository
     from memark.text.triggers.mentions import Mentions
 
-    mentions = Mentions(prompt, root)
+    mentions = Mentions(prompt, repository(cwd)[0] if cwd else None)
     named = {row.key: trigger for row in rows if (trigger := mentions.named(row.when))}
-    return [Match(entry, *named[entry.key]) for entry in _read(source, list(named))]
+    return [
+        Match(entry, _REASON_KINDS[named[entry.key][0]], named[entry.key][1])
+        for entry in _read(source, list(named))
+    ]
 
 
 def _quoting(source: Source, prompt: str) -> list[Match]:

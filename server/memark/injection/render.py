@@ -25,6 +25,7 @@ from memark.text.types import When
 
 TITLE_CHARS = 60
 TAG_CHARS = 40
+_READ_AHEAD = 24
 LEAST_CHARS = 20
 """The fewest characters that a memory's heading and id take."""
 
@@ -92,6 +93,9 @@ class Source:
         self.tool_hooks = tool_hooks
         self.standing = condition & ~TRIGGERED if tool_hooks else condition
         """The memories that a snapshot sends in full, as far as they fit."""
+        self._keys: list[int] = []
+        self._positions: dict[int, int] = {}
+        self._entries: dict[int, Entry] = {}
 
     def waits(self, entry: Entry) -> bool:
         return self.tool_hooks and any(entry.when)
@@ -101,14 +105,22 @@ class Source:
 
     def rows(self, limit: int = -1, condition: Filter | None = None) -> list[Candidate]:
         """Rules, preferences, pinned facts, other facts; in each the project's, then the newest."""
-        return queries.by_priority(self.index, condition or self.standing, limit)
+        rows = queries.by_priority(self.index, condition or self.standing, limit)
+        self._positions |= {row.key: at for at, row in enumerate(rows, len(self._keys))}
+        self._keys += [row.key for row in rows]
+        return rows
 
     def counts(self) -> tuple[int, int]:
         """How many standing memories there are, and how many of them are rules."""
         return queries.count_with_rules(self.index, self.standing)
 
     def load(self, row: Candidate) -> Block:
-        return self.block(self.index.by_keys([row.key])[0])
+        """Render one of `rows`. The rows after it are read too, since they are usually wanted next."""
+        if row.key not in self._entries:
+            at = self._positions[row.key]
+            keys = self._keys[at : at + _READ_AHEAD]
+            self._entries |= {entry.key: entry for entry in self.index.by_keys(keys)}
+        return self.block(self._entries[row.key])
 
     def block(self, entry: Entry) -> Block:
         """Render a memory without its warnings, which cost a search to find."""

@@ -62,10 +62,12 @@ def snapshot(
     wanted: Sequence[Block] = (),
     *,
     for_subagent: bool = False,
+    followed_by: str = "",
 ) -> Snapshot:
     """At most `chars` characters, within the host's cap. No memory is ever cut.
 
     `wanted` memories are placed right after the rules. Only what may fit is read from the index.
+    Room is left for the text that the snapshot is `followed_by`.
     """
     words = source.words
     max_rows = chars // LEAST_CHARS
@@ -87,6 +89,7 @@ def snapshot(
         page.remaining.take(
             head.format(marker="0" * 6, whole=max_whole, total=total + len(waiting))
             + "".join(reserved)
+            + followed_by
             + (words.waiting.format(count=len(waiting)) if waiting else "")
         )
         page.take_extras(extras, _POLICY_SHARE)

@@ -47,7 +47,7 @@ def missing_in(root: str | None, paths: list[StalePath]) -> list[StalePath]:
 def change_token(layout: Layout) -> str:
     """A value that changes whenever the stored results do."""
     try:
-        return str(os.stat(_file(layout)).st_mtime_ns)
+        return str(os.stat(results_file(layout)).st_mtime_ns)
     except OSError:
         return ""
 
@@ -55,7 +55,7 @@ def change_token(layout: Layout) -> str:
 def store(layout: Layout, findings: Mapping[Entry, list[StalePath]]) -> None:
     value = {_key(entry): [list(path) for path in paths] for entry, paths in findings.items()}
     if value != _load(layout):
-        write_json(_file(layout), value)
+        write_json(results_file(layout), value)
 
 
 def _key(entry: Entry) -> str:
@@ -64,10 +64,10 @@ def _key(entry: Entry) -> str:
 
 def _load(layout: Layout) -> dict[str, Any]:
     try:
-        return read_json(_file(layout))
+        return read_json(results_file(layout))
     except ValueError:
         return {}
 
 
-def _file(layout: Layout) -> str:
+def results_file(layout: Layout) -> str:
     return os.path.join(layout.state, "stale-paths.json")

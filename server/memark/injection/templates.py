@@ -35,6 +35,12 @@ class Words(NamedTuple):
     shortened: str
     shortened_rule: str
     matches: str
+    proposals: str
+    unreviewed: str
+    lesson_in_prompt: str
+    lesson_in_command: str
+    remembered: str
+    not_remembered: str
     rules: str
     ask: str
     language: str
@@ -100,6 +106,12 @@ _ENGLISH = Words(
     shortened="… ({count} more characters: memory_read {id})",
     shortened_rule="… ({count} more characters. Do not act on this rule before reading all of it: memory_read {id})",
     matches="[Memory matches] Saved notes of the user's that may bear on this prompt.\n",
+    proposals="\n[Memory proposals] You or the user proposed these in this session. They wait for review, so do not propose them again.\n",
+    unreviewed="(unreviewed) ",
+    lesson_in_prompt="[Memark] If this prompt holds a lesson for later sessions, propose it with memory_write, with the path, command or error that should bring it.\n",
+    lesson_in_command="[Memark] This command kept failing and now works. If the fix would help a later session, propose it with memory_write, with the error or command as its trigger.\n",
+    remembered="[Memark] The user's words are saved, and wait for their review (memark review). Do not propose them again.\n",
+    not_remembered="[Memark] The user's words were not saved. {cause}\n",
     rules="[Memory rules] {whole} of {total} in full.\n",
     ask="[Memark] No memory is loaded. The user can choose: `memark session set all`, or `none`.\n",
     language="en",
@@ -158,6 +170,12 @@ _CHINESE = Words(
     shortened="…（还有 {count} 字没展开：memory_read {id}）",
     shortened_rule="…（还有 {count} 字没展开，没读到全文之前不要照它执行：memory_read {id}）",
     matches="〔记忆匹配〕用户保存的记忆中，可能与这条消息有关的内容。\n",
+    proposals="\n〔记忆提议〕以下是你或用户在本会话中提议的内容，正等待确认，不要重复提议。\n",
+    unreviewed="（未经确认）",
+    lesson_in_prompt="〔记忆中心〕如果这条消息里有以后的会话也用得上的教训，请用 memory_write 提议记下，并附上应当触发它的路径、命令或报错。\n",
+    lesson_in_command="〔记忆中心〕这条命令多次失败后成功了。如果解决办法以后还用得上，请用 memory_write 提议记下，并以报错或命令作为触发条件。\n",
+    remembered="〔记忆中心〕用户的原话已保存，正等待其确认（memark review）。不要重复提议。\n",
+    not_remembered="〔记忆中心〕用户的原话没有保存。{cause}\n",
     rules="〔记忆规则〕共 {total} 条，全文 {whole} 条。\n",
     ask="〔记忆中心〕本会话未加载记忆。用户可以选择：`memark session set all` 或 `none`。\n",
     language="zh",

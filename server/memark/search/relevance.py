@@ -13,7 +13,7 @@ from typing import NamedTuple
 from memark.search.bm25 import Scored
 from memark.search.query import Query
 from memark.text.language import tokens
-from memark.text.language.word_lists import GENERAL_WORDS
+from memark.text.language.word_lists import FILLER_WORDS, GENERAL_WORDS
 
 _GENERAL_WEIGHT = 0.4
 
@@ -77,7 +77,7 @@ class Subject:
         if self._query.share(record.parts) >= _RELATED_SHARE:
             return True
         in_heading, in_body = self._shared(record)
-        evidence = 1.5 * _total(in_heading) + _total(in_body)
+        evidence = 1.5 * _evidence(in_heading) + _evidence(in_body)
         chance = _CHANCE_PER_WORD * min(sum(self._query.slots), _CHANCE_WORDS)
         return evidence - chance >= _RELATED_EVIDENCE
 
@@ -85,7 +85,7 @@ class Subject:
         """The weight of the shared words, against the lengths of the prompt and of the title."""
         in_heading, in_body = self._shared(record)
         shared = in_heading | in_body
-        terms = tuple(dict.fromkeys(word.term for word in shared))
+        terms = tuple(dict.fromkeys(word.term for word in self._words.values() if word in shared))
         title = [term for term in record.fields.title.split() if term[0] != "_"]
         title_weight = sum(map(_title_weight, set(title)))
         if not self._is_enough(shared, _total(in_heading) / (title_weight or 1)):
@@ -99,8 +99,8 @@ class Subject:
             if (first.term, second.term) in pairs
         }
         evidence = (
-            sum(word.weight * share for word, share in in_heading.items())
-            + sum(word.weight * share for word, share in in_body.items()) * body_weight
+            _evidence(in_heading)
+            + _evidence(in_body) * body_weight
             + sum(min(first.weight, second.weight) for first, second in in_order) * _PAIR_BONUS
         )
         score = evidence / sqrt(self._weight) / (1 + title_weight) ** _TITLE_EXPONENT
@@ -138,9 +138,8 @@ class Subject:
         return f" {' '.join(title)} " in f" {said} "
 
 
-def is_general(word: str) -> bool:
-    """Whether a word, as it is written, occurs in talk about any subject."""
-    return _is_general(tokens.stem(tokens.fold(word)))
+def _evidence(shared: dict[_Word, float]) -> float:
+    return sum(word.weight * share for word, share in shared.items())
 
 
 def _total(words: Iterable[_Word]) -> float:
@@ -165,5 +164,6 @@ def _is_label(term: str) -> bool:
 @cache
 def _general_terms() -> frozenset[str]:
     return frozenset(
-        word if tokens.is_unspaced(word) else tokens.stem(word) for word in GENERAL_WORDS
+        word if tokens.is_unspaced(word) else tokens.stem(word)
+        for word in (*GENERAL_WORDS, *FILLER_WORDS)
     )

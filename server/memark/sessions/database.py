@@ -44,20 +44,20 @@ def write_error(layout: Layout) -> MemarkError | None:
 @contextmanager
 def opened(layout: Layout, wait: float) -> Iterator[sqlite3.Connection]:
     """The database uses no write-ahead log, with which even reading would need free disk space."""
-    path = _file(layout).path
+    path = current_path(layout)
     try:
         db = _connect(layout, path, wait)
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             raise
         _abandon(layout, path)
-        db = _connect(layout, path := _file(layout).path, wait)
+        db = _connect(layout, path := current_path(layout), wait)
     try:
         with closing(db):
             yield db
     except sqlite3.DatabaseError as error:
         # The error may come from the index, which the caller uses in the same block.
-        if not is_damage(error) or (path == _file(layout).path and _is_intact(path, wait)):
+        if not is_damage(error) or (path == current_path(layout) and _is_intact(path, wait)):
             raise
         _abandon(layout, path)
         raise ReplacedError(error) from error
@@ -67,7 +67,7 @@ def opened(layout: Layout, wait: float) -> Iterator[sqlite3.Connection]:
 def copied(layout: Layout, wait: float) -> Iterator[sqlite3.Connection]:
     """A copy in memory, so that a pause or a choice still applies although nothing can be stored."""
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
-        if os.path.exists(path := _file(layout).path) and _is_intact(path, wait):
+        if os.path.exists(path := current_path(layout)) and _is_intact(path, wait):
             with closing(sqlite3.connect(path, timeout=wait)) as stored:
                 # Take the read lock first, since a backup would wait for a writer with no timeout.
                 stored.executescript("BEGIN; SELECT count(*) FROM sqlite_master")
@@ -78,14 +78,14 @@ def copied(layout: Layout, wait: float) -> Iterator[sqlite3.Connection]:
 
 def invalidate(layout: Layout) -> None:
     """Mark all sent states as unreliable. This sets an empty file's time, which works on a full disk."""
-    with suppress(OSError), open(_invalidation_path(layout), "ab"):
-        os.utime(_invalidation_path(layout))
+    with suppress(OSError), open(invalidation_path(layout), "ab"):
+        os.utime(invalidation_path(layout))
 
 
 def invalidation_token(layout: Layout) -> int:
     """Changes with each call of `invalidate`."""
     try:
-        return os.stat(_invalidation_path(layout)).st_mtime_ns
+        return os.stat(invalidation_path(layout)).st_mtime_ns
     except OSError:
         return 0
 
@@ -144,9 +144,13 @@ def _abandon(layout: Layout, path: str) -> None:
         layout.errors.record("sessions", message)
 
 
+def current_path(layout: Layout) -> str:
+    return _file(layout).path
+
+
 def _file(layout: Layout) -> SharedFile:
     return SharedFile(layout, "sessions")
 
 
-def _invalidation_path(layout: Layout) -> str:
+def invalidation_path(layout: Layout) -> str:
     return os.path.join(layout.state, "sessions.doubt")

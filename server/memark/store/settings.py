@@ -22,6 +22,7 @@ class Settings(NamedTuple):
     prompt_chars: int = 1500
     delta_body_chars: int = 400
     delta_rule_chars: int = 4000
+    reminders: bool = True
     recall_dry: bool = False
     paused: bool = False
     session_default: str = "ask"

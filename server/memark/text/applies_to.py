@@ -7,8 +7,6 @@ only for patterns that cannot be triggers.
 import re
 from collections.abc import Sequence
 
-from memark.text.ids import digest
-
 _PATHS = ("Applies to: ", "适用于：")
 _DESCRIPTION = ("Applies only when this fits the task: ", "仅在任务符合以下描述时适用：")
 _PATHS_LINE = re.compile(rf"\n\n(?:{'|'.join(_PATHS)})(`.*)\Z")
@@ -53,6 +51,8 @@ def paths_in(text: str) -> tuple[str, ...]:
 
 def paths_digest(patterns: Sequence[str]) -> str | None:
     """The value of `originPaths` for a source that gives these path triggers."""
+    from memark.text.ids import digest  # hashlib is too slow to import for the hook
+
     return digest("\n".join(patterns))[:16] if patterns else None
 
 

@@ -15,6 +15,7 @@ from memark.injection import capacity as capacities
 from memark.injection import delivery
 from memark.injection.budget import budget_chars
 from memark.injection.explain import explain_call
+from memark.injection.explain_prompt import explain_prompt
 from memark.injection.triggers import CallRequest, CallResponder
 from memark.library.destination import find_folder
 from memark.library.library import Library
@@ -86,6 +87,7 @@ def inject(
             prompt=prompt,
             fresh=fresh,
             selection=selection,
+            cwd=cwd,
         )
         if path or command or error:
             if prompt:
@@ -104,7 +106,20 @@ def inject(
             return _answer_call(
                 library, sessions, request, call, cwd or folder, asked, deliver=deliver
             )
-        return delivery.deliver(library.index, sessions, settings, request, preview=not deliver)
+        before = sessions.sent_state(session) if session else None
+        result = delivery.deliver(library.index, sessions, settings, request, preview=not deliver)
+        if not (explain or why):
+            return result
+        verdicts = explain_prompt(
+            library.index,
+            settings,
+            request,
+            result,
+            selection or (known.selection(settings) if known else default_selection(settings)),
+            before.records if before else {},
+            [find(library.index, memory) for memory in why],
+        )
+        return result._replace(explanation=tuple(verdicts))
 
 
 def _answer_call(

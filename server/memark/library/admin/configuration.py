@@ -137,6 +137,9 @@ def _descriptions() -> dict[str, str]:
             "The number of characters of a changed memory that an update includes."
         ),
         "deltaRuleChars": tr("The number of characters of a changed rule that an update includes."),
+        "reminders": tr(
+            "Remind an agent to propose a lesson after a correction, at most three times in a session."
+        ),
         "recallDry": tr("Compute each injection without sending it."),
         "paused": tr("Send no memory to any session."),
         "sessionDefault": tr("Which memories a new session gets."),

@@ -83,8 +83,13 @@ def write(
     expires: str | None = None,
     reason: str | None = None,
     cites: Sequence[str] | None = None,
+    *,
+    is_limited: bool = True,
 ) -> Proposed:
-    """Propose a memory. By default it belongs to the current project, if there is one."""
+    """Propose a memory. By default it belongs to the current project, if there is one.
+
+    `is_limited` is false for the user's own words, which `MAX_PENDING` must not refuse.
+    """
     library.require_anchors()
     given = [title, body, *tags]
     title, body, *tags = cleaned = list(map(redaction.from_model, given))
@@ -97,7 +102,7 @@ def write(
     with library.change(tr("propose a memory"), undoable=False) as change:
         if known := _duplicate_reason(library, title, body, key):
             raise MemarkError("duplicate", known)
-        pending = _require_under_limit(change.index, conversation)
+        pending = (_require_under_limit if is_limited else _pending)(change.index, conversation)
         folder = _session_folder(change, conversation, pending)
         meta = triggers.checked(_meta(change, conversation, tags, strength, reason))
         meta = with_cites(_with_expiry(change, meta, expires), cited(library, cites or (), key))
@@ -252,11 +257,13 @@ def _explain_duplicate(index: Index, entry: Entry) -> str:
     )
 
 
+def _pending(index: Index, conversation: Conversation) -> list[Entry]:
+    return index.select(filters.having(shelf="inbox", session=conversation.id) & filters.UNSHADOWED)
+
+
 def _require_under_limit(index: Index, conversation: Conversation, count: int = 1) -> list[Entry]:
     """Return the session's pending memories, or raise if `count` more would pass the limit."""
-    pending = index.select(
-        filters.having(shelf="inbox", session=conversation.id) & filters.UNSHADOWED
-    )
+    pending = _pending(index, conversation)
     if len(pending) + count > MAX_PENDING:
         raise MemarkError(
             "too-many-pending",
