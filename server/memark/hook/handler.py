@@ -4,12 +4,13 @@ import os
 import sqlite3
 from binascii import crc32
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from memark.connect.upgrades import session_limits
 from memark.hook import idle_prompt, notice, quick_test, team_notice
 from memark.hosts.base import Host
 from memark.hosts.events import Event
-from memark.index import queries
+from memark.index import filters, queries
 from memark.index.connection import Index
 from memark.index.team import current, tables
 from memark.injection import stale_paths
@@ -23,6 +24,10 @@ from memark.store.layout import Layout
 from memark.store.settings import Settings
 from memark.text.language.lessons import asked_to_remember
 from memark.text.types import Guard
+from memark.transfer.following import follow_sources
+
+if TYPE_CHECKING:
+    from memark.library.library import Library
 
 TRIAL_PREFIX = "memark-doctor-"
 """A session whose id has this prefix is answered like a new one, and is not recorded."""
@@ -111,6 +116,7 @@ class Handler:
                 cwd=cwd,
             )
             idle = self._idle_note(request) if is_running and session and session.title else None
+            follow_sources(self._index, self._library, filters.in_scope(request.project))
             # The answer is written before the commit, so that unsent text never counts as sent.
             with sessions.writing():
                 delivery = deliver(self._index, sessions, self._settings, request)
@@ -145,6 +151,7 @@ class Handler:
                 self._host.hooks_file(),
                 self._hook.hooks_file(),
                 *request.limits.own_files,
+                *queries.followed_sources(self._index, filters.in_scope(request.project)),
             ],
         )
         start, end = note.span
@@ -271,9 +278,7 @@ class Handler:
             self._index.refresh()
             current.refresh(self._index, cwd)
             if self._index.returned() or tables.retired(self._index):  # rare, and needs a write
-                from memark.library.library import Library
-
-                Library(self._layout.root).refresh()
+                self._library().refresh()
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
                 raise
@@ -288,6 +293,11 @@ class Handler:
             return True
         finally:
             self.indexing = False
+
+    def _library(self) -> "Library":
+        from memark.library.library import Library  # only a write needs it
+
+        return Library(self._layout.root)
 
     def _notice(self, sessions: Sessions, delivery: Delivery | None) -> str:
         if not self._host.shows_notices:

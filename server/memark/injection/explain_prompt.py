@@ -75,7 +75,7 @@ def explain_prompt(
         match = matches.get(entry.id)
         outcome: Outcome = "withheld" if match else "no-match"
         sentences = [matching(match.reason) if match else _missing(entry, judged.get(entry.key))]
-        if f" ({entry.id[:12]}" in delivery.text:
+        if f"## {source.block(entry).name}\n" in delivery.text:
             outcome = "comes"
             if not match:
                 sentences = [tr("It comes whatever the prompt is.")]
