@@ -5,6 +5,7 @@ The author, CI and the teammate each have a home and a clone. The teammate's age
 
 import os
 
+from tests.conformance.steps import Run
 from tests.support.world import KEY, World
 
 RULE = "Others lose their commits."
@@ -85,3 +86,19 @@ def test_a_shared_rule_is_checked_merged_and_enforced(world, conversation, tmp_p
     author.git("merge", "--quiet", "--squash", "rules")
     author.commit_and_push()
     assert author.times_sent(FACT) == 1
+
+    # The teammate pulls. Their agent gets nothing until they have trusted the clone.
+    world.git("fetch", "--quiet")
+    world.git("switch", "--quiet", "--force-create", "main", "origin/main")
+    assert FACT not in conversation.say("I have pulled").first.text
+    world.run("team", "trust", "--yes")
+    sent = conversation.say("I have trusted it").first.text
+    assert [sent.count(text) for text in (FACT, TYPED, PRIVATE)] == [1, 1, 0]
+
+    # The guard holds, even on a branch that deletes its file.
+    merged = world.git("rev-parse", "main", cwd=origin)
+    world.git("rm", "--quiet", "-r", ".memark")
+    world.git("commit", "--quiet", "--amend", "--allow-empty", "--message", "Rewritten")
+    turn = conversation.say("Push it", Run("git push --force origin main"))
+    assert RULE in turn.results[0]
+    assert world.git("rev-parse", "main", cwd=origin) == merged

@@ -16,11 +16,11 @@ GUARD = record(
 class Team:
     """`upstream` is the remote, where a teammate commits. The world's project is a clone of it."""
 
-    def __init__(self, world, **files):
+    def __init__(self, world, *options, **files):
         self.world = world
         self.upstream = world.project.with_name("upstream")
         self.upstream.mkdir()
-        world.git("init", "-qb", "main", cwd=self.upstream)
+        world.git("init", "-qb", "main", *options, cwd=self.upstream)
         self.merge(**files)
 
     def clone(self, *options, to=None):
@@ -53,12 +53,21 @@ class Team:
     def sent(self):
         return self.world.op("inject", all=True)["text"]
 
-    def hook(self, event, session="one", cwd=None, **fields):
+    def hook(self, event, session="one", **fields):
         """The text for the model, and the notice for the user."""
+        output = self._answer(event, session, None, fields)
+        context = output.get("hookSpecificOutput", {}).get("additionalContext", "")
+        return context, output.get("systemMessage", "")
+
+    def decision(self, command, cwd=None):
+        """What a guard decides about a command, in a session of that folder."""
+        call = {"tool_name": "Bash", "tool_input": {"command": command}}
+        output = self._answer("PreToolUse", "elsewhere" if cwd else "one", cwd, call)
+        return output.get("hookSpecificOutput", {}).get("permissionDecision")
+
+    def _answer(self, event, session, cwd, fields):
         cwd = str(cwd or self.world.project)
         payload = {"hook_event_name": event, "session_id": session, "cwd": cwd, **fields}
         done = self.world.run("hook", "claude-code", input=json.dumps(payload))
         assert not done.stderr
-        output = json.loads(done.stdout or "{}")
-        context = output.get("hookSpecificOutput", {}).get("additionalContext", "")
-        return context, output.get("systemMessage", "")
+        return json.loads(done.stdout or "{}")
