@@ -91,7 +91,7 @@ TABLES = (
         BEGIN DELETE FROM history WHERE anchor = old.anchor; END""",
     # Team memory. `index.team.tables` describes the rows.
     "CREATE INDEX records_of_teams ON records (team, id, source_memory_ids) WHERE team IS NOT NULL",
-    "CREATE TABLE teams (id TEXT PRIMARY KEY, git, ref, tip, watched, error)",
+    "CREATE TABLE teams (id TEXT PRIMARY KEY, git, ref, tip, folder, watched, error)",
     """CREATE TABLE team_merged (
         team, path, blob, data, last_commit, author, time, PRIMARY KEY (team, path)
     )""",

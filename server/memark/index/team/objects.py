@@ -4,15 +4,15 @@ import heapq
 import os
 import stat
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cache
 from typing import NamedTuple, TypeVar
 
 from dulwich.object_format import SHA1, SHA256
-from dulwich.object_store import BaseObjectStore, DiskObjectStore
 from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tag, Tree
 
-from memark.index.team.tables import LastCommit, MergedFile
+from memark.index.team.tables import LastCommit, MergedFile, Team
 from memark.messages import MemarkError, tr
 from memark.text import team_files
 from memark.text.memory import Memory
@@ -28,12 +28,19 @@ class Snapshot(NamedTuple):
     changed: dict[str, MergedFile]
     """The files that are new, or have another blob."""
     removed: dict[str, LastCommit]
+    folder: str
+    """The id of the folder's tree, or empty if the commit has no such folder."""
 
 
-def read(git: str, tip: str, known: Mapping[str, MergedFile]) -> Snapshot:
-    """How the folder in the commit `tip` differs from the `known` files."""
+def read(
+    git: str, tip: str, known: Mapping[str, MergedFile], last_read: Team | None = None
+) -> Snapshot:
+    """How the folder in the commit `tip` differs from the `known` files, which are `last_read`'s."""
     with _opened(git, tip) as objects:
         commit = objects.commit(ObjectID(tip.encode()))
+        folder = found[1].decode() if (found := objects.folder(commit)) else ""
+        if last_read and last_read.folder == folder:
+            return Snapshot({}, {}, folder)
         blobs = objects.blobs(commit)
         contents: dict[str, bytes | None] = {}
         size = 0
@@ -46,7 +53,7 @@ def read(git: str, tip: str, known: Mapping[str, MergedFile]) -> Snapshot:
             if size > team_files.MAX_TOTAL_BYTES:
                 raise _too_large()
         gone = known.keys() - blobs.keys()
-        last = objects.last_commits(commit, [*contents, *gone])
+        last = objects.last_commits(commit, [*contents, *gone], last_read and last_read.tip)
     unknown = LastCommit(None, None, commit.commit_time)
     return Snapshot(
         {
@@ -54,6 +61,7 @@ def read(git: str, tip: str, known: Mapping[str, MergedFile]) -> Snapshot:
             for path, data in contents.items()
         },
         {path: last.get(path, unknown) for path in gone},
+        folder,
     )
 
 
@@ -98,7 +106,7 @@ def at_fork_point(root: str, tip: str, paths: Iterable[str]) -> dict[str, bytes 
 
     try:
         with Repo(root) as repo:
-            objects = _Objects(repo.object_store)
+            objects = _Objects(repo.object_store.__getitem__)
             base = find_merge_base(repo, [repo.head(), objects.commit(ObjectID(tip.encode())).id])[
                 0
             ]
@@ -111,10 +119,27 @@ def at_fork_point(root: str, tip: str, paths: Iterable[str]) -> dict[str, bytes 
 @contextmanager
 def _opened(git: str, tip: str) -> Iterator["_Objects"]:
     object_format = SHA256 if len(tip) == SHA256.hex_length else SHA1
+    folder, opened = os.path.join(git, "objects"), ExitStack()
+
+    @cache
+    def whole_store() -> Callable[[ObjectID], ShaFile]:
+        from dulwich.object_store import DiskObjectStore
+
+        store = DiskObjectStore(folder, object_format=object_format)
+        return opened.enter_context(closing(store)).__getitem__
+
+    def load(object_id: ObjectID) -> ShaFile:
+        """A small fetch leaves loose objects, which saves the hook importing the code for packs."""
+        name = object_id.decode()
+        try:
+            path = os.path.join(folder, name[:2], name[2:])
+            return ShaFile.from_path(path, object_id, object_format=object_format)
+        except FileNotFoundError:
+            return whole_store()(object_id)
+
     try:
-        store = DiskObjectStore(os.path.join(git, "objects"), object_format=object_format)
-        with closing(store):
-            yield _Objects(store)
+        with opened:
+            yield _Objects(load)
     except MemarkError:
         raise
     except Exception as error:  # dulwich has no common class for missing and damaged objects
@@ -125,12 +150,12 @@ def _opened(git: str, tip: str) -> Iterator["_Objects"]:
 
 
 class _Objects:
-    def __init__(self, store: BaseObjectStore) -> None:
-        self._store = store
+    def __init__(self, load: Callable[[ObjectID], ShaFile]) -> None:
+        self._load = load
         self._listed: dict[bytes, dict[str, str]] = {}
 
     def commit(self, object_id: ObjectID) -> Commit:
-        while isinstance(found := self._store[object_id], Tag):
+        while isinstance(found := self._load(object_id), Tag):
             object_id = found.object[1]
         return _checked(found, Commit)
 
@@ -138,25 +163,32 @@ class _Objects:
         """None for a link. A file that is too large is cut just past the limit."""
         if blob.startswith("link:"):
             return None
-        data = _checked(self._store[ObjectID(blob.encode())], Blob).data
+        data = _checked(self._load(ObjectID(blob.encode())), Blob).data
         return data[: team_files.MAX_FILE_BYTES + 1]
+
+    def folder(self, commit: Commit) -> tuple[int, ObjectID] | None:
+        """The mode and the id of the commit's `.memark`."""
+        root, name = _checked(self._load(commit.tree), Tree), TEAM_FOLDER.encode()
+        return root[name] if name in root else None  # noqa: SIM401
 
     def blobs(self, commit: Commit) -> dict[str, str]:
         """The id of a symlink or a submodule gets the prefix `link:`, and it is not followed."""
-        root = _checked(self._store[commit.tree], Tree)
-        if (name := TEAM_FOLDER.encode()) not in root:
+        if (folder := self.folder(commit)) is None:
             return {}
-        mode, object_id = root[name]
+        mode, object_id = folder
         if object_id not in self._listed:
             if len(self._listed) > 50:
                 self._listed.clear()
             self._listed[object_id] = self._list(mode, object_id)
         return self._listed[object_id]
 
-    def last_commits(self, tip: Commit, paths: Iterable[str]) -> dict[str, LastCommit]:
+    def last_commits(
+        self, tip: Commit, paths: Iterable[str], differs_in: str | None = None
+    ) -> dict[str, LastCommit]:
         """The commit that last changed each path, as `git log -1 PATH` finds it.
 
         A path is left out if that takes too long, or if the history ends first, as in a shallow clone.
+        `differs_in` is a commit in which all of the paths are known to differ, so it is not read.
         """
         found: dict[str, LastCommit] = {}
         waiting = {tip.id: (tip, set(paths))}
@@ -165,7 +197,8 @@ class _Objects:
         while queue and time.process_time() < deadline:
             commit, changed = waiting.pop(heapq.heappop(queue)[1])
             try:
-                blobs, parents = self.blobs(commit), list(map(self.commit, commit.parents))
+                parents = [self.commit(key) for key in commit.parents if key.decode() != differs_in]
+                blobs = self.blobs(commit)
                 earlier = list(map(self.blobs, parents))
             except (KeyError, MemarkError):
                 continue
@@ -194,7 +227,7 @@ class _Objects:
                 if path.isprintable():
                     blobs[path] = f"link:{object_id.decode()}"
             elif path.count("/") <= team_files.MAX_DEPTH:
-                tree = _checked(self._store[object_id], Tree)
+                tree = _checked(self._load(object_id), Tree)
                 if len(entries) - 1 + len(tree) > team_files.MAX_FILES:
                     raise _too_large()
                 entries += [

@@ -15,6 +15,8 @@ class Team(NamedTuple):
     ref: str | None = None
     tip: str | None = None
     """The commit that the merged files were read from."""
+    folder: str | None = None
+    """The id of that commit's `.memark` tree, which most commits leave as it is."""
     watched: str = "{}"
     """As JSON, the signature of each file whose change could change the team's memories."""
     error: str | None = None

@@ -37,15 +37,14 @@ def update(index: Index, clone: Clone) -> None:
         _forget_unused(index, clone, trust)
         old = tables.team(index, clone.id) or Team(clone.id, clone.git)
         merged = tables.merged_files(index, clone.id)
-        tip, error, authors = old.tip, None, {}
+        team, error, authors = old._replace(git=clone.git, ref=trust.ref), None, {}
         try:
-            if ref and (new_tip := _tip(clone, trust, ref)) != old.tip:
-                authors = _read_merged(index, clone, new_tip, merged)
-                tip = new_tip
+            if ref and (tip := _tip(clone, trust, ref)) != old.tip:
+                team, authors = _read_merged(index, team, tip, merged)
         except MemarkError as failure:
             error = failure.message
             watched |= objects
-        versions = accepted.still_counting(layout, clone, merged) if tip or not ref else {}
+        versions = accepted.still_counting(layout, clone, merged) if team.tip or not ref else {}
         news = counting.recount(index, clone.id, project.key, merged, versions, authors)
         news = news if old.tip else []
         if error and error != old.error:
@@ -57,8 +56,8 @@ def update(index: Index, clone: Clone) -> None:
             "DELETE FROM team_news WHERE number <= (SELECT max(number) FROM team_news) - ?",
             [_MAX_NEWS],
         )
-        team = Team(clone.id, clone.git, trust.ref, tip, json.dumps(watched), error)
-        db.execute("INSERT OR REPLACE INTO teams VALUES (?, ?, ?, ?, ?, ?)", team)
+        team = team._replace(watched=json.dumps(watched), error=error)
+        db.execute("INSERT OR REPLACE INTO teams VALUES (?, ?, ?, ?, ?, ?, ?)", team)
         if error != old.error:
             db.execute("UPDATE state SET revision = revision + 1")
     if error and error != old.error:
@@ -93,18 +92,20 @@ def _tip(clone: Clone, trust: Trust, ref: str) -> str:
 
 
 def _read_merged(
-    index: Index, clone: Clone, tip: str, merged: dict[str, MergedFile]
-) -> dict[str, str | None]:
-    """Update `merged` and its table. Returns who changed each file that differs, by path."""
+    index: Index, team: Team, tip: str, merged: dict[str, MergedFile]
+) -> tuple[Team, dict[str, str | None]]:
+    """Update `merged` and its table. Returns the new state, and who changed each file, by path."""
     from memark.index.team import objects  # dulwich is slow to import
 
-    changed, removed = objects.read(clone.git, tip, merged)
+    changed, removed, folder = objects.read(team.git, tip, merged, team)
     merged |= changed
     for path in removed:
         del merged[path]
-        index.db.execute("DELETE FROM team_merged WHERE team = ? AND path = ?", [clone.id, path])
+        index.db.execute("DELETE FROM team_merged WHERE team = ? AND path = ?", [team.id, path])
     index.db.executemany(
         "INSERT OR REPLACE INTO team_merged VALUES (?, ?, ?, ?, ?, ?, ?)",
-        ((clone.id, path, *file) for path, file in changed.items()),
+        ((team.id, path, *file) for path, file in changed.items()),
     )
-    return {path: file.author for files in (changed, removed) for path, file in files.items()}
+    return team._replace(tip=tip, folder=folder), {
+        path: file.author for files in (changed, removed) for path, file in files.items()
+    }
