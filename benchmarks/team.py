@@ -93,7 +93,9 @@ def main(size: int = 1000, runs: int = 21) -> None:
                 raise RuntimeError("the change did not arrive")
 
         _, hook, bare = _medians([pull, first_hook, _bare_python], runs)
-        print(f"The first prompt after a pull: {hook * 1000:.0f} ms, {hook / bare:.1f} bare Pythons")
+        print(
+            f"The first prompt after a pull: {hook * 1000:.0f} ms, {hook / bare:.1f} bare Pythons"
+        )
 
 
 def _medians(cases: list[Case], runs: int) -> list[float]:
