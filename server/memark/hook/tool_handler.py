@@ -60,6 +60,7 @@ class ToolHandler(Handler):
                 ):
                     response = response._replace(text=response.text + reminder)
                     lessons.count_reminder(self._layout, session.id)
+                    sessions.log.add(session.id, "note", len(reminder), [])
                 stop = (response.guard, response.refusal) if response.guard else None
                 answer(response.text, self._notice_of(response), stop)
 

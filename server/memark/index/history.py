@@ -65,11 +65,13 @@ class HistoryWriter:
         counting = "id = anchor AND NOT shadowed"
         dropped = {old.id: old for old in self._select("vanished", f"{counting} ORDER BY rowid")}
         # Accepting a proposal drops it in the same pass that changes the memory it revises.
-        proposals = {
-            (meta.revises, old.text): meta
+        pending = [
+            (_meta(old), old.text)
             for old in dropped.values()
-            if old.shelf == "inbox" and (meta := _meta(old)).revises and self._writer == "user"
-        }
+            if old.shelf == "inbox" and self._writer == "user"
+        ]
+        proposals = {(meta.revises, text): meta for meta, text in pending}
+        file_rewrite = next((meta for meta, _ in pending if meta.plan), None)
         arrived = f"key > {self._last_old_key} AND {counting} AND key NOT IN returned"
         if self._writer != "device":
             arrived += " AND id IN (SELECT id FROM vanished)"
@@ -78,7 +80,7 @@ class HistoryWriter:
             if (old := dropped.get(new.id)) is None:
                 self._start(new, 1, "device", None)
             elif self._is_new_version(old, new):
-                self._replace(old, new, proposals.get((new.id, new.text)))
+                self._replace(old, new, proposals.get((new.id, new.text), file_rewrite))
                 has_grown = True
         if has_grown:
             self._db.execute(

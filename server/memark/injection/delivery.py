@@ -12,7 +12,7 @@ from memark.index import filters, queries
 from memark.index.connection import Index
 from memark.injection import already_loaded, lessons, stale_paths
 from memark.injection.budget import RemainingBudget, budget_chars
-from memark.injection.reasons import Verdict
+from memark.injection.reasons import Reason, Verdict
 from memark.injection.templates import words_for
 from memark.messages import trn
 from memark.sessions import database
@@ -23,13 +23,21 @@ from memark.store.settings import Settings
 from memark.text.types import Guard
 
 if TYPE_CHECKING:
-    from memark.injection.render import Source
+    from memark.injection.render import Block, Source
     from memark.injection.snapshot import Snapshot
+    from memark.sessions.log import EventKind, Part
 
 Kind = Literal["full", "delta", "matches", "rules", "triggers", "note", "ask", "none"]
 """`full` is a snapshot, `delta` an update, `triggers` the answer to a tool call, and `note` a
 line about a lesson with no memory."""
 Silence = Literal["paused", "off", "undecided", "unchanged", "dry"]
+
+_EVENT_OF_KIND: "dict[Kind, EventKind]" = {
+    "full": "snapshot",
+    "delta": "update",
+    "matches": "prompt",
+    "rules": "subagent",
+}
 
 
 class Request(NamedTuple):
@@ -90,22 +98,33 @@ class Delivery(NamedTuple):
 
 
 def deliver(
-    index: Index, sessions: Sessions, settings: Settings, request: Request, *, preview: bool = False
+    index: Index,
+    sessions: Sessions,
+    settings: Settings,
+    request: Request,
+    *,
+    preview: bool = False,
+    is_sent: bool = False,
 ) -> Delivery:
     """Return a snapshot, or only what is new to the session.
 
-    Unless `preview` is set, the text is marked as sent. The caller refreshes the index first.
+    Unless `preview` is set, the text is marked as sent. A preview that a model gets all the same
+    `is_sent`, and is logged. The caller refreshes the index first.
     """
     if sessions.write_error and sessions.write_error.code != "read-only":
         index.layout.errors.record_once("sessions", sessions.write_error.message)
     if preview or request.session is None or request.subagent:
-        delivery, _ = _Composer(index, sessions, settings, request).compose()
+        composer = _Composer(index, sessions, settings, request)
+        delivery, _ = composer.compose()
+        if is_sent or not preview:
+            composer.log(sessions, delivery)
     else:
         with sessions.writing():
             composer = _Composer(index, sessions, settings, request)
             delivery, sent = composer.compose()
             if delivery.text or sent != composer.sent or request.seen is not None:
                 sessions.save_sent_state(request.session, sent, _last_text(delivery, settings))
+            composer.log(sessions, delivery)
             if composer.reminder and delivery.text.endswith(composer.reminder):
                 lessons.count_reminder(index.layout, request.session)
     if not (settings.recall_dry and delivery.text):
@@ -147,7 +166,7 @@ def _last_text(delivery: Delivery, settings: Settings) -> LastText | None:
 
 
 class _Composer:
-    """Works out one delivery, and writes nothing. It imports the renderer only if it needs text."""
+    """Works out one delivery, and only `log` writes. It imports the renderer only for a text."""
 
     def __init__(
         self, index: Index, sessions: Sessions, settings: Settings, request: Request
@@ -174,6 +193,7 @@ class _Composer:
             index.layout, settings, request.session, request.prompt
         )
         self._note = request.note or self.reminder
+        self._parts: list[Part] = []
 
     def compose(self) -> tuple[Delivery, SentState]:
         """Return the delivery, and the session's sent state after it."""
@@ -191,6 +211,12 @@ class _Composer:
                 else:
                     delivery, sent = self._memories()
         return delivery, sent._replace(follows=self._follows)
+
+    def log(self, sessions: Sessions, delivery: Delivery) -> None:
+        if delivery.text and self._request.session and not self._settings.recall_dry:
+            event = _EVENT_OF_KIND.get(delivery.kind, "note")
+            with sessions.writing():
+                sessions.log.add(self._request.session, event, len(delivery.text), self._parts)
 
     def _empty_state(self, cache_key: str) -> SentState:
         """A state that no update builds on. It keeps the marker, which the model may send back."""
@@ -214,6 +240,7 @@ class _Composer:
         made = snapshot(self._source(), self._chars, self._request.limits, for_subagent=True)
         if not (made.total or made.waiting):
             return self._silent("unchanged")
+        self._parts = made.parts({})
         return Delivery(made.text, "rules", stats=self._snapshot_stats(made))
 
     def _memories(self) -> tuple[Delivery, SentState]:
@@ -252,7 +279,7 @@ class _Composer:
             update = delta(self._source(), sent, settings, self._chars, request.limits)
             if update is None:
                 return self._snapshot(cache_key, token)
-            text = update.text
+            text, self._parts = update.text, list(update.parts)
             sent = sent._replace(
                 marker=update.marker,
                 change_token=token,
@@ -270,7 +297,8 @@ class _Composer:
                 source, settings, request.prompt, sent.records, request.cwd
             )
             remaining = RemainingBudget(self._chars, request.limits)
-            more, records = prompt_matches.section(source, settings, found, remaining, text)
+            more, records, parts = prompt_matches.section(source, settings, found, remaining, text)
+            self._parts += parts
             text, sent = text + more, sent._replace(records=sent.records | records)
         if self._note and RemainingBudget(self._chars, request.limits).fits(text + self._note):
             text, kind = text + self._note, kind if text else "note"
@@ -299,6 +327,7 @@ class _Composer:
             snapshot, source, self._chars, request.limits, request.project, followed_by=ending
         )
         made = make()
+        found: dict[Block, Reason] = {}
         if not made.is_complete and self._has_prompt:
             from memark.injection import prompt_matches
 
@@ -308,6 +337,7 @@ class _Composer:
             if any(block not in made.whole for block in found):
                 wanted = prompt_matches.within_allowance(found, self._settings)
                 made = make(wanted)
+        self._parts = made.parts(found)
         sent = SentState(
             marker=made.marker,
             cache_key=cache_key,

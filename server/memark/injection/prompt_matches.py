@@ -1,6 +1,6 @@
 """The few memories that a prompt calls for, when the snapshot did not hold their text."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from memark.index import filters, queries
@@ -10,6 +10,7 @@ from memark.injection.reasons import Reason, ReasonKind
 from memark.injection.render import Block, Legends, Source
 from memark.injection.update import fitted
 from memark.search.prompts import judge
+from memark.sessions.log import Part
 from memark.sessions.sent import SentVersion
 from memark.store.settings import Settings
 from memark.text.language.error_lines import mentions_failure
@@ -54,14 +55,15 @@ def candidates(
     prompt: str,
     records: Mapping[str, SentVersion],
     cwd: str | None = None,
-) -> list[Block]:
+) -> dict[Block, Reason]:
     """The best matches for `prompt`, without those whose text was already sent.
 
     Those still count towards the limit, so that repeating a prompt does not bring worse matches.
     """
     sent = {key for key, version in records.items() if version.extent != "title"}
-    entries = [match.entry for match in find(source, settings, prompt, cwd)]
-    return source.noted([source.block(entry) for entry in entries if entry.id not in sent])
+    matches = [match for match in find(source, settings, prompt, cwd) if match.entry.id not in sent]
+    blocks = source.noted([source.block(match.entry) for match in matches])
+    return {block: match.reason for block, match in zip(blocks, matches, strict=True)}
 
 
 def _named(source: Source, prompt: str, cwd: str | None) -> list[Match]:
@@ -102,20 +104,24 @@ def _read(source: Source, keys: list[int]) -> list[Entry]:
 
 
 def section(
-    source: Source, settings: Settings, blocks: list[Block], remaining: RemainingBudget, before: str
-) -> tuple[str, dict[str, SentVersion]]:
-    """Return the text to send after `before`, and the versions of the memories in it.
+    source: Source,
+    settings: Settings,
+    blocks: Mapping[Block, Reason],
+    remaining: RemainingBudget,
+    before: str,
+) -> tuple[str, dict[str, SentVersion], list[Part]]:
+    """Return the text to send after `before`, the versions of its memories, and their log entries.
 
     The text stays within `promptChars` and the remaining budget.
     """
     words = source.words
     heading = ("\n" if before else "") + words.matches
     legends = Legends(words)
-    texts, records = [], {}
+    texts, records, parts = [], {}, []
     allowance = settings.prompt_chars - len(heading)
     if not remaining.take(before + heading):
-        return "", {}
-    for block in blocks:
+        return "", {}, []
+    for block, reason in blocks.items():
         for shown in (block, fitted(block, settings, words)):
             needed = legends.missing(block) + shown.text
             if len(needed) <= allowance and remaining.take(needed):
@@ -123,11 +129,12 @@ def section(
                 legends.add(block)
                 texts.append(shown.text)
                 records[block.entry.id] = block.sent_version("whole" if shown is block else "part")
+                parts.append(Part(*reason, records[reason.id].extent, len(shown.text)))
                 break
-    return (heading + legends.text + "".join(texts) if texts else ""), records
+    return (heading + legends.text + "".join(texts) if texts else ""), records, parts
 
 
-def within_allowance(blocks: list[Block], settings: Settings) -> list[Block]:
+def within_allowance(blocks: Iterable[Block], settings: Settings) -> list[Block]:
     """The blocks that fit in `promptChars`. A snapshot gives them priority."""
     allowance, kept = settings.prompt_chars, []
     for block in blocks:

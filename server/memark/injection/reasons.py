@@ -2,10 +2,11 @@
 
 from typing import Literal, NamedTuple
 
+from memark.sessions.sent import ReasonKind as ReasonKind
+
 BUILT_IN = "built-in"
 """Stands for a memory's id in the reason of the built-in guard."""
 
-ReasonKind = Literal["path", "command", "error", "citation", "failure", "prompt"]
 Outcome = Literal["comes", "denies", "asks", "withheld", "no-match"]
 
 

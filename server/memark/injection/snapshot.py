@@ -1,7 +1,7 @@
 """The snapshot: whole memories by priority, and as many of the rest as fit by their titles."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from memark.hosts.base import HostLimits
@@ -9,6 +9,7 @@ from memark.index import filters, orders
 from memark.index.entry import Entry
 from memark.index.queries import Candidate
 from memark.injection.budget import RemainingBudget
+from memark.injection.reasons import Reason
 from memark.injection.render import (
     LEAST_CHARS,
     TITLE_CHARS,
@@ -19,6 +20,7 @@ from memark.injection.render import (
     marker_for,
 )
 from memark.injection.templates import words_for
+from memark.sessions.log import Part
 from memark.sessions.sent import Limit, SentVersion
 from memark.store.settings import Settings
 
@@ -52,6 +54,19 @@ class Snapshot(NamedTuple):
         return {block.entry.id: block.sent_version("whole") for block in self.whole} | {
             block.entry.id: block.sent_version("title") for block in (*self.titled, *self.announced)
         }
+
+    def parts(self, matched: Mapping[Block, Reason]) -> list[Part]:
+        """Its memories for the log. `matched` are those that a prompt called for."""
+        reasons = {reason.id: reason for reason in matched.values()}
+        return [
+            Part(*reasons[key], "whole", len(block.text))
+            if (key := block.entry.id) in reasons
+            else Part(key, "loaded", "", "whole", len(block.text))
+            for block in self.whole
+        ] + [
+            Part(block.entry.id, "loaded", "", "title", len(block.title_line))
+            for block in (*self.titled, *self.announced)
+        ]
 
 
 def snapshot(

@@ -1,6 +1,6 @@
 """The update: the changes that bring what a session was sent up to date."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memark.hosts.base import HostLimits
@@ -8,7 +8,8 @@ from memark.index import filters
 from memark.injection.budget import RemainingBudget
 from memark.injection.render import LEAST_CHARS, Block, Legends, Source, marker_for
 from memark.injection.templates import Words
-from memark.sessions.sent import SentState, SentVersion
+from memark.sessions.log import Part, Why
+from memark.sessions.sent import Extent, SentState, SentVersion
 from memark.store.settings import Settings
 
 MAX_UPDATES = 512
@@ -22,6 +23,7 @@ class Delta(NamedTuple):
     marker: str
     records: dict[str, SentVersion]
     """Every memory version that the session has been sent, including this update."""
+    parts: Sequence[Part] = ()
 
 
 def delta(
@@ -35,18 +37,24 @@ def delta(
     records = dict(sent.records)
     legends = Legends(words)
     spelt_out: list[Block] = []
+    parts: list[Part] = []
+
+    def logged(block: Block, extent: Extent, text: str) -> str:
+        why: Why = "changed" if block.entry.id in sent.records else "added"
+        parts.append(Part(block.entry.id, why, "", extent, len(text)))
+        return text
 
     def announce(block: Block) -> str:
         records[block.entry.id] = block.sent_version("title")
         legends.add(block)
-        return block.title_line + words.later
+        return logged(block, "title", block.title_line + words.later)
 
     def spell_out(block: Block) -> str:
         shown = fitted(block, settings, words)
         records[block.entry.id] = block.sent_version("whole" if shown is block else "part")
         spelt_out.append(block)
         legends.add(block)
-        return shown.text
+        return logged(block, records[block.entry.id].extent, shown.text)
 
     added = [announce(block) for block in additions if source.waits(block.entry)]
     added += map(
@@ -66,15 +74,13 @@ def delta(
                     spell_out(source.noted([block])[0]) + _renamed(before, after, words)
                 )
             elif after != before:
-                stated.append(f"- {block.name}: {', '.join(_statements(before, after, words))}\n")
-                stated.append(block.notes)
+                line = f"- {block.name}: {', '.join(_statements(before, after, words))}\n"
+                stated.append(logged(block, "title", line + block.notes))
                 legends.add(block)
                 records[memory_id] = after
-    removed = [
-        f"- {records.pop(memory_id).title} ({memory_id[:12]})\n"
-        for memory_id in sent.records
-        if memory_id not in present
-    ]
+    gone = [memory_id for memory_id in sent.records if memory_id not in present]
+    removed = [f"- {records.pop(memory_id).title} ({memory_id[:12]})\n" for memory_id in gone]
+    parts += [Part(memory_id, "removed") for memory_id in gone]
 
     sections = ((words.added, added), (words.changed, stated + rewritten), (words.removed, removed))
     rest = "".join(heading + "".join(lines) for heading, lines in sections if lines)
@@ -86,7 +92,7 @@ def delta(
         block.entry.strength == "rule" for block in spelt_out
     )
     if worthwhile and sent.updates < MAX_UPDATES and RemainingBudget(chars, limits).fits(text):
-        return Delta(text, marker, records)
+        return Delta(text, marker, records, parts)
     return None
 
 

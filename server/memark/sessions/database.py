@@ -11,7 +11,7 @@ from memark.messages import MemarkError, tr
 from memark.sessions import restrictions
 from memark.store.layout import Layout
 
-_VERSION = 3
+_VERSION = 4
 """Raise this with each new table or column. Installs of other versions share the file, so only add."""
 _TABLES = (
     """sessions (
@@ -24,6 +24,9 @@ _TABLES = (
     "events (session TEXT PRIMARY KEY, event TEXT NOT NULL, hook TEXT NOT NULL, at REAL NOT NULL)",
     "subagents (id TEXT, session TEXT, sent TEXT NOT NULL, PRIMARY KEY (id, session))",
     "approvals (code TEXT PRIMARY KEY, session TEXT, guards TEXT, granted REAL, used_by TEXT)",
+    # `sessions.log` describes these two.
+    "log (number INTEGER PRIMARY KEY, session TEXT, at REAL, event TEXT, chars INTEGER, parts TEXT)",
+    "uses (id TEXT PRIMARY KEY, sent REAL, read REAL, enforced REAL) WITHOUT ROWID",
     # When this database took the place of a damaged one, if it did.
     "replacement (at REAL NOT NULL)",
 )

@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 from memark.index.filters import Filter
 
 Extent = Literal["title", "part", "whole"]
+ReasonKind = Literal["path", "command", "error", "citation", "failure", "prompt"]
+"""What a memory matched."""
 Limit = Literal["budget", "host"]
 """What kept memories out of a snapshot: the user's budget, or the host's cap."""
 

@@ -8,7 +8,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memark.messages import MemarkError
 from memark.sessions import database, restrictions, sent
@@ -19,6 +19,9 @@ from memark.sessions.subagents import Subagents
 from memark.sessions.titles import safe_name
 from memark.store.layout import Layout
 from memark.store.settings import Settings
+
+if TYPE_CHECKING:
+    from memark.sessions.log import Log
 
 TITLE_CHARS = 24
 
@@ -96,6 +99,12 @@ class Sessions:
         """Why nothing can be stored. Choices are then read as usual, and no session has a sent state."""
         self.has_new_choices = False
         self.subagents, self.approvals = Subagents(db), Approvals(db)
+
+    @property
+    def log(self) -> "Log":
+        from memark.sessions.log import Log  # a hook that sends nothing does not need it
+
+        return Log(self._db)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -176,7 +185,8 @@ class Sessions:
     def expire(self, settings: Settings) -> None:
         """Forget the sessions that have been idle for longer than `sessionDays`."""
         oldest = time.time() - settings.session_days * 86_400
-        self._db.execute("DELETE FROM sessions WHERE active < ?", [oldest])
+        if self._db.execute("DELETE FROM sessions WHERE active < ?", [oldest]).rowcount:
+            self.log.forget_expired_sessions()
         for table in ("subagents", "approvals"):
             self._db.execute(f"DELETE FROM {table} WHERE session NOT IN (SELECT id FROM sessions)")
 

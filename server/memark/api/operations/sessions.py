@@ -117,7 +117,7 @@ def list_sessions(library: Library, limit: int = 20, here: bool = False) -> Sess
 def show_session(library: Library, session: str | None = None) -> SessionView:
     """Show one session, by default the latest."""
     with open_sessions(library.layout) as sessions:
-        return _view(library, sessions, library.settings(), _known(library, sessions, session))
+        return _view(library, sessions, library.settings(), known(library, sessions, session))
 
 
 def set_selection(
@@ -236,7 +236,7 @@ def lookup(library: Library, sessions: Sessions, given: str | None) -> Session |
     return next(iter(found), None)
 
 
-def _known(library: Library, sessions: Sessions, given: str | None) -> Session:
+def known(library: Library, sessions: Sessions, given: str | None) -> Session:
     if found := lookup(library, sessions, given):
         return found
     if given is None:
@@ -255,7 +255,7 @@ def _known(library: Library, sessions: Sessions, given: str | None) -> Session:
 def _target(library: Library, sessions: Sessions, given: str | None) -> Session:
     """Find or create a session, so that a choice can be made before its host first calls."""
     if given is None or lookup(library, sessions, given):
-        return _known(library, sessions, given)
+        return known(library, sessions, given)
     project = library.project()
     return sessions.record(given, project=project.key if project else None)
 
@@ -291,7 +291,7 @@ def _set_paused(
         with open_sessions(library.layout) as sessions, sessions.writing():
             named: Sequence[str | None] = ids or [None]
             for given in named:
-                sessions.pause(_known(library, sessions, given).id, paused)
+                sessions.pause(known(library, sessions, given).id, paused)
     return list_sessions(library)
 
 

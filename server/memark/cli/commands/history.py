@@ -13,7 +13,7 @@ from memark.messages import tr
 @click.option("--restore", "number", type=int, metavar="N", help="Go back to version N.")
 @yes_option
 def history(console: Console, memory_id: str, number: int | None, yes: bool) -> None:
-    """Show a memory's versions, or restore one."""
+    """Show a memory's versions and last use, or restore a version."""
     if number is None:
         console.show(console.call("history", id=memory_id), _describe)
         return
@@ -36,6 +36,13 @@ def _describe(result: Json) -> None:
         name = tr("Version {number}", number=version["number"])
         say(f"{name}  {local_time(version['time'])}  {_author(version)}", bold=True)
         click.echo("\n".join([*diff_lines(version["diff"]), ""]))
+    uses = {
+        "sent": tr("Last sent: {time}", time=local_time(result["use"]["sent"])),
+        "read": tr("Last read: {time}", time=local_time(result["use"]["read"])),
+        "enforced": tr("Last stopped a call: {time}", time=local_time(result["use"]["enforced"])),
+    }
+    lines = [line for how, line in uses.items() if result["use"][how]]
+    say("\n".join(lines) or tr("It has not been used on this machine."))
     if len(result["versions"]) > 1:
         say(tr("To go back to a version, add --restore and its number."), dim=True)
 

@@ -95,6 +95,12 @@ def show(console: Console, memory_id: str) -> None:
 )
 @click.option("--from", "origin", metavar="PATH", help="List only what was imported from there.")
 @click.option("--expired", is_flag=True, help="List only memories that have expired.")
+@click.option(
+    "--unused",
+    type=click.IntRange(min=0),
+    metavar="DAYS",
+    help="List only memories that were not sent, read or enforced in that time. 0 means never.",
+)
 @click.option("--sort", type=click.Choice(["default", "title", "updated", "created"]))
 @click.option("--reverse", is_flag=True, help="Reverse the order. Pinned memories stay first.")
 @click.option("--limit", type=click.IntRange(min=0), default=50, show_default=True)

@@ -2,9 +2,9 @@
 
 import click
 
-from memark.cli.console import Console, Json, command, local_time, say, styled
+from memark.cli.console import Console, Json, command, local_time, say, short_id, styled
 from memark.cli.groups import Listing
-from memark.cli.render import limit_name
+from memark.cli.render import limit_name, visible
 from memark.messages import tr, trn
 
 _session_option = click.option(
@@ -38,6 +38,13 @@ def list_sessions(console: Console, limit: int, here: bool) -> None:
 def show_session(console: Console, session_id: str | None) -> None:
     """Show what a session loads, and what it was last sent."""
     console.show(console.call("sessions.show", session=session_id), _describe_session)
+
+
+@command("log", session)
+@_session_option
+def log(console: Console, session_id: str | None) -> None:
+    """Show what a session was sent and why, and which calls were stopped."""
+    console.show(console.call("sessions.log", session=session_id), _describe_log)
 
 
 @command("set", session)
@@ -163,6 +170,35 @@ def _describe_session(view: Json) -> None:
                 at=local_time(last["at"]),
             )
         )
+
+
+def _describe_log(log: Json) -> None:
+    names = {
+        "snapshot": tr("Snapshot"),
+        "update": tr("Update"),
+        "prompt": tr("With a prompt"),
+        "subagent": tr("Rules for a subagent"),
+        "tool": tr("With a tool call"),
+        "deny": tr("A call was refused"),
+        "ask": tr("A call needed approval"),
+        "note": tr("A note for the agent"),
+    }
+    extents = {"title": tr("title only"), "part": tr("shortened")}
+    for event in log["events"]:
+        size = trn("{count} character", "{count} characters", event["chars"])
+        say(
+            f"{local_time(event['time'])}  {names[event['event']]}  {size}",
+            bold=True,
+            fg="red" if event["event"] in ("deny", "ask") else None,
+        )
+        for memory in event["memories"]:
+            title = memory["title"] or tr("(no longer in the library)")
+            extent = extents.get(memory["extent"]) if memory["chars"] else None
+            reason = f"({extent}) {memory['reason']}" if extent else memory["reason"]
+            key = styled(short_id(memory["id"]), fg="cyan")
+            click.echo(f"  {key}  {visible(title)}  {visible(reason, dim=True)}")
+    if not log["events"]:
+        say(tr("Nothing has been sent to this session."))
 
 
 def _describe_sent(sent: Json, selected: int) -> None:

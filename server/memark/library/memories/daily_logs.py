@@ -186,6 +186,7 @@ def require_global_allowed(library: Library, author: Author) -> None:
 @contextmanager
 def _writing(library: Library, author: Author, label: str) -> Iterator["_Writer"]:
     with library.change(label, undoable=not author.model) as change:
+        change.author = "agent" if author.model else "user"
         yield _Writer(library, change, author)
 
 

@@ -12,7 +12,7 @@ from memark.index.team import tables
 from memark.library import views
 from memark.library.library import Library
 from memark.library.lookup import find_in_effect, meta_of
-from memark.library.memories import editing
+from memark.library.memories import editing, usage
 from memark.messages import MemarkError, tr
 from memark.text import dates
 from memark.text.diff import unified
@@ -44,6 +44,7 @@ class History:
     id: str
     versions: list[MemoryVersion]
     """The newest first, which is the current one."""
+    use: usage.LastUse
 
 
 class _Past(NamedTuple):
@@ -56,7 +57,10 @@ class _Past(NamedTuple):
 
 
 def list_versions(library: Library, id: str) -> History:
-    """List a memory's versions, with who wrote each. A team memory's come from its commits."""
+    """List a memory's versions, with who wrote each, and when it was last used.
+
+    A team memory's versions come from its commits.
+    """
     entry = find_in_effect(library.index, id)
     versions, before = [], ""
     for number, past in _numbered(library.index, entry).items():
@@ -76,7 +80,7 @@ def list_versions(library: Library, id: str) -> History:
             )
         )
         before = shown
-    return History(entry.id, versions[::-1])
+    return History(entry.id, versions[::-1], usage.last_use(library, entry.id))
 
 
 def restore_version(

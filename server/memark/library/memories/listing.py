@@ -10,6 +10,7 @@ from memark.index.filters import Filter
 from memark.library import views
 from memark.library.destination import Scope, find_folder, known_project
 from memark.library.library import Library
+from memark.library.memories import usage
 from memark.messages import MemarkError, tr
 from memark.text.types import Journal, Strength
 
@@ -44,6 +45,7 @@ def list_memories(
     origin: str | None = None,
     expired: bool = False,
     team: bool | None = None,
+    unused: int | None = None,
 ) -> Page:
     """List a page of memories with excerpts, from every project unless a filter narrows that.
 
@@ -53,6 +55,8 @@ def list_memories(
     then preferences, then facts, each with the latest first. `origin` is the file or the folder that
     memories were imported from. With `expired`, only those whose expiry has passed are listed.
     `team` lists only the team memories of the working folder's clone, or if false only the others.
+    `unused` lists those that no model was sent, read or was stopped by in that many days, or with 0
+    ever.
     """
     if limit < 0 or offset < 0:
         raise MemarkError("bad-request", tr("limit and offset cannot be negative."))
@@ -71,6 +75,8 @@ def list_memories(
         conditions.append(filters.imported_from(library.resolve(origin)))
     if expired:
         conditions.append(filters.expired(time.time()))
+    if unused is not None:
+        conditions.append(usage.unused_for(library, unused))
     if len(conditions) > _MAX_FILTERS:
         raise MemarkError("bad-request", tr("Filter by fewer words and tags."))
     where = filters.all_of(conditions)
