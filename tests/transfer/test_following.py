@@ -4,6 +4,7 @@ import pytest
 
 from memark.api import maintenance
 from memark.text.ids import digest
+from tests.support.agent import Agent
 from tests.support.mcp_agent import running_agent
 from tests.support.world import record
 
@@ -13,15 +14,14 @@ BUN = PNPM.replace("pnpm", "bun")
 
 @pytest.fixture
 def source(world):
-    """Rewrites AGENTS.md, whose first text has been imported and accepted."""
+    """Rewrites NOTES.md, whose first text has been imported and accepted."""
     world.op("config.set", key="sessionDefault", value="all")
-    file = world.write(world.project / "AGENTS.md", PNPM)
-    world.op("import", path="AGENTS.md", into="live", apply=True)
+    file = world.write(world.project / "NOTES.md", PNPM)
+    world.op("import", path="NOTES.md", into="live", apply=True)
     return file
 
 
 def sent(world):
-    maintenance.follow_sources(world.library)
     return world.op("inject")["text"]
 
 
@@ -32,6 +32,19 @@ def pending(world):
 def gone(world):
     maintenance.follow_sources(world.library)
     return sorted(item["memory"]["body"] for item in world.op("stale")["items"])
+
+
+@pytest.mark.slow
+def test_the_hook_alone_withholds_a_reworded_rule_and_proposes_the_change(world, source):
+    agent = Agent(world)
+    assert "pnpm" in agent.start()
+    assert [agent.prompt(f"Prompt {number}") for number in range(3)] == [""] * 3
+    source.write_text(BUN)
+    update = agent.prompt("Two")
+    assert "[Memory removed" in update and "bun" not in update
+    [revision] = pending(world)
+    world.op("accept", ids=[revision["id"]], apply=True)
+    assert "Install with bun." in agent.prompt("Three")
 
 
 @pytest.mark.slow
@@ -108,8 +121,8 @@ def test_the_user_is_asked_only_once_about_a_section_that_is_gone(world, source)
 
 
 def test_a_file_that_changed_before_its_import_was_accepted_is_followed(world):
-    file = world.write(world.project / "AGENTS.md", PNPM)
-    world.op("import", path="AGENTS.md", apply=True)
+    file = world.write(world.project / "NOTES.md", PNPM)
+    world.op("import", path="NOTES.md", apply=True)
     file.write_text(BUN)
     sent(world)
     world.op("accept", all=True, apply=True)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 
+from memark.api import maintenance
 from memark.api.operation import Operation
 from memark.api.operations import sessions as session_operations
 from memark.connect.upgrades import session_limits
@@ -52,6 +53,7 @@ def inject(
     runs that command or fails with that output. `explain` adds why each memory comes or does not,
     and `why` names memories that the explanation must cover.
     """
+    maintenance.follow_sources(library, refresh=False)
     settings = library.settings()
     selection = ALL if all else None
     if folders or memories:
