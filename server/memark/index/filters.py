@@ -199,7 +199,8 @@ def may_trigger(kind: TriggerKind, text: str) -> Filter:
 
     return Filter(
         """key IN (SELECT key FROM records WHERE trigger_keywords IS NOT NULL
-        AND EXISTS (SELECT 1 FROM json_each(trigger_keywords, ?) WHERE instr(?, value)))""",
+        AND EXISTS (SELECT 1 FROM json_each(trigger_keywords, ?) AS pattern WHERE NOT EXISTS
+            (SELECT 1 FROM json_each(pattern.value) AS word WHERE NOT instr(?, word.value))))""",
         (f"$.{kind}", folded(text.encode(errors="replace").decode())),
     )
 

@@ -100,7 +100,7 @@ def values_of(entry: Entry, meta: Meta) -> list[object]:
         convert(value) if value else None
         for convert, value in zip(_META_CONVERTERS, _meta_values(meta), strict=True)
     ]
-    values.append(json.dumps(matching.keywords(entry.when)) if entry.when_json else None)
+    values.append(json.dumps(matching.required_words(entry.when)) if entry.when_json else None)
     values += entry[1:]
     return values
 

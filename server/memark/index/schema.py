@@ -59,8 +59,9 @@ TABLES = (
         WHERE origin_digest IS NOT NULL""",
     """CREATE INDEX records_source_changes ON records (shelf, revises)
         WHERE revises IS NOT NULL AND origin_digest IS NOT NULL""",
-    # `trigger_keywords` is the JSON of `text.triggers.matching.keywords`.
+    # `trigger_keywords` is the JSON of `text.triggers.matching.required_words`.
     "CREATE INDEX records_triggered ON records (trigger_keywords) WHERE trigger_keywords IS NOT NULL",
+    "CREATE INDEX records_citing ON records (cites) WHERE cites IS NOT NULL",
     # With this index, a snapshot reads only the rows that fit, and counts the rest from the index.
     f"""CREATE INDEX records_by_priority ON records (
         {orders.BY_PRIORITY},

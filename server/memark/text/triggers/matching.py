@@ -63,10 +63,7 @@ def folded(text: str) -> str:
 
 
 def keywords(when: When) -> dict[str, list[str]]:
-    """By kind of trigger, words of which any matching text contains at least one, once folded.
-
-    The index stores them, so that the hook reads only the few patterns that may match.
-    """
+    """By kind of trigger, words of which any matching text contains at least one, once folded."""
     return {
         kind: sorted({words[0] if words else "" for words in patterns})
         for kind, patterns in required_words(when).items()
@@ -74,7 +71,10 @@ def keywords(when: When) -> dict[str, list[str]]:
 
 
 def required_words(when: When) -> dict[str, list[tuple[str, ...]]]:
-    """By kind, and for each pattern, the words that a matching text contains, the longest first."""
+    """By kind, and for each pattern, the words that a matching text contains, the longest first.
+
+    The index stores them, so that the hook reads only the few patterns that may match.
+    """
     literals = {
         "paths": [
             "".join(token if len(token) == 1 else "*" for token in globs.TOKEN.findall(glob))
