@@ -52,7 +52,8 @@ def test_undo_leaves_a_memory_that_was_put_back_by_hand(world, path):
 def test_undoing_a_replacement_does_not_duplicate_a_memory_that_is_live_elsewhere(world):
     notes = world.write("MEMORY.md", record(1, "## One"), record(2, "## Two"))
     world.op("replace", path=str(notes), text=record(2, "## Second"), apply=True)
-    world.write("folders/work.md", record(1, "## One"))
+    copied_from_trash = record(1, "## One", shelved="2026-01-01T00:00:00Z")
+    world.write("folders/work.md", copied_from_trash)
     assert world.op("undo", apply=True)["skipped"] == [mem(1)]
     assert world.titles() == ["One", "Two"]
 

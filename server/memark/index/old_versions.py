@@ -102,8 +102,8 @@ class OldVersions:
         )
         if any(copy.shelf is None for copy in copies):  # Memark may have moved it from this file
             certain = bool(replaced) and path == entry.path
-        elif meta.shelved:  # the user has moved it out of a shelf's file
-            certain = False
+        elif meta.shelved or (path is None and _was_rewritten(entry, copies)):
+            certain = False  # the user has moved it out of a shelf's file, or typed it
         else:
             certain = bool(replaced) or self._was_removed_by_memark(entry, copies)
         return _Suspect(entry, None, certain=True) if certain else None
@@ -173,6 +173,14 @@ def _needs_review(old: Entry, newer: Entry) -> bool:
         old.text != newer.text
         or (old.enabled and not newer.enabled)
         or any(old.meta_value(key) != newer.meta_value(key) for key in TRIGGER_KEYS)
+    )
+
+
+def _was_rewritten(entry: Entry, shelved_copies: list[Entry]) -> bool:
+    """Whether a record is new text under the id of a shelved one, as far as their dates tell."""
+    return bool(shelved_copies) and all(
+        entry.text != copy.text and not predates(_meta(entry), _meta(copy))
+        for copy in shelved_copies
     )
 
 
