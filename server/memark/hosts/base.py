@@ -84,6 +84,10 @@ class Host:
         """The lines of front matter that limit one of its `path_rules` to these globs."""
         raise NotImplementedError
 
+    def loads_path_rules(self, folder: str, read: str) -> bool:
+        """Whether reading this file with its own tool is certain to load `folder`'s rules for it."""
+        return False
+
     def home(self) -> str:
         """Return the folder of the user's config, which applies to all projects."""
         return os.environ.get(self.home_variable or "") or self.default_home()

@@ -74,10 +74,7 @@ class ClaudeCode(Host):
 
     def loaded_files(self, folders: list[str]) -> list[str]:
         """Where a setting can keep a file from loading, its value is not interpreted."""
-        home = self.home()
-        own = [home, *(os.path.join(folder, self.folder) for folder in folders)]
-        files = existing(own, "settings.json", "settings.local.json")
-        settings = b"".join(read_start(path, 1 << 20) for path in files)
+        home, settings = self.home(), self._settings(folders)
         found = []
         if not any(name in settings for name in _INSTRUCTION_SETTINGS):
             user = existing([home], "CLAUDE.md") + claude_rules(home)
@@ -92,6 +89,16 @@ class ClaudeCode(Host):
                 if len(data) <= _AUTO_MEMORY_BYTES and data.count(b"\n") < _AUTO_MEMORY_LINES:
                     found.append(path)
         return found
+
+    def loads_path_rules(self, folder: str, read: str) -> bool:
+        settings = self._settings([folder])
+        is_excluded = any(name in settings for name in _INSTRUCTION_SETTINGS)
+        return os.path.isfile(read) and is_within(read, folder) and not is_excluded
+
+    def _settings(self, folders: list[str]) -> bytes:
+        own = [self.home(), *(os.path.join(folder, self.folder) for folder in folders)]
+        files = existing(own, "settings.json", "settings.local.json")
+        return b"".join(read_start(path, 1 << 20) for path in files)
 
     def _project_files(self, folders: list[str], settings: bytes) -> list[str]:
         found = existing(folders, *_CLAUDE_MD)

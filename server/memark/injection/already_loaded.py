@@ -4,7 +4,9 @@ import os
 import re
 from collections.abc import Iterable
 
-from memark.hosts.base import read_start
+from memark.hosts.base import Host, read_start
+from memark.hosts.instructions import is_within
+from memark.hosts.tool_calls import ToolCall
 from memark.index.connection import Index
 from memark.index.entry import Entry
 from memark.index.filters import GLOBAL, Filter, unedited_imports, with_titles
@@ -25,10 +27,34 @@ def loaded_already(index: Index, condition: Filter, own_files: tuple[str, ...]) 
     raw = {path: read_start(path).decode("utf-8-sig", "replace") for path in own_files}
     texts = {path: _words(text) for path, text in raw.items() if imports}
     found = {entry.id for entry in imports if _is_in(entry, texts)}
-    return found | exported_in(index, condition, raw.values())
+    return found | _exported_in(index, condition, raw.values())
 
 
-def exported_in(index: Index, condition: Filter, texts: Iterable[str]) -> set[str]:
+def loaded_by_call(
+    index: Index, condition: Filter, host: Host, folder: str, call: ToolCall
+) -> set[str]:
+    """The ids of the memories whose exported path rule the host loads because of this call.
+
+    `condition` selects memories whose path triggers match the call. The session started in `folder`.
+    """
+    reads = [os.path.join(call.folder, path) for path in call.reads]
+    if not (reads and all(host.loads_path_rules(folder, path) for path in reads)):
+        return set()
+    rules, ending = os.path.join(folder, host.path_rules[0]), host.path_rules[1]
+    if not (os.path.isdir(rules) and is_within(rules, folder)):
+        return set()
+    from memark.text.exported import rule_name
+
+    paths = (
+        os.path.join(rules, rule_name(entry.id, entry.title) + ending)
+        for entry in index.select(condition)
+    )
+    return _exported_in(
+        index, condition, (read_start(path).decode(errors="replace") for path in paths)
+    )
+
+
+def _exported_in(index: Index, condition: Filter, texts: Iterable[str]) -> set[str]:
     """The ids of the project's memories that one of these files' exported blocks has, as they are now."""
     found = set()
     for text in {text for text in texts if _BLOCK_START in text}:

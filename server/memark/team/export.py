@@ -16,7 +16,7 @@ from memark.messages import MemarkError, tr
 from memark.store import files, team_folder
 from memark.store.checkouts import repository
 from memark.team.changes import FileChange, file_change, no_repository
-from memark.text import exported, front_matter, team_writing
+from memark.text import exported, front_matter
 from memark.text.conflicts import describe
 from memark.text.memory import Memory
 from memark.text.parser import MAX_FILE_BYTES
@@ -27,7 +27,6 @@ from memark.text.types import TEAM_FOLDER
 RuleHost = Literal["claude-code", "cursor", "copilot"]
 
 _AGENTS = "AGENTS.md"
-_RULE_PREFIX = "memark-"
 
 
 @frozen
@@ -110,15 +109,14 @@ def _rule_files(root: str, host: Host, memories: Sequence[Memory]) -> dict[str, 
     texts: dict[str, str | None] = {}
     for name in names:
         path = f"{folder}/{name}"
-        if name.startswith(_RULE_PREFIX) and name.endswith(ending):
+        if name.startswith(exported.RULE_PREFIX) and name.endswith(ending):
             old = _read(root, path) or ""
             with _errors_naming(path):
                 if block := exported.find(old):
                     rest = old[: block.start] + old[block.end :]
                     texts[path] = rest if _below_header(rest).strip() else None
     for memory in memories:
-        stem = os.path.basename(team_writing.file_name(memory)).removesuffix(".md")
-        path = f"{folder}/{_RULE_PREFIX}{stem}{ending}"
+        path = f"{folder}/{exported.rule_name(memory.id, memory.title)}{ending}"
         old = _read(root, path) or ""
         header = f"---\n{host.path_rule_header(_globs(memory))}\n---\n"
         header = header.replace("\n", "\r\n") if "\r\n" in old else header

@@ -9,10 +9,12 @@ from contextvars import Context
 from typing import NamedTuple
 
 from memark.messages import MemarkError, tr
+from memark.text.ids import file_stem
 from memark.text.safety.escaping import escape, escape_line
 from memark.text.triggers.wording import condition
 from memark.text.types import Guard, When
 
+RULE_PREFIX = "memark-"
 END = "<!-- memark:end -->"
 _BEGIN = "<!-- memark:begin{rules} (generated from .memark/ by memark team export; do not edit) -->"
 _MARKER = (
@@ -46,6 +48,11 @@ def section(title: str, body: str, when: When, guard: Guard | None, expires: str
     body = "" if body.lstrip("-*+ \t") == title else body
     parts = (f"## {escape_line(title)}", escape(f"{applies} {until}".strip()), escape(body))
     return "\n\n".join(_closed(part) for part in parts if part)
+
+
+def rule_name(memory_id: str, title: str) -> str:
+    """The name of a memory's path rule, without the host's ending."""
+    return RULE_PREFIX + file_stem(memory_id, title)
 
 
 def find(text: str) -> Block | None:

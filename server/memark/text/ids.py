@@ -3,8 +3,12 @@
 import hashlib
 import os
 import re
+import unicodedata
 
 MEMORY_ID = re.compile(r"mem_[0-9a-f]{32}")
+
+_MAX_TITLE_BYTES = 72
+_ID_DIGITS = 6
 
 
 def new_id() -> str:
@@ -19,3 +23,11 @@ def digest(data: bytes | str) -> str:
 def folder_id(name: str) -> str:
     """A new folder's id. It comes from the name, so devices that create the same folder agree."""
     return "fld_" + digest(name)[:16]
+
+
+def file_stem(memory_id: str, title: str) -> str:
+    """The title's words, then part of the id, so that two branches never choose the same name."""
+    name = "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", title).lower())).encode()
+    if len(name) > _MAX_TITLE_BYTES:
+        name = name[: _MAX_TITLE_BYTES + 1].rpartition(b"-")[0] or name[:_MAX_TITLE_BYTES]
+    return f"{name.decode(errors='ignore') or 'memory'}-{memory_id[-_ID_DIGITS:]}"

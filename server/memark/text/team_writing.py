@@ -1,19 +1,14 @@
 """Writing the files in a repository's `.memark/` folder, so that they read well in a diff."""
 
-import re
-import unicodedata
-
 from memark.text import team_files
 from memark.text.conflicts import require_clean
 from memark.text.edits import anchor_edits, apply_edits, rewrite
 from memark.text.front_matter import inline_json
+from memark.text.ids import file_stem
 from memark.text.memory import Memory, join
 from memark.text.meta import Meta, from_json, to_json
 from memark.text.parser import anchor_line, parse
 from memark.text.types import TEAM_FOLDER
-
-_MAX_NAME_BYTES = 72
-_ID_DIGITS = 6
 
 _SHARED_KEYS = ("guard", "when", "expires", "cites", "strength", "pinned", "enabled", "tags")
 """The keys that mean the same to everybody, with those that matter most to a reviewer first."""
@@ -29,12 +24,7 @@ def for_team(meta: Meta) -> Meta:
 
 
 def file_name(memory: Memory) -> str:
-    """A new file's path. It ends with part of the id, so two branches never choose the same one."""
-    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", memory.title).lower())
-    name = "-".join(words).encode()
-    if len(name) > _MAX_NAME_BYTES:
-        name = name[: _MAX_NAME_BYTES + 1].rpartition(b"-")[0] or name[:_MAX_NAME_BYTES]
-    return f"{TEAM_FOLDER}/{name.decode(errors='ignore') or 'memory'}-{memory.id[-_ID_DIGITS:]}.md"
+    return f"{TEAM_FOLDER}/{file_stem(memory.id, memory.title)}.md"
 
 
 def render(memory: Memory) -> str:
