@@ -111,6 +111,7 @@ async def _connections(lines: AsyncIterator[str]) -> AsyncIterator[AsyncIterator
     A client does that when the server starts slowly. The SDK keeps to the protocol revision of a
     connection's first request, and would refuse the handshake.
     """
+    opening = await anext(lines, "")
 
     async def connection(first: str) -> AsyncIterator[str]:
         nonlocal opening
@@ -122,7 +123,6 @@ async def _connections(lines: AsyncIterator[str]) -> AsyncIterator[AsyncIterator
                 return
             yield line
 
-    opening = await anext(lines, "")
     while opening:
         yield connection(opening)
 
