@@ -54,6 +54,29 @@ def test_a_committed_secret_is_masked_and_reported(world, team):
     assert (found["id"], found["issues"][0]["code"]) == (mem(3), "secret")
 
 
+def test_a_path_that_is_gone_is_reported_in_a_team_memory(world, team):
+    (team.upstream / "scripts").mkdir()
+    (team.upstream / "scripts/deploy.sh").write_text("true\n")
+    team.merge(deploy=record(3, "## Deploying\n\nRun `scripts/deploy.sh`."))
+    (team.upstream / "scripts/deploy.sh").rename(team.upstream / "scripts/ship.sh")
+    merge_and_pull(team)
+    (found,) = world.op("health")["memories"]
+    assert (found["id"], found["issues"][0]["code"]) == (mem(3), "stale-path")
+    assert "scripts/ship.sh" in team.sent()
+
+
+@pytest.mark.slow
+def test_the_terminal_lists_team_memories_and_what_waits_for_review(world, team):
+    world.op("add", title="Install with pnpm", body="Use version 8.")
+    team.write(world.project, tabs="Use tabs.")
+    assert world.json("list", "--team")["total"] == 2
+    shown = world.run("review").stdout
+    assert "+Use tabs." in shown and "Use version 8." in shown and "The lock file" in shown
+    assert world.json("team", "trust", "--unmerged", ".memark/tabs.md", "--yes")["count"] == 1
+    assert "3 memories" in world.run("team").stdout
+    assert world.json("team", "trust", "--revoke", "--yes")["changed"]
+
+
 def test_muting_changes_no_file_and_can_be_undone(world, team):
     world.op("batch", ids=[mem(1)], enabled=False)
     assert "pnpm" not in team.sent() and world.git("status", "--porcelain") == ""

@@ -95,6 +95,7 @@ def show(console: Console, memory_id: str) -> None:
 )
 @click.option("--from", "origin", metavar="PATH", help="List only what was imported from there.")
 @click.option("--expired", is_flag=True, help="List only memories that have expired.")
+@click.option("--team/--no-team", default=None, help="List only team memories, or only the others.")
 @click.option(
     "--unused",
     type=click.IntRange(min=0),
@@ -118,6 +119,7 @@ def list_memories(console: Console, **filters: object) -> None:
             notes = [
                 kinds.get(item["proposal"]),
                 item["projectName"],
+                item["team"] and tr("team"),
                 item["folder"],
                 any(item["when"].values()) and tr("triggered"),
                 item["guard"] and tr("guard: {guard}", guard=item["guard"]),

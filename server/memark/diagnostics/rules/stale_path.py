@@ -56,11 +56,12 @@ def check_memories(memories: Memories) -> Iterator[tuple[Entry, Diagnostic]]:
 def refresh(library: Library) -> None:
     """Check the memories of every project that is checked out on this machine, in each worktree."""
     found = {}
-    for key in library.layout.project_keys():
+    of_teams = library.index.column("project", filters.with_any("team"))
+    for key in sorted({*library.layout.project_keys(), *of_teams}):
         if root := _root(library, key):
             repositories = list(map(Repository, worktrees(root)))
             where = filters.STANDING & filters.having(project=key) & filters.containing("/")
-            for entry in library.index.select(where):
+            for entry in library.index.select(where & filters.ANY_OWNER):
                 stale = [path for one in repositories for path in _in_entry(entry, one)]
                 if stale:
                     found[entry] = list(dict.fromkeys(stale))

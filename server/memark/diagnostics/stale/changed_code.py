@@ -27,7 +27,9 @@ from memark.text.types import Citation
 def find(library: Library, memory_id: str | None) -> Iterator[tuple[Entry, StaleReason]]:
     project = library.project()
     here = filters.visible(project.key if project else None, time.time())
-    where = CITING & (here | filters.ACTIVE) & filters.having_given(id=memory_id)
+    where = (
+        CITING & (here | filters.ACTIVE) & filters.WITH_TEAM & filters.having_given(id=memory_id)
+    )
     entries = library.index.select(where, orders.IN_FILES)
     for entry, found in cited_code.of_entries(library, entries).items():
         for citation, one in found.items():
