@@ -14,9 +14,11 @@ import { CapacityPage } from "./pages/CapacityPage.tsx";
 import { ImportPage } from "./pages/ImportPage.tsx";
 import { SettingsPage } from "./pages/SettingsPage.tsx";
 import { SyncPage } from "./pages/SyncPage.tsx";
+import { StalePage } from "./review/StalePage.tsx";
 import { OverlayLayer } from "./ui/OverlayLayer.tsx";
 
 const PAGES = {
+  stale: StalePage,
   capacity: CapacityPage,
   import: ImportPage,
   sync: SyncPage,

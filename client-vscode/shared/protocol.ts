@@ -29,6 +29,7 @@ export type Page =
   | "all"
   | "unfiled"
   | "inbox"
+  | "stale"
   | "archive"
   | "trash"
   | "search"

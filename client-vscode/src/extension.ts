@@ -7,6 +7,7 @@ import { translator, useLanguage } from "./language.ts";
 import { Panel, PANEL } from "./panel.ts";
 import { Server } from "./server/server.ts";
 import { services } from "./services.ts";
+import { showCitations } from "./views/citations.ts";
 import { libraryTree } from "./views/library.ts";
 import { ViewModel } from "./views/model.ts";
 import { Preview } from "./views/preview.ts";
@@ -30,6 +31,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showTree("memark.library", model, libraryTree),
     showTree("memark.sessions", model, sessionsTree),
     showStatus(model),
+    showCitations(server),
     preview.register(),
     ...registerCommands({ id: context.extension.id, server, model, panel, preview, log }),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restartIfNeeded()),

@@ -85,14 +85,14 @@ async def test_an_agent_proposes_citations_and_the_user_accepts_them(world):
     change_total(world.project)
     async with running_agent(world) as agent:
         new = await agent.propose(
-            "memory_write", title="Counting", body="Lines, not units.", cites=["src/cart.py#count"]
+            "write", title="Counting", body="Lines, not units.", cites=["src/cart.py#count"]
         )
         assert "no symbol" in await agent.refusal(
-            "memory_write", title="Other", body="Text.", cites=["src/cart.py#other"]
+            "write", title="Other", body="Text.", cites=["src/cart.py#other"]
         )
-        read = await agent.call("memory_read", id=memory)
+        read = await agent.call("read", id=memory)
         assert "Cites: src/cart.py#total" in read
-        revision = await agent.propose("memory_revise", id=memory, cites=["src/cart.py#total"])
+        revision = await agent.propose("revise", id=memory, cites=["src/cart.py#total"])
     assert cited(world, new) == [("src/cart.py", "count")]
     assert "+Cites: src/cart.py#total (" in world.op("proposals.diff", id=revision)["diff"]
     assert len(world.op("stale")["items"]) == 1

@@ -12,7 +12,7 @@ export type ListPlace =
   /** A fixed set of memories, such as the rules that are over the budget. */
   | { view: "these"; title: string; ids: string[] };
 
-const PAGES = ["capacity", "import", "sync", "agents", "settings"] as const;
+const PAGES = ["stale", "capacity", "import", "sync", "agents", "settings"] as const;
 
 export type Place = ListPlace | { view: (typeof PAGES)[number] };
 
@@ -91,6 +91,7 @@ export function nameOf(place: Place, overview: Overview | undefined, t: Translat
         trash: t("Trash"),
         log: t("Daily logs"),
         reflection: t("Reflections"),
+        stale: t("May be out of date"),
         capacity: t("Capacity"),
         import: t("Import"),
         sync: t("Sync"),

@@ -13,6 +13,7 @@ import { Segments, TextField } from "../ui/fields.tsx";
 import { Markdown } from "../ui/Markdown.tsx";
 import { confirm } from "../ui/prompts.tsx";
 import { TagsField } from "../ui/TagsField.tsx";
+import { CitationFields } from "./Citations.tsx";
 import { type Draft, draftOf, type Fields, isChanged, mergeDraftOf, openDraft, rebase, save } from "./draft.ts";
 import { ChangedElsewhere, MemoryMissing, MergeWarnings, NoAnchor } from "./notices.tsx";
 import { Origin, Properties } from "./Properties.tsx";
@@ -124,6 +125,7 @@ function EditorDialog({ open, draft }: { open: Signal<Draft | null>; draft: Draf
       <TagsField value={fields.tags} onChange={(tags) => set({ tags })} />
       <Properties fields={fields} set={set} merging={target.kind === "merge"} />
       {target.kind !== "merge" && <TriggerFields fields={fields} set={set} />}
+      {target.kind !== "merge" && <CitationFields fields={fields} set={set} memory={memory} />}
       {memory && <Origin memory={memory} />}
     </Dialog>
   );

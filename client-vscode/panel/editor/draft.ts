@@ -23,6 +23,8 @@ export interface Fields {
   commands: string;
   errors: string;
   guard: NonNullable<Detail["guard"]> | "none";
+  /** One `path` or `path#symbol` on each line. */
+  cites: string;
 }
 
 export interface Draft {
@@ -49,6 +51,7 @@ const BLANK: Fields = {
   commands: "",
   errors: "",
   guard: "none",
+  cites: "",
 };
 
 export function openDraft(panel: Panel): Signal<Draft | null> {
@@ -62,6 +65,10 @@ export function openDraft(panel: Panel): Signal<Draft | null> {
 
 export function patternsOf(lines: string): string[] {
   return lines.split("\n").filter((line) => line.trim());
+}
+
+export function referencesOf({ cites }: Pick<Detail, "cites">): string[] {
+  return cites.map(({ path, symbol }) => (symbol ? `${path}#${symbol}` : path));
 }
 
 export function isChanged({ start, fields }: Draft): boolean {
@@ -121,6 +128,7 @@ export function draftOf(memory: Detail): Draft {
     commands: memory.when.commands.join("\n"),
     errors: memory.when.errors.join("\n"),
     guard: memory.guard ?? "none",
+    cites: referencesOf(memory).join("\n"),
   };
   return { target: { kind: "edit", id: memory.id, version: memory.version }, start: fields, fields };
 }
@@ -143,7 +151,7 @@ export function rebase({ target, start, fields }: Draft, latest: Draft): Draft {
 /** Returns only the fields that the user changed, so that an edit leaves the others as they are in the file. */
 export function changesOf({ start, fields }: Draft) {
   const changed = <K extends keyof Fields>(key: K) => (fields[key] === start[key] ? undefined : fields[key]);
-  const patterns = (kind: "paths" | "commands" | "errors") =>
+  const patterns = (kind: "paths" | "commands" | "errors" | "cites") =>
     fields[kind] === start[kind] ? undefined : patternsOf(fields[kind]);
   const tags = allTags(fields.tags);
   return {
@@ -158,6 +166,7 @@ export function changesOf({ start, fields }: Draft) {
     commands: patterns("commands"),
     errors: patterns("errors"),
     guard: changed("guard"),
+    cites: patterns("cites"),
     ...(fields.project === start.project ? {} : scopeOf(fields.project || null)),
   };
 }
@@ -165,11 +174,11 @@ export function changesOf({ start, fields }: Draft) {
 export async function save(panel: Panel, draft: Draft): Promise<void> {
   const { t } = panel;
   const { target } = draft;
-  const { project, strength, pinned, enabled, paths, commands, errors, guard, ...rest } = draft.fields;
+  const { project, strength, pinned, enabled, paths, commands, errors, guard, cites, ...rest } = draft.fields;
   const text = { ...rest, tags: allTags(rest.tags) };
   if (target.kind === "new") {
     const triggers = { paths: patternsOf(paths), commands: patternsOf(commands), errors: patternsOf(errors), guard };
-    await panel.write("add", { ...text, ...triggers, strength, pinned, enabled, projectKey: project || null });
+    await panel.write("add", { ...text, ...triggers, cites: patternsOf(cites), strength, pinned, enabled, projectKey: project || null });
     offerUndo(panel, t("Added the memory."));
   } else if (target.kind === "merge") {
     const { archived } = await panel.write("merge", {

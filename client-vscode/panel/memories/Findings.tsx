@@ -14,6 +14,7 @@ export function findingStyle(code: string, t: Translate): { label: string; tone:
     secret: { label: t("Secret"), tone: "error", icon: "key" },
     "hidden-text": { label: t("Invisible text"), tone: "error", icon: "eye-closed" },
     "stale-path": { label: t("Stale path"), tone: "warning", icon: "warning" },
+    "stale-citation": { label: t("Code changed"), tone: "warning", icon: "code" },
     "bad-trigger": { label: t("Invalid trigger"), tone: "warning", icon: "zap" },
     "unmatched-trigger": { label: t("No file matches"), tone: "warning", icon: "zap" },
     "missing-trigger": { label: t("Can have triggers"), tone: "plain", icon: "lightbulb" },

@@ -8,6 +8,7 @@ import { usePanel } from "../core/panel.ts";
 import type { Place } from "../core/place.ts";
 import type { Overview } from "../core/types.ts";
 import { archive, putIn, toFolder, toScope, trash } from "../memories/actions.ts";
+import { StaleRow } from "../review/StalePage.tsx";
 import { Button, classes, Icon, IconButton } from "../ui/controls.tsx";
 import { Footer } from "./Footer.tsx";
 import { createFolder, folderMenu, projectMenu, tagMenu } from "./menus.tsx";
@@ -47,6 +48,7 @@ export function Navigation() {
           <ul class="rows">
             <Row place={{ view: "all" }} icon="library" count={counts?.live} />
             <Row place={{ view: "inbox" }} icon="inbox" count={counts?.inbox} urgent />
+            <StaleRow />
             <Row
               place={{ view: "archive" }}
               icon="archive"

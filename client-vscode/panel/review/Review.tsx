@@ -3,6 +3,7 @@
 import type { Request, Result } from "../../shared/generated/operations.ts";
 import { type Panel, usePanel } from "../core/panel.ts";
 import type { Card, Detail } from "../core/types.ts";
+import { CitationLinks } from "../editor/Citations.tsx";
 import { Origin } from "../editor/Properties.tsx";
 import { TriggerList } from "../editor/Triggers.tsx";
 import { Badges } from "../memories/Badges.tsx";
@@ -55,6 +56,7 @@ export function Review({
       </div>
       <Findings id={memory.id} />
       {!proposal && <TriggerList memory={memory} />}
+      {!proposal && <CitationLinks memory={memory} />}
       {proposal ? (
         <>
           <Banner severity={proposal.stale ? "warning" : "info"} actions={separately}>

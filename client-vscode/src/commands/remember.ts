@@ -1,4 +1,4 @@
-/** Creates a memory from the text that is selected in an editor. */
+/** Creates a memory from the text that is selected in an editor. The memory cites selected code. */
 
 import * as vscode from "vscode";
 
@@ -20,8 +20,9 @@ export async function rememberSelection(call: Call, panel: Panel): Promise<void>
     .trimEnd();
   if (!editor || !text) throw new MemarkError("no-selection", t("Select the text to remember first."));
 
-  const { languageId } = editor.document;
+  const { languageId, isDirty } = editor.document;
   const isProse = PROSE.has(languageId);
+  const cites = isProse || isDirty ? [] : citationsOf(editor);
   const [first = "", ...rest] = text.split("\n");
   const heading = first.trim().replace(/^(?:#{1,6}|[-*]) +/, "");
   const title = await vscode.window.showInputBox({
@@ -36,11 +37,23 @@ export async function rememberSelection(call: Call, panel: Panel): Promise<void>
   if (project === undefined) return;
 
   const body = !isProse ? fenced(text, languageId) : title === heading ? rest.join("\n") : text;
-  const { id } = await call("add", { title, body, project });
-  const message = withoutLinks(t("Remembered “{title}”.", { title }));
+  const { id } = await call("add", { title, body, project, cites }).catch((error: unknown) => {
+    // Code outside the project cannot be cited.
+    if (!["bad-citation", "no-project"].includes(MemarkError.from(error).code)) throw error;
+    return call("add", { title, body, project });
+  });
+  const note = !isProse && isDirty ? ` ${t("It does not cite the code, because the file has unsaved changes.")}` : "";
+  const message = withoutLinks(t("Remembered “{title}”.", { title })) + note;
   void vscode.window.showInformationMessage(message, t("Open")).then((answer) => {
     if (answer) panel.show({ view: "memory", id });
   });
+}
+
+/** The server cites the symbol around each range of lines. */
+function citationsOf({ document, selections }: vscode.TextEditor): string[] {
+  return selections
+    .filter((selection) => document.uri.scheme === "file" && !selection.isEmpty)
+    .map(({ start, end }) => `${document.uri.fsPath}#L${start.line + 1}-L${end.line + Math.sign(end.character)}`);
 }
 
 /** Returns whether the memory belongs to this project, or undefined if the user cancels. */

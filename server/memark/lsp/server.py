@@ -12,6 +12,7 @@ from memark.api import streams
 from memark.api.changes import RecordWatcher
 from memark.lsp import background, notify
 from memark.lsp.features import (
+    citations,
     code_actions,
     code_lens,
     commands,
@@ -40,6 +41,7 @@ _FEATURES = (
     source_actions,
     symbols,
     navigation,
+    citations,
     completion,
     inlay_hints,
     notify,

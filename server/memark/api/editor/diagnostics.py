@@ -1,6 +1,6 @@
 """Diagnostics for a file's text, and the fixes that are applied when it is saved."""
 
-from memark.diagnostics import model, runner
+from memark.diagnostics import cited_code, model, runner
 from memark.diagnostics.rules import joined_heading
 from memark.library.files.served import Source
 from memark.library.library import Library
@@ -20,6 +20,16 @@ def diagnose(
 
 def run_slow_checks(library: Library, source: Source) -> SlowResults:
     return runner.SlowChecker(library).run(source)
+
+
+def citation_links(library: Library, source: Source) -> list[tuple[int, int, str, int]]:
+    """The byte range of each citation whose code exists, with that code's file and line."""
+    file = model.File(library, source)
+    return [
+        (cited.start, cited.end, cited.found.path, cited.found.result.line)
+        for cited in cited_code.written(file, cited_code.gather(file))
+        if cited.found.path
+    ]
 
 
 def edits_on_save(library: Library, source: Source) -> list[Edit]:

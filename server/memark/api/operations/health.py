@@ -1,7 +1,7 @@
 """Operations for health checks."""
 
 from memark.api.operation import Operation
-from memark.diagnostics import autofix, per_memory
+from memark.diagnostics import autofix, citation_places, per_memory
 from memark.diagnostics.stale import review
 
 OPERATIONS = (
@@ -9,5 +9,6 @@ OPERATIONS = (
     Operation("health.dismiss", per_memory.dismiss),
     Operation("stale", review.stale, slow=True),
     Operation("stale.confirm", review.confirm),
+    Operation("citations", citation_places.citations, slow=True),
     Operation("check.fix", autofix.fix),
 )
