@@ -85,7 +85,9 @@ def written(file: File, found: Mapping[Citation, Found]) -> Iterator[Written]:
             yield Written(document, record, citation, found[citation], *span)
 
 
-def of_entries(library: Library, entries: Iterable[Entry], *, search_again: bool = True) -> dict[Entry, dict[Citation, Found]]:
+def of_entries(
+    library: Library, entries: Iterable[Entry], *, search_again: bool = True
+) -> dict[Entry, dict[Citation, Found]]:
     """Check each memory in its project's checkout. Those without a result are left out."""
     by_project: dict[str | None, dict[Entry, list[Citation]]] = {}
     for entry in entries:
@@ -95,7 +97,9 @@ def of_entries(library: Library, entries: Iterable[Entry], *, search_again: bool
     for key, citing in by_project.items():
         checkout = projects.checkout(library.layout, library.cwd, key)
         citations = [citation for cites in citing.values() for citation in cites]
-        found = _check(library, checkout, citations, is_global=key is None, search_again=search_again)
+        found = _check(
+            library, checkout, citations, is_global=key is None, search_again=search_again
+        )
         for entry, cites in citing.items():
             if own := {citation: found[citation] for citation in cites if citation in found}:
                 checked[entry] = own
@@ -120,7 +124,12 @@ def stale_message(citation: Citation, result: Result) -> str:
 
 
 def _check(
-    library: Library, checkout: Project | None, citations: list[Citation], *, is_global: bool, search_again: bool = True
+    library: Library,
+    checkout: Project | None,
+    citations: list[Citation],
+    *,
+    is_global: bool,
+    search_again: bool = True,
 ) -> dict[Citation, Found]:
     if not (checkout and checkout.root):
         return {}

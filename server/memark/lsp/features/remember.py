@@ -24,7 +24,11 @@ def offers(session: Session, params: types.CodeActionParams) -> list[types.CodeA
     if not text or len(text) > MAX_BODY_CHARS or "<!-- memory:" in text:
         return []
     fields = {"text": text}
-    path, start, end = uris.to_fs_path(params.text_document.uri), params.range.start, params.range.end
+    path, start, end = (
+        uris.to_fs_path(params.text_document.uri),
+        params.range.start,
+        params.range.end,
+    )
     if buffer and path and not path.lower().endswith(_PROSE) and is_saved(path, buffer.data):
         fields["cite"] = f"{path}#L{start.line + 1}-L{end.line + bool(end.character)}"
     titles = {False: tr("Remember this for all projects")}
