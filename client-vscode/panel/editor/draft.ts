@@ -178,7 +178,15 @@ export async function save(panel: Panel, draft: Draft): Promise<void> {
   const text = { ...rest, tags: allTags(rest.tags) };
   if (target.kind === "new") {
     const triggers = { paths: patternsOf(paths), commands: patternsOf(commands), errors: patternsOf(errors), guard };
-    await panel.write("add", { ...text, ...triggers, cites: patternsOf(cites), strength, pinned, enabled, projectKey: project || null });
+    await panel.write("add", {
+      ...text,
+      ...triggers,
+      cites: patternsOf(cites),
+      strength,
+      pinned,
+      enabled,
+      projectKey: project || null,
+    });
     offerUndo(panel, t("Added the memory."));
   } else if (target.kind === "merge") {
     const { archived } = await panel.write("merge", {
