@@ -63,21 +63,31 @@ def check_all(
     return checked
 
 
-def refresh_in_child(index: Index, cwd: str | None, project: str | None) -> None:
-    """If the child takes too long, it goes on alone, and a later prompt brings its warnings."""
+def refresh_in_child(index: Index, cwd: str | None, project: str | None) -> list[str]:
+    """Return the files whose change would need another refresh.
+
+    If the child takes too long, it goes on alone, and a later prompt brings its warnings.
+    """
     citations = results.cited(index, filters.visible(project, time.time())) if project else {}
     if not (citations and project and os.access(index.layout.state, os.W_OK)):
-        return
+        return []
     from memark.store.projects import root_at
 
-    root = root_at(index.layout, cwd)
-    stored = results.load(index.layout, root) if root else {}
-    if not root or all(one in stored and stored[one].is_current(root) for one in citations):
-        return
+    if (root := root_at(index.layout, cwd)) is None:
+        return []
+    stored = results.load(index.layout, root)
+    if not all(one in stored and stored[one].is_current(root) for one in citations):
+        _run_child(index.layout, root, project)
+        stored = results.load(index.layout, root)
+    paths = {path for checked in stored.values() for path in checked.signatures if "\0" not in path}
+    return [results.folder(index.layout), *(os.path.join(root, path) for path in paths)]
+
+
+def _run_child(layout: Layout, root: str, project: str) -> None:
     import subprocess
 
     child = subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, index.layout.root, root, project],
+        [sys.executable, "-P", "-m", __name__, layout.root, root, project],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -89,11 +99,14 @@ def refresh_in_child(index: Index, cwd: str | None, project: str | None) -> None
 
 
 def _main(library: str, root: str, project: str) -> None:
+    from memark.index.team import current
     from memark.store.projects import Project
 
     layout = Layout(library)
     try:
-        refresh(Index(layout), Project(project, project, root))
+        index = Index(layout)
+        current.refresh(index, root)
+        refresh(index, Project(project, project, root))
     except Exception as error:  # nobody reads this program's output
         layout.errors.record_once("citations", f"{type(error).__name__}: {error}")
 

@@ -95,7 +95,7 @@ def store(layout: Layout, root: str, results: Mapping[Citation, Checked]) -> Non
     """Also remove the results of checkouts that no longer exist."""
     is_new = not os.path.exists(_file(layout, root))
     write_json(_file(layout, root), {"root": root, "results": list(results.items())})
-    for file in os.scandir(_folder(layout)) if is_new else ():
+    for file in os.scandir(folder(layout)) if is_new else ():
         with suppress(OSError, KeyError, TypeError, ValueError):
             if not os.path.isdir(read_json(file.path)["root"]):
                 os.remove(file.path)
@@ -120,7 +120,7 @@ def prune_baselines(index: Index) -> None:
 
 def change_token(layout: Layout) -> str:
     """A value that changes whenever the stored results do, since storing replaces a file."""
-    return signature(_folder(layout), "")
+    return signature(folder(layout), "")
 
 
 def signature(root: str, path: str) -> str:
@@ -140,9 +140,9 @@ def _citations(value: Iterable[dict[str, str]]) -> list[Citation]:
     return [one for one in found if one.path and all(isinstance(part, str | None) for part in one)]
 
 
-def _folder(layout: Layout) -> str:
+def folder(layout: Layout) -> str:
     return os.path.join(layout.state, "citations")
 
 
 def _file(layout: Layout, root: str) -> str:
-    return os.path.join(_folder(layout), f"{crc32(os.fsencode(root)):08x}.json")
+    return os.path.join(folder(layout), f"{crc32(os.fsencode(root)):08x}.json")

@@ -6,6 +6,7 @@ from binascii import crc32
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from memark.citations.refresh import refresh_in_child
 from memark.connect.upgrades import session_limits
 from memark.hook import idle_prompt, notice, quick_test, team_notice
 from memark.hosts.base import Host
@@ -97,6 +98,7 @@ class Handler:
             if event.kind not in self._host.takes_context_on:
                 if event.begins_session and self._host.shows_notices:
                     self._refresh(cwd)
+                    refresh_in_child(self._index, cwd, self._project(cwd))
                     answer("", self._notice(sessions, None), None)
                 return
             is_running = bool(
@@ -115,7 +117,12 @@ class Handler:
                 note=self._remembered[0],
                 cwd=cwd,
             )
-            idle = self._idle_note(request) if is_running and session and session.title else None
+            cited_files = refresh_in_child(self._index, cwd, request.project)
+            idle = (
+                self._idle_note(request, cited_files)
+                if is_running and session and session.title
+                else None
+            )
             follow_sources(self._index, self._library, filters.in_scope(request.project))
             # The answer is written before the commit, so that unsent text never counts as sent.
             with sessions.writing():
@@ -137,7 +144,7 @@ class Handler:
 
             self._remembered = propose(self._layout, self._host, session, words)
 
-    def _idle_note(self, request: Request) -> idle_prompt.Note | None:
+    def _idle_note(self, request: Request, cited_files: list[str]) -> idle_prompt.Note | None:
         """Start a note of what the answer depends on, unless the next prompt needs the handler."""
         layout = self._layout
         note = idle_prompt.Note(
@@ -151,6 +158,7 @@ class Handler:
                 self._host.hooks_file(),
                 self._hook.hooks_file(),
                 *request.limits.own_files,
+                *cited_files,
                 *queries.followed_sources(self._index, filters.in_scope(request.project)),
             ],
         )
@@ -318,6 +326,7 @@ class Handler:
                 parts += team_notice.about_trust(self._index, self._event.cwd)
         if self._event.begins_session:
             parts += notice.at_start(self._index, self._settings, self._hook)
+            parts += notice.about_stale(self._index, self._event.cwd)
             parts += notice.about_project(
                 self._layout, self._event.cwd if self._has_new_folder else None
             )

@@ -1,7 +1,9 @@
 """The parts of the one line that the user sees, outside the model's context."""
 
+import time
 from collections.abc import Iterator
 
+from memark.citations import results
 from memark.hosts.base import Host
 from memark.index import filters
 from memark.index.connection import Index
@@ -47,6 +49,26 @@ def about_project(layout: Layout, cwd: str | None) -> Iterator[str]:
             "this folder may be the project {name} after a move ({command})",
             name=old.name,
             command=f"memark projects link {project.key} {old.key}",
+        )
+
+
+def about_stale(index: Index, cwd: str | None) -> Iterator[str]:
+    """Count what `memark review --stale` would list for this checkout."""
+    from memark.store.projects import project_at
+
+    project = project_at(index.layout, cwd)
+    key, root = (project.key, project.root) if project else (None, None)
+    citing = index.select(results.CITING & filters.visible(key, time.time()))
+    ids = {
+        memory_id
+        for memory_id, found in results.of_entries(index.layout, root, citing).items()
+        if any(result.is_stale for result in found.values())
+    }
+    if ids:
+        yield trn(
+            "{count} memory may be out of date (memark review --stale)",
+            "{count} memories may be out of date (memark review --stale)",
+            len(ids),
         )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from memark.citations import results
 from memark.hosts.base import HostLimits
 from memark.index import filters, queries
 from memark.index.connection import Index
@@ -146,7 +147,7 @@ def deliver(
 
 def library_stamp(index: Index) -> str:
     """A value that changes whenever a memory, or a warning on one, does."""
-    return f"{index.revision()}:{stale_paths.change_token(index.layout)}"
+    return f"{index.revision()}:{stale_paths.change_token(index.layout)}:{results.change_token(index.layout)}"
 
 
 def _state_owner(sessions: Sessions, session: Session | None, request: Request) -> Session | None:
@@ -390,4 +391,5 @@ class _Composer:
             self._condition,
             words_for(self._settings),
             tool_hooks=self._request.limits.tool_hooks,
+            cwd=self._request.cwd,
         )

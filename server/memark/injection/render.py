@@ -2,11 +2,12 @@
 
 import time
 from binascii import crc32
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextvars import copy_context
 from functools import cached_property
 from typing import NamedTuple
 
+from memark.citations import results
 from memark.index import queries
 from memark.index.connection import Index
 from memark.index.entry import Entry
@@ -19,9 +20,12 @@ from memark.messages import use_language
 from memark.search import topics
 from memark.sessions.sent import Extent, SentVersion
 from memark.sessions.titles import safe_name
+from memark.store.projects import root_at
+from memark.text.citations import MAX_CITATIONS, MAX_REFERENCE_CHARS, reference
 from memark.text.safety.escaping import escape, escape_line
+from memark.text.safety.invisible import strip_invisible
 from memark.text.triggers.wording import condition
-from memark.text.types import When
+from memark.text.types import Citation, When
 
 TITLE_CHARS = 60
 TAG_CHARS = 40
@@ -85,12 +89,20 @@ class Source:
     """The memories that meet a condition. With `tool_hooks`, those with triggers wait for them."""
 
     def __init__(
-        self, index: Index, condition: Filter, words: Words, *, tool_hooks: bool = False
+        self,
+        index: Index,
+        condition: Filter,
+        words: Words,
+        *,
+        tool_hooks: bool = False,
+        cwd: str | None = None,
     ) -> None:
         self.index = index
         self.condition = condition
         self.words = words
         self.tool_hooks = tool_hooks
+        self._cwd = cwd
+        """A folder of the checkout in which paths and citations may be stale."""
         self.standing = condition & ~TRIGGERED if tool_hooks else condition
         """The memories that a snapshot sends in full, as far as they fit."""
         self._keys: list[int] = []
@@ -129,12 +141,13 @@ class Source:
         )
 
     def noted(self, blocks: Sequence[Block]) -> list[Block]:
-        """Add the warnings that a memory is an older version or names a stale path."""
+        """Add the warnings that a memory is an older version or that its paths or code are stale."""
         entries = [block.entry for block in blocks]
         if not entries:
             return []
         newer = topics.superseded(self.index, entries)
-        stale = stale_paths(self.index.layout, entries)
+        stale = stale_paths(self.index.layout, entries, self._root)
+        cited = results.of_entries(self.index.layout, self._root, entries)
         noted = []
         for block in blocks:
             notes = [
@@ -143,12 +156,17 @@ class Source:
                 )
                 for found in stale.get(block.entry.id, ())
             ]
+            notes += citation_notes(cited.get(block.entry.id, {}), self.words)
             topic = newer.get(block.entry.id)
             latest = self.index.get(topic.latest_id) if topic else None
             if latest:
                 notes.insert(0, older_note(latest, self.words))
             noted.append(block._replace(notes="".join(notes), newer=latest.id if latest else None))
         return noted
+
+    @cached_property
+    def _root(self) -> str | None:
+        return root_at(self.index.layout, self._cwd)
 
     @cached_property
     def _folders(self) -> dict[str, str]:
@@ -180,6 +198,17 @@ def older_note(latest: Entry, words: Words) -> str:
         date=time.strftime("%Y-%m-%d", time.gmtime(latest.changed)),
         title=_cut(escape_line(for_model(latest).title), TITLE_CHARS),
     )
+
+
+def citation_notes(found: Mapping[Citation, results.Result], words: Words) -> list[str]:
+    """The lines under a memory whose cited code has changed or is gone."""
+    return [
+        (words.missing_code if result.status == "gone" else words.changed_code).format(
+            code=escape_line(strip_invisible(_cut(reference(result.now), MAX_REFERENCE_CHARS)))
+        )
+        for result in found.values()
+        if result.is_stale
+    ][:MAX_CITATIONS]
 
 
 class Legends:

@@ -19,6 +19,8 @@ class Words(NamedTuple):
     older: str
     stale_path: str
     renamed_path: str
+    changed_code: str
+    missing_code: str
     folder: str
     tags: str
     project: str
@@ -78,6 +80,8 @@ _ENGLISH = Words(
     older='[Older version, updated {date}: where they disagree, "{title}" holds]\n',
     stale_path="[Stale path: {path} no longer exists]\n",
     renamed_path="[Stale path: {path} is now {renamed}]\n",
+    changed_code="[Stale citation: {code} has changed since this was confirmed. Check the code before relying on it]\n",
+    missing_code="[Stale citation: {code} no longer exists, so this may be out of date]\n",
     folder="folder: {name}",
     tags="tags: {tags}",
     project="this project",
@@ -142,6 +146,8 @@ _CHINESE = Words(
     older="〔旧版，{date} 有过更新；两者不一致时，同主题以「{title}」为准〕\n",
     stale_path="〔路径已失效：{path} 已不存在〕\n",
     renamed_path="〔路径已失效：{path} 已改名为 {renamed}〕\n",
+    changed_code="〔引用已失效：{code} 在这条记忆确认之后有过改动，采信之前请先核对代码〕\n",
+    missing_code="〔引用已失效：{code} 已不存在，这条记忆可能已过时〕\n",
     folder="文件夹：{name}",
     tags="标签：{tags}",
     project="本项目",

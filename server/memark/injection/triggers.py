@@ -67,7 +67,7 @@ class CallResponder:
         self._index, self._settings, self._request = index, settings, request
         self._words = words_for(settings)
         self._visible = selected(ALL, request.project, time.time())
-        self._source = Source(index, self._visible, self._words)
+        self._source = Source(index, self._visible, self._words, cwd=request.folder)
         self.matcher = CallMatcher(index, request.call, request.project, request.folder)
         self._built_in = self.matcher.built_in(settings)
         with index.reading():

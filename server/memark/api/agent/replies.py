@@ -107,6 +107,7 @@ def _warnings(found: Found) -> Iterator[str]:
     if found.stale_paths:
         paths = ", ".join(" → ".join(filter(None, move)) for move in found.stale_paths)
         yield tr("[Stale path: {paths}]", paths=_line(paths))
+    yield from map(str.strip, found.stale_citations)
 
 
 def _bounded(text: str, limit: int) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from memark.api import maintenance
 from memark.api.operation import Operation
 from memark.api.operations import sessions as session_operations
+from memark.citations.refresh import refresh
 from memark.connect.upgrades import session_limits
 from memark.hosts import registry
 from memark.hosts.base import HostLimits
@@ -72,6 +73,7 @@ def inject(
         project = project_at(library.layout, cwd)
         key = project.key if project else None
         current.refresh(library.index, cwd)
+        refresh(library.index, project)
         if known:
             session = known.id
         if deliver and session:

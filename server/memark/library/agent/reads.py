@@ -10,7 +10,7 @@ from memark.citations.refresh import refresh
 from memark.index import filters, orders, redacted
 from memark.index.entry import Entry
 from memark.index.filters import Filter
-from memark.injection.render import older_note
+from memark.injection.render import citation_notes, older_note
 from memark.injection.stale_paths import StalePath, stale_paths
 from memark.injection.templates import words_for
 from memark.library import lookup
@@ -34,6 +34,8 @@ class Found:
     stale_paths: list[StalePath]
     citations: list[str]
     """A line for each citation, which says where the code is now."""
+    stale_citations: list[str]
+    """A warning for each citation whose code has changed."""
 
 
 def find(library: Library, query: str, limit: int) -> list[Found]:
@@ -98,6 +100,7 @@ def _with_notes(library: Library, snippets: dict[Entry, str], where: Filter) -> 
             newer.get(entry.id, ""),
             stale.get(entry.id, []),
             citation_lines(result.now for result in cited.get(entry.id, {}).values()),
+            citation_notes(cited.get(entry.id, {}), words_for(library.settings())),
         )
         for entry, snippet in snippets.items()
     ]

@@ -20,8 +20,8 @@ _GAP = r"(?:[^\w\[\]\n]|_){0,20}"
 """Spaces and Markdown marks."""
 _HEADER = (
     rf"(?i)\[{_GAP}(?:memory{_GAP}\n?(?:snapshot|update|titles|matches|proposals|rules|added|changed|removed|trigger|guard)"
-    rf"|memark{_GAP}(?=\](?!\())|older{_GAP}version|stale{_GAP}path"
-    rf"|记忆{_GAP}(?:快照|更新|标题|匹配|提议|规则|新增|改动|移除|中心|触发|拦截)|旧版|路径已失效|完全锚点|权重锚点)[^\[\]\n]*"
+    rf"|memark{_GAP}(?=\](?!\())|older{_GAP}version|stale{_GAP}(?:path|citation)"
+    rf"|记忆{_GAP}(?:快照|更新|标题|匹配|提议|规则|新增|改动|移除|中心|触发|拦截)|旧版|路径已失效|引用已失效|完全锚点|权重锚点)[^\[\]\n]*"
 )
 _LABEL = rf"(?i)\[{_GAP}(?:rule|preference){_GAP}(?=\](?!\([^\s)]*[./]))"
 _ONLY_MARKUP = r"(?:[\W\d_]|(?<=\[)[xX]|(?<=<)[a-z]+(?=>))*"
