@@ -15,8 +15,6 @@ from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
 from memark.text.types import Citation
 
-CITING = filters.with_any("cites")
-
 _BASELINES = "cited-code"
 _KEEP_SECONDS = 30 * 86400
 
@@ -61,7 +59,7 @@ def cites_of(entry: Entry) -> list[Citation]:
 
 def cited(index: Index, where: filters.Filter) -> dict[Citation, None]:
     """The citations of these memories, without repeats."""
-    columns = index.column("cites", CITING & where)
+    columns = index.column("cites", filters.CITING & where)
     return dict.fromkeys(Citation(*fields) for value in columns for fields in json.loads(value))
 
 

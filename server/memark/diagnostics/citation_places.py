@@ -6,7 +6,7 @@ import time
 from attrs import frozen
 
 from memark.citations.refresh import refresh
-from memark.citations.results import CITING, Status
+from memark.citations.results import Status
 from memark.diagnostics import cited_code
 from memark.index import filters, orders
 from memark.library.library import Library
@@ -50,7 +50,7 @@ def citations(
     else:
         refresh(library.index, project := library.project())
         visible = filters.visible(project.key if project else None, time.time())
-        entries = library.index.select(CITING & visible, orders.IN_FILES)
+        entries = library.index.select(filters.CITING & visible, orders.IN_FILES)
     wanted = path and os.path.normcase(os.path.realpath(library.resolve(path)))
     return CitedPlaces(
         [

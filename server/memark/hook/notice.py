@@ -8,6 +8,7 @@ from memark.hosts.base import Host
 from memark.index import filters
 from memark.index.connection import Index
 from memark.injection.delivery import Delivery
+from memark.injection.source_state import gone_from_source
 from memark.messages import MemarkError, tr, trn
 from memark.store.layout import Layout
 from memark.store.settings import Settings
@@ -53,17 +54,20 @@ def about_project(layout: Layout, cwd: str | None) -> Iterator[str]:
 
 
 def about_stale(index: Index, cwd: str | None) -> Iterator[str]:
-    """Count what `memark review --stale` would list for this checkout."""
+    """Count the memories of this checkout that `memark review --stale` lists."""
     from memark.store.projects import project_at
 
     project = project_at(index.layout, cwd)
     key, root = (project.key, project.root) if project else (None, None)
-    citing = index.select(results.CITING & filters.visible(key, time.time()))
+    citing = index.select(filters.CITING & filters.visible(key, time.time()))
     ids = {
         memory_id
         for memory_id, found in results.of_entries(index.layout, root, citing).items()
         if any(result.is_stale for result in found.values())
     }
+    mine = filters.ACTIVE & filters.in_scope(key) & filters.WITH_TEAM
+    ids.update(index.column("id", mine & filters.expired(time.time())))
+    ids.update(entry.id for entry in gone_from_source(index, filters.in_scope(key)))
     if ids:
         yield trn(
             "{count} memory may be out of date (memark review --stale)",

@@ -57,6 +57,8 @@ GLOBAL = Filter("project IS NULL AND has_home")
 UNFILED = Filter("folder IS NULL AND folder_name IS NULL")
 TRIGGERED = Filter("key IN (SELECT key FROM records WHERE trigger_keywords IS NOT NULL)")
 """Records with at least one valid trigger. The subquery reads only the index `records_triggered`."""
+CITING = Filter("key IN (SELECT key FROM records WHERE cites IS NOT NULL)")
+"""Records with at least one citation. The subquery reads only the index `records_citing`."""
 
 IMPORTED_PART = Filter("origin_digest IS NOT NULL")
 """Records that were imported from a part of a file, and the revisions that such a file proposes."""

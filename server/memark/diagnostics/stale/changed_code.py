@@ -8,7 +8,6 @@ from attrs import evolve
 
 from memark.citations import following
 from memark.citations.citing import pinned
-from memark.citations.results import CITING
 from memark.citations.working_tree import WorkingTree
 from memark.diagnostics import cited_code
 from memark.diagnostics.cited_code import Found
@@ -28,7 +27,10 @@ def find(library: Library, memory_id: str | None) -> Iterator[tuple[Entry, Stale
     project = library.project()
     here = filters.visible(project.key if project else None, time.time())
     where = (
-        CITING & (here | filters.ACTIVE) & filters.WITH_TEAM & filters.having_given(id=memory_id)
+        filters.CITING
+        & (here | filters.ACTIVE)
+        & filters.WITH_TEAM
+        & filters.having_given(id=memory_id)
     )
     entries = library.index.select(where, orders.IN_FILES)
     for entry, found in cited_code.of_entries(library, entries).items():
