@@ -3,6 +3,8 @@
 import pickle
 import sys
 
+from memark.connect.config_file import ConfigFile
+from memark.hosts import registry
 from tests.conformance.sandbox import ROOT, Sandbox
 from tests.conformance.steps import FillContext
 from tests.support.world import MEMARK
@@ -43,6 +45,15 @@ class Conversation:
             self.run(self.driver.command(self.driver.compact_prompt, resume=True))
         else:
             self.say("Fill the context", FillContext())
+
+    def delay_server(self, seconds):
+        """Make the installed MCP server start late, as on a busy machine."""
+        host = registry.get(self.host)
+        file, entry = ConfigFile(host.servers_file()), (host.servers_key, "memark")
+        command = host.server_command(file.get(entry))
+        file.set((*entry, "command"), "/bin/sh")
+        file.set((*entry, "args"), ["-c", f'sleep {seconds}; exec "$@"', "sh", *command])
+        file.write()
 
     def remove_memark(self):
         """From now on the installed hooks and server fail, as after `pip uninstall`."""

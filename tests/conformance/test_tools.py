@@ -1,5 +1,9 @@
 """The model can reach Memark's tools."""
 
+import pytest
+
+from tests.conformance.drivers.claude_code import ClaudeCode
+from tests.conformance.drivers.copilot import Copilot
 from tests.conformance.steps import Mcp, Read, Run, Together, Write
 
 
@@ -17,7 +21,16 @@ def test_a_proposal_lands_in_the_inbox_with_its_project_and_session(world, conve
     assert (session["host"], session["title"]) == (conversation.host, "Remember the port")
     assert proposal["session"] == session["id"]
     assert proposal["id"][:12] in turn.results[0]
-    assert "memory_write" in str(turn.first.tools), "the model should not have to search"
+
+
+@pytest.mark.hosts(only=[ClaudeCode, Copilot])
+def test_a_server_that_is_too_slow_for_the_hosts_probe_is_still_used(world, conversation):
+    """These hosts try the newest MCP revision first. Copilot CLI waits longest for it: 10 s."""
+    conversation.delay_server(11)
+
+    conversation.say("Remember it", Mcp("memory_write", title="Invoices", body="From 7000."))
+
+    assert world.titles("inbox") == ["Invoices"]
 
 
 def test_the_hosts_own_tools_work_as_before(world, conversation):

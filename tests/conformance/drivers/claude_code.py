@@ -1,5 +1,6 @@
-from tests.conformance.apis import Call
+from tests.conformance.apis import Call, Reply
 from tests.conformance.drivers.base import KEY, MODEL_URL, PLATFORM, Driver
+from tests.conformance.steps import Mcp
 
 
 class ClaudeCode(Driver):
@@ -18,6 +19,13 @@ class ClaudeCode(Driver):
         program = self.packages / f"{self.package}-{PLATFORM}" / "claude"
         allowed = "Bash,Read,Write,Agent,mcp__memark"
         return [program, "--allowedTools", allowed, *["--continue"] * resume, "-p", prompt]
+
+    def play(self, step, request):
+        if isinstance(step, Mcp) and "still connecting" in request.text:
+            # Claude Code tells the model that a search waits for a server that is starting.
+            while self.call(step).name not in request.tools and len(request.results) < 8:
+                request = yield Reply([Call("ToolSearch", {"query": f"memark {step.tool}"})])
+        return (yield from super().play(step, request))
 
     def read(self, path):
         return Call("Read", {"file_path": path})
