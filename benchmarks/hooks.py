@@ -4,6 +4,8 @@ Run it with `python -m benchmarks.hooks`.
 """
 
 import compileall
+import datetime
+import itertools
 import json
 import os
 import random
@@ -15,7 +17,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import memark
-from benchmarks.corpus import notes, private_home, write_library
+from benchmarks.corpus import markdown, notes, private_home, write_library
 from memark.api.table import call
 from memark.library.library import Library
 
@@ -56,12 +58,10 @@ def hook_times(size: int = 10_000, runs: int = 31) -> dict[str, tuple[float, flo
     compileall.compile_dir(os.path.dirname(memark.__file__), quiet=1)
     records = notes(size)
     figures = {}
-    with private_home() as home:
-        agent = _Agent(home, records[:20])
-        agent.start("idle")
-        figures["a prompt with nothing to send, 20 memories"] = _beside_bare(
-            lambda _: not agent.prompt("idle", "Please carry on with the next step"), runs
-        )
+    for days, name in ((0, "20 memories"), (365, "and a year of logs in five projects")):
+        with private_home() as home:
+            _write_logs(home / ".memark", days)
+            figures |= _idle_times(_Agent(home, records[:20]), name, runs)
     with private_home() as home:
         agent = _Agent(home, records)
         figures[f"a session start, {size:,} memories"] = _beside_bare(
@@ -88,6 +88,27 @@ def hook_times(size: int = 10_000, runs: int = 31) -> dict[str, tuple[float, flo
         )
         agent.library.index.close()
     return figures
+
+
+def _idle_times(agent: _Agent, name: str, runs: int) -> dict[str, tuple[float, float]]:
+    def is_silent(_: int) -> bool:
+        return not agent.prompt("idle", "Please carry on with the next step")
+
+    agent.start("idle")
+    return {
+        f"a prompt with nothing to send, {name}": _beside_bare(is_silent, runs),
+        f"the same after another session's prompt, {name}": _beside_bare(
+            is_silent, runs, lambda _: agent.prompt("other", "Go on")
+        ),
+    }
+
+
+def _write_logs(root: Path, days: int) -> None:
+    for project, day in itertools.product(range(5), range(days)):
+        name = datetime.date(2025, 1, 1) + datetime.timedelta(day)
+        log = root / "workspaces" / f"project-{project}" / f"{name}.md"
+        log.parent.mkdir(parents=True, exist_ok=True)
+        log.write_text(markdown("Log", "Fixed the build.", 1000 + project * days + day))
 
 
 def replay(size: int, prompts: int = 50) -> dict[str, float]:
@@ -121,7 +142,7 @@ def replay(size: int, prompts: int = 50) -> dict[str, float]:
 
 
 def _beside_bare(
-    case: Callable[[int], bool], runs: int, prepare: Callable[[int], None] = lambda _: None
+    case: Callable[[int], bool], runs: int, prepare: Callable[[int], object] = lambda _: None
 ) -> tuple[float, float]:
     bare, hook, expected = [], [], 0
     for run in range(runs):
@@ -139,7 +160,7 @@ def _beside_bare(
 
 def main() -> None:
     for case, (milliseconds, ratio) in hook_times().items():
-        print(f"{case:56}{milliseconds:6.0f} ms  {ratio:4.1f} times a bare Python")
+        print(f"{case:78}{milliseconds:6.0f} ms  {ratio:4.1f} times a bare Python")
     for size in (25, 1000):
         figures = replay(size)
         print(

@@ -18,6 +18,7 @@ from benchmarks.corpus import private_home
 from benchmarks.retrieval import write_records
 from memark.api.table import call
 from memark.library.library import Library
+from memark.text.language.lessons import teaches
 
 Ask = Callable[..., set[str]]
 """Takes the arguments of `inject`, and returns the keys of the records that it would send."""
@@ -30,6 +31,7 @@ def figures(folder: Path) -> Iterator[tuple[str, Outcomes]]:
         return json.loads((folder / f"{name}.json").read_bytes())
 
     prompts = read("prompts")
+    yield "unrelated prompts that bring a reminder", _halves(list(map(teaches, prompts)))
     for name in ("conala", "nl2bash"):
         data = read(name)
         with _session(data["records"]) as (ask, _):
@@ -74,7 +76,7 @@ def _halves(results: Sequence[object]) -> Outcomes:
 
 @contextmanager
 def _session(records: list[dict[str, str]]) -> Iterator[tuple[Ask, Path]]:
-    """A running session whose snapshot had room for almost nothing.
+    """A running session whose snapshot was filled by one long rule, so that records must be brought.
 
     Each question is a preview for that session, so no answer depends on an earlier one.
     """
@@ -82,15 +84,14 @@ def _session(records: list[dict[str, str]]) -> Iterator[tuple[Ask, Path]]:
         keys = write_records(home / ".memark", records)
         library = Library(cwd=str(home))
         call(library, "sessions.default", {"mode": "all"})
-        # The newest memory fills the snapshot, so that every record has to be brought.
-        filler = {"title": "Filler", "body": "x " * 4550, "pinned": True}
-        call(library, "add", filler)
-        call(library, "inject", {"session": "s", "deliver": True})
+        call(library, "add", {"title": "Filler", "body": "x " * 4400, "strength": "rule"})
 
-        def ask(**arguments: str) -> set[str]:
+        def ask(**arguments: object) -> set[str]:
             text = call(library, "inject", {"session": "s", **arguments})["text"]
             return {key for id, key in keys.items() if id[:12] in text} if text else set()
 
+        if len(ask(deliver=True)) > 2:
+            raise RuntimeError("the snapshot had room for the records")
         yield ask, home
         library.index.close()
 
