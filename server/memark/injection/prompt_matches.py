@@ -13,7 +13,6 @@ from memark.search.prompts import judge
 from memark.sessions.log import Part
 from memark.sessions.sent import SentVersion
 from memark.store.settings import Settings
-from memark.text.language.error_lines import mentions_failure
 from memark.text.types import TriggerKind
 
 _REASON_KINDS: dict[TriggerKind, ReasonKind] = {
@@ -88,7 +87,11 @@ def _named(source: Source, prompt: str, cwd: str | None) -> list[Match]:
 
 def _quoting(source: Source, prompt: str) -> list[Match]:
     """A pasted log has too many other words to match as a whole."""
-    if "\n" not in prompt.strip() or not mentions_failure(prompt):
+    if "\n" not in prompt.strip():
+        return []
+    from memark.text.language.error_lines import mentions_failure  # most prompts have one line
+
+    if not mentions_failure(prompt):
         return []
     from memark.search.failures import quoting
 

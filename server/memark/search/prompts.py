@@ -12,11 +12,12 @@ from memark.search.relevance import Overlap, Subject
 from memark.store.settings import Settings
 from memark.text.language import tokens
 
-MAX_MATCHES = 3
+MAX_MATCHES = 5
 CLEAR_SCORE = 0.72
 """Some record must overlap with the prompt this much, or the prompt brings nothing."""
 _RUNNER_UP_SCORE = 0.75 * CLEAR_SCORE
-_RUNNER_UP_SHARE = 0.4
+_RUNNER_UP_SHARE = 0.6
+"""A further match must rank this close to the best, so a clear winner comes alone."""
 _CANDIDATES = 10
 
 Verdict = Literal["match", "no-words", "few-words", "weak", "outranked"]

@@ -77,7 +77,7 @@ class Subject:
         if self._query.share(record.parts) >= _RELATED_SHARE:
             return True
         in_heading, in_body = self._shared(record)
-        evidence = 1.5 * _evidence(in_heading) + _evidence(in_body)
+        evidence = 1.5 * _total(in_heading) + _evidence(in_body)
         chance = _CHANCE_PER_WORD * min(sum(self._query.slots), _CHANCE_WORDS)
         return evidence - chance >= _RELATED_EVIDENCE
 
