@@ -10,7 +10,7 @@ from memark.hosts.base import HostLimits
 from memark.hosts.tool_calls import ToolCall
 from memark.index import filters, orders
 from memark.index.connection import Index
-from memark.injection.already_loaded import loaded_already
+from memark.injection.already_loaded import loaded_already, loaded_by_call
 from memark.injection.budget import RemainingBudget, budget_chars
 from memark.injection.call_matches import CallMatcher, Match
 from memark.injection.reasons import Reason
@@ -103,6 +103,8 @@ class CallResponder:
         elif request.takes_context:
             selection = session.selection(settings) if session else default_selection(settings)
             withheld = self._withheld(request.selection or selection, self._sent(sessions))
+            by_host = self._loaded_by_call()
+            withheld = dict.fromkeys(by_host, "host-loads") | withheld
             due = [block for block in self._blocks if block.entry.id not in withheld]
             is_change = any(self._match(block).is_change for block in due)
             heading = self._words.triggered + self._words.check_change * is_change
@@ -112,6 +114,7 @@ class CallResponder:
             withheld |= {block.entry.id: "no-room" for block in due if block.entry.id not in sent}
             reasons = tuple(self._match(block).reason for block in due if block.entry.id in sent)
             response = response._replace(text=text if sent else "", reasons=reasons if text else ())
+            sent |= by_host
         if sent and not preview:
             self._mark_sent(sessions, sent)
         return response._replace(withheld=withheld)
@@ -123,6 +126,18 @@ class CallResponder:
         call = self._request.call
         found = quoting(self._index, call.command, call.output or "", where=self._visible)
         return [Match(quoted.entry.key, Reason(quoted.entry.id, "failure")) for quoted in found]
+
+    def _loaded_by_call(self) -> dict[str, SentVersion]:
+        """The memories that this call makes the host load, from their exported path rules."""
+        request = self._request
+        blocks = [block for block in self._blocks if self._match(block).reason.kind == "path"]
+        if not (blocks and (host := registry.find(request.limits.host))):
+            return {}
+        matched = self._visible & filters.with_keys(block.entry.key for block in blocks)
+        ids = loaded_by_call(self._index, matched, host, request.folder, request.call)
+        return {
+            block.entry.id: block.sent_version("whole") for block in blocks if block.entry.id in ids
+        }
 
     def _match(self, block: Block) -> Match:
         return self._matches[block.entry.key]
