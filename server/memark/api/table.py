@@ -29,6 +29,7 @@ _AREAS = (
     "sharing",
     "team",
     "record",
+    "setup",
 )
 """The modules of `operations` that declare operations, the most used first."""
 

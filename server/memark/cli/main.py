@@ -11,7 +11,7 @@ import click
 from memark.cli.groups import Root
 
 _SECTIONS = {
-    "Start here": "add import connect review inject",
+    "Start here": "setup status add import connect review inject",
     "Find and change": "list search show edit set move duplicate merge undo history",
     "Inbox, archive and trash": "accept reject archive trash restore purge retention tombstones",
     "Organise": "folders tags projects topics link",
@@ -24,7 +24,7 @@ _SECTIONS = {
 }
 _MODULES = (
     "programs memories history lifecycle review folders tags projects missing backups search inject "
-    "sessions files transfer daily_logs settings hosts sharing team sync"
+    "sessions files transfer daily_logs settings hosts sharing team sync setup"
 )
 """The modules of `commands`, in the order that they are searched. Costly imports come last."""
 

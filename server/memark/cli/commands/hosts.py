@@ -94,19 +94,23 @@ def doctor(console: Console, host: str | None, full: bool) -> None:
         for entry in report["errors"]:
             say(f"  {entry['where']}: {entry['message']}")
         say()
-        for finding in report["findings"]:
-            colour = {"error": "red", "warning": "yellow"}.get(finding["severity"])
-            say(": ".join(filter(None, (finding["host"], finding["message"]))), fg=colour)
-            if finding["command"]:
-                say("  " + tr("Run: {command}", command=finding["command"]))
-        if report["ok"] and report["hosts"]:
-            say(tr("Every installed hook and server ran."), fg="green")
+        describe_findings(report)
 
     report = console.call("doctor", host=host)
     console.show(report, describe)
     if not report["ok"]:
         say(tr("Memory does not reach every agent."), err=True, fg="red")
         sys.exit(1)
+
+
+def describe_findings(report: Json) -> None:
+    for finding in report["findings"]:
+        colour = {"error": "red", "warning": "yellow"}.get(finding["severity"])
+        say(": ".join(filter(None, (finding["host"], finding["message"]))), fg=colour)
+        if finding["command"]:
+            say("  " + tr("Run: {command}", command=finding["command"]))
+    if report["ok"] and report["hosts"]:
+        say(tr("Every installed hook and server ran."), fg="green")
 
 
 def _describe_trial(trial: Json, max_lines: int | None) -> None:

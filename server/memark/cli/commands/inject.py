@@ -147,7 +147,7 @@ def _describe_capacity(report: Json) -> None:
         bold=True,
     )
     for host in report["hosts"]:
-        _describe_host(host)
+        describe_host(host)
     if report["leftOut"] and not report["hosts"]:
         said = trn(
             "{count} memory does not fit in full.",
@@ -176,7 +176,7 @@ def _describe_capacity(report: Json) -> None:
             click.echo(f"{memory['chars']:>9}  {short}  {styled(memory['title'])}")
 
 
-def _describe_host(figures: Json) -> None:
+def describe_host(figures: Json) -> None:
     host, limit = figures["host"], figures["limit"]
     if not limit:
         say(f"{host['name']}: " + tr("Every memory is sent in full."))

@@ -51,14 +51,18 @@ def trust(
     elif unmerged:
         _accept(console, [path.replace("\\", "/").removeprefix("./") for path in paths], yes)
     else:
-        preview = {} if yes else console.call("team.trust", ref=ref)
-        console.confirm(
-            preview,
-            _say_trusted,
-            lambda: console.call("team.trust", ref=ref, version=preview.get("version"), apply=True),
-            yes=yes,
-            needed=yes or preview["changed"],
-        )
+        offer_trust(console, ref, yes=yes)
+
+
+def offer_trust(console: Console, ref: str | None, *, yes: bool) -> None:
+    preview = {} if yes else console.call("team.trust", ref=ref)
+    console.confirm(
+        preview,
+        _say_trusted,
+        lambda: console.call("team.trust", ref=ref, version=preview.get("version"), apply=True),
+        yes=yes,
+        needed=yes or preview["changed"],
+    )
 
 
 def _accept(console: Console, paths: list[str], yes: bool) -> None:
