@@ -1,10 +1,10 @@
-/** The editor's fields for a memory's folder, scope, strength and flags, and the line about its origin. */
+/** The editor's fields for a memory's folder, scope, strength, expiry and flags, and the line about its origin. */
 
 import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
 import type { Detail } from "../core/types.ts";
 import { strengthMeanings, strengthNames, strengthReason } from "../memories/strength.ts";
-import { Checkbox, SelectField } from "../ui/fields.tsx";
+import { Checkbox, SelectField, TextField } from "../ui/fields.tsx";
 import { allTags } from "../ui/TagsField.tsx";
 import type { Fields } from "./draft.ts";
 
@@ -13,7 +13,7 @@ const NO_SCOPE = "?";
 interface Props {
   fields: Fields;
   set: (changes: Partial<Fields>) => void;
-  /** A merged memory takes its strength and its pin from the originals. */
+  /** A merged memory takes its strength, its expiry and its pin from the originals. */
   merging: boolean;
 }
 
@@ -42,6 +42,15 @@ export function Properties({ fields, set, merging }: Props) {
           onChange={(project) => set({ project })}
         />
         {!merging && <StrengthField fields={fields} set={set} />}
+        {!merging && (
+          <TextField
+            label={t("Expires")}
+            placeholder={t("Never")}
+            hint={t("A date such as 2027-01-31, or a span such as 30d")}
+            value={fields.expires}
+            onChange={(expires) => set({ expires })}
+          />
+        )}
       </div>
       <div class="flags">
         {!merging && (
@@ -89,9 +98,11 @@ export function Origin({ memory }: { memory: Detail }) {
       t("Last changed by {author} in {commit}", { author: team.author ?? "", commit: team.commit.slice(0, 10) }),
     memory.source === "auto" &&
       (session ? t("Written by an agent in “{session}”", { session }) : t("Written by an agent")),
+    memory.proposedBy && t("Proposed through {host}", { host: memory.proposedBy }),
     memory.source === "import" && (memory.origin ? t("Imported from {path}", { path: memory.origin }) : t("Imported")),
     t("Created {time}", { time: translator.dateTime(memory.created) }),
     memory.updated !== memory.created && t("Updated {time}", { time: translator.dateTime(memory.updated) }),
+    memory.expires && !memory.expired && t("Expires {time}", { time: translator.dateTime(memory.expires) }),
   ];
   return <p class="hint">{facts.filter(Boolean).join(" · ")}</p>;
 }

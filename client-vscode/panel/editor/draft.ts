@@ -18,6 +18,8 @@ export interface Fields {
   strength: Strength | "auto";
   pinned: boolean;
   enabled: boolean;
+  /** A date, a time or a span, or empty for never. */
+  expires: string;
   /** The patterns of each kind of trigger, one on each line. */
   paths: string;
   commands: string;
@@ -47,6 +49,7 @@ const BLANK: Fields = {
   strength: "auto",
   pinned: false,
   enabled: true,
+  expires: "",
   paths: "",
   commands: "",
   errors: "",
@@ -124,6 +127,7 @@ export function draftOf(memory: Detail): Draft {
     strength: memory.strengthReason === null ? memory.strength : "auto",
     pinned: memory.pinned,
     enabled: memory.enabled,
+    expires: memory.expires ?? "",
     paths: memory.when.paths.join("\n"),
     commands: memory.when.commands.join("\n"),
     errors: memory.when.errors.join("\n"),
@@ -162,6 +166,7 @@ export function changesOf({ start, fields }: Draft) {
     strength: changed("strength"),
     pinned: changed("pinned"),
     enabled: changed("enabled"),
+    expires: changed("expires"),
     paths: patterns("paths"),
     commands: patterns("commands"),
     errors: patterns("errors"),
@@ -174,20 +179,21 @@ export function changesOf({ start, fields }: Draft) {
 export async function save(panel: Panel, draft: Draft): Promise<void> {
   const { t } = panel;
   const { target } = draft;
-  const { project, strength, pinned, enabled, paths, commands, errors, guard, cites, ...rest } = draft.fields;
+  const { project, strength, pinned, enabled, expires, paths, commands, errors, guard, cites, ...rest } = draft.fields;
   const text = { ...rest, tags: allTags(rest.tags) };
   if (target.kind === "new") {
     const triggers = { paths: patternsOf(paths), commands: patternsOf(commands), errors: patternsOf(errors), guard };
-    await panel.write("add", {
+    const { warnings } = await panel.write("add", {
       ...text,
       ...triggers,
       cites: patternsOf(cites),
       strength,
       pinned,
       enabled,
+      expires,
       projectKey: project || null,
     });
-    offerUndo(panel, t("Added the memory."));
+    offerUndo(panel, [t("Added the memory."), ...warnings].join(" "));
   } else if (target.kind === "merge") {
     const { archived } = await panel.write("merge", {
       ids: target.ids,

@@ -18,6 +18,8 @@ export function findingStyle(code: string, t: Translate): { label: string; tone:
     "bad-trigger": { label: t("Invalid trigger"), tone: "warning", icon: "zap" },
     "unmatched-trigger": { label: t("No file matches"), tone: "warning", icon: "zap" },
     "missing-trigger": { label: t("Can have triggers"), tone: "plain", icon: "lightbulb" },
+    expired: { label: t("Expired"), tone: "warning", icon: "watch" },
+    "bad-expiry": { label: t("Invalid expiry"), tone: "warning", icon: "watch" },
     superseded: { label: t("Superseded"), tone: "warning", icon: "history" },
     duplicate: { label: t("Duplicate text"), tone: "warning", icon: "copy" },
     "over-budget": { label: t("Over budget"), tone: "warning", icon: "fold" },

@@ -3,7 +3,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 
 import { usePanelKeys } from "../core/keys.ts";
-import { usePanel } from "../core/panel.ts";
+import { type Panel, usePanel } from "../core/panel.ts";
 import { useLatest } from "../core/query.ts";
 import { startEditing } from "../editor/draft.ts";
 import { acceptAll, acceptShown, trash } from "../memories/actions.ts";
@@ -23,6 +23,7 @@ export function Inbox({ listing, cursor, view }: { listing: Listing; cursor: Cur
   const { data, error } = useLatest(item?.id ?? "", item ? () => loadReview(panel, item.id) : null, ["library"]);
   /** A decision applies to the text on screen, so none is possible until that text has loaded. */
   const memory = data?.memory.id === item?.id && data?.memory.shelf === "inbox" ? data.memory : undefined;
+  const origin = item?.origin;
   const accepted = useRef<unknown>(undefined);
   const find = (selector: string) => element.current?.querySelector<HTMLElement>(selector);
 
@@ -40,12 +41,30 @@ export function Inbox({ listing, cursor, view }: { listing: Listing; cursor: Cur
     memory && !memory.proposal && share(panel, { ids: [memory.id], versions: [memory.version], accept: true });
   const reject = () => memory && trash(panel, [memory.id], memory.title);
   const edit = () => memory && panel.attempt(() => startEditing(panel, memory.id));
+  function replace(position: number) {
+    const old = data?.nearest[position];
+    if (old) accept({ replaces: [old.id] });
+  }
+
+  const withSource = (origin: string, act: (panel: Panel, ids: string[]) => Promise<void>) =>
+    panel.attempt(async () => {
+      const { ids = [] } = await panel.bridge.call("list", { shelf: "inbox", origin, limit: 0, allIds: true });
+      await act(panel, ids);
+    });
+  const sourceEntries = (origin: string) => [
+    { label: t("Accept all from this file…"), run: () => withSource(origin, acceptAll) },
+    { label: t("Reject all from this file…"), run: () => withSource(origin, trash) },
+  ];
   const step = (by: number) => cursor.move(Math.max(0, Math.min((listing.slice?.total ?? 1) - 1, cursor.index + by)));
   // The keys act on the memory on screen, as their buttons do. The bulk bar acts on the selection.
   usePanelKeys(
     {
       a: () => accept(),
       t: acceptAndShare,
+      1: () => replace(0),
+      2: () => replace(1),
+      3: () => replace(2),
+      w: () => find("[aria-keyshortcuts=W]")?.click(),
       r: reject,
       e: edit,
       f: () => find("[aria-keyshortcuts=F]")?.click(),
@@ -98,6 +117,16 @@ export function Inbox({ listing, cursor, view }: { listing: Listing; cursor: Cur
           >
             {t("Scope")}
           </Button>
+          {origin && (
+            <Button
+              kind="quiet"
+              shortcut="W"
+              opensMenu
+              onClick={(event) => overlays.openMenu(event, t("Whole source"), sourceEntries(origin))}
+            >
+              {t("Whole source")}
+            </Button>
+          )}
           <Button kind="quiet" shortcut="T" disabled={Boolean(item?.proposal)} onClick={acceptAndShare}>
             {t("Accept and share")}
           </Button>

@@ -2,7 +2,7 @@
 
 import type { Request, Result } from "../../shared/generated/operations.ts";
 import { type Panel, usePanel } from "../core/panel.ts";
-import type { Card, Detail } from "../core/types.ts";
+import type { Detail } from "../core/types.ts";
 import { CitationLinks } from "../editor/Citations.tsx";
 import { Origin } from "../editor/Properties.tsx";
 import { TriggerList } from "../editor/Triggers.tsx";
@@ -10,24 +10,26 @@ import { Badges } from "../memories/Badges.tsx";
 import { Findings } from "../memories/Findings.tsx";
 import { Badge, Banner, Button } from "../ui/controls.tsx";
 import { Diff } from "../ui/Diff.tsx";
+import { Nearest } from "./Nearest.tsx";
 
 interface ReviewData {
   memory: Detail;
   proposal: Result<"proposals.diff"> | null;
-  /** Live memories on the same topic. */
-  similar: Card[];
+  nearest: Detail[];
 }
 
 export async function loadReview({ bridge }: Panel, id: string): Promise<ReviewData> {
   const memory = await bridge.call("show", { id });
-  if (memory.proposal) return { memory, proposal: await bridge.call("proposals.diff", { id }), similar: [] };
-  return { memory, proposal: null, similar: (await bridge.call("topics.resembling", { id })).items };
+  // A memory that has just been decided on is loaded once more, before the queue moves on.
+  if (memory.shelf !== "inbox") return { memory, proposal: null, nearest: [] };
+  const review = await bridge.call("review", { id });
+  return { memory: review.memory, proposal: review.changes, nearest: review.nearest };
 }
 
 export function Review({
   memory,
   proposal,
-  similar,
+  nearest,
   accept,
 }: ReviewData & { accept: (options: Request<"accept">) => unknown }) {
   const { t } = usePanel();
@@ -54,6 +56,11 @@ export function Review({
         {memory.folder && <Badge icon="folder">{memory.folder}</Badge>}
         <Badges memory={memory} />
       </div>
+      {memory.proposedBecause && (
+        <p class="hint" dir="auto">
+          {t("Why it was proposed: {reason}", { reason: memory.proposedBecause })}
+        </p>
+      )}
       <Findings id={memory.id} />
       {!proposal && <TriggerList memory={memory} />}
       {!proposal && <CitationLinks memory={memory} />}
@@ -70,16 +77,7 @@ export function Review({
           {memory.body}
         </p>
       )}
-      {similar.length > 0 && <h3>{t("Similar memories in the library")}</h3>}
-      {similar.map((other) => (
-        <div key={other.id} class="tile">
-          <div class="grow">
-            <strong>{other.title}</strong>
-            <p class="hint">{other.excerpt}</p>
-          </div>
-          <Button onClick={() => accept({ replaces: [other.id] })}>{t("Accept as its replacement")}</Button>
-        </div>
-      ))}
+      <Nearest memories={nearest} replace={(id) => accept({ replaces: [id] })} />
       <Origin memory={memory} />
     </>
   );
