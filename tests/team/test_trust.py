@@ -1,5 +1,6 @@
 """Only what is merged into the trusted ref of a trusted clone counts."""
 
+import json
 import os
 import shutil
 
@@ -275,3 +276,13 @@ def test_a_repository_with_sha256_objects_is_read(world):
     team.merge(tabs=TABS)
     world.git("fetch", "-q")
     assert world.titles() == ["Indent with tabs", "Install with pnpm"]
+
+
+@pytest.mark.slow
+def test_a_host_without_notices_logs_who_changed_what(world, team):
+    team.clone().trust()
+    team.merge("Writer", tabs=TABS)
+    world.git("fetch", "-q")
+    start = {"hook_event_name": "sessionStart", "conversation_id": "one", "cursor_version": "2"}
+    world.run("hook", "cursor", input=json.dumps(start | {"workspace_roots": [str(world.project)]}))
+    assert 'Writer added "Indent with tabs"' in world.run("errors").stdout

@@ -311,6 +311,8 @@ class Handler:
         if not self._host.shows_notices:
             if delivery and (rules := notice.about_rules(delivery)):
                 self._layout.errors.record_once(f"hook {self._hook.id}", rules)
+            if changes := notice.line(list(team_notice.about_changes(self._index, at_start=False))):
+                self._layout.errors.record("team", changes, "notice")
             return ""
         parts = list(notice.about_delivery(delivery, sessions.write_error)) if delivery else []
         parts += filter(None, self._remembered[1:])

@@ -37,7 +37,8 @@ def update(index: Index, clone: Clone) -> None:
         _forget_unused(index, clone, trust)
         old = tables.team(index, clone.id) or Team(clone.id, clone.git)
         merged = tables.merged_files(index, clone.id)
-        team, error, authors = old._replace(git=clone.git, ref=trust.ref), None, {}
+        team, error = old._replace(git=clone.git, ref=trust.ref), None
+        authors: dict[str, str | None] = {}
         try:
             if ref and (tip := _tip(clone, trust, ref)) != old.tip:
                 team, authors = _read_merged(index, team, tip, merged)
