@@ -30,6 +30,7 @@ export type Page =
   | "unfiled"
   | "inbox"
   | "stale"
+  | "team"
   | "archive"
   | "trash"
   | "search"

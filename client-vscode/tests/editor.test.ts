@@ -109,6 +109,17 @@ workbench.test("a selection that the server rejects shows the server's error", a
   assert.equal((await machine.op("list", { text: "Some text" })).total, 0);
 });
 
+workbench.test("setup shows its plan, and then connects an agent and imports to the inbox", async () => {
+  machine.write(path.join(machine.home, ".claude", "CLAUDE.md"), "## Be brief\n\nAnswer in a few lines.\n");
+  await workbench.command("Memark: Set Up Agents and Import...");
+  const dialog = workbench.page.locator(".monaco-dialog-box");
+  await dialog.getByText(/Bring 1 memory from .*CLAUDE\.md/).waitFor();
+  await dialog.getByRole("button", { name: "Set Up" }).click();
+  await (await workbench.panel()).getByText("Be brief").first().waitFor();
+  assert.equal((await machine.op("list", { shelf: "inbox", text: "Be brief" })).total, 1);
+  assert.ok((await machine.op("hosts.list", {})).hosts.find(({ id }) => id === "claude-code")?.connected);
+});
+
 workbench.test("a window with no folder is in no project", async () => {
   await workbench.page.goto(new URL("?ew=true", workbench.page.url()).href);
   await workbench.statusItem.getByText(/\d+ memor/).waitFor();

@@ -12,6 +12,7 @@ import type { Row } from "../views/tree.ts";
 import { rewriteOpenFile, syncNow, undo } from "./library.ts";
 import { rememberSelection } from "./remember.ts";
 import { SessionCommands } from "./sessions.ts";
+import { setUp } from "./setup.ts";
 import { openWalkthrough } from "./walkthrough.ts";
 
 interface Dependencies {
@@ -40,6 +41,7 @@ export function registerCommands({ id, server, model, panel, preview, log }: Dep
     settings: page("settings"),
     errors: page("settings"),
 
+    setUp: () => setUp(server.call, panel),
     rememberSelection: () => rememberSelection(server.call, panel),
     syncNow: () => syncNow(server.call, panel),
     undo: () => undo(server.call),
