@@ -71,4 +71,4 @@ def main(paths: Sequence[Path]) -> int:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="Markdown files named OWNER__REPOSITORY__FILE")
-    raise SystemExit(bool(main(sorted(parser.parse_args().folder.glob("*.md*")))))
+    raise SystemExit(bool(main(sorted(parser.parse_args().folder.glob("*__*")))))
