@@ -38,6 +38,7 @@ def test_edits_through_memark_and_by_hand_are_versions(world, key):
         (1, "user", False, "It is 80."),
     ]
     assert "-It is 81.\n+It is 82." in versions(world, key, "diff")[0][0]
+    assert versions(world, key, "diff")[-1][0].endswith("@@\n+## Port\n+\n+It is 80.")
 
 
 def test_a_move_a_pin_and_other_line_ends_make_no_version(world, key):

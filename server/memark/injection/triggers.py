@@ -18,7 +18,7 @@ from memark.injection.render import Block, Legends, Source
 from memark.injection.templates import words_for
 from memark.sessions.approvals import StoppedCall
 from memark.sessions.selection import ALL, Selection, default_selection, selected
-from memark.sessions.sent import SentState, SentVersion
+from memark.sessions.sent import Extent, SentState, SentVersion
 from memark.sessions.store import Sessions
 from memark.store.settings import Settings
 from memark.text.types import Guard
@@ -69,6 +69,8 @@ class CallResponder:
         self._visible = selected(ALL, request.project, time.time())
         self._source = Source(index, self._visible, self._words, cwd=request.folder)
         self.matcher = CallMatcher(index, request.call, request.project, request.folder)
+        self._parts: dict[str, tuple[Extent, int]] = {}
+        """By id, how much of each memory a section holds, and in how many characters."""
         self._built_in = self.matcher.built_in(settings)
         with index.reading():
             self._matches = {match.key: match for match in self.matcher.matches(self._visible)}
@@ -117,7 +119,24 @@ class CallResponder:
             sent |= by_host
         if sent and not preview:
             self._mark_sent(sessions, sent)
+        if session and not preview:
+            self._log(sessions, session.id, response)
         return response._replace(withheld=withheld)
+
+    def _log(self, sessions: Sessions, session: str, response: Response) -> None:
+        if not (response.guard or response.text):
+            return
+        from memark.sessions.log import Part
+
+        def parts(reasons: Sequence[Reason]) -> list[Part]:
+            return [Part(*reason, *self._parts.get(reason.id, ("title", 0))) for reason in reasons]
+
+        if response.guard:
+            sessions.log.add(
+                session, response.guard, len(response.refusal), parts(response.stopped_by)
+            )
+        if response.text:
+            sessions.log.add(session, "tool", len(response.text), parts(response.reasons))
 
     def _after_failure(self) -> list[Match]:
         """The memories that a failed command's output brings without a trigger."""
@@ -214,6 +233,7 @@ class CallResponder:
                     legends.add(block)
                     texts.append(shown.text)
                     sent[block.entry.id] = block.sent_version("whole" if shown is block else "part")
+                    self._parts[block.entry.id] = sent[block.entry.id].extent, len(shown.text)
                     break
         return heading + legends.text + "".join(texts), sent
 

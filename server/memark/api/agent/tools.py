@@ -9,7 +9,7 @@ from memark.connect.upgrades import session_limits
 from memark.hosts.registry import host_limits
 from memark.injection.delivery import Request, deliver
 from memark.library.agent import notes, reads, writes
-from memark.library.memories import daily_logs
+from memark.library.memories import daily_logs, usage
 from memark.messages import MemarkError, tr
 from memark.sessions.store import open_sessions
 from memark.text.triggers.changes import TriggerChanges
@@ -41,7 +41,9 @@ def context(caller: Caller, seen: str | int | None) -> str:
         # The caller may be a subagent, and must not use up its parent's next update.
         hooked = bool(session.title and host and host.takes_updates)
         return replies.context(
-            deliver(library.index, sessions, library.settings(), request, preview=hooked)
+            deliver(
+                library.index, sessions, library.settings(), request, preview=hooked, is_sent=True
+            )
         )
 
 
@@ -56,9 +58,12 @@ def read(caller: Caller, id: str) -> str:
     if scope := _scope(id):
         file = notes.notes(caller.library, scope)
         versions[scope] = file.version
-        return replies.notes(file.for_model())
+        text = file.for_model()
+        usage.note_read(caller.library, file.shown)
+        return replies.notes(text)
     found = reads.read(caller.library, id)
     versions[found.entry.id] = found.entry.text_digest
+    usage.note_read(caller.library, [found.entry])
     return replies.reading(found)
 
 

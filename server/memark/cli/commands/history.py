@@ -42,7 +42,7 @@ def _describe(result: Json) -> None:
         "enforced": tr("Last stopped a call: {time}", time=local_time(result["use"]["enforced"])),
     }
     lines = [line for how, line in uses.items() if result["use"][how]]
-    say("\n".join(lines) or tr("It has not been used on this machine."))
+    say("\n".join(lines) or tr("No use is recorded on this machine."))
     if len(result["versions"]) > 1:
         say(tr("To go back to a version, add --restore and its number."), dim=True)
 

@@ -64,8 +64,9 @@ def list_versions(library: Library, id: str) -> History:
     entry = find_in_effect(library.index, id)
     versions, before = [], ""
     for number, past in _numbered(library.index, entry).items():
-        # An expiry is not part of a version, so a diff must not credit it to one.
-        shown = views.with_fields(evolve(past.memory, meta=evolve(past.memory.meta, expires=None)))
+        # An expiry and citations are not part of a version, so a diff must not credit them to one.
+        meta = evolve(past.memory.meta, expires=None, cites=())
+        shown = views.with_fields(evolve(past.memory, meta=meta))
         versions.append(
             MemoryVersion(
                 number=number,
@@ -76,7 +77,7 @@ def list_versions(library: Library, id: str) -> History:
                 commit=past.commit,
                 title=past.memory.title,
                 body=past.memory.body,
-                diff=unified(f"{before}\n" if before else "", f"{shown}\n", past.memory.title),
+                diff=_diff(before, shown, past.memory.title),
             )
         )
         before = shown
@@ -112,6 +113,13 @@ def restore_version(
         errors=old.when.errors if has_other_triggers else None,
         guard=(old.guard or "none") if has_other_triggers else None,
     )
+
+
+def _diff(before: str, after: str, title: str) -> str:
+    if before:
+        return unified(before, after, title)
+    added = [f"+{line}" for line in after.split("\n")]
+    return "\n".join([f"--- {title}", f"+++ {title}", f"@@ -0,0 +1,{len(added)} @@", *added])
 
 
 def _numbered(index: Index, entry: Entry) -> dict[int, _Past]:

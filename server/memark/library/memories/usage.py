@@ -1,14 +1,17 @@
 """How memories are used: what the budget is spent on, what fires, and what is never used."""
 
+import sqlite3
 import time
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date
 
 from attrs import frozen
 
 from memark.index import filters, orders
 from memark.index.connection import Index
+from memark.index.entry import Entry
 from memark.index.filters import Filter
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
@@ -140,6 +143,15 @@ def unused_for(library: Library, days: int) -> Filter:
 def last_use(library: Library, memory_id: str) -> LastUse:
     with open_sessions(library.layout) as sessions:
         return LastUse(*map(_time, sessions.log.uses().get(memory_id, Use())))
+
+
+def note_read(library: Library, entries: Iterable[Entry]) -> None:
+    """Note that a model has read these memories. The reading must not fail for the sake of that."""
+    with (
+        suppress(sqlite3.OperationalError),
+        open_sessions(library.layout, 1.0, durable=False) as sessions,
+    ):
+        sessions.log.note_use("read", (entry.id for entry in entries))
 
 
 def titles(index: Index, ids: Iterable[str]) -> dict[str, str]:
