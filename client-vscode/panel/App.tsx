@@ -15,11 +15,17 @@ import { ImportPage } from "./pages/ImportPage.tsx";
 import { SettingsPage } from "./pages/SettingsPage.tsx";
 import { SyncPage } from "./pages/SyncPage.tsx";
 import { StalePage } from "./review/StalePage.tsx";
+import { HealthPage } from "./record/HealthPage.tsx";
+import { HistoryPage } from "./record/HistoryPage.tsx";
+import { TimelinePage } from "./record/TimelinePage.tsx";
 import { OverlayLayer } from "./ui/OverlayLayer.tsx";
 
 const PAGES = {
   stale: StalePage,
   capacity: CapacityPage,
+  health: HealthPage,
+  timeline: TimelinePage,
+  history: HistoryPage,
   import: ImportPage,
   sync: SyncPage,
   agents: AgentsPage,

@@ -5,6 +5,7 @@ import "./styles/overlays.css";
 import "./styles/frame.css";
 import "./styles/memories.css";
 import "./styles/pages.css";
+import "./styles/record.css";
 import "./styles/text.css";
 
 import { render } from "preact";

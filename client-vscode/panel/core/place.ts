@@ -12,9 +12,10 @@ export type ListPlace =
   /** A fixed set of memories, such as the rules that are over the budget. */
   | { view: "these"; title: string; ids: string[] };
 
-const PAGES = ["stale", "capacity", "import", "sync", "agents", "settings"] as const;
+const PAGES = ["stale", "capacity", "health", "timeline", "history", "import", "sync", "agents", "settings"] as const;
 
-export type Place = ListPlace | { view: (typeof PAGES)[number] };
+/** `memory` is the id of the memory whose history is shown. */
+export type Place = ListPlace | { view: (typeof PAGES)[number]; memory?: string };
 
 export function isList(place: Place): place is ListPlace {
   return !PAGES.some((page) => page === place.view);
@@ -93,6 +94,9 @@ export function nameOf(place: Place, overview: Overview | undefined, t: Translat
         reflection: t("Reflections"),
         stale: t("May be out of date"),
         capacity: t("Capacity"),
+        health: t("Health"),
+        timeline: t("Timeline"),
+        history: t("History"),
         import: t("Import"),
         sync: t("Sync"),
         agents: t("Agents"),

@@ -42,10 +42,14 @@ export function memoryMenu(panel: Panel, target: MenuTarget): MenuEntry[] {
     label,
     run: () => change(panel, ids, label, fields),
   });
+  const history: MenuEntry = card
+    ? { label: t("History…"), run: () => panel.go({ view: "history", memory: card.id }) }
+    : false;
   if (card?.team) {
     return [
       { label: t("Edit…"), run: () => panel.attempt(() => startEditing(panel, card.id)) },
       { label: t("Open in file"), run: () => openInFile(panel, card) },
+      history,
       addToSession(panel, { memories: ids }),
       "separator",
       card.enabled ? set(t("Mute"), { enabled: false }) : set(t("Unmute"), { enabled: true }),
@@ -60,6 +64,7 @@ export function memoryMenu(panel: Panel, target: MenuTarget): MenuEntry[] {
     !editable && { label: t("Restore"), run: () => restore(panel, ids) },
     card ? { label: t("Edit…"), run: () => panel.attempt(() => startEditing(panel, card.id)) } : false,
     card ? { label: t("Open in file"), run: () => openInFile(panel, card) } : false,
+    history,
     shelf === null && !card?.journal && addToSession(panel, { memories: ids }),
     shelf === null && !card?.journal && { label: t("Share with the team…"), run: () => share(panel, { ids }) },
     "separator",

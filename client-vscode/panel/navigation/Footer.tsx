@@ -47,6 +47,8 @@ export function Footer() {
           {capacity && <Meter share={usage} over={figures.some((agent) => agent.limit)} />}
           {capacity && <span class="count">{usage >= 10 ? "999%+" : panel.translator.percent(usage)}</span>}
         </Row>
+        <Row place={{ view: "health" }} icon="pulse" />
+        <Row place={{ view: "timeline" }} icon="history" />
         <Row place={{ view: "agents" }} icon="plug" />
         <Row place={{ view: "sync" }} icon="cloud">
           {sync?.status === "error" && <WarningIcon label={t("The last sync failed")} />}

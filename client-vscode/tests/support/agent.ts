@@ -12,6 +12,13 @@ export async function prompt(machine: Machine, session: string, text: string): P
   return machine.run(machine.executable, ["hook", "claude-code"], JSON.stringify(event));
 }
 
+/** Returns the hook's answer to a shell command that this session is about to run. */
+export async function runCommand(machine: Machine, session: string, command: string): Promise<string> {
+  const call = { hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command } };
+  const event = { session_id: session, cwd: machine.project, ...call };
+  return machine.run(machine.executable, ["hook", "claude-code"], JSON.stringify(event));
+}
+
 /** Starts one session, which calls the tool with each input in turn. */
 export async function callTool(machine: Machine, name: string, ...inputs: object[]): Promise<void> {
   const server = spawn(machine.executable, ["mcp"], {

@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 
-import { callTool, prompt } from "./agent.ts";
+import { callTool, prompt, runCommand } from "./agent.ts";
 import type { Machine } from "./machine.ts";
 
 export interface Note {
@@ -122,7 +122,11 @@ export async function showcase(machine: Machine): Promise<void> {
     body: "Every amount is a `bigint` with a currency beside it. Rounding happens once, in the invoice.\n\nYen have no cents, so read the exponent from the currency.",
   });
   await machine.op("sessions.default", { mode: "all" });
+  const guard = { title: "Never force a push", commands: ["git push --force"], guard: "deny", project: true } as const;
+  const { id } = await machine.op("add", { ...guard, body: "It loses commits." });
+  await machine.op("edit", { id, body: "It loses other people's commits. Use `--force-with-lease`." });
   await prompt(machine, "checkout", "Fix the checkout");
+  await runCommand(machine, "checkout", "git push --force");
   machine.write(
     `${machine.project}/AGENTS.md`,
     "## Lint with Biome\n\nRun `pnpm lint` before a commit.\n\n## Never push to main\n\nOpen a pull request, even for one line. Main is deployed as soon as it is green.\n",

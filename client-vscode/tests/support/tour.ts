@@ -57,6 +57,14 @@ export async function tour(screen: Screen, check: (view: string) => Promise<void
   await see("trash", "Staging is down today");
   await screen.go(t("Capacity"));
   await see("capacity", t("The longest memories"));
+  await screen.go(t("Health"));
+  await see("health", t("The costliest memories"));
+  await screen.text(t("Select all but guards")).scrollIntoViewIfNeeded();
+  await see("health-unused", t("Select all but guards"));
+  await screen.go(t("Timeline"));
+  await see("timeline", t("A call was refused"));
+  await screen.button("Never force a push").click();
+  await see("history", t("Version {number}", { number: 2 }));
 
   await screen.go(t("Agents"));
   await see("agents", "Claude Code");
