@@ -106,7 +106,8 @@ class CallResponder:
             selection = session.selection(settings) if session else default_selection(settings)
             withheld = self._withheld(request.selection or selection, self._sent(sessions))
             by_host = self._loaded_by_call()
-            withheld = dict.fromkeys(by_host, "host-loads") | withheld
+            for memory_id in by_host:
+                withheld.setdefault(memory_id, "host-loads")
             due = [block for block in self._blocks if block.entry.id not in withheld]
             is_change = any(self._match(block).is_change for block in due)
             heading = self._words.triggered + self._words.check_change * is_change
