@@ -8,6 +8,7 @@ import click
 import pytest
 
 from memark.text.ids import digest
+from tests.support.cited_shop import change_total, shop
 from tests.support.world import MEMARK, mem, record, use_editor
 
 termios = pytest.importorskip("termios")
@@ -21,10 +22,10 @@ class Terminal:
         self.modes = termios.tcgetattr(self.device)
         self.process = None
 
-    def start(self, typed_ahead=""):
+    def start(self, typed_ahead="", options=()):
         os.write(self.screen, typed_ahead.encode())
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), self.device)
-        self.process = subprocess.Popen([*MEMARK, "review"], **streams)
+        self.process = subprocess.Popen([*MEMARK, "review", *options], **streams)
         return self.press("")
 
     def press(self, keys, until=PROMPT):
@@ -179,3 +180,17 @@ def test_accepting_and_sharing_shows_the_file_first_and_can_be_undone(world, ter
     terminal.press("u")
     terminal.finish("q")
     assert (world.titles(), list(world.project.glob(".memark/*"))) == ([], [])
+
+
+@pytest.mark.slow
+def test_stale_memories_are_confirmed_edited_or_archived(world, terminal, monkeypatch):
+    shop(world)
+    for title in ("Rounding", "Refunds"):
+        world.op("add", title=title, project=True, cites=["src/cart.py#total"])
+    change_total(world.project)
+    use_editor(monkeypatch, world, "file.write_text('## Three digits')")
+    assert "+    return round(subtotal" in terminal.start(options=["--stale"])
+    assert "Rounding" in terminal.press("c")
+    assert "Refunds" in terminal.press("e")
+    assert "Confirmed: 2. Archived: 1." in terminal.press("a", until="Still stale: 0")
+    assert world.titles() == ["Three digits", "Totals"]
