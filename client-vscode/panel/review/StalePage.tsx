@@ -26,7 +26,7 @@ export function StaleRow() {
 export function StalePage() {
   const panel = usePanel();
   const { t } = panel;
-  const { data, error } = useQuery("stale", {});
+  const { data, error } = useQuery("stale", {}, ["library", "settings"]);
   const [position, setPosition] = useState(0);
   const task = useTask();
   const items = data?.items ?? [];
