@@ -56,7 +56,7 @@ export function StalePage() {
       {data && !item && <p class="hint">{t("No memory is waiting to be checked.")}</p>}
       {item && (
         <>
-          <div class="buttons">
+          <div class="buttons stale-decisions">
             <div class="buttons grow" onClickCapture={ignoreSecondClick}>
               <Button kind="primary" shortcut="C" onClick={confirm}>
                 {t("Still true")}
