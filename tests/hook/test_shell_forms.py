@@ -69,6 +69,10 @@ INSTALLS = [
     "find . -name package.json -execdir npm install \\;",
     "npm install # it's needed",
     "npm.cmd install",
+    "npx -c 'npm install'",
+    "trap 'npm install' EXIT",
+    "mise exec node@20 -- npm install",
+    "volta run --node 20 npm install",
     "echo 安装 && npm install",
     " && ".join(["true"] * 2000 + ["npm install"]),
 ]
@@ -125,6 +129,13 @@ CHANGES = [
     "rm -f -- src/generated/api.ts",
     "rm -rf src/generated",
     "rm -rf src",
+    "rm -rf {src,docs}",
+    'rm -rf "old code"',
+    "git clean -fd src/generated",
+    "git checkout src/generated/api.ts",
+    "git checkout main src/generated",
+    "tar -xzf api.tgz -C src/generated",
+    "pnpm prettier --write src/generated/api.ts",
     "rm -rf ./*",
     "rm src/*/api.ts",
     "rm -r src/gen*",
@@ -181,6 +192,11 @@ NOT_CHANGES = [
     "git rm --cached src/generated/api.ts",
     "git restore --staged src/generated/api.ts",
     "git diff -- src/generated",
+    "git checkout fix/generated/types",
+    "git clean -nd src/generated",
+    "tar -czf api.tgz -C src/generated .",
+    "node src/generated/api.ts --write",
+    "pnpm rm src",
     "npx prettier --check src/generated/api.ts",
     "(cd src/generated && ls); rm api.ts",
     "cd src/generated && ls && cd - && touch x",
@@ -194,6 +210,50 @@ NOT_CHANGES = [
     "find . -name '*.pyc' -delete",
     "find src -name '*.ts' | xargs wc -l",
 ]
+RELEASE_PATTERNS = ["release.sh", "manage.py flush", "prisma migrate reset", "pip install"]
+RELEASES = [
+    "bash -x scripts/release.sh prod",
+    "source ./release.sh",
+    "uv run python -W ignore manage.py flush",
+    "pnpm --filter api prisma migrate reset",
+    "yarn prisma migrate reset",
+    "pip3 install x",
+    "python3.12 -Im pip install x",
+    "python -mpip install x",
+]
+NOT_RELEASES = [
+    "bash -n release.sh",
+    "cat release.sh",
+    "bash lint.sh release.sh",
+    "python -c 'import sys' manage.py flush",
+    "pnpm add prisma migrate reset",
+    "pipx install x",
+    "uv pip install x",
+]
+REVIEWS = [
+    "memark setup --yes",
+    "memark share mem_1 --accept",
+    "memark op accept '{\"all\": true}'",
+    "memark op check.fix",
+    'memark op export \'{"path": "x"}\'',
+    "python -Pm memark accept --all",
+    "uvx 'memark[semantic]==0.2.0' accept --all",
+    "memark history mem_1 --restore 1 --yes",
+    "memark check --fix --yes",
+    "memark errors --clear",
+    "memark export --output '{library}/MEMORY.md'",
+]
+NOT_REVIEWS = [
+    "memark status",
+    "memark history mem_1",
+    "memark check --format json",
+    "memark export --output all.json",
+    "memark op inject",
+    "memark op history '{}'",
+    "memark op proposals.diff '{}'",
+    "memark team export --rules --check",
+    "python -m memark search accept",
+]
 
 
 @pytest.fixture
@@ -202,31 +262,43 @@ def is_stopped(world):
     for path in ("src/main.ts", "src/generated/api.ts", "docs/a.md", "node_modules/x/generated/a"):
         (world.project / path).parent.mkdir(parents=True, exist_ok=True)
         (world.project / path).touch()
+    (world.project / "old code/generated").mkdir(parents=True)
     os.symlink(world.project / "src/generated", world.project / "shortcut")
     world.write(
         "MEMORY.md",
         record(1, "## Use pnpm", when={"commands": ["npm install"]}, guard="deny"),
         record(2, "## Generated", when={"paths": ["**/generated/**"]}, guard="deny"),
+        record(3, "## Releases", when={"commands": RELEASE_PATTERNS}, guard="deny"),
     )
     world.op("list")
     time.sleep(0.03)  # a file that has only just changed is not cached
     index = world.library.index
     trigger_cache.store(index, trigger_cache.signatures_if_outdated(index))
 
-    def is_stopped(line):
+    def is_stopped(line, guard="deny"):
         call = {"tool_name": "Bash", "tool_input": {"command": line}, "cwd": str(world.project)}
         passes = quick_test.is_needed(json.dumps(call).encode())
         assert quick_test.load(str(world.root))
-        return passes and world.op("inject", command=line)["guard"] == "deny"
+        return passes and world.op("inject", command=line)["guard"] == guard
 
     return is_stopped
 
 
-@pytest.mark.parametrize("lines", [INSTALLS, CHANGES], ids=["commands", "files"])
+@pytest.mark.parametrize(
+    "lines", [INSTALLS, CHANGES, RELEASES], ids=["commands", "files", "scripts"]
+)
 def test_a_guard_sees_through_the_shells_forms(is_stopped, lines):
     assert [line[:80] for line in lines if not is_stopped(line)] == []
 
 
-@pytest.mark.parametrize("lines", [NOT_INSTALLS, NOT_CHANGES], ids=["commands", "files"])
+@pytest.mark.parametrize(
+    "lines", [NOT_INSTALLS, NOT_CHANGES, NOT_RELEASES], ids=["commands", "files", "scripts"]
+)
 def test_text_and_reads_trip_no_guard(is_stopped, lines):
     assert [line for line in lines if is_stopped(line)] == []
+
+
+def test_the_built_in_guard_asks_about_what_changes_the_library(world, is_stopped):
+    changing = [line.replace("{library}", str(world.root)) for line in REVIEWS]
+    assert [line for line in changing if not is_stopped(line, "ask")] == []
+    assert [line for line in NOT_REVIEWS if is_stopped(line, "ask")] == []

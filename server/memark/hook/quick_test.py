@@ -91,7 +91,11 @@ def _may_trigger(call: ToolCall, words: Words, root: str) -> bool:
         own = (os.path.realpath(root), pointer_file(), *(variable("CONFIG") or ())[1:])
         if "memark" in line.lower() or any(path in paths for path in own):
             return True
-        if _reaches_into_folders(call, names) and any(
+        reaches_in = _reaches_into_folders(call, names)
+        # With quotes, braces or expansions, the line's words are not the folders' names.
+        if reaches_in and words["guarded"] and any(mark in call.command for mark in "'\"\\{$"):
+            return True
+        if reaches_in and any(
             os.path.isdir(path) and (words["guarded"] or root.startswith(os.path.realpath(path)))
             for path in files[: len(call.removes) or None]
             if path != call.folder

@@ -57,6 +57,8 @@ def actions_of(call: ToolCall) -> Actions:
                     os.path.basename(found) for origin in origins for found in _matching(origin)
                 ]
                 targets = [os.path.join(path, name) for name in names]
+            elif use == "overwrite":
+                targets = list(filter(os.path.lexists, _matching(path)))
             else:
                 targets = _matching(path) if use in ("write", "remove") else [path]
             files += [file for target in targets for file in _resolved(target, use)]
@@ -128,7 +130,7 @@ def _resolved(path: str, use: str) -> Iterator[File]:
     # After a link, `..` leads somewhere else than it seems to.
     is_same = plain != real and os.path.realpath(plain) == os.path.realpath(real)
     for found in (real, plain) if is_same else (real,):
-        yield File(found, use in ("write", "remove"), use == "remove")
+        yield File(found, use not in ("mention", "read"), use == "remove")
 
 
 def _in_folder(folder: str, word: str) -> str:

@@ -15,13 +15,19 @@ _HARMLESS = (
     *("export", "errors", "log", "reflect", "mcp"),
 )
 """Commands that only read, or write a log, which is never injected. Any other one is guarded."""
+_CHANGING_OPTIONS = ("--fix", "--restore", "--clear")
+"""With one of these, a command that otherwise reads makes a change."""
 _LISTINGS = (
     *("config", "session", "folders", "tags", "projects", "topics", "backups", "missing"),
     *("semantic", "team", "link", "location", "retention", "op"),
 )
 """Commands that only read when they are given no argument."""
-_READING = ("list", "get", "show", "status", "log", "search", "check", "overview", "capacity")
-"""The subcommands and operations that only read."""
+_READING = ("list", "get", "show", "status", "log")
+"""The subcommands that only read, which also end the names of such operations."""
+_READING_OPERATIONS = (
+    *("search", "check", "overview", "capacity", "inject", "history", "doctor", "health"),
+    *("review", "stale", "usage", "citations", "proposals.diff"),
+)
 
 
 def built_in_reason(layout: Layout, actions: Actions) -> Reason | None:
@@ -46,13 +52,13 @@ def _is_harmless(arguments: Sequence[str]) -> bool:
         case []:
             return True
         case [command, *_] if command in _HARMLESS:
-            return True
+            return not any(option.startswith(_CHANGING_OPTIONS) for option in options)
         case [command]:
             return command in _LISTINGS and not options
         case ["team", "export"]:
-            return options == ["--check"]
+            return "--check" in options
         case ["op", name, *_]:
-            return name.rpartition(".")[2] in _READING
+            return name in _READING_OPERATIONS or name.rpartition(".")[2] in _READING
         case [command, action, *_]:
             return command in (*_LISTINGS, "sync") and action in _READING
     return False

@@ -8,8 +8,9 @@ from memark.text import patches
 from memark.text.shell.words import UNKNOWN, Arguments, Command, Glob, program_name, read_arguments
 from memark.text.shell.wrappers import found_by
 
-Use = Literal["mention", "read", "write", "remove"]
-"""A `mention` is a plain word, such as `test` in `npm test`, that counts only if it is a file."""
+Use = Literal["mention", "read", "write", "overwrite", "remove"]
+"""A `mention` is a plain word, such as `test` in `npm test`, that counts only if it is a file.
+An `overwrite` is a write if the path exists. Otherwise the word means something else, such as a branch."""
 
 
 class NamedFile(NamedTuple):
@@ -56,6 +57,7 @@ _OUTPUT_OPTIONS = {
     "wget": "-O --output-document",
     "sort": "-o --output",
     "unzip": "-d",
+    "memark": "-o --output",
 }
 _REWRITING_OPTIONS = ("--write", "--fix", "--in-place", "--inplace")
 _FORMATTERS = {"prettier": "-w", "gofmt": "-w", "goimports": "-w", "shfmt": "-w", "clang-format": "-i"}  # fmt: skip
@@ -113,6 +115,8 @@ def _named_by(words: Sequence[str], stdin: str) -> _Files:
     elif name == "dd":
         yield from _all("read", [word[3:] for word in rest if word.startswith("if=")])
         yield from _all("write", [word[3:] for word in rest if word.startswith("of=")])
+    elif name == "tar":
+        yield from _named_by_tar(rest)
     elif name == "find":
         found = found_by(words)
         yield from _all("remove", found) if "-delete" in rest else _all("read", found)
@@ -144,6 +148,14 @@ def _named_by_other(name: str, rest: Sequence[str]) -> _Files:
         else:
             is_path = name in _LISTING or (" " not in path and ("/" in path or "." in path))
             yield NamedFile(path, "read" if is_path else "mention")
+
+
+def _named_by_tar(rest: Sequence[str]) -> _Files:
+    words = [f"-{rest[0]}", *rest[1:]] if rest and rest[0].isalpha() else rest  # tar xzf
+    arguments = read_arguments(words, ("-f", "-C", "--file", "--directory"))
+    if arguments.value("-x", "--extract") is not None:
+        yield from _all("write", [arguments.value("-C", "--directory") or ""])
+    yield from _named_by_other("tar", rest)
 
 
 def _copied(name: str, arguments: Arguments) -> _Files:
@@ -180,6 +192,10 @@ def _named_by_git(rest: Sequence[str], stdin: str) -> _Files:
         files = _all("write", arguments.operands)
     elif subcommand == "checkout" and "--" in words:
         files = _all("write", words[words.index("--") + 1 :])
+    elif subcommand == "checkout":
+        files = _all("overwrite", arguments.operands)
+    elif subcommand == "clean" and not keeps_files:
+        files = _all("write", arguments.operands)  # not a removal: a folder's tracked files stay
     elif subcommand == "apply" and not keeps_files:
         files = _patched(stdin)
     else:

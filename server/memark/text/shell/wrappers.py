@@ -1,5 +1,6 @@
 """Programs that run another command on this machine."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -22,7 +23,7 @@ _WRAPPERS = {
     "flock": "-w -E --timeout",
     "exec": "-a",
     "xargs": "-I -n -P -L -d -a -E -s --max-args --max-procs --delimiter",
-    "npx": "-p --package",
+    "npx": "-p --package -c --call",
     "npm exec": "-p --package -w --workspace",
     "uvx": _UV,
     "uv run": _UV,
@@ -30,6 +31,7 @@ _WRAPPERS = {
     "pipx run": "--spec --python",
     "conda run": "-n -p --name --prefix",
     "dotenv": "-e -v -c",
+    "volta run": "--node --npm --pnpm --yarn --env",
     **dict.fromkeys(
         ("nohup", "setsid", "command", "builtin", "caffeinate", "xvfb-run", "busybox"), ""
     ),
@@ -42,6 +44,18 @@ _WITH_OPERAND = ("timeout", "gtimeout", "flock", "direnv exec")
 """These take one operand before the command."""
 _BEFORE_SUBCOMMAND = ("-C", "--dir", "--cwd", "--prefix", "--filter", "-F", "--directory")
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell")
+_AFTER_DASHES = ("mise", "fnm", "op", "doppler", "aws-vault")
+"""These run what follows `--`."""
+_PACKAGE_MANAGERS = ("pnpm", "yarn")
+"""These run a package's program if the first operand is no subcommand of their own."""
+_OWN_SUBCOMMANDS = ("exec", "dlx", "install", "rm", "unlink", "patch", "ls", "env")
+"""Only those that are wrappers, or have the name of a program, need to be told apart."""
+_INTERPRETERS = {
+    **dict.fromkeys(_SHELLS, ("-o -O", "-c -s -n -Command")),
+    **dict.fromkeys(("node", "tsx", "ts-node"), ("-r --import", "-e -p -c --eval --check")),
+    **dict.fromkeys(("source", "."), ("", "")),
+}
+"""Programs that run a file, with their options that take a value and those that run no file."""
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 
 
@@ -51,11 +65,17 @@ def wrapped(words: Sequence[str], piped: Sequence[str]) -> list[list[str]]:
     if name == "find":
         return _run_by_find(words)
     if name.rstrip("0123456789.") in ("python", "py"):
-        for at, word in enumerate(rest):
-            if word == "-m":
-                return [list(rest[at + 1 :])]
-            if word == "-c" or not (word.startswith("-") or rest[at - 1] in ("-X", "-W")):
-                break
+        return _run_by_python(rest)
+    if name in _INTERPRETERS:
+        with_value, without_file = map(str.split, _INTERPRETERS[name])
+        arguments = read_arguments(rest, with_value, stop_at_operand=True)
+        return _script(arguments.operands) if arguments.value(*without_file) is None else []
+    if name in _AFTER_DASHES and "--" in rest:
+        return [list(rest[rest.index("--") + 1 :])]
+    if name in _PACKAGE_MANAGERS:
+        inner = read_arguments(rest, _BEFORE_SUBCOMMAND, stop_at_operand=True).operands
+        if inner and inner[0] not in _OWN_SUBCOMMANDS:
+            return [inner]
     while name not in _WRAPPERS:
         rest = read_arguments(rest, _BEFORE_SUBCOMMAND, stop_at_operand=True).operands
         if not rest or not any(known.startswith(f"{name} ") for known in _WRAPPERS):
@@ -63,6 +83,8 @@ def wrapped(words: Sequence[str], piped: Sequence[str]) -> list[list[str]]:
         name, rest = f"{name} {rest[0]}", rest[1:]
     arguments = read_arguments(rest, _WRAPPERS[name].split(), stop_at_operand=True)
     inner = arguments.operands[name in _WITH_OPERAND :]
+    if inner and name in ("uvx", "uv tool run", "pipx run"):  # uvx 'black[d]==24.1'
+        inner[0] = re.split(r"[\[=<>~]", inner[0])[0]
     while inner and inner[0].partition("=")[0].isidentifier() and "=" in inner[0]:
         del inner[0]
     if not inner or (name == "command" and arguments.value("-v", "-V") is not None):
@@ -83,6 +105,11 @@ def script_of(words: Sequence[str], stdin: str) -> str | None:
     if name == "watch":
         arguments = read_arguments(words[1:], ("-n", "--interval"), stop_at_operand=True)
         return " ".join(arguments.operands)
+    if name == "trap":
+        return next(iter(read_arguments(words[1:]).operands), None)
+    if name == "npx":
+        with_value = _WRAPPERS[name].split()
+        return read_arguments(words[1:], with_value, stop_at_operand=True).value("-c", "--call")
     if name == "su":
         return read_arguments(words[1:], ("-c", "--command")).value("-c", "--command")
     if name not in _SHELLS:
@@ -106,6 +133,30 @@ def found_by(words: Sequence[str]) -> list[str]:
     is_flat = ("-maxdepth", "1") in pairwise(words)
     between = "/" if is_flat else "/**/"
     return [Glob(folder + between + name) for folder in folders for name in names or ["*"]]
+
+
+def _run_by_python(rest: Sequence[str]) -> list[list[str]]:
+    words = iter(rest)
+    for word in words:
+        letters, runs_module, module = word.partition("m")
+        if word in ("-X", "-W"):
+            next(words, None)
+        elif word == "-" or not word.startswith("-"):
+            return _script([word, *words])
+        elif word.startswith(("-X", "-W", "--")):
+            continue
+        elif "c" in letters:
+            break
+        elif runs_module:
+            return [[module, *words] if module else list(words)]
+    return []
+
+
+def _script(words: Sequence[str]) -> list[list[str]]:
+    """`bash deploy.sh prod` runs `./deploy.sh prod`."""
+    if not words or words[0] == "-":
+        return []
+    return [[words[0] if "/" in words[0] else f"./{words[0]}", *words[1:]]]
 
 
 def _run_by_find(words: Sequence[str]) -> list[list[str]]:

@@ -101,6 +101,8 @@ def _is_program(pattern: str, word: str) -> bool:
     """`deploy.sh` and `scripts/deploy.sh` both match `./scripts/deploy.sh`."""
     wanted = _program_path(pattern)
     names = _program_path(word).split("/")
+    if wanted in ("python", "pip"):  # also `pip3` and `python3.12`
+        return names[-1].rstrip("0123456789.") == wanted
     return _fits(wanted, "/".join(names[-wanted.count("/") - 1 :]))
 
 
