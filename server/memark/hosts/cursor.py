@@ -7,6 +7,7 @@ from typing import Any
 from memark.hosts.base import HOOK_SECONDS, Host
 from memark.hosts.events import Event, Payload, Subscription, storable
 from memark.hosts.instructions import existing, rules
+from memark.hosts.tool_calls import native_path
 from memark.text.types import Guard
 
 
@@ -63,8 +64,7 @@ class Cursor(Host):
     def working_folder(self, payload: Payload) -> str | None:
         match payload.fields.get("workspace_roots"):
             case [str(root), *_] if root:
-                # On Windows, Cursor gives the path of a URI: /c:/work.
-                return storable(root[1:] if os.name == "nt" and root[2:3] == ":" else root)
+                return storable(native_path(root))
         return super().working_folder(payload)
 
     def reply(self, event: Event, context: str, notice: str) -> dict[str, object]:
