@@ -58,3 +58,13 @@ async def test_a_reply_names_an_argument_that_was_ignored(world):
 def _changes(world, proposal):
     lines = world.op("proposals.diff", id=proposal)["diff"].split("\n")[2:]
     return [line for line in lines if line.startswith(("+", "-"))]
+
+
+async def test_an_empty_body_empties_the_text_unless_it_comes_with_triggers(world):
+    world.write("MEMORY.md", record(1, "## Generated\n\nRun make."))
+    async with running_agent(world) as agent:
+        emptied = await agent.propose("revise", id=mem(1), body="")
+        kept = await agent.propose("revise", id=mem(1), body="", paths=["gen/**"])
+        cleared = await agent.propose("revise", id="global", body="")
+    after = [world.op("proposals.diff", id=id)["after"] for id in (emptied, kept, cleared)]
+    assert ["Run make." in text for text in after] == [False, True, False]

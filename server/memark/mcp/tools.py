@@ -133,7 +133,7 @@ class _Tools:
         self,
         ctx: Context,
         id: Title,
-        body: Annotated[str, Field(max_length=5 * MAX_BODY_CHARS)] = "",
+        body: Annotated[str, Field(max_length=5 * MAX_BODY_CHARS)] | None = None,
         title: Title | None = None,
         tags: Tags | None = None,
         paths: Paths = None,
@@ -149,11 +149,13 @@ class _Tools:
         With the id "project" or "global", `body` is that whole notes file: read it first, as
         what you leave out is removed."""
         triggers = TriggerChanges(paths, commands, errors, guard)
+        if not body and (triggers.given or expires or cites):
+            body = None  # some models fill in every argument; by itself, "" empties the body
         return await self._serve(
             ctx,
             "memory_revise",
             lambda caller: work.revise(
-                caller, id, body or None, title, tags or (), triggers, expires, reason, cites
+                caller, id, body, title, tags or (), triggers, expires, reason, cites
             ),
         )
 
