@@ -57,7 +57,10 @@ def call_costs(size: int = 10_000, triggers: int = 500, runs: int = 15) -> dict[
                 lambda run: _shell(f"cd web && tool{run * 3 + 1} deploy | tail"), fires=True
             ),
             "output that brings a memory": cost(
-                lambda run: _shell(line, f"Error E{run * 3 + 2}X: no luck"), fires=True
+                lambda run: _shell("npm run build", f"Error E{run * 3 + 2}X: no luck"), fires=True
+            ),
+            "a failure, which is also searched for": cost(
+                lambda run: _shell(line, f"Error E{(runs + run) * 3 + 2}X: no luck"), fires=True
             ),
         }
         file.write_text(file.read_text().replace("packages/pkg498/", "edited/"))
@@ -115,7 +118,7 @@ def _cpu_of_children() -> float:
 
 def main() -> None:
     for case, ratio in call_costs().items():
-        print(f"{case:36}{ratio:4.1f} times a bare Python")
+        print(f"{case:40}{ratio:4.1f} times a bare Python")
 
 
 if __name__ == "__main__":

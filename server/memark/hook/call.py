@@ -36,11 +36,7 @@ class Call:
             finally:  # so that a failure can be answered
                 configured = self._read(data)
             if self._host and self._event:
-                handler = Handler
-                if self._event.is_tool_call:
-                    from memark.hook.tool_handler import ToolHandler
-
-                    handler = ToolHandler
+                handler = _handler_for(self._event)
                 self._handler = handler(layout, current, self._host, self._event, configured)
                 self._handler.handle(self._answer)
         except MemarkError as error:
@@ -103,6 +99,16 @@ class Call:
         elif self._event and self._event.kind == "before-tool":
             self._answer("", tr("Memark: no guard checked this call. {cause}", cause=cause), None)
         os.write(2, f"memark hook: {cause}\n".encode(errors="replace"))
+
+
+def _handler_for(event: Event) -> type[Handler]:
+    if event.is_tool_call:
+        from memark.hook.tool_handler import ToolHandler
+
+        return ToolHandler
+    from memark.hook.session_handler import SessionHandler
+
+    return SessionHandler
 
 
 def usage() -> str:

@@ -64,6 +64,8 @@ class _Worker:
 
 
 def _is_idle_prompt(arguments: Sequence[str], data: bytes) -> bool:
-    from memark.hook.idle_prompt import is_idle  # a tool call that ends early does not need it
+    if b'"tool_name"' in data:
+        return False
+    from memark.hook.idle_prompt import is_idle  # a tool call does not need it
 
     return is_idle(arguments, data)

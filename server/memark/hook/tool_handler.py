@@ -5,7 +5,6 @@ import os
 from memark.hook.handler import Answer, Handler
 from memark.hosts.base import HostLimits
 from memark.hosts.tool_calls import read_tool_call
-from memark.injection import lessons
 from memark.injection.budget import RemainingBudget, budget_chars
 from memark.injection.triggers import CallRequest, CallResponder, Response
 from memark.messages import tr
@@ -24,7 +23,7 @@ class ToolHandler(Handler):
         with open_sessions(self._layout, _WAIT_SECONDS, durable=False) as sessions:
             session = self._session(sessions)
             folder = (session and session.cwd) or event.cwd or os.getcwd()
-            self._refresh_with_cache(folder)
+            self._refresh_unless_current(folder)
             request = CallRequest(
                 call,
                 folder,
@@ -39,6 +38,8 @@ class ToolHandler(Handler):
             responder = CallResponder(self._index, self._settings, request)
             reminder = ""
             if session and call.output is not None:
+                from memark.injection import lessons  # not needed before a call
+
                 reminder = lessons.after_command(
                     self._layout,
                     self._settings,

@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-import threading
+from _thread import _local  # `threading.local`, without the time that importing `threading` takes
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -28,7 +28,7 @@ _SMALL_CACHE_KIB, _LARGE_CACHE_KIB = 2000, 20_000
 _MANY_FILES = 8
 
 
-class _PerThread(threading.local):
+class _PerThread(_local):
     connection: sqlite3.Connection | None = None
     path = ""
     """The file that this thread last opened or tried to open. Empty for an index in memory."""

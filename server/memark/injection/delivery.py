@@ -7,13 +7,13 @@ from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from memark.citations import results
 from memark.hosts.base import HostLimits
 from memark.index import filters, queries
 from memark.index.connection import Index
-from memark.injection import already_loaded, lessons, stale_paths
+from memark.injection import already_loaded, lessons
 from memark.injection.budget import RemainingBudget, budget_chars
 from memark.injection.reasons import Reason, Verdict
+from memark.injection.stamp import library_stamp
 from memark.injection.templates import words_for
 from memark.messages import trn
 from memark.sessions import database
@@ -143,11 +143,6 @@ def deliver(
         "notice",
     )
     return Delivery("", "none", silence="dry", stats=delivery.stats)
-
-
-def library_stamp(index: Index) -> str:
-    """A value that changes whenever a memory, or a warning on one, does."""
-    return f"{index.revision()}:{stale_paths.change_token(index.layout)}:{results.change_token(index.layout)}"
 
 
 def _state_owner(sessions: Sessions, session: Session | None, request: Request) -> Session | None:

@@ -20,7 +20,6 @@ from memark.messages import use_language
 from memark.search import topics
 from memark.sessions.sent import Extent, SentVersion
 from memark.sessions.titles import safe_name
-from memark.store.projects import root_at
 from memark.text.citations import MAX_CITATIONS, MAX_REFERENCE_CHARS, reference
 from memark.text.safety.escaping import escape, escape_line
 from memark.text.safety.invisible import strip_invisible
@@ -146,8 +145,11 @@ class Source:
         if not entries:
             return []
         newer = topics.superseded(self.index, entries)
-        stale = stale_paths(self.index.layout, entries, self._root)
-        cited = results.of_entries(self.index.layout, self._root, entries)
+        layout = self.index.layout
+        # Finding the checkout takes time, and most memories have nothing to check in it.
+        needs_root = stale_paths(layout, entries) or any(map(results.cites_of, entries))
+        stale = stale_paths(layout, entries, self._root) if needs_root else {}
+        cited = results.of_entries(layout, self._root, entries) if needs_root else {}
         noted = []
         for block in blocks:
             notes = [
@@ -166,6 +168,8 @@ class Source:
 
     @cached_property
     def _root(self) -> str | None:
+        from memark.store.projects import root_at
+
         return root_at(self.index.layout, self._cwd)
 
     @cached_property

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 _PATHS = ("Applies to: ", "适用于：")
 _DESCRIPTION = ("Applies only when this fits the task: ", "仅在任务符合以下描述时适用：")
-_PATHS_LINE = re.compile(rf"\n\n(?:{'|'.join(_PATHS)})(`.*)\Z")
-_DESCRIPTION_LINE = re.compile(rf"\A(?:{'|'.join(_DESCRIPTION)}).*\n\n")
+_PATHS_LINE = rf"\n\n(?:{'|'.join(_PATHS)})(`.*)\Z"
+_DESCRIPTION_LINE = rf"\A(?:{'|'.join(_DESCRIPTION)}).*\n\n"
 
 
 def paths_line(patterns: Sequence[str], document: str) -> str:
@@ -25,16 +25,16 @@ def description_line(description: str, document: str) -> str:
 
 
 def without(body: str) -> str:
-    return _DESCRIPTION_LINE.sub("", without_paths(body))
+    return re.sub(_DESCRIPTION_LINE, "", without_paths(body))
 
 
 def without_paths(text: str) -> str:
-    return _PATHS_LINE.sub("", text)
+    return re.sub(_PATHS_LINE, "", text)
 
 
 def paths_in(text: str) -> tuple[str, ...]:
     """The patterns of the line, without the YAML comments and brackets that 0.1.0 copied into it."""
-    line = _PATHS_LINE.search(text) if any(label in text for label in _PATHS) else None
+    line = re.search(_PATHS_LINE, text) if any(label in text for label in _PATHS) else None
     if not line or not re.fullmatch(r"`[^`]*`(?:, `[^`]*`)*", line[1]):
         return ()
     patterns, in_comment = [], False

@@ -9,10 +9,10 @@ BOM = b"\xef\xbb\xbf"
 _MAX_LINES_READ = 10_000
 _BLOCK = re.compile(rb"---[ \t]*\r?\n(.*?)^(?:---|\.\.\.)[ \t]*\r?(?:\n|\Z)", re.S | re.M)
 # mdformat takes front matter for a thematic break and a heading, and joins its lines into one.
-_FLATTENED = re.compile(
+_FLATTENED = (
     rb"_{70}\r?\n\r?\n## ((?:id|name|order|localOnly|linkedTo): [^\r\n]{0,5000})\r?(?:\n|\Z)"
 )
-_FLATTENED_FIELD = re.compile(r'(\w+): (?:"(.*?)"|(.*?))(?: (?=\w+: )|$)')
+_FLATTENED_FIELD = r'(\w+): (?:"(.*?)"|(.*?))(?: (?=\w+: )|$)'
 
 
 def body_start(data: bytes) -> int:
@@ -47,20 +47,20 @@ def inline_json(value: object, *, spaced: bool = False) -> str:
 
 def _block(data: bytes, start: int) -> re.Match[bytes] | None:
     """Text with an anchor in it is not front matter, even between two `---` lines."""
-    match = _BLOCK.match(data, start) or _FLATTENED.match(data, start)
+    match = _BLOCK.match(data, start) or re.compile(_FLATTENED).match(data, start)
     return match if match and b"\n<!-- memory:" not in match[0] else None
 
 
 def _lines(data: bytes) -> list[str]:
     match = _block(data.removeprefix(BOM), 0)
     lines = [line.decode(errors="replace") for line in match[1].splitlines()] if match else []
-    return _unflattened(lines[0]) if match and match.re is _FLATTENED else lines
+    return _unflattened(lines[0]) if match and match.re is not _BLOCK else lines
 
 
 def _unflattened(heading: str) -> list[str]:
     """mdformat has escaped Markdown's punctuation, and unescaped JSON's quotes and backslashes."""
     lines = []
-    for key, quoted, bare in _FLATTENED_FIELD.findall(re.sub(r"\\([^\w\s]|_)", r"\1", heading)):
+    for key, quoted, bare in re.findall(_FLATTENED_FIELD, re.sub(r"\\([^\w\s]|_)", r"\1", heading)):
         escaped = re.sub(r'"|\\(?!u[0-9a-f]{4})', r"\\\g<0>", quoted)
         lines.append(f"{key}: {bare}" if bare else f'{key}: "{escaped}"')
     return lines
