@@ -118,6 +118,23 @@ def test_a_purged_memory_has_no_title_in_the_log(world, agent):
     assert {memory["id"]: memory["title"] for memory in event["memories"]}[PNPM] is None
 
 
+def test_a_purge_erases_the_patterns_and_the_use_of_a_memory(world):
+    gone, kept = (world.op("add", title=title)["id"] for title in ("Gone", "Kept"))
+    with open_sessions(world.library.layout) as sessions:
+        sessions.record("one")
+        parts = [Part(gone, "command", "ssh vault", "whole"), Part(kept, "path", "*.py", "whole")]
+        sessions.log.add("one", "deny", 10, parts)
+    world.op("trash", ids=[gone], apply=True)
+    world.op("purge", ids=[gone])
+    assert "ssh vault" in str(world.op("sessions.log"))
+    world.op("purge", ids=[gone], apply=True)
+    (event,) = world.op("sessions.log")["events"]
+    assert [memory["pattern"] for memory in event["memories"]] == ["…", "*.py"]
+    assert b"ssh vault" not in (world.root / ".state/sessions.db").read_bytes()
+    with open_sessions(world.library.layout) as sessions:
+        assert list(sessions.log.uses()) == [kept]
+
+
 def test_the_log_is_bounded_and_ends_with_its_session(world, monkeypatch):
     monkeypatch.setattr(log, "MAX_EVENTS", 3)
     world.library.layout.create()

@@ -68,6 +68,7 @@ def connect(
     db = sqlite3.connect(path, timeout=wait, isolation_level=None)
     try:
         db.execute("PRAGMA synchronous = NORMAL")
+        db.execute("PRAGMA secure_delete = ON")  # or purged text could stay in free pages
         if not db.execute("PRAGMA user_version").fetchone()[0]:
             _create(db, tables, fill)
         if path != ":memory:":

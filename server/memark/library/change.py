@@ -46,6 +46,8 @@ class Change:
         """Actions to run after everything is written, while the lock is still held."""
         self.exact: dict[str, bytes | None] = {}
         """The exact bytes that each of these files should end up with. Undo sets them."""
+        self.purged: list[str] = []
+        """The ids of the memories that the sessions' log must forget once this is written."""
         self.repeatable = False
         """Whether the user still has the text that this adds, so that undo need not keep it."""
         self.direct = Steps()
@@ -73,6 +75,10 @@ class Change:
         if entry.team and entry.id not in self._staged:
             self._of_team[entry.id] = entry
         return self._staged.get(entry.id) or editable(self.index, entry)
+
+    def is_of_team(self, memory: Memory) -> bool:
+        """Whether this change has handed out the team's version of a memory."""
+        return memory.id in self._of_team
 
     def put(self, memory: Memory) -> Memory:
         """Stage a memory in this state, wherever it is now. Returns it with its folder resolved."""
@@ -117,6 +123,8 @@ class Change:
         else:
             self.remove(entry.id)
             self.tombstones[entry.id] = Tombstone(self.now, entry.text_digest)
+            if not meta_of(entry).revises:  # no session is sent a revision
+                self.purged.append(entry.id)
 
     @property
     def tombstones(self) -> dict[str, Tombstone]:

@@ -11,6 +11,8 @@ from memark.index.team import current, tables
 from memark.library.change import Change
 from memark.library.lifecycle import old_versions, team_copies, vanished
 from memark.messages import MemarkError, tr
+from memark.sessions import database
+from memark.sessions.store import open_sessions
 from memark.store import backups, settings, sidecars, transaction
 from memark.store.environment import locate
 from memark.store.layout import Layout
@@ -120,6 +122,8 @@ class Library:
             yield change
             backup = self._commit(change, check_lock, label)
             change.afterwards.append(partial(current.refresh, self.index, self.cwd))
+            if change.purged:
+                change.afterwards.append(partial(_erase_from_log, self.layout, change.purged))
             if backup and undoable:
                 change.afterwards.insert(
                     0, partial(backups.reclassify, self.layout, backup, "undo")
@@ -127,7 +131,7 @@ class Library:
             for action in change.afterwards:
                 try:
                     action()
-                except (OSError, sqlite3.OperationalError) as error:
+                except (OSError, sqlite3.DatabaseError) as error:
                     self._log_late_failure(error)
 
     @contextmanager
@@ -268,3 +272,9 @@ class Library:
                         cause=error.strerror,
                     ),
                 )
+
+
+def _erase_from_log(layout: Layout, ids: list[str]) -> None:
+    if os.path.exists(database.current_path(layout)):
+        with open_sessions(layout) as sessions, sessions.writing():
+            sessions.log.forget_memories(ids)

@@ -61,7 +61,7 @@ class Log:
         """Call it in the transaction that marks the text as sent, so that it costs no other commit."""
         added = self._db.execute(
             "INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?)",
-            [session, time.time(), kind, chars, json.dumps(parts, separators=(",", ":"))],
+            [session, time.time(), kind, chars, _dump(parts)],
         )
         self._db.execute("DELETE FROM log WHERE number <= ? - ?", [added.lastrowid, MAX_EVENTS])
         if kind in ("deny", "ask"):
@@ -77,6 +77,22 @@ class Log:
 
     def forget_expired_sessions(self) -> None:
         self._db.execute("DELETE FROM log WHERE session NOT IN (SELECT id FROM sessions)")
+
+    def forget_memories(self, ids: Iterable[str]) -> None:
+        """Erase the use of purged memories, and their patterns, which are a part of their text."""
+        gone = set(ids)
+        self._db.execute("PRAGMA secure_delete = ON")
+        self._db.executemany("DELETE FROM uses WHERE id = ?", ([key] for key in gone))
+        for number, stored in self._db.execute("SELECT number, parts FROM log").fetchall():
+            parts = [Part(*part) for part in json.loads(stored)]
+            erased = [
+                part._replace(pattern="…") if part.id in gone and part.pattern else part
+                for part in parts
+            ]
+            if erased != parts:
+                self._db.execute(
+                    "UPDATE log SET parts = ? WHERE number = ?", [_dump(erased), number]
+                )
 
     def of_session(self, session: str) -> list[Event]:
         return self._select("session = ?", session)
@@ -94,3 +110,7 @@ class Log:
             Event(at, kind, chars, [Part(*part) for part in json.loads(parts)])
             for at, kind, chars, parts in self._db.execute(query, [value])
         ]
+
+
+def _dump(parts: Sequence[Part]) -> str:
+    return json.dumps(parts, separators=(",", ":"))
