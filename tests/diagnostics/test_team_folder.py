@@ -39,6 +39,7 @@ def test_a_clean_folder_passes_and_no_library_is_made(world, write):
         (f"The token is {KEY}\n", "secret"),
         (f"---\ntoken: {KEY}\n---\n", "secret"),
         ("## Tests\n\nRun\u202e them.\n", "hidden-text"),
+        (record(7, "## Tests\n\nRun\u202e them.", dismissed=["hidden-text"]), "hidden-text"),
         ("## Tests\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> main\n", "merge-conflict"),
         (record(1, RULE, when={"paths": ["../up"]}), "bad-trigger"),
         (record(1, RULE, guard="deny"), "bad-trigger"),

@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from memark.api.table import call
+from memark.index.team import clones
 from memark.library.library import Library
 from memark.text import team_files
 from tests.support.team import GUARD, PNPM, Team
@@ -286,3 +287,14 @@ def test_a_host_without_notices_logs_who_changed_what(world, team):
     start = {"hook_event_name": "sessionStart", "conversation_id": "one", "cursor_version": "2"}
     world.run("hook", "cursor", input=json.dumps(start | {"workspace_roots": [str(world.project)]}))
     assert 'Writer added "Indent with tabs"' in world.run("errors").stdout
+
+
+def test_a_clone_is_kept_current_after_the_worktree_that_trusted_it_is_removed(world, team):
+    team.clone()
+    world.git("worktree", "add", "-q", worktree := world.project.with_name("worktree"))
+    world.library.cwd = str(worktree)
+    team.trust()
+    world.git("worktree", "remove", worktree)
+    assert [clone.root for clone in clones.all_trusted(world.library.layout)] == [
+        str(world.project.resolve())
+    ]

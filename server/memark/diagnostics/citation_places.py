@@ -10,7 +10,7 @@ from memark.citations.results import Status
 from memark.diagnostics import cited_code
 from memark.index import filters, orders
 from memark.library.library import Library
-from memark.library.lookup import find
+from memark.library.lookup import find_in_effect
 from memark.messages import MemarkError, tr
 from memark.text.citations import reference
 
@@ -46,7 +46,7 @@ def citations(
     if (id is None) == (path is None):
         raise MemarkError("bad-request", tr("Give either an id or a path."))
     if id is not None:
-        entries = [find(library.index, id)]
+        entries = [find_in_effect(library.index, id)]
     else:
         refresh(library.index, project := library.project())
         visible = filters.visible(project.key if project else None, time.time())

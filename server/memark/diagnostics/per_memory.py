@@ -9,7 +9,7 @@ from memark.diagnostics.registry import RULES
 from memark.index import filters, orders
 from memark.index.entry import Entry
 from memark.library.library import Library
-from memark.library.lookup import find
+from memark.library.lookup import find_in_effect
 from memark.messages import MemarkError, tr
 
 
@@ -75,10 +75,10 @@ def dismiss(library: Library, id: str, code: str) -> Health:
                 codes=", ".join(_dismissible_rules()),
             ),
         )
-    entry = find(library.index, id)
+    entry = find_in_effect(library.index, id)
     dismissals = list(rule.dismissals(library, entry))
     with library.change(tr("Mark as a false alarm")) as change:
-        memory = change.get(entry.id)
+        memory = change.get_in_effect(entry.id)
         dismissed = tuple(dict.fromkeys((*memory.meta.dismissed, *dismissals)))
         change.put(evolve(memory, meta=evolve(memory.meta, dismissed=dismissed)))
     if rule.refresh:

@@ -44,6 +44,8 @@ ANCHORED = Filter("anchor IS NOT NULL")
 LEGACY = Filter("anchor IS NULL")
 FIRST_OF_ITS_ID = Filter("id = anchor")
 """Anchored records, without the second live copy of a duplicated id."""
+EDITABLE = Filter("(id = anchor OR team IS NOT NULL)")
+"""Like `FIRST_OF_ITS_ID`, with any team memories that the rest of the filter selects."""
 DUPLICATED_ID = Filter(
     "shelf IS NULL AND anchor IN (SELECT anchor FROM records WHERE id != anchor)"
 )
@@ -66,11 +68,11 @@ REWORDED_AT_SOURCE = Filter(
     """key IN (SELECT old.key FROM records AS new CROSS JOIN records AS old
     WHERE new.shelf = 'inbox' AND new.revises IS NOT NULL AND new.origin_digest IS NOT NULL
     AND old.id = new.revises AND old.text_digest = new.revises_digest
-    AND old.text_digest != new.text_digest AND old.guard IS NULL)"""
+    AND old.text_digest != new.text_digest AND old.guard IS NULL AND old.team IS NULL)"""
 )
 """Imports whose source has a new text that waits in the inbox.
 
-A memory with a guard never counts, or an agent could lift the guard by editing the source.
+A team memory or one with a guard never counts, or an agent could lift it by editing the source.
 """
 
 _REPLACED = "SELECT key FROM team_copies WHERE clone = current_team()"

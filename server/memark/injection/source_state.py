@@ -24,11 +24,14 @@ class Checked(NamedTuple):
 
 
 def gone_from_source(index: Index, where: filters.Filter = filters.EVERYTHING) -> list[Entry]:
-    """The live memories whose section is gone, and about which the user has not decided."""
+    """The live memories whose section is gone, and about which the user has not decided.
+
+    One that the team has merged was moved on purpose, and is no longer the user's to decide about.
+    """
     gone = {(path, key) for path, found in load(index.layout).items() for key in found.gone}
     if not gone:
         return []
-    listed = filters.with_ids(key for _, key in gone) & filters.ACTIVE & where
+    listed = filters.with_ids(key for _, key in gone) & filters.ACTIVE & filters.WITH_TEAM & where
     return [
         entry
         for entry in index.select(listed, orders.IN_FILES)

@@ -39,9 +39,12 @@ def find(index: Index, memory_id: str, where: Filter | None = None) -> Entry:
 
 
 def find_in_effect(index: Index, memory_id: str) -> Entry:
-    """Like `find`, but a team memory comes before the user's live copy, since models get that one."""
+    """Like `find`, but a team memory comes before the user's copy, since models get that one.
+
+    A copy in the inbox comes first, so that it can be reviewed.
+    """
     entry = find(index, memory_id)
-    return entry if entry.shelf else index.in_effect(entry.id) or entry
+    return entry if entry.shelf == "inbox" else index.in_effect(entry.id) or entry
 
 
 def meta_of(entry: Entry) -> Meta:

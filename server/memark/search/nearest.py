@@ -15,7 +15,7 @@ def nearest(index: Index, entry: Entry, where: Filter, first: Entry | None = Non
 
     There is no threshold, because two sentences can contradict each other with few common words.
     """
-    where &= filters.STANDING & filters.ACTIVE & filters.FIRST_OF_ITS_ID
+    where &= filters.STANDING & filters.ACTIVE & filters.EDITABLE
     keys = [first.key] if first else []
     keys += [found.key for found in Ranking(index, parse(entry.text), where).best(SHOWN)]
     if len(set(keys)) < SHOWN:

@@ -19,7 +19,7 @@ from memark.library.change import Change
 from memark.library.destination import destination
 from memark.library.files import served
 from memark.library.library import Library
-from memark.library.lifecycle import moves
+from memark.library.lifecycle import inbox, moves
 from memark.library.lifecycle.shelf_state import back_in_inbox
 from memark.library.lookup import find, find_in_effect
 from memark.library.memories.editing import require_seen
@@ -32,6 +32,9 @@ from memark.team.changes import FileChange, file_change, no_repository
 from memark.text import team_writing
 from memark.text.ids import digest
 from memark.text.memory import Memory
+from memark.text.meta import Meta
+from memark.text.team_writing import TEAM_REMOVED
+from memark.text.triggers.changes import TriggerChanges
 from memark.text.types import TEAM_FOLDER, Home
 
 
@@ -71,6 +74,8 @@ def share(
             _require_shareable(change, memory, project, accept=accept)
             if memory.shelf:
                 moves.stage_acceptance(library, change, memory, destination(library, change), ())
+            if TEAM_REMOVED in memory.meta.dismissed:
+                _mark_taken_back(change, change.get(memory.id), is_taken=False)
             for_team = _for_team(memory, project)
             if (path := tree.put(for_team)) or memory.shelf:
                 shared.append(memory)
@@ -108,9 +113,30 @@ def take_back(library: Library, ids: Sequence[str], apply: bool = False) -> Shar
                         title=memory.title,
                     )
                 )
+            elif (own := change.index.get(memory.id)) and own.shelf is None:
+                warnings += _keep(change, change.editable(own), memory)
         files = tree.stage(change)
     result = outcome(taken, applied=apply)
     return Shared(**asdict(result), root=clone.root, files=files, versions=[], warnings=warnings)
+
+
+def _keep(change: Change, own: Memory, shared: Memory) -> Iterator[str]:
+    """The team's text may be newer than the author's copy, and may not have been reviewed."""
+    _mark_taken_back(change, own, is_taken=True)
+    triggers = TriggerChanges.between(own.meta, shared.meta)
+    if shared.text != own.text or triggers.given:
+        inbox.propose_revision(change, own, shared.text, Meta(tags=shared.meta.tags), triggers)
+        yield tr(
+            'The team\'s version of "{title}" differs from yours, so it goes to your inbox as a revision.',
+            title=own.title,
+        )
+
+
+def _mark_taken_back(change: Change, own: Memory, *, is_taken: bool) -> None:
+    """The mark is synced, so that no other device archives the copy when the removal is merged."""
+    others = [code for code in own.meta.dismissed if code != TEAM_REMOVED]
+    dismissed = (*others, TEAM_REMOVED) if is_taken else tuple(others)
+    change.put(evolve(own, meta=evolve(own.meta, dismissed=dismissed)))
 
 
 class _WorkingTree:

@@ -12,7 +12,10 @@ from memark.text.types import TEAM_FOLDER
 
 _SHARED_KEYS = ("guard", "when", "expires", "cites", "strength", "pinned", "enabled", "tags")
 """The keys that mean the same to everybody, with those that matter most to a reviewer first."""
-_PERSONAL_DISMISSALS = ("duplicate", "superseded")
+TEAM_REMOVED = "team-removed"
+"""In `dismissed`, this says that the user keeps a memory although the team removes it."""
+_PERSONAL_DISMISSALS = ("duplicate", "superseded", "source-gone", TEAM_REMOVED, "hidden-text")
+"""Hidden text is among them because the reviewers of a pull request cannot read it."""
 
 
 def for_team(meta: Meta) -> Meta:

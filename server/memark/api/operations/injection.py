@@ -21,7 +21,7 @@ from memark.injection.explain_prompt import explain_prompt
 from memark.injection.triggers import CallRequest, CallResponder
 from memark.library.destination import find_folder
 from memark.library.library import Library
-from memark.library.lookup import find
+from memark.library.lookup import find, find_in_effect
 from memark.messages import MemarkError, tr
 from memark.sessions.selection import ALL, Selection, default_selection
 from memark.sessions.store import Sessions, open_sessions
@@ -121,7 +121,7 @@ def inject(
             result,
             selection or (known.selection(settings) if known else default_selection(settings)),
             before.records if before else {},
-            [find(library.index, memory) for memory in why],
+            [find_in_effect(library.index, memory) for memory in why],
         )
         return result._replace(explanation=tuple(verdicts))
 
@@ -152,7 +152,7 @@ def _answer_call(
         response = responder.respond(sessions, preview=not deliver)
     verdicts = []
     if asked is not None:
-        entries = [find(index, memory) for memory in asked]
+        entries = [find_in_effect(index, memory) for memory in asked]
         verdicts = explain_call(index, call_request, responder, response, entries)
     text = response.refusal or response.text
     is_paused = "paused" in response.withheld.values()

@@ -21,11 +21,12 @@ _SHOWN_CHARS = 200
 
 
 def check(file: File) -> Iterator[Diagnostic]:
-    document = file.document
+    """In a team file it cannot be dismissed, or a pull request could vouch for its own hidden text."""
+    document, is_team = file.document, bool(file.source.team)
     for record in file.blocks_for_models:
         runs = _runs(document.data[record.start : record.end])
-        if runs and RULE.code not in record_meta(document, record).dismissed:
-            fixes, at = partial(_fixes, document, record), record.start
+        if runs and (is_team or RULE.code not in record_meta(document, record).dismissed):
+            fixes, at = partial(_fixes, document, record, is_team=is_team), record.start
             for start, end, text in runs:
                 yield Diagnostic(RULE.code, "warning", _message(text), at + start, at + end, fixes)
 
@@ -52,7 +53,7 @@ def _runs(content: bytes) -> tuple[tuple[int, int, str], ...]:
     )
 
 
-def _fixes(document: Document, record: Record) -> list[Fix]:
+def _fixes(document: Document, record: Record, *, is_team: bool) -> list[Fix]:
     text = document.data[record.start : record.end].decode()
     own_meta = split(text)[0] if record.id else None
     # Removing the characters must not join the text around them into an anchor or a `meta` line.
@@ -63,7 +64,7 @@ def _fixes(document: Document, record: Record) -> list[Fix]:
     start = record.start if visible.encode().strip() else record.anchor_start
     return [
         Fix(tr("Remove the invisible text from this memory"), [Edit(start, record.end, visible)]),
-        *false_alarm(document, record, RULE.code),
+        *([] if is_team else false_alarm(document, record, RULE.code)),
     ]
 
 
@@ -71,6 +72,6 @@ RULE: Rule = Rule(
     "hidden-text",
     check,
     check_memories=check_memories,
-    dismissals=lambda *_: [RULE.code],
+    dismissals=lambda _, entry: [] if entry.team else [RULE.code],
     blocks_team=True,
 )

@@ -51,7 +51,7 @@ def confirm(library: Library, id: str, version: str | None = None) -> Outcome:
     With the `version` from the list, this is refused as `stale` if the reasons have changed since.
     """
     with library.change(tr("confirm a memory")) as change:
-        memory = change.get(id)
+        memory = change.get_in_effect(id)
         found = {kind: list(kind.find(library, memory.id)) for kind in _kinds()}
         reasons = [reason for pairs in found.values() for _, reason in pairs]
         if reasons and version not in (None, _version(reasons)):

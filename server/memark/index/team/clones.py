@@ -78,11 +78,16 @@ def all_trusted(layout: Layout) -> list[Clone]:
 
 
 def note_seen(layout: Layout, clone: Clone) -> None:
-    """Record where a clone is, unless its recorded place is still right."""
+    """Record where a clone is, unless its recorded place is still right.
+
+    The main working tree is preferred, since it outlasts the others.
+    """
     known = clone_at(layout, str(load(layout, clone.id, "seen").get("root", "")))
     if not known or known.id != clone.id:
+        main = clone_at(layout, os.path.dirname(clone.git))
+        root = main.root if main and main.id == clone.id else clone.root
         with suppress(OSError):
-            save(layout, clone.id, "seen", {"root": clone.root})
+            save(layout, clone.id, "seen", {"root": root})
 
 
 def state_folder(layout: Layout) -> str:

@@ -69,8 +69,8 @@ def accept(
     """Accept memories from the inbox, into their own scope and folder or into the given ones.
 
     A proposal changes its target in place, unless `separately` turns a revision into a new memory.
-    The live memories in `replaces` are archived. With `versions`, a memory that has changed since
-    it was shown is refused.
+    The live memories in `replaces` are archived, or muted if they are the team's. With `versions`, a
+    memory that has changed since it was shown is refused.
     """
     _require_choice(ids, every=all)
     with staged(library, tr("accept"), apply=apply) as change:
@@ -270,7 +270,17 @@ def stage_acceptance(
     retired = [*(log for log in logs if log.shelf is None), *replaced]
     warnings = merging.scope_warnings(library.layout, replaced, live)
     warnings += merging.guard_warnings(replaced, live)
-    return _archive_as_replaced(change, retired, live.id), warnings
+    warnings += [_mute(change, old) for old in replaced if change.is_of_team(old)]
+    own = [old for old in retired if not change.is_of_team(old)]
+    return _archive_as_replaced(change, own, live.id), warnings
+
+
+def _mute(change: Change, shared: Memory) -> str:
+    change.put(evolve(shared, meta=evolve(shared.meta, enabled=False)))
+    return tr(
+        '"{title}" is a team memory, so it is muted for you. Your teammates still get it.',
+        title=shared.title,
+    )
 
 
 def _versions(change: Change, memories: Sequence[Memory]) -> list[str]:
@@ -308,7 +318,7 @@ def _shelve_all(
     library: Library, label: str, ids: Sequence[str], shelf: Shelf, *, apply: bool
 ) -> Outcome:
     with staged(library, label, apply=apply) as change:
-        moving = [memory for memory in chosen(change, ids) if memory.shelf != shelf]
+        moving = [memory for memory in _in_effect(change, ids) if memory.shelf != shelf]
         for memory in moving:
             change.put(shelve(change, memory, shelf))
     return outcome(moving, applied=apply)
@@ -340,8 +350,13 @@ def _on_shelf(
     return list(entries.values())
 
 
+def _in_effect(change: Change, ids: Sequence[str]) -> list[Memory]:
+    """Shelving the author's hidden copy of a team memory would look like removing that memory."""
+    return [own if own.shelf else change.get_in_effect(own.id) for own in chosen(change, ids)]
+
+
 def _live(change: Change, ids: Sequence[str]) -> list[Memory]:
-    memories = chosen(change, ids)
+    memories = _in_effect(change, ids)
     for memory in memories:
         if memory.shelf:
             raise MemarkError(
