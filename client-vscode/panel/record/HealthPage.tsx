@@ -19,7 +19,7 @@ export function HealthPage() {
   const [days, setDays] = useState("30");
   const { data, error } = useQuery("usage", { days: Number(days) }, ["library", "sessions"]);
   const periods = [
-    ...[7, 30, 90].map((count) => [String(count), t("The last {count} days", { count })] as const),
+    ...[7, 30, 90].map((count) => [String(count), t("The last {count} day|The last {count} days", { count })] as const),
     ["0", t("All of the record")] as const,
   ];
   if (!data) return <Page error={error}>{null}</Page>;
