@@ -252,7 +252,8 @@ def test_a_rule_for_some_files_says_which(world, source):
 def test_instructions_in_a_subfolder_apply_to_it(world, source, name, scope):
     world.git("init")
     bring(world, source(name, "## Language\n\nAll code here is Go."))
-    assert memories(world)["Language"]["when"]["paths"] == scope
+    title = scope[0].replace("/**", " › Language") if scope else "Language"
+    assert memories(world)[title]["when"]["paths"] == scope
     assert bring(world, world.project) == (0, 0, 1)
 
 

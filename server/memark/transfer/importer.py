@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Literal
 
 from attrs import evolve, frozen
@@ -17,7 +17,7 @@ from memark.text.ids import digest
 from memark.text.memory import outline
 from memark.text.types import Guard, Home, Shelf, When
 from memark.transfer import known_files, sources
-from memark.transfer.incoming import Batch, Incoming, Kind
+from memark.transfer.incoming import Batch, Incoming, Kind, require_count
 from memark.transfer.matching import Action, Decision, Reason
 from memark.transfer.writing import write_batch
 
@@ -77,17 +77,30 @@ def import_memories(
     apply: bool = False,
     plan: str | None = None,
     trust: bool = False,
+    paths: Sequence[str] | None = None,
 ) -> Imported:
-    """Import a file or folder at `path`, or `text`.
+    """Import a file or folder at `path`, several at `paths`, or `text`.
 
     An export arrives as it was. Other tools' files, and any file in a repository, go to the inbox
     and to their own project. `into`, `scope` and `folder` override that, and `trust` restores an
     export as it was even from a repository, with all of its project links.
     """
     library.require_anchors()
-    batch = _read(library, path, text, scoped=scope is None, trust=trust)
-    _redirect(library, batch, into, scope, folder)
-    _limit_links(library, batch, trust=trust, as_it_was=into != "inbox" and scope is None)
+    read = partial(_read, library, scoped=scope is None, trust=trust)
+    if paths is None:
+        batches = [read(path, text)]
+    elif path is None and text is None:
+        found = [read(name, None) for name in dict.fromkeys(paths)]
+        # An export is matched by stricter rules than other files, so it is written on its own.
+        batches = [batch for batch in found if batch.exact]
+        if others := [batch for batch in found if not batch.exact]:
+            batches.append(_joined(others))
+    else:
+        raise MemarkError("bad-request", tr("Give either a path or a text to import."))
+    for batch in batches:
+        _redirect(library, batch, into, scope, folder)
+        _limit_links(library, batch, trust=trust, as_it_was=into != "inbox" and scope is None)
+    whole = _joined(batches)
     placed = [
         (
             record.text,
@@ -97,14 +110,39 @@ def import_memories(
             record.meta.guard,
             record.meta.enabled,
         )
-        for record in batch.records
+        for record in whole.records
     ]
-    token = digest(repr([placed, batch.projects]))[:32]
+    token = digest(repr([placed, whole.projects]))[:32]
     if plan not in (None, token):
         raise MemarkError(
             "stale-plan", tr("The source has changed since the preview. Preview it again.")
         )
-    return _report(library, batch, write_batch(library, batch, apply), token, limit, apply)
+    decisions = [decision for batch in batches for decision in write_batch(library, batch, apply)]
+    return _report(library, whole, decisions, token, limit, apply)
+
+
+def _joined(batches: Sequence[Batch]) -> Batch:
+    """Make one batch of several. A file that two of them hold counts once."""
+    if len(batches) == 1:
+        return batches[0]
+    kinds = {batch.kind for batch in batches}
+    whole = Batch(kinds.pop() if len(kinds) == 1 else "markdown")
+    seen: set[str] = set()
+    real = cache(os.path.realpath)
+    for batch in batches:
+        files = [None if batch.exact else record.meta.origin for record in batch.records]
+        whole.records += [
+            record
+            for record, file in zip(batch.records, files, strict=True)
+            if not (file and real(file) in seen)
+        ]
+        seen.update(real(file) for file in files if file)
+        whole.folders += batch.folders
+        whole.projects = list(dict.fromkeys([*whole.projects, *batch.projects]))
+        whole.warnings = list(dict.fromkeys([*whole.warnings, *batch.warnings]))
+        whole.untrusted |= batch.untrusted
+    require_count(len(whole.records))
+    return whole
 
 
 def _read(

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define, evolve, frozen
 
 from memark.messages import MemarkError, tr
 from memark.text.citations import MAX_CITATIONS
+from memark.text.ids import digest
 from memark.text.memory import (
     MAX_BODY_CHARS,
     MAX_TAG_CHARS,
@@ -60,6 +61,28 @@ class Incoming:
     """Identifies the part of the source that it came from, so that a later import can match it."""
     reviewed: bool = True
     """If false, restoring the memory from the archive or the trash moves it to the inbox."""
+    package: str = ""
+    """What was put before the title to name the file's package, with its separator."""
+
+    def in_package(self, package: str) -> "Incoming":
+        """Start a section's title with its package, unless the title has that name or no room."""
+        title = outline(self.text).title
+        name = escape_reserved(" ".join(package.split()))
+        names = (name.casefold(), name.casefold().rpartition("/")[2])
+        has_name = title.partition(" › ")[0].casefold() in names
+        prefix = f"{name} › "
+        fits = self.text.startswith("## ") and len(prefix + title) <= MAX_TITLE_CHARS
+        if self.id or not name or has_name or not fits:
+            return self
+        return evolve(self, text=self.text.replace(" ", f" {prefix}", 1), package=prefix)
+
+    def without_package(self) -> "Incoming":
+        """The section as Memark 0.1.0 imported it, by which such an import is recognised."""
+        if not self.package:
+            return self
+        text = self.text.replace(f" {self.package}", " ", 1)
+        meta = evolve(self.meta, origin_digest=digest(text))
+        return evolve(self, text=text, meta=meta, package="")
 
 
 class FolderFacts(NamedTuple):

@@ -32,6 +32,15 @@ IN_A_PROJECT = (
 )
 TOOL_FOLDERS = {name.partition("/")[0] for name in IN_A_PROJECT if name.startswith(".")}
 
+_MANIFESTS = (
+    "package.json",
+    "pyproject.toml",
+    "Cargo.toml",
+    "go.mod",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+)
 _SERVER_MEMORY = "_npx/*/node_modules/@modelcontextprotocol/server-memory/dist/memory.json*"
 
 
@@ -121,6 +130,19 @@ def governed_folder(path: str) -> str:
         return ""
     parts = PurePath(os.path.realpath(folder)).relative_to(root).parts
     return "/".join(takewhile(lambda part: part not in TOOL_FOLDERS, parts))
+
+
+def package_of(path: str) -> str:
+    """The subfolder of a repository that a file is about: the one that it governs, or its package."""
+    if governed := governed_folder(path):
+        return governed
+    if not may_come_from_a_clone(path) or not (root := repository_of(os.path.dirname(path))):
+        return ""
+    inner = PurePath(os.path.realpath(os.path.dirname(path))).relative_to(root)
+    for folder in (inner, *inner.parents)[:-1]:
+        if any(os.path.isfile(os.path.join(root, folder, name)) for name in _MANIFESTS):
+            return folder.as_posix()
+    return ""
 
 
 def nested_source(path: str) -> str:

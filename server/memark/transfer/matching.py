@@ -101,7 +101,7 @@ class Matcher:
                 record = evolve(record, id=None)
             if record.id:
                 ids[record.id] = record.text
-            decision = self._decide(record, earlier.get(number, ()), batch.exact)
+            decision = self._decide_either_title(record, earlier.get(number, ()), batch.exact)
             # A library may contain the same text twice, and both ids must be imported.
             if decision.action == "add" and not batch.exact:
                 if (content := _content_of(record, record.home)) in contents:
@@ -115,6 +115,17 @@ class Matcher:
         families = self._earlier(batch.records).values()
         ids = {meta.revises or entry.id for family in families for entry, meta in family}
         return ids | {record.id for record in batch.records if record.id}
+
+    def _decide_either_title(
+        self, record: Incoming, earlier: Sequence[_Imported], exact: bool
+    ) -> Decision:
+        """A section that the library has without its package in the title stays that way."""
+        decision = self._decide(record, earlier, exact)
+        if decision.action == "skip" or not record.package:
+            return decision
+        plain = self._decide(record.without_package(), earlier, exact)
+        is_plain_here = plain.match and not plain.match.title.startswith(record.package)
+        return plain if plain.action == "skip" or is_plain_here else decision
 
     def _decide(self, record: Incoming, earlier: Sequence[_Imported], exact: bool) -> Decision:
         for entry, meta in earlier:
@@ -183,6 +194,10 @@ class Matcher:
             elsewhere = self._in_other_clones(origin, home.project if home else None)
             for imported in (*self._origins.get(origin, ()), *elsewhere):
                 families[imported.meta.revises or imported.entry.id].append(imported)
+            digests = {meta.origin_digest for family in families.values() for _, meta in family}
+            for number, record in parts.items() if digests else ():
+                if (plain := record.without_package()).meta.origin_digest in digests:
+                    parts[number] = plain
             found |= _pair(parts, families)
         return found
 

@@ -60,7 +60,8 @@ def propose_changes(library: Library, last: Mapping[str, Checked]) -> dict[str, 
         present = matcher.paired_ids(batch)
         for path, sections in read.items():
             gone = sorted({entry.id for entry in imported[path] if entry.shelf is None} - present)
-            checked[path] = Checked("", tuple(map(_short_digest, sections)), tuple(gone))
+            digests = dict.fromkeys(map(_short_digest, _with_either_title(sections)))
+            checked[path] = Checked("", tuple(digests), tuple(gone))
     return checked
 
 
@@ -98,7 +99,7 @@ def _withdraw_outdated(
     change: Change, entries: Sequence[Entry], batch: Batch, revisions: Sequence[Decision]
 ) -> None:
     """Remove each pending revision that the user has not edited, and whose text has left the file."""
-    current = {section.meta.origin_digest for section in batch.records}
+    current = {section.meta.origin_digest for section in _with_either_title(batch.records)}
     renewed = {decision.draft.id for decision in revisions if decision.draft}
     for entry in entries:
         meta = meta_of(entry)
@@ -106,6 +107,10 @@ def _withdraw_outdated(
         is_outdated = meta.origin_digest not in current and entry.id not in renewed
         if meta.revises and is_untouched and is_outdated:
             change.purge(entry)
+
+
+def _with_either_title(sections: Sequence[Incoming]) -> list[Incoming]:
+    return [*sections, *(section.without_package() for section in sections)]
 
 
 def _short_digest(section: Incoming) -> str:

@@ -158,6 +158,8 @@ class _Reader:
         home = Home()
         if path and records and self._scoped and not known_files.is_in(path, self._user_places):
             home = Home(self._project(os.path.dirname(path), batch))
+        if path and records and (package := known_files.package_of(path)):
+            records = [record.in_package(package) for record in records]
         return [_pending(record, path, home) for record in records]
 
     def _project(self, folder: str, batch: Batch) -> str | None:
@@ -188,7 +190,9 @@ def _read_json(text: str) -> Batch:
 
 def _pending(record: Incoming, path: str | None, home: Home) -> Incoming:
     meta, shelf = _with_origin(record, path), record.shelf or "inbox"
-    return Incoming(record.text, meta, record.id, home, shelf, reviewed=False)
+    return Incoming(
+        record.text, meta, record.id, home, shelf, reviewed=False, package=record.package
+    )
 
 
 def _with_origin(record: Incoming, path: str | None) -> Meta:

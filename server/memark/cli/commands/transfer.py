@@ -1,11 +1,14 @@
 """Commands for import and export."""
 
+import os
 import sys
 from functools import partial
+from pathlib import Path
 
 import click
 
 from memark.api.operations.transfer import read_text
+from memark.cli import completion
 from memark.cli.console import Console, Json, command, say, short_path, styled
 from memark.cli.options import yes_option
 from memark.cli.render import diff_lines
@@ -15,12 +18,15 @@ from memark.text.types import When
 
 
 @command("import")
-@click.argument("path", required=False)
+@click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="[PATH]...")
+@click.option("--all", "every", is_flag=True, help="Import everything that is listed without PATH.")
 @click.option("--inbox", "into", flag_value="inbox", help="Put everything in the inbox for review.")
 @click.option("--live", "into", flag_value="live", help="Make everything live without review.")
 @click.option("--project", "scope", flag_value="project", help="Import into the current project.")
 @click.option("--global", "scope", flag_value="global", help="Import as global memories.")
-@click.option("--folder", help="Put the memories in this folder.")
+@click.option(
+    "--folder", help="Put the memories in this folder.", shell_complete=completion.folders
+)
 @click.option(
     "--trust", is_flag=True, help="Restore your own export as it was, even from a repository."
 )
@@ -38,22 +44,40 @@ from memark.text.types import When
 )
 @yes_option
 def import_memories(
-    console: Console, path: str | None, triggers: bool, yes: bool, **choices: object
+    console: Console,
+    paths: tuple[str, ...],
+    every: bool,
+    triggers: bool,
+    yes: bool,
+    **choices: object,
 ) -> None:
-    """Import an export, a Markdown file or folder, or another tool's memory.
+    """Import exports, Markdown files or folders, or other tools' memory.
 
     Without PATH, this lists what can be imported from this project and this machine.
     Use - to read from stdin.
     """
     if triggers:
-        if path is not None:
+        if paths or every:
             raise click.UsageError(tr("--triggers takes no path."))
         _convert(console, yes)
         return
-    if path is None:
-        console.show(console.call("import.discover"), _say_found)
-        return
-    source = {"text": read_text(sys.stdin.buffer)} if path == "-" else {"path": path}
+    if every and paths:
+        raise click.UsageError(tr("Give either paths or --all."))
+    if "-" in paths and len(paths) > 1:
+        raise click.UsageError(tr("- cannot be combined with other paths."))
+    source: Json
+    if paths == ("-",):
+        source = {"text": read_text(sys.stdin.buffer)}
+    elif len(paths) == 1 and console.interactive and not yes:
+        source = {"paths": _offer_found(console, paths[0]) or paths}
+    elif paths:
+        source = {"paths": paths}
+    else:
+        found = console.call("import.discover")
+        if not every or not (found["sources"] or console.as_json):
+            console.show(found, _say_found)
+            return
+        source = {"paths": _readable(found["sources"])}
     run = partial(console.call, "import", **source, **choices)
     preview = {} if yes else run()
     console.confirm(
@@ -115,8 +139,33 @@ def _convert(console: Console, yes: bool) -> None:
     console.confirm(preview, describe, apply, yes=yes, needed=bool(ids))
 
 
-def _say_found(found: Json) -> None:
-    for source in found["sources"]:
+def _offer_found(console: Console, path: str) -> list[str]:
+    """For a project's folder, offer the agents' files in it. Returns them if the user agrees."""
+    folder = Path(os.path.realpath(path))
+    if folder != Path.cwd() and not os.path.exists(folder / ".git"):
+        return []
+    inside = [
+        source
+        for source in console.call("import.discover")["sources"]
+        if folder in Path(source["path"]).parents and not source["problem"]
+    ]
+    if not inside:
+        return []
+    _say_sources(inside)
+    question = tr("Import only these agents' files, instead of every Markdown file in the folder?")
+    return _readable(inside) if click.confirm(question, default=True, err=True) else []
+
+
+def _readable(sources: list[Json]) -> list[str]:
+    """The paths of the sources that can be imported. Each of the others gets a warning."""
+    for source in sources:
+        if source["problem"]:
+            say(source["problem"], err=True, fg="yellow")
+    return [source["path"] for source in sources if not source["problem"]]
+
+
+def _say_sources(sources: list[Json]) -> None:
+    for source in sources:
         click.echo(
             f"{styled(short_path(source['path']), fg='cyan')}  {styled(source['kind'], dim=True)}"
         )
@@ -128,8 +177,14 @@ def _say_found(found: Json) -> None:
         )
         about = source["project"] and tr("Project: {name}.", name=source["project"])
         say("    " + (source["problem"] or " ".join(filter(None, (counts, about)))))
+
+
+def _say_found(found: Json) -> None:
+    _say_sources(found["sources"])
     if found["sources"]:
         say(tr("To preview one, run: memark import PATH"), dim=True)
+        if sys.stdout.isatty():
+            say(tr("To preview all of them, run: memark import --all"), dim=True)
     else:
         say(tr("No memory files from other tools were found. Name a file or folder to import."))
 
