@@ -10,9 +10,10 @@ from memark.index.redacted import for_model
 from memark.search.bm25 import Ranking
 from memark.search.exact import promote
 from memark.search.neighbours import in_context
-from memark.search.query import parse
+from memark.search.query import MAX_QUERY_CHARS, parse
 from memark.search.relevance import Subject
 from memark.search.snippets import Highlighter, Range
+from memark.search.typos import with_near_words
 from memark.store.settings import Settings
 
 
@@ -33,13 +34,17 @@ def search(
     where: Filter = EVERYTHING,
     limit: int = 10,
     prefix: bool = False,
+    typos: bool = False,
 ) -> list[Hit]:
     """The best records for a query, among those that match `where`.
 
-    With `prefix`, the last word may be unfinished. Secrets are masked in snippets.
+    With `prefix`, the last word may be unfinished. With `typos`, an unknown word finds the words
+    that are spelled nearly like it. Secrets are masked in snippets.
     """
     parsed = parse(query, settings.synonyms, prefix=prefix)
     with index.reading():
+        if typos:
+            parsed = with_near_words(index, parsed, query[:MAX_QUERY_CHARS])
         ranking = Ranking(index, parsed, where)
         found = ranking.best(limit)
         subject = Subject(parsed)

@@ -94,7 +94,13 @@ def search(
         conditions.append(filters.in_scope(here.key if here else None))
     where = filters.all_of(conditions)
     hits = engine.search(
-        library.index, library.settings(), query, where=where, limit=limit, prefix=prefix
+        library.index,
+        library.settings(),
+        query,
+        where=where,
+        limit=limit,
+        prefix=prefix,
+        typos=True,
     )
     entries = [hit.entry for hit in hits]
     topics = topics_of(library.index, entries, certain=None if all_topics else 0)
