@@ -55,12 +55,11 @@ def undo(library: Library, apply: bool = False, plan: str | None = None) -> Undo
         originals, manifest = backups.load(done[-1])
         reversal = _Reversal(change, originals, manifest["results"], done[-1])
         reversal.plan(Steps.from_json(manifest["steps"]))
-        titles = reversal.titles()
+        # Staging replaces the steps that would erase a memory, so they are counted before it.
+        titles, count = reversal.titles(), reversal.count()
         if apply:
             reversal.stage(repeatable=manifest.get("repeatable", False))
             change.afterwards.append(partial(backups.reclassify, library.layout, done[-1], "write"))
-    whole_files = sum(is_markdown(step.path) for step in reversal.steps.files)
-    count = len({step.id for step in reversal.steps.records}) + whole_files
     files = [*(step.path for step in reversal.steps.files), *reversal.steps.headers]
     paths = [library.layout.absolute(path) for path in dict.fromkeys(files) if is_markdown(path)]
     return Undone(apply, manifest["label"], latest, count, reversal.skipped, titles, paths)
@@ -108,6 +107,10 @@ class _Reversal:
         for path in done.vacated:
             if path in self._untouched:
                 self.steps.headers[path] = front_matter.read(self._originals[path] or b"")
+
+    def count(self) -> int:
+        whole_files = sum(is_markdown(step.path) for step in self.steps.files)
+        return len({step.id for step in self.steps.records}) + whole_files
 
     def titles(self) -> list[str]:
         contents = {step.id: step.before or step.after or "" for step in self.steps.records}
