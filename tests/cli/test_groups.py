@@ -6,7 +6,7 @@ from memark.cli.main import command_line
 
 
 def test_the_help_lists_each_command_once_and_whole_under_a_section(world):
-    shown = world.run("--help").stdout
+    shown = world.run("--help-all").stdout
     assert "Start here:" in shown and "Other:" not in shown and "..." not in shown.split("\n", 1)[1]
     for name in command_line().commands:
         assert shown.count(f"\n  {name}  ") == 1

@@ -112,8 +112,13 @@ class Console:
             say(message, err=True, fg="yellow")
 
     @property
+    def on_screen(self) -> bool:
+        """Whether the user reads the output. A script's output stays the same between releases."""
+        return not self.as_json and sys.stdout.isatty()
+
+    @property
     def interactive(self) -> bool:
-        return not self.as_json and sys.stdin.isatty() and sys.stdout.isatty()
+        return self.on_screen and sys.stdin.isatty()
 
 
 def command(

@@ -11,13 +11,27 @@ from memark.messages import tr
 
 _OPTION = re.compile(r"--?[A-Za-z][A-Za-z0-9_-]*(=\S*)?")
 _AS_JSON = "memark.json"
+_LIST_ALL = "memark.list-all"
 
 
 class Root(click.Group):
-    """Lists its commands by section, and also accepts `--json` before a command's name."""
+    """Lists the daily commands or all by section, and accepts `--json` before a command's name."""
 
-    def __init__(self, *given: Any, sections: Mapping[str, Sequence[str]], **named: Any) -> None:
+    def __init__(
+        self, *given: Any, daily: Sequence[str], sections: Mapping[str, Sequence[str]], **named: Any
+    ) -> None:
         super().__init__(*given, **named)
+        self.params.append(
+            click.Option(
+                ["--help-all"],
+                is_flag=True,
+                is_eager=True,
+                expose_value=False,
+                callback=_show_all_commands,
+                help="Show every command and exit.",
+            )
+        )
+        self._daily = daily
         self._sections = sections
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -35,8 +49,10 @@ class Root(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         listed = {name for names in self._sections.values() for name in names}
         others = sorted(self.commands.keys() - listed)
-        widest = max(map(len, self.commands))
-        for heading, names in (*self._sections.items(), ("Other", others)):
+        list_all = ctx.meta.get(_LIST_ALL)
+        sections = {**self._sections, "Other": others} if list_all else {"Commands": self._daily}
+        widest = max(len(name) for names in sections.values() for name in names)
+        for heading, names in sections.items():
             rows = [
                 (name.ljust(widest), self.commands[name].get_short_help_str(limit=200))
                 for name in names
@@ -44,6 +60,11 @@ class Root(click.Group):
             if rows:
                 with formatter.section(heading):
                     formatter.write_dl(rows)
+        if not list_all:
+            formatter.write_paragraph()
+            formatter.write_text(
+                "Run memark --help-all for the rest, such as sync, share and doctor."
+            )
 
 
 class Listing(click.Group):
@@ -55,7 +76,8 @@ class Listing(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         args = _move_json_after_command(args)
-        if not args or (args[0].startswith("-") and args[0] not in ctx.help_option_names):
+        is_option = args and args[0].startswith("-") and args[0] not in ctx.help_option_names
+        if is_option or not (args or ctx.resilient_parsing):  # completion offers the commands
             args = [self._default, *args]
         return super().parse_args(ctx, args)
 
@@ -99,6 +121,13 @@ class Command(click.Command):
 def echo_error(code: str, message: str) -> None:
     """Print the error object that `--json` gives in place of a result."""
     click.echo(json.dumps({"error": {"code": code, "message": message}}, ensure_ascii=False))
+
+
+def _show_all_commands(ctx: click.Context, _option: click.Parameter, given: bool) -> None:
+    if given and not ctx.resilient_parsing:
+        ctx.meta[_LIST_ALL] = True
+        click.echo(ctx.get_help())
+        ctx.exit()
 
 
 def _move_json_after_command(args: list[str]) -> list[str]:

@@ -10,6 +10,7 @@ import click
 
 from memark.cli.groups import Root
 
+_DAILY = "setup status add import review list search show edit set trash undo"
 _SECTIONS = {
     "Start here": "setup status add import connect review inject",
     "Find and change": "list search show edit set move duplicate merge undo history",
@@ -31,6 +32,7 @@ _MODULES = (
 
 @click.group(
     cls=Root,
+    daily=_DAILY.split(),
     sections={heading: names.split() for heading, names in _SECTIONS.items()},
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Run memark COMMAND --help for details. With --json, a command prints one JSON object.",
@@ -50,6 +52,12 @@ def command_line(wanted: str | None = None) -> click.Group:
     return memark
 
 
+def _wanted_command() -> str | None:
+    if "_MEMARK_COMPLETE" in os.environ:  # the last word may be an unfinished command's name
+        return next(iter(os.environ.get("COMP_WORDS", "").split()[1:-1]), None)
+    return next(iter(sys.argv[1:]), None)
+
+
 def run() -> None:
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # the parent process closed it
@@ -58,7 +66,7 @@ def run() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        commands = command_line(next(iter(sys.argv[1:]), None))
+        commands = command_line(_wanted_command())
         # On Windows, click would expand $VAR, ~ and * in text, which can put a secret in a memory.
         commands(prog_name="memark", windows_expand_args=False)
     finally:

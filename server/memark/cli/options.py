@@ -7,11 +7,14 @@ from typing import Any
 import click
 
 from memark.api.table import OPERATIONS
+from memark.cli import completion
 from memark.cli.console import Console
 from memark.messages import tr
 
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
-ids_argument = click.argument("ids", nargs=-1, required=True, metavar="ID...")
+ids_argument = click.argument(
+    "ids", nargs=-1, required=True, metavar="ID...", shell_complete=completion.ids
+)
 
 
 def choices(operation: str, field: str) -> click.Choice[str]:
@@ -50,7 +53,11 @@ def trigger_options(function: Callable[..., None]) -> Callable[..., None]:
 def destination_options(function: Callable[..., None]) -> Callable[..., None]:
     """Add the options that name a folder and a scope, and pass them to the command as `to`."""
 
-    @click.option("--folder", help='The folder, which is created if needed. Use "" for no folder.')
+    @click.option(
+        "--folder",
+        help='The folder, which is created if needed. Use "" for no folder.',
+        shell_complete=completion.folders,
+    )
     @click.option("--project", is_flag=True, help="Put it in the current project.")
     @click.option(
         "--project-key",

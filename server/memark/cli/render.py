@@ -27,10 +27,9 @@ def visible(text: str, **style: object) -> str:
 def memory_lines(memory: Json) -> Iterator[str]:
     yield visible(memory["title"], bold=True)
     shelves = {"inbox": tr("in the inbox"), "archive": tr("archived"), "trash": tr("in the trash")}
-    strengths = {"rule": tr("rule"), "preference": tr("preference"), "fact": tr("fact")}
     facts = [
         memory["id"],
-        strengths[memory["strength"]],
+        strength_name(memory["strength"]),
         shelves.get(memory["shelf"]),
         scope_of(memory),
         memory["folder"] and tr("folder {name}", name=memory["folder"]),
@@ -61,6 +60,10 @@ def memory_lines(memory: Json) -> Iterator[str]:
             ),
             fg="yellow",
         )
+
+
+def strength_name(strength: str) -> str:
+    return {"rule": tr("rule"), "preference": tr("preference"), "fact": tr("fact")}[strength]
 
 
 def _proposer(memory: Json) -> str | None:

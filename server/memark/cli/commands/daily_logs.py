@@ -1,5 +1,6 @@
 """Commands for daily logs, notes, reflections and links to files."""
 
+import re
 import sys
 from functools import partial
 from itertools import groupby
@@ -22,6 +23,11 @@ _project_option = click.option(
 @click.argument("words", nargs=-1, required=True, metavar="TEXT")
 def log(console: Console, words: tuple[str, ...]) -> None:
     """Add an entry to today's log for this project. Use - to read it from stdin."""
+    if re.fullmatch("(mem|blk)_[0-9a-f]+", given := " ".join(words)):
+        advice = tr("To see a memory's versions, run: memark history {id}", id=given)
+        if console.interactive:
+            raise click.UsageError(advice)
+        say(advice, err=True, fg="yellow")
     console.show(console.call("journal.log", note=_text(words)), _say_written)
 
 

@@ -2,6 +2,7 @@
 
 import click
 
+from memark.cli import completion
 from memark.cli.console import Console, Json, command, say
 from memark.cli.groups import Listing
 from memark.cli.options import yes_option
@@ -25,7 +26,7 @@ def create_folder(console: Console, name: str) -> None:
 
 
 @command("rename", folders)
-@click.argument("folder")
+@click.argument("folder", shell_complete=completion.folders)
 @click.argument("name")
 def rename_folder(console: Console, folder: str, name: str) -> None:
     """Rename a folder."""
@@ -33,14 +34,16 @@ def rename_folder(console: Console, folder: str, name: str) -> None:
 
 
 @command("reorder", folders)
-@click.argument("names", nargs=-1, required=True, metavar="FOLDER...")
+@click.argument(
+    "names", nargs=-1, required=True, metavar="FOLDER...", shell_complete=completion.folders
+)
 def reorder_folders(console: Console, names: tuple[str, ...]) -> None:
     """Put these folders first, in this order."""
     console.show(console.call("folders.reorder", folders=names), _say_folders)
 
 
 @command("delete", folders)
-@click.argument("folder")
+@click.argument("folder", shell_complete=completion.folders)
 @click.option(
     "--trash",
     is_flag=True,

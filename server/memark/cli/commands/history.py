@@ -2,6 +2,7 @@
 
 import click
 
+from memark.cli import completion
 from memark.cli.console import Console, Json, command, local_time, say
 from memark.cli.options import yes_option
 from memark.cli.render import diff_lines
@@ -9,7 +10,7 @@ from memark.messages import tr
 
 
 @command()
-@click.argument("memory_id", metavar="ID")
+@click.argument("memory_id", metavar="ID", shell_complete=completion.ids)
 @click.option("--restore", "number", type=int, metavar="N", help="Go back to version N.")
 @yes_option
 def history(console: Console, memory_id: str, number: int | None, yes: bool) -> None:

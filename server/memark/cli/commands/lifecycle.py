@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from memark.cli import completion
 from memark.cli.console import Console, Json, command, say
 from memark.cli.options import destination_options, ids_argument, yes_option
 from memark.cli.render import (
@@ -29,7 +30,7 @@ _from_option = click.option(
 
 
 @command()
-@click.argument("ids", nargs=-1, metavar="ID...")
+@click.argument("ids", nargs=-1, metavar="ID...", shell_complete=completion.ids)
 @click.option(
     "--all",
     "every",
@@ -43,6 +44,7 @@ _from_option = click.option(
     multiple=True,
     metavar="ID",
     help="Archive this live memory, which the accepted one replaces.",
+    shell_complete=completion.ids,
 )
 @click.option(
     "--separately", is_flag=True, help="Accept a revision as a new memory, and keep the original."
@@ -73,7 +75,7 @@ def accept(
 
 
 @command()
-@click.argument("ids", nargs=-1, metavar="ID...")
+@click.argument("ids", nargs=-1, metavar="ID...", shell_complete=completion.ids)
 @_from_option
 @yes_option
 def reject(console: Console, ids: tuple[str, ...], origin: str | None, yes: bool) -> None:
@@ -124,7 +126,7 @@ def restore(console: Console, ids: tuple[str, ...], to: Json, yes: bool) -> None
 
 
 @command()
-@click.argument("ids", nargs=-1, metavar="ID...")
+@click.argument("ids", nargs=-1, metavar="ID...", shell_complete=completion.ids)
 @click.option("--all", "every", is_flag=True, help="Empty the trash.")
 @click.option(
     "--older-than",

@@ -1,8 +1,11 @@
 """Commands that add, show, list and change memories."""
 
+import sys
+
 import click
 
 from memark.api import maintenance
+from memark.cli import completion
 from memark.cli.console import Console, Json, command, say, short_id, styled
 from memark.cli.editor import edited
 from memark.cli.options import destination_options, ids_argument, trigger_options, yes_option
@@ -11,10 +14,12 @@ from memark.cli.render import (
     joined,
     memory_lines,
     proposal_heading,
+    scope_of,
     shelf_notes,
     visible,
 )
 from memark.messages import tr, trn
+from memark.text.memory import outline
 from memark.text.types import TRIGGER_KINDS
 
 _STRENGTHS = ["rule", "preference", "fact"]
@@ -34,10 +39,18 @@ _expires_option = click.option(
 
 
 @command()
-@click.argument("title")
-@click.option("--body", default="", help="The text below the title, in Markdown.")
-@click.option("--tag", "tags", multiple=True, help="A tag. Repeat it for more.")
-@click.option("--folder", help="The folder, which is created if needed.")
+@click.argument("title", required=False)
+@click.option("--body", default="", help="The text below the title, in Markdown. Use - for stdin.")
+@click.option(
+    "--tag",
+    "tags",
+    multiple=True,
+    help="A tag. Repeat it for more.",
+    shell_complete=completion.tags,
+)
+@click.option(
+    "--folder", help="The folder, which is created if needed.", shell_complete=completion.folders
+)
 @click.option("--project", is_flag=True, help="Save it for the current project only.")
 @click.option("--pin", "pinned", is_flag=True, help="Pin it to the top of lists.")
 @click.option(
@@ -46,19 +59,53 @@ _expires_option = click.option(
 @trigger_options
 @_cite_option
 @_expires_option
-def add(console: Console, **fields: object) -> None:
-    """Add a memory."""
+def add(console: Console, title: str | None, body: str, **fields: object) -> None:
+    """Add a memory. Without a title, write it in $EDITOR."""
 
     def describe(added: Json) -> None:
-        say(added["id"])
+        if console.on_screen:
+            _say_added(console.call("show", id=added["id"]))
+        else:
+            say(added["id"])
         for warning in added["warnings"]:
             say(warning, err=True, fg="yellow")
 
-    console.show(console.call("add", **fields), describe)
+    if title is None and not console.interactive:
+        raise click.MissingParameter(param_hint="'TITLE'", param_type="argument")
+    if body == "-":
+        from memark.api.operations.transfer import read_text  # this loads every importer
+
+        body = read_text(sys.stdin.buffer)
+    if title is not None:
+        console.show(console.call("add", title=title, body=body, **fields), describe)
+        return
+    with edited(f"## \n\n{body}".rstrip("\n")) as draft:
+        if not draft.strip("# \t\n"):
+            say(tr("The text is empty, so nothing was added."))
+            return
+        title, body = _title_and_body(draft.strip())
+        added = console.call("add", title=title, body=body, **fields)
+    describe(added)
+
+
+def _title_and_body(text: str) -> tuple[str, str]:
+    """The first line that has text is the title, whether or not it is a heading."""
+    title, level, body_at = outline(text)
+    if not level:
+        title, _, body = text.partition("\n")
+        return title, body
+    return (title, text[body_at:]) if title else _title_and_body(text[body_at:])
+
+
+def _say_added(memory: Json) -> None:
+    added = tr('Added "{title}" ({scope}).', title=memory["title"], scope=scope_of(memory))
+    click.echo(visible(added, fg="green"))
+    _title, *facts = memory_lines(memory | {"body": ""})
+    click.echo("\n".join(facts))
 
 
 @command()
-@click.argument("memory_id", metavar="ID")
+@click.argument("memory_id", metavar="ID", shell_complete=completion.ids)
 def show(console: Console, memory_id: str) -> None:
     """Show a memory. The start of its id is enough."""
 
@@ -79,13 +126,21 @@ def show(console: Console, memory_id: str) -> None:
 @click.option(
     "--in", "shelf", type=click.Choice(["live", "inbox", "archive", "trash"]), default="live"
 )
-@click.option("--folder", help='List only this folder. Use "" for memories in no folder.')
+@click.option(
+    "--folder",
+    help='List only this folder. Use "" for memories in no folder.',
+    shell_complete=completion.folders,
+)
 @click.option(
     "--project", "scope", flag_value="project", help="List only the current project's memories."
 )
 @click.option("--global", "scope", flag_value="global", help="List only global memories.")
 @click.option(
-    "--tag", "tags", multiple=True, help="List only memories with this tag. Repeat it for more."
+    "--tag",
+    "tags",
+    multiple=True,
+    help="List only memories with this tag. Repeat it for more.",
+    shell_complete=completion.tags,
 )
 @click.option("--strength", type=click.Choice(_STRENGTHS), help="List only this strength.")
 @click.option(
@@ -110,26 +165,15 @@ def list_memories(console: Console, **filters: object) -> None:
     """List memories. By default, those of every project."""
 
     def describe(page: Json) -> None:
-        kinds = {
-            "revision": tr("revision"),
-            "conflict": tr("sync conflict"),
-            "file": tr("file rewrite"),
-        }
-        for item in page["items"]:
-            notes = [
-                kinds.get(item["proposal"]),
-                item["projectName"],
-                item["team"] and tr("team"),
-                item["folder"],
-                any(item["when"].values()) and tr("triggered"),
-                item["guard"] and tr("guard: {guard}", guard=item["guard"]),
-                item["pinned"] and tr("pinned"),
-                not item["enabled"] and tr("disabled"),
-                item["expired"] and tr("expired"),
-            ]
-            line = f"{styled(short_id(item['id']), fg='cyan')}  {visible(item['title'])}"
-            note = joined(notes)
-            click.echo(f"{line}  {visible(f'({note})', dim=True)}" if note else line)
+        if console.on_screen and page["items"]:
+            from memark.cli.table import print_table  # rich is slow to import
+
+            print_table(page["items"], [_notes(item, triggers=False) for item in page["items"]])
+        else:
+            for item in page["items"]:
+                line = f"{styled(short_id(item['id']), fg='cyan')}  {visible(item['title'])}"
+                note = _notes(item, triggers=True)
+                click.echo(f"{line}  {visible(f'({note})', dim=True)}" if note else line)
         say(tr("{shown} of {total}", shown=len(page["items"]), total=page["total"]), dim=True)
         if filters["shelf"] == "live":
             if waiting := console.call("list", shelf="inbox", limit=0)["total"]:
@@ -149,12 +193,36 @@ def list_memories(console: Console, **filters: object) -> None:
     console.warn_of_unread_files()
 
 
+def _notes(item: Json, *, triggers: bool) -> str:
+    kinds = {
+        "revision": tr("revision"),
+        "conflict": tr("sync conflict"),
+        "file": tr("file rewrite"),
+    }
+    notes = [
+        kinds.get(item["proposal"]),
+        item["projectName"],
+        item["team"] and tr("team"),
+        item["folder"],
+        triggers and any(item["when"].values()) and tr("triggered"),
+        triggers and item["guard"] and tr("guard: {guard}", guard=item["guard"]),
+        item["pinned"] and tr("pinned"),
+        not item["enabled"] and tr("disabled"),
+        item["expired"] and tr("expired"),
+    ]
+    return joined(notes)
+
+
 @command()
-@click.argument("memory_id", metavar="ID")
+@click.argument("memory_id", metavar="ID", shell_complete=completion.ids)
 @click.option("--title", help="The new title.")
 @click.option("--body", help="The text below the title, in Markdown.")
 @click.option(
-    "--tag", "tags", multiple=True, help='Replace the tags. Repeat it for more, or use "" for none.'
+    "--tag",
+    "tags",
+    multiple=True,
+    help='Replace the tags. Repeat it for more, or use "" for none.',
+    shell_complete=completion.tags,
 )
 @yes_option
 def edit(
@@ -201,8 +269,10 @@ def edit(
     type=click.Choice([*_STRENGTHS, "auto"]),
     help="Use auto to infer it from the wording again.",
 )
-@click.option("--tag", "add_tags", multiple=True, help="Add a tag.")
-@click.option("--untag", "remove_tags", multiple=True, help="Remove a tag.")
+@click.option("--tag", "add_tags", multiple=True, help="Add a tag.", shell_complete=completion.tags)
+@click.option(
+    "--untag", "remove_tags", multiple=True, help="Remove a tag.", shell_complete=completion.tags
+)
 @trigger_options
 @_cite_option
 @_expires_option
@@ -244,7 +314,7 @@ def move(console: Console, ids: tuple[str, ...], to: Json) -> None:
 
 
 @command()
-@click.argument("memory_id", metavar="ID")
+@click.argument("memory_id", metavar="ID", shell_complete=completion.ids)
 def duplicate(console: Console, memory_id: str) -> None:
     """Copy a memory under a new id."""
     console.show(console.call("duplicate", id=memory_id), lambda added: say(added["id"]))

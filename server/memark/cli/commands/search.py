@@ -2,6 +2,7 @@
 
 import click
 
+from memark.cli import completion
 from memark.cli.console import Console, Json, command, say, short_id, styled
 from memark.cli.groups import Listing
 from memark.cli.options import yes_option
@@ -14,9 +15,13 @@ from memark.messages import tr, trn
 @click.option(
     "--in", "shelf", type=click.Choice(["live", "inbox", "archive", "trash"]), default="live"
 )
-@click.option("--folder", help="Search only this folder.")
+@click.option("--folder", help="Search only this folder.", shell_complete=completion.folders)
 @click.option(
-    "--tag", "tags", multiple=True, help="Find only memories with this tag. Repeat it for more."
+    "--tag",
+    "tags",
+    multiple=True,
+    help="Find only memories with this tag. Repeat it for more.",
+    shell_complete=completion.tags,
 )
 @click.option("--archived", is_flag=True, help="Also search the archive.")
 @click.option("--disabled", is_flag=True, help="Also find disabled memories.")
@@ -92,8 +97,8 @@ def list_topics(console: Console) -> None:
 
 
 @command("separate", topics)
-@click.argument("memory_id", metavar="ID")
-@click.argument("others", metavar="[OTHER]...", nargs=-1)
+@click.argument("memory_id", metavar="ID", shell_complete=completion.ids)
+@click.argument("others", metavar="[OTHER]...", nargs=-1, shell_complete=completion.ids)
 def separate(console: Console, memory_id: str, others: tuple[str, ...]) -> None:
     """Mark a memory as not being on the same topic as the others."""
     console.show(

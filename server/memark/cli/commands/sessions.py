@@ -2,6 +2,7 @@
 
 import click
 
+from memark.cli import completion
 from memark.cli.console import Console, Json, command, local_time, say, short_id, styled
 from memark.cli.groups import Listing
 from memark.cli.render import limit_name, visible
@@ -14,10 +15,20 @@ _session_option = click.option(
     help="The session's id. By default, the latest session.",
 )
 _folder_option = click.option(
-    "--folder", "folders", multiple=True, metavar="NAME", help="A folder. Repeat it for more."
+    "--folder",
+    "folders",
+    multiple=True,
+    metavar="NAME",
+    help="A folder. Repeat it for more.",
+    shell_complete=completion.folders,
 )
 _memory_option = click.option(
-    "--memory", "memories", multiple=True, metavar="ID", help="One memory. Repeat it for more."
+    "--memory",
+    "memories",
+    multiple=True,
+    metavar="ID",
+    help="One memory. Repeat it for more.",
+    shell_complete=completion.ids,
 )
 _all_option = click.option(
     "--all", "everywhere", is_flag=True, help="Apply to every session, including new ones."

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import click
 
+from memark.cli import completion
 from memark.cli.console import Console, Json, command
 from memark.cli.groups import Listing
 from memark.cli.options import yes_option
@@ -25,7 +26,7 @@ def list_tags(console: Console) -> None:
 
 
 @command("rename", tags)
-@click.argument("tag")
+@click.argument("tag", shell_complete=completion.tags)
 @click.argument("name")
 @yes_option
 def rename_tag(console: Console, tag: str, name: str, yes: bool) -> None:
@@ -43,7 +44,7 @@ def rename_tag(console: Console, tag: str, name: str, yes: bool) -> None:
 
 
 @command("delete", tags)
-@click.argument("tag")
+@click.argument("tag", shell_complete=completion.tags)
 @yes_option
 def delete_tag(console: Console, tag: str, yes: bool) -> None:
     """Remove a tag from every memory."""
