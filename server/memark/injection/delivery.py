@@ -58,6 +58,8 @@ class Request(NamedTuple):
     note: str = ""
     """A line for the model about what the hook did with the prompt."""
     cwd: str | None = None
+    own_proposals: bool = True
+    """Whether the reader is known to be the session's own agent, so it may see what it proposed."""
 
 
 class Stats(NamedTuple):
@@ -354,9 +356,11 @@ class _Composer:
         request = self._request
         budget = RemainingBudget(self._chars, request.limits)
         note = f"\n{self._note}" if self._note else ""
-        return lessons.own_proposals(
-            self._index, self._settings, request.session, request.project, budget
-        ) + (note if budget.share(note) <= lessons.MAX_SHARE else "")
+        author = request.session if request.own_proposals else None
+        proposals = lessons.own_proposals(
+            self._index, self._settings, author, request.project, budget
+        )
+        return proposals + (note if budget.share(note) <= lessons.MAX_SHARE else "")
 
     def _snapshot_stats(self, made: "Snapshot") -> Stats:
         newer = [block.newer for block in made.whole if block.newer]

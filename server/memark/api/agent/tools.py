@@ -37,7 +37,15 @@ def context(caller: Caller, seen: str | int | None) -> str:
         marker = str(seen) if seen else None
         may_be_new = not marker and caller.connection.lookup.is_process(session.id)
         sessions.inherit_default(session.id, library.settings(), renew=may_be_new)
-        request = Request(session.id, key, limits, fresh=not marker, seen=marker, cwd=library.cwd)
+        request = Request(
+            session.id,
+            key,
+            limits,
+            fresh=not marker,
+            seen=marker,
+            cwd=library.cwd,
+            own_proposals=False,  # one server can serve subagents and later conversations
+        )
         # The caller may be a subagent, and must not use up its parent's next update.
         hooked = bool(session.title and host and host.takes_updates)
         return replies.context(
