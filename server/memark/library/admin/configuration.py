@@ -126,9 +126,9 @@ def _descriptions() -> dict[str, str]:
         "language": tr("The language of messages. auto follows the editor or the system."),
         "anchors": tr("Give new records ids. When off, logs and notes are plain Markdown."),
         "anchorOnSave": tr("Add missing anchors when an editor saves a library file."),
-        "maxChars": tr("The maximum number of characters in one injection."),
+        "maxChars": tr("The limit, in characters, that the budget of an injection is a share of."),
         "injectRatio": tr(
-            "The share of maxChars that full memories can fill. The remaining memories are sent as titles."
+            "The share of maxChars that an injection can fill, titles included. The rest is not used."
         ),
         "promptChars": tr(
             "The number of characters for memories that match a prompt. 0 sends none."
