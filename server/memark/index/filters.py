@@ -160,6 +160,11 @@ def with_titles(titles: Iterable[str]) -> Filter:
     return _listed("title", titles)
 
 
+def titled(title: str) -> Filter:
+    """Records with this title, in any letter case."""
+    return Filter("casefold(title) = ?", (title.casefold(),))
+
+
 def in_paths(paths: Iterable[str]) -> Filter:
     return _listed("path", paths)
 

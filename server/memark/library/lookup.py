@@ -1,4 +1,4 @@
-"""Finding a memory by its id, and turning an index entry into a `Memory` that can be changed."""
+"""Finding a memory by its id or title, and turning an index entry into a `Memory` that can be changed."""
 
 from attrs import evolve
 
@@ -10,32 +10,59 @@ from memark.messages import MemarkError, tr
 from memark.text.memory import Memory
 from memark.text.meta import Meta, read_line
 
+_SHOWN_CANDIDATES = 10
+
 
 def find(index: Index, memory_id: str, where: Filter | None = None) -> Entry:
-    """Find a memory by its id or by a unique prefix of it. `mem_` may be left out.
+    """Find a memory by its id, by a unique prefix of it, or by its title. `mem_` may be left out.
 
-    Only the records that match `where` are considered. Without it, a team memory is found too, unless
-    the user has a copy of it.
+    With `where`, only those records are considered, and only by id, so that an error quotes no stored
+    text to a model. Without it, a team memory is found too, unless the user has a copy of it.
     """
-    where = where or filters.UNSHADOWED & filters.WITH_ALL_OF_TEAM
+    among = where or filters.UNSHADOWED & filters.WITH_ALL_OF_TEAM
     if not (given := memory_id.strip().lower()):
         raise MemarkError("unknown-id", tr("The id is empty."))
-    prefixes = [given] if given.startswith(("mem_", "blk_")) else [f"mem_{given}", f"blk_{given}"]
+    is_id = given.startswith(("mem_", "blk_"))
+    prefixes = [given] if is_id else [f"mem_{given}", f"blk_{given}"]
     found = [
         entry
         for prefix in prefixes
-        for entry in index.select(filters.with_id_prefix(prefix) & where, limit=3)
+        if prefix[4:]
+        for entry in index.select(filters.with_id_prefix(prefix) & among, limit=_SHOWN_CANDIDATES)
     ]
+    by_title = where is None and not is_id
+    titled = _titled(index, memory_id, among) if by_title else []
+    found = list({entry.key: entry for entry in (*titled, *found)}.values())
     own = {entry.id for entry in found if not entry.team}
     found = [entry for entry in found if not (entry.team and entry.id in own)]
-    if not found or not prefixes[0][4:]:
-        raise MemarkError("unknown-id", tr("No memory has the id {id}.", id=memory_id[:80]))
+    name = memory_id[:80]
+    if not found and by_title:
+        raise MemarkError("unknown-id", tr("No memory has the id or the title {id}.", id=name))
+    if not found:
+        raise MemarkError("unknown-id", tr("No memory has the id {id}.", id=name))
     if len(found) > 1:
-        raise MemarkError(
-            "ambiguous-id",
-            tr("Several ids start with {id}. Give a longer prefix.", id=memory_id[:80]),
+        problem = (
+            tr('Several memories are named "{name}". Give the id of one.', name=name)
+            if titled
+            else tr("Several ids start with {id}. Give a longer prefix.", id=name)
         )
+        candidates = () if where else map(_candidate, found[:_SHOWN_CANDIDATES])
+        raise MemarkError("ambiguous-id", "\n".join([problem, *candidates]))
     return found[0]
+
+
+def _titled(index: Index, title: str, among: Filter) -> list[Entry]:
+    """The memories with this title. Those in the trash count only if there is no other."""
+    named = filters.titled(" ".join(title.split())) & among
+    kept = index.select(named & ~filters.having(shelf="trash"), limit=_SHOWN_CANDIDATES)
+    return kept or index.select(named, limit=_SHOWN_CANDIDATES)
+
+
+def _candidate(entry: Entry) -> str:
+    shelves = {"inbox": tr("in the inbox"), "archive": tr("archived"), "trash": tr("in the trash")}
+    scope = tr("project {name}", name=entry.project) if entry.project else tr("global")
+    place = ", ".join(filter(None, (scope, shelves.get(entry.shelf or ""))))
+    return f"  {entry.id}  {entry.title[:80]} ({place})"
 
 
 def find_in_effect(index: Index, memory_id: str) -> Entry:

@@ -107,7 +107,7 @@ def _say_added(memory: Json) -> None:
 @command()
 @click.argument("memory_id", metavar="ID", shell_complete=completion.ids)
 def show(console: Console, memory_id: str) -> None:
-    """Show a memory. The start of its id is enough."""
+    """Show a memory. Name it by its title, or by the start of its id."""
 
     def describe(memory: Json) -> None:
         click.echo("\n".join(memory_lines(memory)))
