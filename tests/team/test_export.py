@@ -171,3 +171,19 @@ def test_exported_text_is_not_sent_to_a_host_that_loads_it(world, write):
     assert (sent("codex"), sent("gemini")) == ([False, False], [True, True])
     world.op("edit", id=mem(5), body="On Mondays.")
     assert sent("codex") == [True, False]
+
+
+def test_an_exported_memory_is_sent_with_its_warning_once_its_code_changes(world):
+    world.git("init", "-q")
+    (code := world.project / "cart.py").write_text("def total():\n    return 1\n")
+    added = world.op("add", title="Tax", body="It comes last.", project=True, cites=["cart.py"])
+    world.op("share", ids=[added["id"]], apply=True)
+    world.op("team.export", apply=True)
+
+    def sent():
+        return world.op("inject", session="one", host="codex", all=True, deliver=True)["text"]
+
+    assert "It comes last." not in sent()
+    code.write_text("def total():\n    return 2\n")
+    assert "Stale citation: cart.py" in sent()
+    assert sent() == ""

@@ -9,17 +9,20 @@ from memark.hosts.instructions import is_within
 from memark.hosts.tool_calls import ToolCall
 from memark.index.connection import Index
 from memark.index.entry import Entry
-from memark.index.filters import GLOBAL, Filter, unedited_imports, with_titles
+from memark.index.filters import CITING, GLOBAL, Filter, unedited_imports, with_ids, with_titles
 from memark.text import applies_to
 
 _BLOCK_START = "<!-- memark:begin"
 
 
-def loaded_already(index: Index, condition: Filter, own_files: tuple[str, ...]) -> set[str]:
+def loaded_already(
+    index: Index, condition: Filter, own_files: tuple[str, ...], cwd: str | None = None
+) -> set[str]:
     """The ids of the unedited imports and the exported memories whose text is in one of `own_files` now.
 
     A project's memory is recognised in any clone, on any device. A global memory is recognised
-    only in the file that it came from, so that a repository cannot stop it from being sent.
+    only in the file that it came from, so that a repository cannot stop it from being sent. One that
+    is stale in the checkout at `cwd` is left out, since the host's file has no warning.
     """
     if not own_files:
         return set()
@@ -27,7 +30,18 @@ def loaded_already(index: Index, condition: Filter, own_files: tuple[str, ...]) 
     raw = {path: read_start(path).decode("utf-8-sig", "replace") for path in own_files}
     texts = {path: _words(text) for path, text in raw.items() if imports}
     found = {entry.id for entry in imports if _is_in(entry, texts)}
-    return found | _exported_in(index, condition, raw.values())
+    found |= _exported_in(index, condition, raw.values())
+    return found - _stale(index, condition & with_ids(found), cwd) if found and cwd else found
+
+
+def _stale(index: Index, condition: Filter, cwd: str) -> set[str]:
+    if not (citing := index.select(condition & CITING)):
+        return set()
+    from memark.citations import results  # most memories cite nothing
+    from memark.store.projects import root_at
+
+    checked = results.of_entries(index.layout, root_at(index.layout, cwd), citing)
+    return {key for key, found in checked.items() if any(one.is_stale for one in found.values())}
 
 
 def loaded_by_call(

@@ -312,7 +312,9 @@ class _Composer:
         An update would otherwise tell the model that those no longer apply.
         """
         own_files = self._request.limits.own_files
-        loaded = already_loaded.loaded_already(self._index, self._condition, own_files) - set(sent)
+        loaded = already_loaded.loaded_already(
+            self._index, self._condition, own_files, self._request.cwd
+        ) - set(sent)
         self._condition &= filters.without_ids(loaded)
         self._stats = self._stats._replace(loaded_by_host=len(loaded))
 

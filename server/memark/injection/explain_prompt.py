@@ -56,7 +56,7 @@ def explain_prompt(
     ]
     keys = filters.with_keys(entry.key for entry in entries)
     visible_ids, loaded_ids = (set(index.column("id", where & keys)) for where in (visible, loaded))
-    host_loads = loaded_already(index, loaded & keys, request.limits.own_files)
+    host_loads = loaded_already(index, loaded & keys, request.limits.own_files, request.cwd)
 
     def obstacle(entry: Entry) -> str:
         if entry.id not in visible_ids:

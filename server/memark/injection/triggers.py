@@ -205,7 +205,7 @@ class CallResponder:
             loaded = set(self._index.column("id", chosen))
         own_files = registry.host_limits(request.limits.host, request.folder).own_files
         withheld: dict[str, Withheld] = dict.fromkeys(
-            loaded_already(self._index, chosen, own_files), "host-loads"
+            loaded_already(self._index, chosen, own_files, request.folder), "host-loads"
         )
         for block in self._blocks:
             before = sent.get(block.entry.id)

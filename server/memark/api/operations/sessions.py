@@ -311,7 +311,9 @@ def _view(
         project = project_at(library.layout, session.cwd)
         own_files = registry.host_limits(session.host, session.cwd).own_files
         condition = selected(selection, project.key if project else session.project, time.time())
-        condition &= filters.without_ids(loaded_already(library.index, condition, own_files))
+        condition &= filters.without_ids(
+            loaded_already(library.index, condition, own_files, session.cwd)
+        )
         count, folder_count = queries.count_with_folders(library.index, condition)
         state = None if last and last.dry else sessions.sent_state(session.id)
         sent = _sent(library.index, condition, count, state, registry.find(session.host))
