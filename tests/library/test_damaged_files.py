@@ -61,6 +61,30 @@ def test_a_memory_that_is_cut_off_reaches_no_model_and_can_be_restored(
     assert (world.titles(), world.titles("trash")) == (["Added meanwhile", *before], [])
 
 
+@pytest.mark.parametrize("decision", ["restore", "trash"])
+@pytest.mark.parametrize("anchored", [True, False], ids=["anchored", "legacy"])
+@pytest.mark.parametrize("end", [b"", b"\xe9\x99", b"\xe9\0\0"])
+def test_a_cut_may_end_inside_a_character_or_in_nul_bytes(world, end, anchored, decision):
+    texts = ["## First\n", "## 部署\n\n周五不要部署，除非 CTO 同意\n"]
+    blocks = [record(n, text.strip()) for n, text in enumerate(texts, 1)] if anchored else texts
+    file = indexed(world, *blocks)
+    cut(file, "，")
+    file.write_bytes(file.read_bytes() + end)
+    assert missing(world) == [(["部署"], True)]
+    assert ("First" in sent(world), "周五" in sent(world)) == (True, False)
+    (checked,) = world.op("check")["files"]
+    assert "cut-off" in [problem["code"] for problem in checked["problems"]]
+    world.op(f"missing.{decision}", apply=True)
+    assert (missing(world), world.titles()) == ([], ["First", "部署"])
+    assert ("周五" in sent(world), "CTO" in sent(world)) == (True, decision == "restore")
+
+
+def test_a_last_character_in_another_encoding_is_no_cut(world):
+    file = indexed(world, record(1, "## Lunch"))
+    file.write_bytes(file.read_bytes() + "\nAt the café".encode("latin-1"))
+    assert (missing(world), "caf" in sent(world)) == ([], False)
+
+
 def test_the_user_can_keep_the_shortened_text(world):
     cut(indexed(world, record(1, RULE)), "on Friday")
     assert "cut off" in world.run("list").stderr

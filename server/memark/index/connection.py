@@ -115,8 +115,10 @@ class Index(Records):
         """Stop tracking vanished records that have been dealt with."""
         with self.writing() as db:
             # The next refresh decides again whether these files' records are cut off.
-            stale = [(entry.path,) for entry in self.cut_off()]
-            db.executemany("UPDATE files SET signature = '', digest = '-' WHERE path = ?", stale)
+            db.execute(
+                """UPDATE files SET signature = '', digest = '-' WHERE path IN
+                (SELECT path FROM records WHERE invalid AND text = '' AND team IS NULL)"""
+            )
             db.execute(
                 "DELETE FROM vanished WHERE coalesce(anchor, id) IN (SELECT value FROM json_each(?))",
                 [json.dumps(list(ids))],

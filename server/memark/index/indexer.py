@@ -16,7 +16,7 @@ from memark.index.history import HistoryWriter, Writer
 from memark.index.old_versions import OldVersions
 from memark.index.schema import ENTRY_COLUMNS
 from memark.index.team.copies import link_copies
-from memark.index.truncation import Truncation
+from memark.index.truncation import Truncation, readable_part
 from memark.store import files
 from memark.store.conflict_copies import original_by_name, original_of
 from memark.store.layout import Layout, Place, implied_home, place_of
@@ -129,7 +129,8 @@ class Indexer:
         elif place.kind == "copy":
             document = Document(data, "conflict", (), (Problem("conflict-copy", 1, 0, 0),))
         elif document is None or document.data != data or document.legacy:
-            document = parse(data, single=place.kind == "reflection")
+            single = place.kind == "reflection"
+            document = readable_part(self._db, path, parse(data, single=single), single=single)
         # After a crash, some file systems leave a file at its old size but full of NUL bytes.
         if readable and not data.removeprefix(front_matter.BOM).strip(b"\0 \t\r\n"):
             self._note_missing(path)

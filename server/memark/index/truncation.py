@@ -5,12 +5,38 @@ agrees" into "Never deploy on Friday". What is left still parses, so only the in
 record's earlier text, can notice.
 """
 
+import codecs
 import sqlite3
 from collections import defaultdict
 
 from memark.index.entry import Entry
+from memark.index.schema import ENTRY_COLUMNS
 from memark.text.ids import new_id
-from memark.text.parser import Document
+from memark.text.parser import Document, parse
+
+
+def without_torn_end(data: bytes) -> bytes:
+    """The data without the NUL bytes or the part of a character that a cut can leave at its end."""
+    data = data.rstrip(b"\0")
+    decoder = codecs.getincrementaldecoder("utf-8")("ignore")
+    decoder.decode(data[-3:])
+    return data.removesuffix(decoder.getstate()[0])
+
+
+def readable_part(
+    db: sqlite3.Connection, path: str, document: Document, *, single: bool
+) -> Document:
+    """Give a file its records if it is invalid UTF-8 only because known text was cut off."""
+    intact = without_torn_end(document.data)
+    if intact == document.data or not (part := parse(intact, single=single)).records:
+        return document
+    last = part.content(part.records[-1]).rstrip()
+    query = " UNION ALL ".join(
+        f"SELECT {ENTRY_COLUMNS} FROM {table} WHERE path = ?1" for table in ("records", "vanished")
+    )
+    if any(entry.content.startswith(last) for entry in map(Entry._make, db.execute(query, [path]))):
+        return document._replace(records=part.records)
+    return document
 
 
 class Truncation:

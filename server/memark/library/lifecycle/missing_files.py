@@ -7,6 +7,7 @@ from attrs import evolve, frozen
 
 from memark.index.connection import Index
 from memark.index.entry import Entry
+from memark.index.truncation import without_torn_end
 from memark.library.change import Change
 from memark.library.library import Library
 from memark.library.lifecycle import vanished
@@ -103,7 +104,7 @@ def _take(library: Library, change: Change, path: str | None) -> list[Entry]:
 
 
 def _clear_damage(library: Library, path: str | None, *, remove_cut_blocks: bool) -> None:
-    """Empty the files that are full of NUL bytes, and remove what is left of a cut legacy block.
+    """Remove NUL bytes, half a character, and what is left of a cut legacy block.
 
     This is a change of its own, since one change cannot both replace a file and put records in it.
     """
@@ -111,7 +112,7 @@ def _clear_damage(library: Library, path: str | None, *, remove_cut_blocks: bool
         cut = {(entry.path, entry.line) for entry in change.index.cut_off() if remove_cut_blocks}
         for name in {entry.path for entry in _chosen(library, path)}:
             before = files.read(library.layout.absolute(name)) or b""
-            after = before if before.strip(b"\0 \t\r\n") else b""
+            after = without_torn_end(before) if before.strip(b"\0 \t\r\n") else b""
             place = place_of(name)
             document = parse(after, single=place is not None and place.kind == "reflection")
             for block in reversed(document.legacy):
