@@ -17,14 +17,15 @@ Span = tuple[int, int, str]
 # The hook checks folder names, so these patterns are strings, which `re` compiles on first use.
 # Most read lower-case text and start with plain letters, which makes a search ten times faster.
 _NAME = (
-    r"(?P<name>password|passwd|passphrase|pass(?<=_pass)\b|pwd(?<![a-z$]pwd)|pw(?<![a-z$]pw)\b|密码|口令"
+    r"(?P<name>password|passwd|passphrase|passcode|pass(?<![a-z-]pass)(?<![a-z] pass)\b|pwd(?<![a-z$]pwd)|pw(?<![a-z$]pw)\b|密码|口令"
     r"|secret(?:[ _-]?key)?|token|密钥|令牌|api[ _-]?key|access[ _-]?key|account[ _-]?key|private[ _-]?key)"
 )
 _PASSWORD_NAMES = "pass", "pw", "密码", "口令"
 _QUALIFIER = r"(?: (?:for|of|to|on|in|at) [\w .@-]{1,40}?)?(?: ?[(（][^)）\n]{1,40}[)）])?"
 _MARKUP = r"(?:[\"'`*_\]]|</\w{1,6}>){0,3}"
 _VALUE = (
-    r"[\"'`*“「]{0,3}(?P<value>(?:(?!</)[!#-&(-_a-~]){6,500})"  # printable ASCII, but no quotes
+    r"(?:<(?:br ?/?|code|kbd|b)>){0,2}[\"'`*“「]{0,3}"
+    r"(?P<value>(?:(?!</)[!#-&(-_a-~À-ÿ]){6,500})"  # Latin letters and symbols, but no quotes
 )
 
 _SEPARATOR = (
@@ -35,17 +36,27 @@ _SAME_LINE = rf"{_NAME}{_QUALIFIER}{_MARKUP}(?:{_SEPARATOR}){_VALUE}"
 _AFTER_A_SPACE = rf"(?:--(?:[a-z]{{1,20}}-){{0,3}}|login \S{{1,60}}\s{{1,20}}){_NAME} {_VALUE}"
 """A long option, or an entry of .netrc."""
 _HEADER = rf"(?:bearer (?<!\wbearer )|authorization: basic ){_VALUE}"
+_WORD_IN_CODE = r"(?m)(?:password|密码)[:：]?\*\*[:：]? ?`(?P<value>[a-z]{6,200})`[ \r]*$"
+"""A bold label and a value in backticks, which is the one layout where a plain word counts."""
+_DESCRIBES_A_FIELD = r"string|required|optional|hidden|masked|hashed|crypt|random|prompt|password|vault|keychain|keyring|bitwarden|lastpass|keepass"
+_SECTION_TITLE = r"#+ .*(?:passwords?|credentials|密码)(?: (?:for|of|to) .{1,40})?[ #]*$"
+_SECTION_LINES = 10
+_UNMISTAKABLE = (
+    r"(?<![^\s:=`'\"*])(?=[A-Za-z\d!#%&+@^]{8,40}(?:$|[\s`'\"*]|[.,;](?!\S)))"
+    r"(?=\S*[a-z])(?=\S*[A-Z])(?=\S*\d[^\d\s]+\d|\S*\d\S*[!#%&^]|\S*[!%&^]\S*\d)[A-Za-z\d!#%&+@^]+"
+)
+"""A word in mixed case with scattered digits, or with a digit and a symbol."""
 _IN_URL = r"://[^\s:/@]{0,100}:(?P<value>[^\s/]{3,200})@"
 
 _LABEL = (
     rf"{_NAME}{_MARKUP}{_QUALIFIER}(?:(?: [-–—]|,) [\w .-]{{1,30}}| (?:prod(?:uction)?|staging|dev|test|value))?"
-    rf"{_MARKUP} ?(?P<colon>[:：=是为]|如下[:：]?|is:?)?{_MARKUP}[ #]*$"
+    rf"{_MARKUP} ?(?P<colon>: [|>]-?|[:：=是为]|如下[:：]?|is:?)?{_MARKUP}[ #]*$"
 )
 """The end of a line or of a table's cell that names a secret."""
 _MAX_LABEL_CHARS = 200
 _NO_CONTENT = r"[\s>]*(?:(?:```|~~~).*|[-=]+\s*)?$"
 _LIST_ITEM = r"\s*(?:[-*+]|\d+[.)])\s"
-_FIRST_WORD = rf"[\s>]*(?:[-*+]\s+)?{_VALUE}"
+_FIRST_WORD = rf"[\s>]*(?:[-*+:]\s+)?{_VALUE}"
 _POINTED_AT = rf"(?:(?=`\S+`)|\bis |'s |[是为]\s?){_VALUE}"
 _CELL = r"(?:[^|\\]|\\.?)+"
 _WHOLE_CELL = rf"\s*{_VALUE}[\"'`*”」]{{0,3}}(?:\s+[(（].*)?\s*$"
@@ -69,9 +80,9 @@ _ARGUMENT = r"[\"']?(?P<value>(?:(?<=[\"'])[^\n\"']{4,200}(?=[\"'])|[!#-&(-:<-_a
 _SQL = r"identified (?:with \w{1,40} )?by ['\"](?P<value>[^\s'\"]{4,200})['\"]"
 
 _PLACEHOLDER = (
-    r"(?i)^[<\[{$%/~.]|[(\[{]\S*$(?<=[)\]}(])|^(?:pass(?:word|wd)?|pwd|secret|token|user|postgres|root|test)$|^\w+://"
+    r"(?i)^[<\[{%/~.]|^\$(?!\w*\d\w*[!#%^])|[(\[{]\S*$(?<=[)\]}(])|^(?:pass(?:word|wd)?|pwd|secret|token|user|postgres|root|test)$|^\w+://"
     r"|your|example|placeholder|changeme|redacted|dummy|xxx|\*\*\*|\.\.\.|^(?-i:[A-Z]+(?:_[A-Z0-9]+)+)$"
-    r"|^(?:process\.env|os\.|env\.|self\.|settings\.|config\.|secrets\.)|^1password$|^(?:argon|sha|base|utf|aes|pbkdf)-?\d|^\d+[-+]"
+    r"|^(?:process\.env|os\.|env\.|self\.|settings\.|config\.|secrets\.)|^1password$|^(?:argon|sha|base|utf|aes|pbkdf)-?\d|^\d+[-+](?!.*[!#%&^@])"
 )
 _NAMES_SOMETHING_ELSE = (
     r"(?i):$|^[-#@]|^[\w-]+=[^=]|^v?\d+(?:[./:]\d+)+|^(?-i:[A-Z]{2,10}-\d+|[A-Z\d]+(?:_[A-Z\d]+)+)$|^(?:mem|blk)_|^n?varchar|^oauth|^\d+[a-z]+$"
@@ -92,6 +103,8 @@ def find(text: str) -> Iterator[Span]:
     # Only ASCII changes its case, so the offsets stay the same.
     lowered = text.encode(errors="replace").lower().decode()
     lowered = lowered.replace("\xa0", " ").replace("\u3000", " ")
+    if "#" in text and ("password" in lowered or "credentials" in lowered or "密码" in text):
+        yield from _in_sections(text, _lines(lowered))
     if re.search(_NAME, lowered):
         yield from _on_the_same_line(text, lowered)
         lines = _lines(lowered)
@@ -115,6 +128,9 @@ def _on_the_same_line(text: str, lowered: str) -> Iterator[Span]:
         # "The password `x`" and "the password - x" are as often about something else.
         is_distant = not re.search(r"[:=：是为]| is ", between)
         yield from _if_secret(text, *match.span("value"), _kind(match), is_distant=is_distant)
+    for match in re.finditer(_WORD_IN_CODE, lowered) if "**" in text else ():
+        if not re.search(_DESCRIBES_A_FIELD, match["value"]):
+            yield from _unless_placeholder(text, *match.span("value"), "password")
     for match in re.finditer(_AFTER_A_SPACE, lowered):
         yield from _if_secret(text, *match.span("value"), _kind(match), is_distant=True)
 
@@ -140,6 +156,20 @@ def _on_the_next_line(text: str, lines: list[_Line]) -> Iterator[Span]:
         )
         kind = _kind(label) if label and (label["colon"] or is_title) else None
         starts_paragraph = line.text.startswith("#")
+
+
+def _in_sections(text: str, lines: list[_Line]) -> Iterator[Span]:
+    """Anywhere in the first lines below a heading such as "Staging passwords"."""
+    remaining, is_fenced = 0, False
+    for line in lines:
+        is_fenced ^= line.text.lstrip().startswith(("```", "~~~"))
+        if line.text.startswith("#") and not is_fenced:
+            remaining = _SECTION_LINES if re.match(_SECTION_TITLE, line.text[:200]) else 0
+        elif remaining:
+            remaining -= 1
+            end = line.start + min(len(line.text), 1000)
+            for match in re.compile(_UNMISTAKABLE).finditer(text, line.start, end):
+                yield from _unless_placeholder(text, *match.span(), "password")
 
 
 def _in_tables(text: str, lines: list[_Line]) -> Iterator[Span]:
