@@ -14,6 +14,11 @@ SUFFIXES = [
     " (笔记本 的冲突副本 2026-01-05)",
     ".sync-conflict-20260105-093612-ABCDEFG",
     "_conflict-20260105-093612",
+    " (conflicted)",
+    " [conflicted 2]",
+    " copy",
+    " - Copy (2)",
+    "-OFFICEPC",
     " 2",
     " (1)",
     "-DESKTOP-4F2K9QX",
@@ -54,7 +59,7 @@ def test_a_conflict_copy_is_named_and_kept_from_models(world, stem, suffix):
 
 
 @pytest.mark.parametrize(
-    "name", ["Sprint 2", "Sprint (1)", "Sprint-Review", "Git (merge conflicts)"]
+    "name", ["Sprint 2", "Sprint (1)", "Sprint-Review", "Sprint copy", "Git (merge conflicts)"]
 )
 def test_a_folder_with_a_similar_name_is_no_copy(world, name):
     world.write("folders/Sprint.md", record(1, "## One"))

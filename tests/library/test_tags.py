@@ -34,3 +34,8 @@ def test_the_preview_of_a_rename_says_whether_it_merges_two_tags(world):
         ("sql", False),
     ]
     assert tags_of(world, 1) == ["sql"]
+
+
+def test_a_full_width_hash_is_dropped_like_a_plain_one(world):
+    world.op("add", title="One", tags=["＃运维", "#运维"])
+    assert world.op("tags.list")["tags"] == [{"name": "运维", "count": 1}]

@@ -1,8 +1,8 @@
 """Recognising the copy that a file-sync service makes when two devices have changed one file.
 
 Most services mark a copy with words that no user would choose. iCloud, Google Drive and OneDrive
-only add a number or a device's name. "Sprint 2.md" may be a folder of its own, so such a file in
-`folders/` is a copy only if it shares content with "Sprint.md".
+only add a number or a device's name, and file managers add "copy". "Sprint 2.md" may be a folder of
+its own, so such a file in `folders/` is a copy only if it shares content with "Sprint.md".
 """
 
 import re
@@ -17,11 +17,13 @@ _CERTAIN = (
     r"_conflict-\d{8}-\d{6}",  # ownCloud
     r"_[^_]+_\w{3}-\d+-\d+-\d{4}_\w*conflict(?:_\d+)?",  # Synology Drive
     r"\.conflict\d*",  # Resilio Sync and rclone
+    r" [(\[]conflicted(?: \d+)?[)\]]",  # pCloud
     r"-冲突-.*\d{4}.*",  # Jianguoyun
     r"(?-i:_(?:BACKUP|BASE|LOCAL|REMOTE)_\d+)",  # git mergetool
 )
 _NUMBER_OR_DEVICE = (
-    r" \d{1,2}| ?\(\d{1,2}\)|(?-i:-(?:DESKTOP|LAPTOP)-\w+(?:-\d+)?|-[^/]*?(?:MacBook|iMac).*)"
+    r" \d{1,2}| ?\(\d{1,2}\)| (?:- )?(?:copy|副本)"
+    r"|(?-i:-(?:DESKTOP|LAPTOP)-\w+(?:-\d+)?|-[^/]*?(?:MacBook|iMac).*|-[A-Z\d-]*PC\d*)"
 )
 _ANY_DEVICE = r"(?-i:-[A-Z].*)"
 

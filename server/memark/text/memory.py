@@ -163,7 +163,7 @@ def tidy(text: str) -> str:
 
 def tag_name(tag: str) -> str:
     """Put a tag on one line, and drop a leading `#`, which is only how tags are displayed."""
-    return " ".join(tag.split()).lstrip("# ")
+    return " ".join(tag.split()).lstrip("#＃ ")
 
 
 def clean_tags(tags: Iterable[str]) -> tuple[str, ...]:
