@@ -166,6 +166,24 @@ def test_the_user_hears_of_a_file_that_is_gone(filled):
     assert agent.notice == "Memark: 1 file is gone or empty (memark missing)"
 
 
+def test_a_file_that_is_cut_off_is_not_called_gone(world):
+    file = world.write("MEMORY.md", record(1, "## Never deploy on Friday unless Ops agrees"))
+    world.op("config.set", values={"sessionDefault": "all"})
+    world.titles()
+    file.write_bytes(file.read_bytes()[:-19])
+    agent = Agent(world)
+    agent.start()
+    assert agent.notice == "Memark: 1 file seems to be cut off (memark missing)"
+
+
+def test_a_logged_notice_keeps_its_command_out_of_the_message(world):
+    world.write("MEMORY.md", record(1, "## Long\nYou must " + "go on " * 3000))
+    world.op("config.set", values={"sessionDefault": "all"})
+    Agent(world, "cursor").start()
+    (logged,) = world.library.layout.errors.recent()
+    assert logged.message == "1 rule does not fit in an agent's context."
+
+
 def test_the_user_and_not_the_model_hears_what_needs_attention(filled):
     filled.write("inbox.md", record(7, "Pending one", home={}), record(8, "Pending two", home={}))
     filled.write("MEMORY+2.md", record(9, "## Long\nYou must " + "go on " * 2000))

@@ -291,3 +291,10 @@ async def test_a_server_that_knows_no_session_takes_a_new_default_with_each_new_
         assert "Pager rota" in await agent.call("context")
         world.op("sessions.default", mode="none")
         assert "Pager rota" not in await agent.call("context")
+
+
+async def test_an_error_gives_the_command_for_the_user_to_run(world):
+    world.op("config.set", values={"anchors": False})
+    async with running_agent(world) as agent:
+        refusal = await agent.refusal("write", title="New", body="thing")
+    assert refusal.endswith("Ask the user to run: memark config set anchors true")

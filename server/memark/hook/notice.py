@@ -27,18 +27,27 @@ def about_delivery(delivery: Delivery, write_error: MemarkError | None) -> Itera
         )
     if delivery.kind == "ask":
         yield tr("no memory is loaded (memark session set all)")
-    if rules := about_rules(delivery):
-        yield rules
+    if count := _rules_left_out(delivery):
+        yield trn(
+            "{count} rule does not fit (memark capacity)",
+            "{count} rules do not fit (memark capacity)",
+            count,
+        )
 
 
-def about_rules(delivery: Delivery) -> str | None:
-    if delivery.kind != "full" or not delivery.stats.rules_left_out:
-        return None
-    return trn(
-        "{count} rule does not fit (memark capacity)",
-        "{count} rules do not fit (memark capacity)",
-        delivery.stats.rules_left_out,
-    )
+def log_rules_left_out(layout: Layout, where: str, delivery: Delivery) -> None:
+    """For a host that shows no line. The panel shows the log, so the command is kept apart."""
+    if count := _rules_left_out(delivery):
+        message = trn(
+            "{count} rule does not fit in an agent's context.",
+            "{count} rules do not fit in an agent's context.",
+            count,
+        )
+        layout.errors.record_once(where, message, command="memark capacity")
+
+
+def _rules_left_out(delivery: Delivery) -> int:
+    return delivery.stats.rules_left_out if delivery.kind == "full" else 0
 
 
 def about_project(layout: Layout, cwd: str | None) -> Iterator[str]:
@@ -92,7 +101,15 @@ def at_start(index: Index, settings: Settings, configured: Host) -> Iterator[str
             "{count} files have a problem (memark check)",
             count,
         )
-    if count := len({entry.path for entry in index.vanished(missing=True)}):
+    damaged = {entry.path for entry in index.vanished(missing=True)}
+    cut_off = {entry.path for entry in index.cut_off()} if damaged else set()
+    if cut_off:
+        yield trn(
+            "{count} file seems to be cut off (memark missing)",
+            "{count} files seem to be cut off (memark missing)",
+            len(cut_off),
+        )
+    if count := len(damaged - cut_off):
         yield trn(
             "{count} file is gone or empty (memark missing)",
             "{count} files are gone or empty (memark missing)",

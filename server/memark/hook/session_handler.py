@@ -198,8 +198,8 @@ class SessionHandler(Handler):
 
     def _notice(self, sessions: Sessions, delivery: Delivery | None) -> str:
         if not self._host.shows_notices:
-            if delivery and (rules := notice.about_rules(delivery)):
-                self._layout.errors.record_once(f"hook {self._hook.id}", rules)
+            if delivery:
+                notice.log_rules_left_out(self._layout, f"hook {self._hook.id}", delivery)
             if changes := notice.line(list(team_notice.about_changes(self._index, at_start=False))):
                 self._layout.errors.record("team", changes, "notice")
             return ""

@@ -74,6 +74,9 @@ class Dispatcher:
             message = str(error)
             for root in (layout.root, os.path.realpath(layout.root)):
                 message = message.replace(root + os.sep, "").replace(root, tr("the library"))
-            return escape(masked(message)[:2000])
-        layout.errors.record_once("mcp", str(error))
+            message = masked(message)[:2000]
+            if error.command:
+                message += " " + tr("Ask the user to run: {command}", command=error.command)
+            return escape(message)
+        layout.errors.record_once("mcp", str(error), getattr(error, "command", None))
         return tr("The library cannot be read or written. Ask the user to run: memark doctor")
