@@ -15,7 +15,7 @@ _FAULT = "[[nowhere]] <!-- memory: "
 def edit_to_diagnostics(
     root: Path, command: Sequence[str], records: int = 1000, edits: int = 30, patience: float = 3600
 ) -> float:
-    """The median in seconds, over edits that by turns make and mend a fault in mid-file."""
+    """The median in seconds, over edits that by turns make and fix a fault in mid-file."""
     text = "".join(markdown(*note, number) for number, note in enumerate(notes(records)))
     path, line = root / "MEMORY.md", 6 * (records // 2) + 4
     root.mkdir(exist_ok=True)
@@ -58,8 +58,8 @@ def _shows_fault(message: dict, line: int) -> bool | None:
     if message.get("method") != "textDocument/publishDiagnostics":
         return None
     return any(
-        each["range"]["start"]["line"] == line and each.get("severity", 1) <= 2
-        for each in message["params"]["diagnostics"]
+        diagnostic["range"]["start"]["line"] == line and diagnostic.get("severity", 1) <= 2
+        for diagnostic in message["params"]["diagnostics"]
     )
 
 

@@ -72,11 +72,11 @@ def _medians(
             start = time.perf_counter()
             work(server)
             times[size].append((time.perf_counter() - start) * 1000)
-    return {size: statistics.median(each) for size, each in times.items()}
+    return {size: statistics.median(samples) for size, samples in times.items()}
 
 
 def main() -> None:
-    sizes = [int(each) for each in sys.argv[1:]] or [1000, 10_000, 100_000]
+    sizes = [int(size) for size in sys.argv[1:]] or [1000, 10_000, 100_000]
     figures = measure(sizes)
     print(f"{'median ms':20}" + "".join(f"{size:>10,}" for size in sizes))
     for task, row in figures.items():

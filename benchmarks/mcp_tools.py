@@ -33,7 +33,9 @@ def measure(
                 "peak memory then, MB": running.peak_megabytes(),
             }
     with ExitStack() as stack:
-        runs = [(each, stack.enter_context(mcp_servers.started(each, cwd))) for each in servers]
+        runs = [
+            (server, stack.enter_context(mcp_servers.started(server, cwd))) for server in servers
+        ]
         time.sleep(rest)
         samples: dict[tuple[str, str], list[float]] = defaultdict(list)
         found = Counter[str]()
@@ -75,7 +77,7 @@ def main() -> None:
         "--rest",
         type=float,
         default=0,
-        help="Seconds for Memark's upkeep before the timing starts.",
+        help="Seconds for Memark's background jobs before the timing starts.",
     )
     options = parser.parse_args()
     made = corpus.notes(options.memories + ROUNDS)

@@ -63,7 +63,7 @@ def compare(peers: dict[str, SetUp], size: int, patience: float, hopeless: set[s
     return table
 
 
-def lost_writes(set_up: SetUp, each: int = 100) -> int:
+def lost_writes(set_up: SetUp, per_server: int = 100) -> int:
     """Of the writes that two servers on one store acknowledged, those that are not on disk."""
     with corpus.private_home() as home:
         (project := home / "project").mkdir()
@@ -71,7 +71,7 @@ def lost_writes(set_up: SetUp, each: int = 100) -> int:
         _index(server, project, 600)
         notes = [
             (f"{title} k{number}k", body)
-            for number, (title, body) in enumerate(corpus.notes(2 * each))
+            for number, (title, body) in enumerate(corpus.notes(2 * per_server))
         ]
 
         def write(share: Notes) -> list[str]:
@@ -85,7 +85,9 @@ def lost_writes(set_up: SetUp, each: int = 100) -> int:
 
         with ThreadPoolExecutor(2) as pool:
             acknowledged = {
-                key for keys in pool.map(write, (notes[:each], notes[each:])) for key in keys
+                key
+                for keys in pool.map(write, (notes[:per_server], notes[per_server:]))
+                for key in keys
             }
         files = (
             path
@@ -99,7 +101,10 @@ def recall(set_up: SetUp, data: Path) -> float:
     """Recall at 10 through the search tool, on one library in the format of `benchmarks.retrieval`."""
     library = json.loads(data.read_bytes())
     keys = {record["key"]: f"k{number}k" for number, record in enumerate(library["records"])}
-    notes = [(f"{keys[each['key']]} {each['title']}", each["body"]) for each in library["records"]]
+    notes = [
+        (f"{keys[record['key']]} {record['title']}", record["body"])
+        for record in library["records"]
+    ]
     with corpus.private_home() as home:
         (project := home / "project").mkdir()
         server = set_up(home / "store", notes)
@@ -140,10 +145,12 @@ def main() -> None:
         if options.chart:
             options.chart.write_text(chart.draw(tables), encoding="utf-8")
         safety: Table = {
-            "Lost of 200 writes": {name: lost_writes(each) for name, each in peers.items()}
+            "Lost of 200 writes": {name: lost_writes(set_up) for name, set_up in peers.items()}
         }
         if options.data:
-            safety["Recall@10"] = {name: recall(each, options.data) for name, each in peers.items()}
+            safety["Recall@10"] = {
+                name: recall(set_up, options.data) for name, set_up in peers.items()
+            }
         _print("Any size", safety)
 
 

@@ -95,7 +95,7 @@ async def test_the_library_moving_away_under_a_server(world):
         moved = world.root.rename(world.home / "moved")
         with pytest.raises(JsonRpcException, match="is gone"):
             await editor.op("add", title="Into the void")
-        await editor.until(lambda: any("is gone" in each for each in editor.messages))
+        await editor.until(lambda: any("is gone" in message for message in editor.messages))
         assert not world.root.exists()
         shutil.move(moved, world.root)
         await editor.op("add", title="After")

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from memark.text import team_files
+from memark.text.team import team_files
 from tests.support.world import KEY, record
 
 RULE = "## Use pnpm\n\nNever npm."

@@ -7,7 +7,7 @@ import pytest
 from memark.api.table import call
 from memark.library.library import Library
 from memark.store.projects import project_at
-from memark.text.git_urls import normalise_remote
+from memark.text.git.git_urls import normalise_remote
 
 
 def clone(world, name, remote=None):

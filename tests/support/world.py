@@ -72,7 +72,7 @@ class World:
         file = self.root / path
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(
-            b"\n".join(each if isinstance(each, bytes) else each.encode() for each in blocks)
+            b"\n".join(block if isinstance(block, bytes) else block.encode() for block in blocks)
         )
         return file
 

@@ -9,7 +9,7 @@ import pytest
 from memark.api.table import call
 from memark.index.team import clones
 from memark.library.library import Library
-from memark.text import team_files
+from memark.text.team import team_files
 from tests.support.team import GUARD, PNPM, Team
 from tests.support.world import mem, record
 

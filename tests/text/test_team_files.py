@@ -1,6 +1,6 @@
 import pytest
 
-from memark.text import team_files
+from memark.text.team import team_files
 
 PATH = ".memark/rule.md"
 ID = "mem_" + "a" * 32

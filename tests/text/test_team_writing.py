@@ -1,9 +1,9 @@
 import pytest
 from attrs import evolve
 
-from memark.text import team_files, team_writing
 from memark.text.memory import Memory
 from memark.text.meta import Meta
+from memark.text.team import team_files, team_writing
 from memark.text.types import When
 from tests.support.world import mem
 

@@ -24,8 +24,9 @@ _SECTIONS = {
     "For programs": "op lsp mcp hook",
 }
 _MODULES = (
-    "programs memories history lifecycle review folders tags projects missing backups search inject "
-    "sessions files transfer daily_logs settings hosts sharing team sync setup"
+    "programs memories history lifecycle review organising.folders organising.tags "
+    "organising.projects storage.missing storage.backups search inject sessions storage.files "
+    "transfer daily_logs settings hosts sharing team sync setup"
 )
 """The modules of `commands`, in the order that they are searched. Costly imports come last."""
 

@@ -13,7 +13,7 @@ from memark.hosts.base import Host
 from memark.hosts.events import Event
 from memark.index.connection import Index
 from memark.index.team import current, tables
-from memark.injection.stamp import library_stamp
+from memark.injection.change_token import library_token
 from memark.messages import MemarkError, tr
 from memark.sessions import database
 from memark.sessions.store import Session, Sessions
@@ -74,7 +74,7 @@ class Handler:
         """A project's key can change during a session, which matters once the library changes."""
         sent = sessions.sent_state(session.id)
         if self._has_new_folder or (
-            sent and sent.change_token.startswith(f"{library_stamp(self._index)} ")
+            sent and sent.change_token.startswith(f"{library_token(self._index)} ")
         ):
             return session.project
         project = self._project(session.cwd)

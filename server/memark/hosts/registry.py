@@ -17,6 +17,9 @@ HostId = Literal[
 ]
 """Each id names a module of this package, with `_` for `-`, that defines `HOST`."""
 
+RuleHost = Literal["claude-code", "cursor", "copilot"]
+"""The hosts that define `path_rules`, so that team memory can be exported to them."""
+
 HOST_IDS: tuple[HostId, ...] = get_args(HostId)
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from memark.store.json_file import loads
-from memark.text import patches
+from memark.text.git import patches
 
 MAX_INPUT_BYTES = 32 << 20
 """The largest payload of any event."""

@@ -57,7 +57,7 @@ def loaded_by_call(
     rules, ending = os.path.join(folder, host.path_rules[0]), host.path_rules[1]
     if not (os.path.isdir(rules) and is_within(rules, folder)):
         return set()
-    from memark.text.exported import rule_name
+    from memark.text.team.exported import rule_name
 
     paths = (
         os.path.join(rules, rule_name(entry.id, entry.title) + ending)
@@ -72,7 +72,7 @@ def _exported_in(index: Index, condition: Filter, texts: Iterable[str]) -> set[s
     """The ids of the project's memories that one of these files' exported blocks has, as they are now."""
     found = set()
     for text in {text for text in texts if _BLOCK_START in text}:
-        from memark.text import exported  # most projects export nothing
+        from memark.text.team import exported  # most projects export nothing
 
         block, end, _ = text.partition(_BLOCK_START)[2].partition(exported.END)
         titles = re.findall(r"(?m)^## (.*?)\r?$", block)

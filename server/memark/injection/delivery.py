@@ -12,8 +12,8 @@ from memark.index import filters, queries
 from memark.index.connection import Index
 from memark.injection import already_loaded, lessons
 from memark.injection.budget import RemainingBudget, budget_chars
+from memark.injection.change_token import library_token
 from memark.injection.reasons import Reason, Verdict
-from memark.injection.stamp import library_stamp
 from memark.injection.templates import words_for
 from memark.messages import trn
 from memark.sessions import database
@@ -261,7 +261,7 @@ class _Composer:
         choice = json.dumps(
             [self._condition, already_loaded.change_token(request.limits.own_files)]
         )
-        token = f"{library_stamp(self._index)} {crc32(choice.encode())}"
+        token = f"{library_token(self._index)} {crc32(choice.encode())}"
         sent = self.sent
         if sent is None or sent.cache_key != cache_key:
             self._leave_out_loaded()

@@ -58,7 +58,7 @@ def explain_prompt(
     visible_ids, loaded_ids = (set(index.column("id", where & keys)) for where in (visible, loaded))
     host_loads = loaded_already(index, loaded & keys, request.limits.own_files, request.cwd)
 
-    def obstacle(entry: Entry) -> str:
+    def why_not_sent(entry: Entry) -> str:
         if entry.id not in visible_ids:
             return inactivity(entry, request.project)
         if delivery.silence == "paused":
@@ -79,7 +79,7 @@ def explain_prompt(
             outcome = "comes"
             if not match:
                 sentences = [tr("It comes whatever the prompt is.")]
-        elif cause := obstacle(entry):
+        elif cause := why_not_sent(entry):
             sentences.append(cause)
         elif match:
             sentences.append(tr("There is no room for it within promptChars and the budget."))

@@ -17,10 +17,10 @@ from memark.library.lookup import meta_of
 from memark.messages import MemarkError, tr
 from memark.store import files, team_folder
 from memark.store.layout import Layout
-from memark.text import team_files, team_writing
 from memark.text.memory import Memory
 from memark.text.safety.redaction import texts_of
 from memark.text.safety.secrets import find_secrets
+from memark.text.team import team_files, team_writing
 
 Replacement = tuple[str, bytes | None, bytes]
 """A file's name for `Change.replace_file`, with its bytes before and after."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
-from memark.text import git_urls
+from memark.text.git import git_urls
 
 
 class Checkout(NamedTuple):

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from memark.messages import MemarkError, tr
 from memark.store import files
 from memark.store.layout import Layout
-from memark.text import team_files
-from memark.text.team_files import TeamMemory
+from memark.text.team import team_files
+from memark.text.team.team_files import TeamMemory
 from memark.text.types import TEAM_FOLDER
 
 

@@ -14,9 +14,10 @@ from attrs import Factory, define
 from memark.messages import MemarkError, tr
 from memark.store import files
 from memark.store.layout import Layout
-from memark.text import front_matter, merge_markers
+from memark.text import front_matter
 from memark.text.conflicts import require_clean
 from memark.text.edits import rewrite
+from memark.text.git import merge_markers
 from memark.text.ids import digest
 from memark.text.memory import join, split
 from memark.text.parser import MAX_FILE_BYTES, Document, Record, parse

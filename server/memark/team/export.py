@@ -3,28 +3,28 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Literal, cast, get_args
+from typing import cast, get_args
 
 from attrs import frozen
 
 from memark.diagnostics import runner
 from memark.hosts import registry
 from memark.hosts.base import LOADED_BYTES, Host
+from memark.hosts.registry import RuleHost
 from memark.library.files.served import is_markdown
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
 from memark.store import files, team_folder
 from memark.store.checkouts import repository
 from memark.team.changes import FileChange, file_change, no_repository
-from memark.text import exported, front_matter
+from memark.text import front_matter
 from memark.text.conflicts import describe
 from memark.text.memory import Memory
 from memark.text.parser import MAX_FILE_BYTES
+from memark.text.team import exported
 from memark.text.triggers.globs import standard_globs
 from memark.text.triggers.validation import usable
 from memark.text.types import TEAM_FOLDER
-
-RuleHost = Literal["claude-code", "cursor", "copilot"]
 
 _AGENTS = "AGENTS.md"
 

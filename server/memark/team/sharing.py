@@ -29,11 +29,11 @@ from memark.messages import MemarkError, tr
 from memark.store import team_folder
 from memark.store.projects import Project
 from memark.team.changes import FileChange, file_change, no_repository
-from memark.text import team_writing
 from memark.text.ids import digest
 from memark.text.memory import Memory
 from memark.text.meta import Meta
-from memark.text.team_writing import TEAM_REMOVED
+from memark.text.team import team_writing
+from memark.text.team.team_writing import TEAM_REMOVED
 from memark.text.triggers.changes import TriggerChanges
 from memark.text.types import TEAM_FOLDER, Home
 

@@ -9,8 +9,8 @@ from memark.library.library import Library
 from memark.messages import MemarkError, tr
 from memark.team.disagreements import disagreements
 from memark.team.unmerged import Unmerged, differences
-from memark.text import team_files
 from memark.text.conflicts import describe
+from memark.text.team import team_files
 
 
 @frozen

@@ -11,8 +11,8 @@ from memark.library import team_edits
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
 from memark.store import team_folder
-from memark.text import team_files
 from memark.text.ids import digest
+from memark.text.team import team_files
 from memark.text.types import Guard, When
 
 

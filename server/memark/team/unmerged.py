@@ -18,7 +18,7 @@ from memark.store import team_folder
 from memark.text.diff import unified
 from memark.text.ids import digest
 from memark.text.memory import Memory
-from memark.text.team_writing import for_team, render
+from memark.text.team.team_writing import for_team, render
 
 
 @frozen

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from attrs import Factory, evolve, frozen
 
 from memark.messages import MemarkError, tr
-from memark.text import merge_markers
 from memark.text import meta as meta_line
+from memark.text.git import merge_markers
 from memark.text.headings import Heading, TooComplexError, headings
 from memark.text.meta import Meta
 from memark.text.parser import META_LINE, RESERVED

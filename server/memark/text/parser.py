@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from memark.text import front_matter, merge_markers
+from memark.text import front_matter
+from memark.text.git import merge_markers
 from memark.text.headings import TooComplexError, headings
 from memark.text.ids import digest
 

@@ -1,12 +1,14 @@
 """Commands that write a repository's team memory."""
 
 import sys
+from typing import get_args
 
 import click
 
 from memark.cli.console import Console, Json, command, say, say_diff
 from memark.cli.options import ids_argument, yes_option
 from memark.cli.render import count_memories
+from memark.hosts.registry import RuleHost
 from memark.messages import tr, trn
 
 
@@ -61,7 +63,7 @@ def share(console: Console, ids: tuple[str, ...], accept: bool, take_back: bool,
 @click.option(
     "--rules",
     multiple=True,
-    type=click.Choice(["claude-code", "cursor", "copilot", "none"]),
+    type=click.Choice([*get_args(RuleHost), "none"]),
     help="Also write this host's path rules. Repeat it for more. Later exports keep the choice.",
 )
 @click.option("--check", is_flag=True, help="Write nothing, and exit with 1 if it is out of date.")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memark.diagnostics.model import Diagnostic, File, Rule
 from memark.messages import tr
-from memark.text.team_files import MAX_DEPTH
+from memark.text.team.team_files import MAX_DEPTH
 
 
 def check(file: File) -> Iterator[Diagnostic]:

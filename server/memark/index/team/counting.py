@@ -20,7 +20,7 @@ from memark.text.types import Home
 
 if TYPE_CHECKING:
     from memark.text.meta import Meta
-    from memark.text.team_files import TeamFile, TeamMemory
+    from memark.text.team.team_files import TeamFile, TeamMemory
 
 
 class _Source(NamedTuple):
@@ -103,8 +103,8 @@ def _sources(
 
 
 def _read(path: str, data: bytes | None) -> "TeamFile":
-    from memark.text import team_files
     from memark.text.parser import Problem
+    from memark.text.team import team_files
 
     if data is None:
         return team_files.TeamFile((), (Problem("link", 1, 0, 0),))
@@ -118,7 +118,7 @@ def _entry(
 
     from memark.index import rows
     from memark.text.parser import anchor_line, parse
-    from memark.text.team_writing import for_team
+    from memark.text.team.team_writing import for_team
 
     # A committed `meta` line must not pose as a proposal, an import or a session's memory.
     given = found.memory.meta

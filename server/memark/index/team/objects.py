@@ -14,8 +14,8 @@ from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tag, Tree
 
 from memark.index.team.tables import LastCommit, MergedFile, Team
 from memark.messages import MemarkError, tr
-from memark.text import team_files
 from memark.text.memory import Memory
+from memark.text.team import team_files
 from memark.text.types import TEAM_FOLDER
 
 _HISTORY_SECONDS = 2.0

@@ -4,7 +4,7 @@ import os
 import re
 
 from memark.store.checkouts import remote_urls
-from memark.text import git_urls
+from memark.text.git import git_urls
 
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
 _USUAL_BRANCHES = ("main", "master", "trunk", "develop")

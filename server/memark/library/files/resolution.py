@@ -21,8 +21,9 @@ from memark.library.preview import SHOWN_TITLES, staged
 from memark.messages import MemarkError, tr
 from memark.store import files
 from memark.store.layout import Place, implied_home, place_of
-from memark.text import front_matter, merge_markers
+from memark.text import front_matter
 from memark.text.conflicts import require_clean
+from memark.text.git import merge_markers
 from memark.text.ids import digest, new_id
 from memark.text.memory import Memory
 from memark.text.meta import Meta

@@ -11,9 +11,9 @@ from memark.messages import MemarkError, tr
 from memark.store import conflict_copies, files, team_folder
 from memark.store.layout import Layout, Place, place_of
 from memark.store.team_folder import Location
-from memark.text import team_files
 from memark.text.conflicts import require_clean
 from memark.text.parser import META_LINE, Document, Problem, has_anchor, parse
+from memark.text.team import team_files
 
 Role = Literal["library", "team", "instructions", "anchored"]
 

@@ -4,7 +4,7 @@ from memark.library.change import Change
 from memark.library.lifecycle.shelf_state import shelve
 from memark.library.lookup import meta_of
 from memark.messages import tr
-from memark.text.team_writing import TEAM_REMOVED
+from memark.text.team.team_writing import TEAM_REMOVED
 
 
 def to_archive(change: Change, ids: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ from memark.library.change import Change
 from memark.library.lifecycle.shelf_state import shelve
 from memark.library.lookup import meta_of
 from memark.messages import MemarkError, tr, trn
-from memark.text import merge_markers
+from memark.text.git import merge_markers
 from memark.text.ids import new_id
 from memark.text.memory import Memory, escape_reserved
 from memark.text.meta import Meta, read_line

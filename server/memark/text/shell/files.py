@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from memark.text import patches
+from memark.text.git import patches
 from memark.text.shell.words import UNKNOWN, Arguments, Command, Glob, program_name, read_arguments
 from memark.text.shell.wrappers import found_by
 

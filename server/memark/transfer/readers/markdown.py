@@ -10,11 +10,13 @@ from typing import NamedTuple
 from attrs import evolve
 
 from memark.messages import MemarkError, tr
-from memark.text import applies_to, exported, front_matter, merge_markers
+from memark.text import applies_to, front_matter
+from memark.text.git import merge_markers
 from memark.text.headings import Heading, headings
 from memark.text.memory import MAX_TITLE_CHARS, escape_reserved, split
 from memark.text.meta import Meta, read_line
 from memark.text.parser import has_untrusted_tail
+from memark.text.team import exported
 from memark.text.types import SHELVES, Home, When
 from memark.transfer import incoming
 from memark.transfer.incoming import Batch, Incoming, keyed, malformed, shorten, texts

@@ -7,8 +7,8 @@ from memark.diagnostics.model import Diagnostic, Fix, Memories, Related, Rule
 from memark.index.entry import Entry
 from memark.library.files.resolution import resolvable
 from memark.messages import tr
-from memark.text import merge_markers
 from memark.text.edits import Edit
+from memark.text.git import merge_markers
 from memark.text.parser import Document, Problem
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from memark.diagnostics import parser_problems
 from memark.diagnostics.model import Diagnostic, File, Rule
 from memark.messages import tr
-from memark.text import team_files
+from memark.text.team import team_files
 
 
 def check(file: File) -> Iterator[Diagnostic]:

@@ -1,6 +1,5 @@
 """Writing the files in a repository's `.memark/` folder, so that they read well in a diff."""
 
-from memark.text import team_files
 from memark.text.conflicts import require_clean
 from memark.text.edits import anchor_edits, apply_edits, rewrite
 from memark.text.front_matter import inline_json
@@ -8,6 +7,7 @@ from memark.text.ids import file_stem
 from memark.text.memory import Memory, join
 from memark.text.meta import Meta, from_json, to_json
 from memark.text.parser import anchor_line, parse
+from memark.text.team import team_files
 from memark.text.types import TEAM_FOLDER
 
 _SHARED_KEYS = ("guard", "when", "expires", "cites", "strength", "pinned", "enabled", "tags")

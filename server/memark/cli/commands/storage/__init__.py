@@ -1,0 +1,1 @@
+"""The commands that check, repair and back up the library's files."""

@@ -1,0 +1,1 @@
+"""Git's formats: remote URLs, patches and conflict markers."""

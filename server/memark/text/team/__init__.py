@@ -1,0 +1,1 @@
+"""The files of team memory, and their export to other agents' files."""
