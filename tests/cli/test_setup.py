@@ -64,6 +64,8 @@ def test_status_names_the_next_command_until_nothing_is_left(world):
     pending = world.op("list", shelf="inbox")["items"]
     world.op("accept", ids=[item["id"] for item in pending], apply=True)
     world.op("add", title="Deploy on Tuesdays")
+    world.op("add", title="Never force a push", commands=["git push --force"])
     assert world.op("status")["next"] is None
     said = world.run("status").stdout
     assert "Claude Code: a session here gets 1 memory." in said and "Sync is off." in said
+    assert "1 more arrives when its trigger fires." in said

@@ -50,6 +50,8 @@ class HostCapacity(NamedTuple):
     usage: float
     """What all of them would take, as a share of the budget or the cap, whichever is tighter."""
     limit: Limit | None
+    triggered: int
+    """How many more memories wait for their triggers."""
 
 
 class Capacity(NamedTuple):
@@ -163,6 +165,7 @@ def _for_host(
         made.rules_left_out,
         usage,
         made.limit,
+        made.waiting,
     )
 
 

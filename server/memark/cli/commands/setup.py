@@ -152,6 +152,13 @@ def _say_hosts(state: Json) -> None:
         else:
             name, memories = figures["host"]["name"], count_memories(figures["total"])
             say(tr("{host}: a session here gets {memories}.", host=name, memories=memories))
+        if figures["triggered"]:
+            more = trn(
+                "{count} more arrives when its trigger fires.",
+                "{count} more arrive when their triggers fire.",
+                figures["triggered"],
+            )
+            say(f"  {more}")
     if state["unconnected"]:
         say(tr("Installed but not connected: {hosts}", hosts=", ".join(state["unconnected"])))
     elif not state["hosts"]:
