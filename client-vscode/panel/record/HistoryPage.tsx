@@ -68,7 +68,10 @@ function restore(panel: Panel, id: string, number: number): Promise<void> {
   const { t } = panel;
   return panel.attempt(async () => {
     const { changed, diff, version } = await panel.bridge.call("history.restore", { id, number });
-    if (!changed) return panel.notify(t("Nothing was changed."));
+    if (!changed) {
+      panel.notify(t("Nothing was changed."));
+      return;
+    }
     const title = t("Restore version {number}?", { number });
     const question = { title, text: t("This can be undone."), button: t("Restore"), details: <Diff text={diff} /> };
     if (!(await confirm(panel, question))) return;
