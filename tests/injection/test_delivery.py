@@ -127,6 +127,8 @@ def test_a_rule_past_its_limit_must_not_be_followed_unread(talk):
 
 def test_a_new_warning_is_sent_and_so_is_its_end(talk, world):
     talk.turn(record(1, "## Entry point\nSee `src/old.py`."))
+    (world.project / "src").mkdir()
+    (world.project / "src/new.py").touch()
     index = world.library.index
     stale_paths.store(
         index.layout, {index.get(mem(1)): [stale_paths.StalePath("src/old.py", "src/new.py")]}
