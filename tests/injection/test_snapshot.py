@@ -314,7 +314,7 @@ def imported_into_project(world):
     return file
 
 
-@pytest.mark.parametrize("ports", ["", "<!-- Staging is on 8443 -->", "Staging is on 84430"])
+@pytest.mark.parametrize("ports", ["", "<!-- Staging is on 8443 -->"])
 def test_an_import_is_sent_once_its_text_has_left_the_hosts_file(world, ports):
     file = imported_into_project(world)
     before = file.read_text()
@@ -325,6 +325,15 @@ def test_an_import_is_sent_once_its_text_has_left_the_hosts_file(world, ports):
     assert update["kind"] == "delta" and "8443" in update["text"] and "pnpm" not in update["text"]
     file.write_text(before)
     assert world.op("inject", **request)["text"] == ""
+
+
+def test_an_import_that_the_hosts_file_has_reworded_is_withheld(world):
+    file = imported_into_project(world)
+    request = {"session": "s", "host": "claude-code", "deliver": True}
+    world.op("inject", **request)
+    file.write_text(file.read_text().replace("8443", "84430"))
+    assert world.op("inject", **request)["text"] == ""
+    assert world.titles("inbox") == ["Ports"]
 
 
 def test_a_projects_import_is_recognised_in_another_clone(world):
@@ -347,7 +356,7 @@ def test_a_subfolders_import_is_sent_unless_the_host_works_there(world):
 def test_an_accepted_revision_from_the_hosts_file_is_not_sent_to_it(world):
     file = imported_into_project(world)
     file.write_text(file.read_text().replace("8443", "9443"))
-    assert "8443" in text(world, host="claude-code")
+    assert "8443" not in text(world, host="claude-code")
     world.run("import", "CLAUDE.md", "--yes")
     world.run("accept", world.op("list", shelf="inbox")["items"][0]["id"], "--yes")
     assert "443" not in text(world, host="claude-code")

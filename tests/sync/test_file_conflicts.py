@@ -15,7 +15,7 @@ from tests.support.world import record
 def test_sync_waits_until_the_conflict_is_resolved(a, b, name, text):
     a.add("Ours")
     a.write(name, text)
-    assert name in a.refusal().message
+    assert name in a.sync_error().message
     a.op("resolve", apply=True)
     a.sync()
     b.sync()

@@ -48,7 +48,7 @@ export function Inbox({ listing, cursor, view }: { listing: Listing; cursor: Cur
 
   const withSource = (origin: string, act: (panel: Panel, ids: string[]) => Promise<void>) =>
     panel.attempt(async () => {
-      const { ids = [] } = await panel.bridge.call("list", { shelf: "inbox", origin, limit: 0, allIds: true });
+      const { ids } = await panel.bridge.call("list", { shelf: "inbox", origin, limit: 0, allIds: true });
       await act(panel, ids);
     });
   const sourceEntries = (origin: string) => [

@@ -49,10 +49,8 @@ class Checked(NamedTuple):
 
 
 def cites_of(entry: Entry) -> list[Citation]:
-    if '"cites"' not in entry.meta_line:
-        return []
     try:
-        return _citations(entry.meta_value("cites"))
+        return _citations(entry.meta_value("cites") or [])
     except TypeError:  # see `text.meta.LENIENT_KEYS`
         return []
 

@@ -44,7 +44,8 @@ class Version(NamedTuple):
 
 def versions(index: Records, entry: Entry) -> list[Version]:
     """A memory's versions, the oldest first. The last one is `entry`."""
-    query = """SELECT number, time, writer, name, coalesce(meta_line, ?), coalesce(text, ?)
+    query = """SELECT number, time, writer, name,
+        coalesce(history.meta_line, ?), coalesce(history.text, ?)
         FROM history WHERE anchor = ? ORDER BY number"""
     stored = index.db.execute(query, [entry.meta_line, entry.text, entry.id])
     return list(map(Version._make, stored)) or [_first(entry)]
