@@ -68,7 +68,8 @@ workbench.test("with the Microsoft Store's Python (simulated), the server is ins
   // Like the Store's Python under AppData, this one sees a private folder in place of the editor's data.
   const storePython = `args=("$@"); exec '${PYTHON}' "\${args[@]/#'${workbench.data}'/'${machine.folder}/LocalCache'}"`;
   const script = machine.write(path.join(machine.folder, "store-python.bash"), storePython);
-  fs.rmSync(path.join(storage, "server"), { recursive: true });
+  // The running server may still write bytecode there, which would make a deletion fail.
+  fs.renameSync(path.join(storage, "server"), path.join(machine.folder, "removed-server"));
   workbench.configure({ "memark.python": machine.script(`${script}.sh`, `exec bash '${script}' "$@"`) });
   await eventually(() => assert.equal(installs(), 3), TIMEOUT_MS * 4);
   await running();
