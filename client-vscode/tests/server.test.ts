@@ -60,6 +60,8 @@ workbench.test("a server that crashes is started again", async () => {
 workbench.test("a server that fails to restart is reported once, and can be tried again", async () => {
   machine.write(broken, "");
   crash();
+  // A request that the crash cuts off changes the status too, before the restart has failed.
+  await workbench.notification("did not start").waitFor();
   await status("Memark stopped");
   await workbench.openSidebar();
   await workbench.row("Try Again").first().waitFor();
