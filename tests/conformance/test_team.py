@@ -100,5 +100,5 @@ def test_a_shared_rule_is_checked_merged_and_enforced(world, conversation, tmp_p
     world.git("rm", "--quiet", "-r", ".memark")
     world.git("commit", "--quiet", "--amend", "--allow-empty", "--message", "Rewritten")
     turn = conversation.say("Push it", Run("git push --force origin main"))
-    assert RULE in turn.results[0]
+    assert RULE.removesuffix(".") in turn.results[0]  # Codex drops the last full stop
     assert world.git("rev-parse", "main", cwd=origin) == merged
