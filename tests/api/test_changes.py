@@ -1,3 +1,5 @@
+import pytest
+
 from memark.api.changes import RecordWatcher, StateWatcher
 from tests.support.world import record
 
@@ -10,6 +12,7 @@ def test_a_hand_edit_is_reported_once(world):
     assert [watcher.poll(world.library) for _ in range(2)] == [True, False]
 
 
+@pytest.mark.slow
 def test_only_the_kind_of_state_that_changed_is_reported(world):
     world.op("add", title="One")
     watcher = StateWatcher()

@@ -1,7 +1,10 @@
+import pytest
+
 from tests.support.agent import Agent
 from tests.support.mcp_agent import running_agent
 
 
+@pytest.mark.slow
 async def test_claude_codes_server_follows_it_through_a_clear(world):
     """This process stands for the host, since it starts both the hooks and the server."""
     world.op("add", title="Use pnpm")

@@ -4,6 +4,8 @@ import pytest
 
 from memark.cli.main import command_line
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_help_lists_each_command_once_and_whole_under_a_section(world):
     shown = world.run("--help-all").stdout

@@ -8,6 +8,8 @@ import pytest
 
 from tests.support.world import MEMARK, anchor, mem, record
 
+pytestmark = pytest.mark.slow
+
 
 def test_add_list_and_show(world):
     memory_id = world.json(

@@ -5,6 +5,8 @@ import pytest
 
 from tests.support.world import mem, record, use_editor
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_memory_is_accepted_archived_restored_and_trashed_only_with_yes(world):
     world.write("inbox.md", record(1, "# One", home={}))

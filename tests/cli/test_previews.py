@@ -9,6 +9,7 @@ from memark.cli.console import Console
 from tests.support.world import mem, record
 
 
+@pytest.mark.slow
 def test_previews_warn_of_a_disabled_memory_and_of_tags_that_merge(world):
     world.write(
         "MEMORY.md", record(1, "# One", tags=["a"]), record(2, "# Two", tags=["b"], enabled=False)
@@ -18,6 +19,7 @@ def test_previews_warn_of_a_disabled_memory_and_of_tags_that_merge(world):
     assert world.json("merge", mem(1), mem(2), "--enable", "--yes")["enabled"] is True
 
 
+@pytest.mark.slow
 def test_move_and_restore_say_which_memories_are_not_live_afterwards(world):
     world.write(
         "trash.md", record(1, "# One", home={}), record(2, "# Two", home={}, shelvedFrom="inbox")
@@ -29,6 +31,7 @@ def test_move_and_restore_say_which_memories_are_not_live_afterwards(world):
     assert (world.titles(), world.titles("inbox")) == (["One"], ["Two"])
 
 
+@pytest.mark.slow
 def test_undo_names_the_memories_and_files_that_it_changes_back(world):
     world.op("add", title="Use pnpm")
     assert world.op("undo")["titles"] == ["Use pnpm"]

@@ -16,6 +16,7 @@ def start(world, *arguments):
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("host", ["claude-code", "codex", "gemini", "cursor", "vscode"])
 def test_an_installed_hook_still_delivers(world, host):
     world.write("MEMORY.md", record(1, "## Install with pnpm"))

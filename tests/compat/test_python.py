@@ -51,6 +51,7 @@ shelves.archive(library, [memark.library.memories.add(library, "Old").id], apply
 """
 
 
+@pytest.mark.slow
 def test_a_script_written_for_that_release_runs_and_is_warned_at_its_own_lines(world):
     warned = python(OLD_SCRIPT).stderr
     assert "<string>:10: DeprecationWarning: memark.library.shelves.archive has moved" in warned
@@ -63,6 +64,7 @@ def test_a_name_that_never_existed_is_still_an_error():
     assert not hasattr(import_module("memark.library.shelves"), "absent")
 
 
+@pytest.mark.slow
 def test_the_hook_does_not_load_the_table_and_current_imports_do_not_warn():
     code = """
 import sys, memark.hook.main
@@ -74,6 +76,7 @@ list(OPERATIONS)
     assert (done.stdout, "has moved" in done.stderr) == ("False\n", False)
 
 
+@pytest.mark.slow
 def test_the_example_in_the_docs_prints_what_they_say(world):
     page = (ROOT / "docs/python.md").read_text(encoding="utf-8")
     code, printed = re.findall(r"```(?:python|text)\n(.*?)```", page, re.DOTALL)

@@ -54,6 +54,7 @@ def test_sessions_keep_their_choices_and_what_was_last_sent(world, used):
     assert [key for key, session in sessions.items() if session["paused"]] == ["paused-session"]
 
 
+@pytest.mark.slow
 def test_running_sessions_go_on(world, used):
     world.op("edit", id=mem(2), body="Only on Tuesdays.")
     assert "Only on Tuesdays." in Agent(world, session="custom-choice").prompt()

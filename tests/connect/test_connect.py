@@ -196,6 +196,7 @@ def test_the_hook_and_the_server_follow_the_library_together(world, monkeypatch,
     assert mentions() == 0
 
 
+@pytest.mark.slow
 def test_the_user_at_a_terminal_is_asked_what_sessions_load(world):
     pty = pytest.importorskip("pty")
     keyboard, terminal = pty.openpty()
@@ -328,6 +329,7 @@ def test_a_windows_path_is_quoted_for_the_hosts_shell(monkeypatch, host, start):
     assert launch.read_hook(command).program[0] == "C:/Users/A B/python.exe"
 
 
+@pytest.mark.slow
 def test_the_command_is_a_dry_run_until_it_is_told_yes(world):
     assert "dry run" in world.run("connect", "codex").stdout
     assert configs(world) == {}

@@ -30,6 +30,7 @@ def script(path, text):
     return path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("host", registry.HOST_IDS)
 def test_what_connect_installs_runs_from_an_odd_path_in_an_odd_project(world, monkeypatch, host):
     python = script(world.home / "it's $x/python", f'exec "{sys.executable}" "$@"')
@@ -51,6 +52,7 @@ def test_what_connect_installs_runs_from_an_odd_path_in_an_odd_project(world, mo
     assert world.op("sessions.list")["sessions"] == []
 
 
+@pytest.mark.slow
 async def test_real_calls_are_reported(world):
     world.op("connect", host="claude-code", apply=True)
     Agent(world).start()
@@ -60,6 +62,7 @@ async def test_real_calls_are_reported(world):
     assert "Last hook call: 20" in output and "Last tool call: 20" in output
 
 
+@pytest.mark.slow
 def test_an_install_that_is_gone_is_an_error_that_says_what_to_do(world, monkeypatch):
     monkeypatch.setattr(sys, "executable", str(world.home / "gone/python"))
     world.op("connect", host="gemini", apply=True)
@@ -68,6 +71,7 @@ def test_an_install_that_is_gone_is_an_error_that_says_what_to_do(world, monkeyp
     assert report["findings"][1]["command"] == "memark connect gemini"
 
 
+@pytest.mark.slow
 def test_a_hook_that_fails_quietly_is_found_every_time(world):
     world.op("connect", host="cursor", apply=True)
     file = world.home / ".cursor/hooks.json"
@@ -91,6 +95,7 @@ def test_another_version_a_missing_hook_and_a_broken_file_are_found(world):
     assert report["hosts"][0]["version"] == "0.0.9"
 
 
+@pytest.mark.slow
 def test_with_nothing_connected_it_says_so(world):
     assert "memark connect" in world.run("doctor").stdout
 

@@ -37,6 +37,7 @@ def documents(draw):
     return value, gap() + spell(value) + gap()
 
 
+@pytest.mark.slow
 @given(documents(), VALUES)
 def test_adding_and_removing_keeps_every_other_value_and_comment(document, new):
     value, text = document
@@ -50,6 +51,7 @@ def test_adding_and_removing_keeps_every_other_value_and_comment(document, new):
     assert edited.text.count("note") == text.count("note")
 
 
+@pytest.mark.slow
 @given(documents(), st.data())
 def test_any_member_can_be_removed(document, data):
     value, text = document

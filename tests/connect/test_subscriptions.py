@@ -80,6 +80,7 @@ def test_doctor_points_out_newer_hooks_until_they_are_added(world, monkeypatch, 
     assert advice() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_current", [False, True])
 def test_a_sessions_start_mentions_newer_hooks_once(world, monkeypatch, is_current):
     if is_current:

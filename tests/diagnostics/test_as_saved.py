@@ -34,6 +34,7 @@ def test_a_pasted_carriage_return_does_not_keep_a_memory_in_its_file(world):
     assert (len(world.titles()), world.titles("trash")) == (1, ["One"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["Pasted\rline\n", "---\na: b\n---\nPasted\rline"])
 def test_a_block_with_a_pasted_carriage_return_comes_along_in_a_merge(world, text):
     world.write("MEMORY.md", text)

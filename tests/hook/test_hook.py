@@ -34,6 +34,7 @@ def logged(world):
     return " ".join(entry.message for entry in world.library.layout.errors.recent())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("host", HOST_IDS)
 def test_a_host_gets_the_preview_at_the_start_and_then_only_what_is_new(filled, host):
     agent = Agent(filled, host)
@@ -62,12 +63,14 @@ def test_a_host_gets_the_preview_at_the_start_and_then_only_what_is_new(filled, 
         assert [(call.host, call.channel) for call in sessions.calls()] == [(host, "hook")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["startup", "clear", "compact", "something-new"])
 def test_a_start_that_may_have_lost_the_context_brings_the_same_snapshot(filled, source):
     agent = Agent(filled)
     assert agent.start() == agent.start(source) != ""
 
 
+@pytest.mark.slow
 def test_resuming_brings_a_delta_to_a_known_session_and_a_snapshot_to_another(filled):
     agent = Agent(filled, "codex")
     assert agent.start("resume").startswith("[Memory snapshot")
@@ -76,6 +79,7 @@ def test_resuming_brings_a_delta_to_a_known_session_and_a_snapshot_to_another(fi
     assert agent.start("resume").startswith("[Memory update")
 
 
+@pytest.mark.slow
 def test_gemini_gets_memory_with_a_prompt_and_only_the_notice_at_the_start(filled):
     """It would put context from the start before the prompt, and drop both on resuming."""
     filled.write("inbox.md", record(7, "Pending one", home={}))
@@ -85,6 +89,7 @@ def test_gemini_gets_memory_with_a_prompt_and_only_the_notice_at_the_start(fille
     assert agent.start("resume") == agent.prompt() == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("host", "event", "trigger"),
     [
@@ -102,6 +107,7 @@ def test_the_prompt_after_a_compaction_brings_a_snapshot(filled, host, event, tr
     assert agent.prompt() == snapshot
 
 
+@pytest.mark.slow
 def test_gemini_announcing_a_compression_on_every_turn_does_not_resend_on_every_turn(filled):
     agent, transcript = Agent(filled, "gemini"), filled.home / "chat.json"
     snapshot = agent.prompt()
@@ -111,6 +117,7 @@ def test_gemini_announcing_a_compression_on_every_turn_does_not_resend_on_every_
         assert agent.prompt() == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("host", ["cursor", "vscode"])
 def test_a_host_that_also_runs_claude_codes_hook_is_answered_once_in_its_own_format(filled, host):
     assert "8443" in Agent(filled, host, hook="claude-code").start()
@@ -118,6 +125,7 @@ def test_a_host_that_also_runs_claude_codes_hook_is_answered_once_in_its_own_for
     assert filled.op("sessions.show")["host"] == host
 
 
+@pytest.mark.slow
 def test_two_hooks_at_once_send_one_snapshot(filled):
     payload = json.dumps(Agent(filled, "vscode").payload("SessionStart", source="new")).encode()
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -131,6 +139,7 @@ def test_two_hooks_at_once_send_one_snapshot(filled):
     assert [hook.wait() for hook in hooks] == [0, 0]
 
 
+@pytest.mark.slow
 def test_a_subagent_gets_the_rules_and_takes_nothing_from_its_parent(filled):
     agent = Agent(filled)
     agent.start()
@@ -145,6 +154,7 @@ def test_a_subagent_gets_the_rules_and_takes_nothing_from_its_parent(filled):
     assert agent.send("SubagentStart", agent_id="a2", agent_type="Explore") == ""
 
 
+@pytest.mark.slow
 def test_an_undecided_session_is_asked_once_and_gets_memory_only_when_chosen(world):
     world.write("MEMORY.md", RULE)
     agent = Agent(world)
@@ -159,6 +169,7 @@ def test_an_undecided_session_is_asked_once_and_gets_memory_only_when_chosen(wor
     assert "Never commit .env" in agent.prompt()
 
 
+@pytest.mark.slow
 def test_the_user_hears_of_a_file_that_is_gone(filled):
     (filled.root / "MEMORY.md").unlink()
     agent = Agent(filled)
@@ -166,6 +177,7 @@ def test_the_user_hears_of_a_file_that_is_gone(filled):
     assert agent.notice == "Memark: 1 file is gone or empty (memark missing)"
 
 
+@pytest.mark.slow
 def test_a_file_that_is_cut_off_is_not_called_gone(world):
     file = world.write("MEMORY.md", record(1, "## Never deploy on Friday unless Ops agrees"))
     world.op("config.set", values={"sessionDefault": "all"})
@@ -176,6 +188,7 @@ def test_a_file_that_is_cut_off_is_not_called_gone(world):
     assert agent.notice == "Memark: 1 file seems to be cut off (memark missing)"
 
 
+@pytest.mark.slow
 def test_a_logged_notice_keeps_its_command_out_of_the_message(world):
     world.write("MEMORY.md", record(1, "## Long\nYou must " + "go on " * 3000))
     world.op("config.set", values={"sessionDefault": "all"})
@@ -184,6 +197,7 @@ def test_a_logged_notice_keeps_its_command_out_of_the_message(world):
     assert logged.message == "1 rule does not fit in an agent's context."
 
 
+@pytest.mark.slow
 def test_the_user_and_not_the_model_hears_what_needs_attention(filled):
     filled.write("inbox.md", record(7, "Pending one", home={}), record(8, "Pending two", home={}))
     filled.write("MEMORY+2.md", record(9, "## Long\nYou must " + "go on " * 2000))
@@ -201,6 +215,7 @@ def test_the_user_and_not_the_model_hears_what_needs_attention(filled):
     assert agent.output == {}
 
 
+@pytest.mark.slow
 def test_a_session_keeps_its_project_when_the_agent_changes_folder(filled):
     filled.op("add", title="The shop uses Postgres", project=True)
     agent = Agent(filled)
@@ -214,6 +229,7 @@ def test_a_session_keeps_its_project_when_the_agent_changes_folder(filled):
     assert filled.op("inject", session="c", fresh=True)["text"] == without_folder
 
 
+@pytest.mark.slow
 def test_a_project_that_gets_a_remote_midway_still_gets_its_new_memories(filled):
     agent = Agent(filled)
     agent.start()
@@ -224,6 +240,7 @@ def test_a_project_that_gets_a_remote_midway_still_gets_its_new_memories(filled)
     assert "Postgres" in agent.prompt()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("host", "character", "encoding", "cap"),
     [("codex", "记", "utf-8", 10_000), ("claude-code", "😀", "utf-16-le", 20_000)],
@@ -244,11 +261,13 @@ def test_odd_input_and_an_old_locale_garble_nothing(filled, monkeypatch):
     assert filled.op("sessions.show")["title"] == "a? b[2J"
 
 
+@pytest.mark.slow
 def test_a_secret_in_the_first_prompt_does_not_become_the_title(filled):
     Agent(filled).prompt("Use ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8")
     assert filled.op("sessions.show")["title"] == "Use [secret hidden]"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "given", "cause"),
     [
@@ -280,6 +299,7 @@ def test_a_missing_library_is_reported_and_not_made(world):
     assert not world.root.exists()
 
 
+@pytest.mark.slow
 def test_a_locked_index_gives_what_it_holds_and_the_rest_follows(filled):
     filled.library.refresh()
     agent = Agent(filled)
@@ -290,6 +310,7 @@ def test_a_locked_index_gives_what_it_holds_and_the_rest_follows(filled):
     assert "9000" in agent.prompt()
 
 
+@pytest.mark.slow
 def test_a_cold_index_that_is_being_built_gives_nothing_and_then_a_snapshot(world):
     settings.save(world.library.layout, {"sessionDefault": "all"})
     world.write("MEMORY.md", RULE)
@@ -300,6 +321,7 @@ def test_a_cold_index_that_is_being_built_gives_nothing_and_then_a_snapshot(worl
     assert "Never commit .env" in agent.prompt()
 
 
+@pytest.mark.slow
 def test_a_compaction_that_meets_locked_sessions_gives_a_snapshot_later(filled):
     agent = Agent(filled)
     snapshot = agent.start()
@@ -311,6 +333,7 @@ def test_a_compaction_that_meets_locked_sessions_gives_a_snapshot_later(filled):
     assert [agent.prompt(), agent.prompt()] == [snapshot, ""]
 
 
+@pytest.mark.slow
 def test_on_a_full_disk_memory_arrives_and_stored_choices_hold(filled, monkeypatch):
     agent, off, paused = (Agent(filled, session=name) for name in ("on", "off", "paused"))
     snapshot = agent.start()
@@ -329,6 +352,7 @@ def test_on_a_full_disk_memory_arrives_and_stored_choices_hold(filled, monkeypat
     assert [agent.prompt(), agent.prompt(), off.prompt()] == [snapshot, "", ""]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pattern", ["sessions.db", "index-*.db"])
 def test_a_damaged_database_is_set_aside_and_memory_still_arrives(filled, pattern):
     agent = Agent(filled)
@@ -339,6 +363,7 @@ def test_a_damaged_database_is_set_aside_and_memory_still_arrives(filled, patter
     assert "damaged" in logged(filled)
 
 
+@pytest.mark.slow
 def test_a_host_that_never_closes_stdin_is_not_waited_for(filled):
     code = "from memark.hook.main import run; run(['codex'], deadline=2)"
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE) as hook:
@@ -346,6 +371,7 @@ def test_a_host_that_never_closes_stdin_is_not_waited_for(filled):
     assert "took too long" in logged(filled)
 
 
+@pytest.mark.slow
 def test_indexing_that_outlasts_the_hook_goes_on_without_it(world):
     world.write("MEMORY.md", RULE)
     code = """import threading
@@ -362,12 +388,14 @@ main.run(["codex"], deadline=3)"""
     assert world.library.index.count() == 1
 
 
+@pytest.mark.slow
 def test_a_trial_by_doctor_leaves_no_trace(filled):
     assert "8443" in Agent(filled, session="memark-doctor-1").start()
     with open_sessions(filled.library.layout) as sessions:
         assert sessions.recent() == sessions.calls() == []
 
 
+@pytest.mark.slow
 def test_an_idle_prompt_imports_nothing_heavy(filled, monkeypatch):
     agent = Agent(filled)
     agent.start()

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.agent import Agent
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def memory(world):

@@ -12,6 +12,7 @@ MOVED_HOMES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("host", "variable", "name"), MOVED_HOMES)
 def test_import_looks_where_connect_writes(world, monkeypatch, host, variable, name):
     folder = world.home / "dotfiles" / "agent"

@@ -1,8 +1,11 @@
 import json
 
+import pytest
+
 from tests.support.agent import Agent
 
 
+@pytest.mark.slow
 def test_messages_that_the_transcript_records_as_removed_bring_the_snapshot_again(world):
     world.op("add", title="Use pnpm")
     world.op("sessions.default", mode="all")

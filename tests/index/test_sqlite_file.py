@@ -9,6 +9,7 @@ from memark.store.layout import Layout
 from tests.support.world import record
 
 
+@pytest.mark.slow
 def test_readers_that_meet_a_damaged_index_together_all_get_their_answer(world):
     world.op("add", title="Kept")
     start = threading.Barrier(6)
@@ -31,6 +32,7 @@ def test_readers_that_meet_a_damaged_index_together_all_get_their_answer(world):
     assert len(reports) >= 25
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_full", [False, True])
 @pytest.mark.parametrize("offset", [0, 4096])
 def test_damage_to_the_sessions_keeps_what_only_the_index_holds(

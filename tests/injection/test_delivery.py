@@ -198,6 +198,7 @@ def test_a_marker_finds_the_sent_state_under_any_session_id(talk, world):
     assert context("1").kind == context("").kind == "full"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("prompt", "found"),
     [
@@ -212,6 +213,7 @@ def test_a_prompt_brings_what_matches_it_once(crowded, prompt, found):
     assert crowded.turn(prompt=prompt) == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "prompt", ["Thanks, go ahead", "Grafana login", "* AND NEAR(", "好的，继续"]
 )
@@ -225,6 +227,7 @@ def test_matches_keep_to_their_own_budget(crowded):
         assert crowded.turn(prompt="Kafka retention") == ""
 
 
+@pytest.mark.slow
 def test_a_match_is_kept_current_like_the_rest(crowded):
     crowded.turn(prompt="Kafka retention")
     assert "- Kafka retention (" in crowded.turn(
@@ -232,6 +235,7 @@ def test_a_match_is_kept_current_like_the_rest(crowded):
     )
 
 
+@pytest.mark.slow
 def test_a_snapshot_makes_room_for_the_prompts_matches(crowded, world):
     shown = world.json("inject", "--all", "--prompt", "Kafka retention")["text"]
     assert "seven days" in shown
@@ -239,6 +243,7 @@ def test_a_snapshot_makes_room_for_the_prompts_matches(crowded, world):
     assert world.op("inject", prompt="Thanks") == world.op("inject")
 
 
+@pytest.mark.slow
 def test_in_a_crowded_library_a_new_memory_arrives_and_the_unsent_ones_do_not(crowded, world):
     world.op("add", title="Deploys are on Tuesday")
     update = crowded.turn()

@@ -23,6 +23,7 @@ def chinese(world):
     stock(world, 28, "提交之前先运行全部测试" * 24)
 
 
+@pytest.mark.slow
 def test_a_session_reports_what_was_sent_and_names_the_hosts_cap(world, chinese):
     whole = sent_in_full(Agent(world, "codex").start())
     shown = world.op("sessions.show")
@@ -42,6 +43,7 @@ def test_a_session_that_is_over_the_budget_names_the_budget(world):
     assert whole < 80
 
 
+@pytest.mark.slow
 def test_a_memory_counts_as_sent_only_once_it_was(world):
     stock(world, 2, "word")
     agent = Agent(world)
@@ -62,6 +64,7 @@ def test_a_dry_run_counts_as_nothing_sent(world):
     assert world.op("sessions.show")["sent"]["whole"] == 0
 
 
+@pytest.mark.slow
 def test_capacity_reports_each_host_in_use_and_does_not_advise_a_useless_setting(world, chinese):
     assert world.op("capacity")["hosts"] == []
     whole = sent_in_full(Agent(world, "codex").start())

@@ -133,6 +133,7 @@ class User:
         }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(24))
 def test_the_text_fits_and_leaves_the_model_knowing_every_change(world, seed):
     chance = random.Random(seed)

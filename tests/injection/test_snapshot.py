@@ -28,6 +28,7 @@ def text(world, **request):
     return world.op("inject", all=True, **request)["text"]
 
 
+@pytest.mark.slow
 def test_whole_records_go_in_by_priority_and_the_rest_as_titles(world):
     world.write(
         "MEMORY.md", record(1, "## Secrets\nNever commit .env", created="2020-01-01"), *facts(18)
@@ -106,6 +107,7 @@ def test_a_label_and_its_explanation_come_and_go_together(
         assert (shown.count(preference), shown.count(rule)) == (labels, 2)
 
 
+@pytest.mark.slow
 def test_the_text_is_the_same_in_any_locale_and_after_the_index_is_rebuilt(world, monkeypatch):
     world.write("MEMORY.md", record(1, "Never push"), *facts(18))
     before = text(world)
@@ -117,6 +119,7 @@ def test_the_text_is_the_same_in_any_locale_and_after_the_index_is_rebuilt(world
     assert world.json("inject")["text"] == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("most", "ratio"), [(12_000, 0.3), (4000, 0.8), (1000, 0.1), (20_000, 1)])
 def test_the_budget_bounds_everything_and_applies_at_once(world, most, ratio):
     world.write("MEMORY.md", *facts(400, 60))
@@ -158,6 +161,7 @@ def test_a_title_in_the_index_is_cut_by_code_points(world):
     assert f"- {'😀' * 60}… ({'t' * 40}…)\n" in text(world)
 
 
+@pytest.mark.slow
 def test_a_rule_that_does_not_fit_is_named_to_the_model_and_to_the_user(world):
     world.write("MEMORY.md", record(1, "## Huge\n" + "y" * 10_001, strength="rule"), *facts(30))
     done = world.run("inject")
@@ -271,6 +275,7 @@ def test_what_a_host_loads_by_itself_is_not_sent_to_it_again(world):
     assert "Use pnpm" in text(world, host="codex")
 
 
+@pytest.mark.slow
 def test_a_snapshot_of_a_large_library_formats_only_what_may_fit(world, monkeypatch):
     world.write("MEMORY.md", *facts(3000, 200))
     world.library.refresh()
@@ -281,6 +286,7 @@ def test_a_snapshot_of_a_large_library_formats_only_what_may_fit(world, monkeypa
     assert len(formatted) < stats["whole"] + stats["titles"] + 40 < 300
 
 
+@pytest.mark.slow
 def test_an_imported_instruction_file_is_not_sent_to_its_own_host(world):
     (world.project / "CLAUDE.md").write_text("# Build\n\nInstall with pnpm.\n")
     world.run("import", "CLAUDE.md", "--yes")
@@ -294,6 +300,7 @@ def test_an_imported_instruction_file_is_not_sent_to_its_own_host(world):
     )
 
 
+@pytest.mark.slow
 def test_an_imported_document_reads_from_its_top_and_other_records_from_the_latest(world):
     world.write("MEMORY.md", *(record(n, f"## Note {n}", created="2020-01-01") for n in (1, 2)))
     (world.project / "GUIDE.md").write_text("# Install\n\nx\n\n# Build\n\ny\n\n# Ship\n\nz\n")
@@ -314,6 +321,7 @@ def imported_into_project(world):
     return file
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ports", ["", "<!-- Staging is on 8443 -->"])
 def test_an_import_is_sent_once_its_text_has_left_the_hosts_file(world, ports):
     file = imported_into_project(world)
@@ -336,6 +344,7 @@ def test_an_import_that_the_hosts_file_has_reworded_is_withheld(world):
     assert world.titles("inbox") == ["Ports"]
 
 
+@pytest.mark.slow
 def test_a_projects_import_is_recognised_in_another_clone(world):
     file = imported_into_project(world)
     clone = shutil.copytree(world.project, world.home / "clone")
@@ -344,6 +353,7 @@ def test_a_projects_import_is_recognised_in_another_clone(world):
     assert (stats["total"], stats["loadedByHost"]) == (0, 2)
 
 
+@pytest.mark.slow
 def test_a_subfolders_import_is_sent_unless_the_host_works_there(world):
     world.git("init")
     file = world.write(world.project / "api" / "CLAUDE.md", "# Language\n\nAll of it is Go.\n")
@@ -353,6 +363,7 @@ def test_a_subfolders_import_is_sent_unless_the_host_works_there(world):
     assert (stats["total"], stats["loadedByHost"]) == (0, 1)
 
 
+@pytest.mark.slow
 def test_an_accepted_revision_from_the_hosts_file_is_not_sent_to_it(world):
     file = imported_into_project(world)
     file.write_text(file.read_text().replace("8443", "9443"))
@@ -371,6 +382,7 @@ def test_an_import_that_came_by_sync_is_recognised_by_its_text(world):
     assert "tabs" in sent and "pnpm" not in sent
 
 
+@pytest.mark.slow
 def test_a_repository_cannot_keep_a_global_import_from_being_sent(world):
     own = world.write(world.home / ".claude" / "CLAUDE.md", "# Safety\n\nNever force-push.\n")
     world.run("import", own, "--live", "--yes")
@@ -422,6 +434,7 @@ def test_a_rule_file_counts_as_loaded_only_if_it_always_applies(world, host, nam
     assert ("pnpm" not in text(world, host=host)) == loaded
 
 
+@pytest.mark.slow
 def test_what_the_users_own_file_includes_is_loaded_from_anywhere(world):
     included = world.write(world.home / "dotfiles/style.md", "# Style\n\nNever force-push.\n")
     world.run("import", included, "--global", "--live", "--yes")

@@ -86,6 +86,7 @@ def test_the_same_id_in_two_live_files_stops_writes_to_both_but_not_reading(worl
     assert world.titles() == ["One", "Twin"]
 
 
+@pytest.mark.slow
 def test_a_record_deleted_by_hand_lands_in_the_trash_and_one_moved_by_hand_does_not(world):
     world.write("MEMORY.md", record(1, "Deleted"), record(2, "Moved"), record(3, "Stays"))
     world.titles()
@@ -122,6 +123,7 @@ def test_a_hand_edit_is_dated_by_its_file_and_a_pin_is_not(world):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spoil", [os.unlink, lambda path: open(path, "wb").write(b"junk" * 5000)])  # noqa: SIM115
 def test_the_index_is_rebuilt_when_it_is_deleted_or_damaged(world, spoil):
     world.json("add", "One")

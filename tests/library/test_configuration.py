@@ -10,6 +10,7 @@ def test_every_setting_is_listed_with_a_description(world):
     )
 
 
+@pytest.mark.slow
 def test_the_commands_set_get_and_reset_a_setting(world):
     assert world.json("config", "set", "injectRatio", ".5")["values"]["injectRatio"] == 0.5
     assert world.run("config", "get", "injectRatio").stdout == "0.5\n"
@@ -40,6 +41,7 @@ def test_default_folders_can_be_given_by_name(world):
     assert state["values"]["sessionDefaultFolders"] == [folder]
 
 
+@pytest.mark.slow
 def test_a_variable_that_is_not_valid_is_reported_and_the_saved_value_holds(world, monkeypatch):
     world.op("config.set", key="maxChars", value=5000)
     monkeypatch.setenv("MEMARK_MAX_CHARS", "lots")
@@ -55,12 +57,14 @@ def test_the_manual_lists_every_setting_with_its_variable(world):
         assert (setting["variable"] or "") in manual
 
 
+@pytest.mark.slow
 def test_a_negative_number_is_refused_as_out_of_range(world):
     for command in (["config", "set", "recycleDays"], ["retention"]):
         assert "0 … 3650" in world.run(*command, -1, expect=1).stderr
     assert "kept for 7 days" in world.run("retention", 7).stdout
 
 
+@pytest.mark.slow
 def test_the_sync_reminder_reaches_no_model_even_once_it_is_accepted(world):
     world.op("samples.seed")
     world.op("accept", all=True, apply=True)

@@ -139,6 +139,7 @@ def test_accepting_a_models_summary_archives_its_logs(world, library, space):
     assert [world.op("show", id=key)["shelf"] for key in (summary, mem(1))] == [None, "archive"]
 
 
+@pytest.mark.slow
 def test_the_commands_write_and_maintain_and_a_summary_asks_first(world, library, space):
     world.write(f"{space}/2020-01-01.md", record(1, "- one"))
     assert world.json("log", "fixed", "it")["kind"] == "log"

@@ -85,6 +85,7 @@ def test_a_last_character_in_another_encoding_is_no_cut(world):
     assert (missing(world), "caf" in sent(world)) == ([], False)
 
 
+@pytest.mark.slow
 def test_the_user_can_keep_the_shortened_text(world):
     cut(indexed(world, record(1, RULE)), "on Friday")
     assert "cut off" in world.run("list").stderr

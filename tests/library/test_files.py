@@ -16,6 +16,7 @@ def planned_ids(result):
     return [operation["memoryId"] for file in result["files"] for operation in file["operations"]]
 
 
+@pytest.mark.slow
 def test_a_dry_run_changes_nothing_and_its_stored_plan_keeps_its_ids(world):
     path = world.write(world.project / "AGENTS.md", LEGACY)
     plan = world.json("migrate", path)
@@ -71,6 +72,7 @@ def test_a_reflection_is_one_record_the_calendar_is_left_and_a_symlink_counts_on
     assert (world.project / "CLAUDE.md").is_symlink()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("data", "mode", "said"),
     [
@@ -113,6 +115,7 @@ def crowded():
     ]
 
 
+@pytest.mark.slow
 def test_compaction_archives_the_oldest_whole_under_their_ids(world):
     path = world.write("MEMORY.md", *crowded())
     before = path.read_bytes()
@@ -151,6 +154,7 @@ def test_compaction_stays_in_the_library_and_needs_a_size_for_other_files(world)
     )
 
 
+@pytest.mark.slow
 def test_replace_reconciles_ids_and_trashes_what_it_removes(world):
     path = world.write(
         "MEMORY.md", (record(1, "## Kept") + record(2, "## Dropped")).replace("\n", "\r\n")
