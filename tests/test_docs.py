@@ -56,12 +56,14 @@ def test_the_commands_print_what_the_page_shows(world, page):
     check_transcript(world, ROOT / page)
 
 
+@pytest.mark.slow
 def test_the_reference_is_fresh():
     assert reference.PAGE.read_text(encoding="utf-8") == reference.page(), (
         "Run python scripts/reference.py"
     )
 
 
+@pytest.mark.slow
 def test_the_reference_explains_every_error_code():
     examples = reference.error_examples()
     pinned = {name for name, _ in surface._names_in_source() if name.startswith("error/")}

@@ -26,6 +26,7 @@ def markdown(world):
     return {path: path.read_bytes() for path in world.root.glob("*.md")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("room", [0, 4096, 60_000, 150_000])
 def test_a_disk_with_no_room(world, room):
     world.write("MEMORY.md", *(record(n, f"## Note {n}\n{'word ' * 400}") for n in range(1, 100)))
@@ -41,6 +42,7 @@ def test_a_disk_with_no_room(world, room):
     assert world.json("trash", mem(1), "--yes")["count"] == 1
 
 
+@pytest.mark.slow
 def test_a_read_only_library_can_be_read_and_refuses_writes(world):
     world.write("MEMORY.md", record(1, "## Deploys run at noon"))
     world.root.chmod(0o555)
@@ -51,6 +53,7 @@ def test_a_read_only_library_can_be_read_and_refuses_writes(world):
     assert world.titles() == ["Deploys run at noon"]
 
 
+@pytest.mark.slow
 def test_a_process_killed_while_it_holds_the_lock_blocks_nobody(world):
     world.op("add", title="Before")
     with subprocess.Popen(
@@ -63,6 +66,7 @@ def test_a_process_killed_while_it_holds_the_lock_blocks_nobody(world):
     assert world.titles() == ["After", "Before"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("offset", [0, 4096, 40_000, 200_000])
 def test_an_index_that_is_damaged_anywhere_is_rebuilt(world, offset):
     world.write(

@@ -49,6 +49,7 @@ def test_another_machine_finds_the_old_code_in_git(world):
     assert "discount, 2)\n+" in reasons(world)[0]["diff"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("commit", [True, False])
 @pytest.mark.parametrize(
     ("path", "name"),
@@ -69,6 +70,7 @@ def test_a_rename_or_a_move_is_followed(world, path, name, commit):
     assert world.op("show", id=memory)["cites"][0]["path"] == path
 
 
+@pytest.mark.slow
 def test_a_function_that_calls_itself_and_a_whole_file_are_followed(world):
     shop(world)
     (world.project / "walk.py").write_text("def walk(node):\n    return map(walk, node)\n")

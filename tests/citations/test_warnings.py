@@ -65,6 +65,7 @@ def test_only_the_worktree_with_the_change_is_warned(world):
     assert "Stale" not in world.op("inject")["text"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("renamed_in_main", [True, False])
 def test_a_path_renamed_on_one_branch_is_not_stale_where_it_still_exists(world, renamed_in_main):
     world.op("batch", ids=[shop(world)], cites=[])

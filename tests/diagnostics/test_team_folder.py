@@ -22,6 +22,7 @@ def problems(world, *paths):
     ]
 
 
+@pytest.mark.slow
 def test_a_clean_folder_passes_and_no_library_is_made(world, write):
     write("shared.md", record(1, RULE, guard="deny", when={"commands": ["npm"]}))
     write("deep/typed.md", "# Deploy on Mondays\n\n## Why\n\nSupport is in.\n")
@@ -90,6 +91,7 @@ def test_the_personal_library_is_not_checked_as_a_team_folder(world):
     assert problems(world, str(world.root)) == [("MEMORY.md", "warning", "secret")]
 
 
+@pytest.mark.slow
 def test_annotations_keep_names_and_messages_as_text(world, write):
     write("a,line=9%0A.md", record(1, RULE, when={"commands": ["a\n::add-mask::100%"]}))
     write("b\n::error::c.md", RULE)

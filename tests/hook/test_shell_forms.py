@@ -284,6 +284,7 @@ def is_stopped(world):
     return is_stopped
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "lines", [INSTALLS, CHANGES, RELEASES], ids=["commands", "files", "scripts"]
 )

@@ -46,6 +46,7 @@ def test_each_host_gets_a_memory_once_and_is_stopped(world, agent, host):
     assert agent.decision == ("ask" if host in ("claude-code", "copilot", "vscode") else "deny")
 
 
+@pytest.mark.slow
 def test_a_snapshot_has_only_the_title_and_a_compaction_brings_the_text_again(agent):
     snapshot = agent.start()
     assert "- Schema changes\n" in snapshot and "TEXT" not in snapshot
@@ -56,6 +57,7 @@ def test_a_snapshot_has_only_the_title_and_a_compaction_brings_the_text_again(ag
     assert "PATH-TEXT" in agent.write("db/001.sql")
 
 
+@pytest.mark.slow
 def test_an_install_without_tool_hooks_gets_the_text_with_its_condition(world, agent):
     world.run("connect", "claude-code", "--yes")
     assert "PATH-TEXT" not in agent.start()
@@ -67,6 +69,7 @@ def test_an_install_without_tool_hooks_gets_the_text_with_its_condition(world, a
     assert "PATH-TEXT" in world.op("inject", host="cursor")["text"]
 
 
+@pytest.mark.slow
 def test_updates_follow_a_memory_into_and_out_of_waiting(world, agent):
     agent.start()
     world.op("add", title="Icons", body="ICON-TEXT", paths=["*.svg"])
@@ -84,6 +87,7 @@ def test_parallel_calls_send_a_memory_once(world, agent):
     assert sum("PATH-TEXT" in text for text in texts) == 1
 
 
+@pytest.mark.slow
 def test_each_subagent_gets_the_text_once(agent):
     assert "PATH-TEXT" in agent.write("db/1.sql", agent_id="a")
     assert agent.write("db/1.sql", agent_id="a") == ""
@@ -92,6 +96,7 @@ def test_each_subagent_gets_the_text_once(agent):
     assert "PATH-TEXT" in agent.write("db/1.sql", agent_id="a")
 
 
+@pytest.mark.slow
 def test_a_pattern_starts_at_the_worktree_in_use(world, agent):
     world.git("init", "-q")
     world.git("commit", "-q", "--allow-empty", "-m", "First")
@@ -106,12 +111,14 @@ def test_a_pattern_starts_at_the_worktree_in_use(world, agent):
     assert world.op("inject", path="src/gen/a")["guard"] is None
 
 
+@pytest.mark.slow
 def test_a_cited_file_brings_its_memory_but_is_not_guarded(world, agent):
     meta = {"cites": [{"path": "src/pay.py"}], "when": {"commands": ["pay"]}, "guard": "deny"}
     world.write("MEMORY.md", record(1, "## Payments\nCITED-TEXT", **meta))
     assert "CITED-TEXT" in agent.write("src/pay.py") and agent.decision is None
 
 
+@pytest.mark.slow
 def test_a_hand_edit_takes_effect_on_the_next_call(world, agent):
     time.sleep(0.03)
     assert agent.write("a.css") == ""
@@ -144,6 +151,7 @@ def test_a_call_that_triggers_nothing_imports_next_to_nothing(world, agent):
     assert not imported & {"typing", "re", "json", "sqlite3", "tree_sitter"}
 
 
+@pytest.mark.slow
 def test_the_user_lets_a_refused_call_through_once(world, agent):
     codex = Agent(world, "codex")
     command = re.search(r"`(memark session set --allow \w+)`", codex.run("git push -f"))[1]
@@ -159,6 +167,7 @@ def test_the_user_lets_a_refused_call_through_once(world, agent):
     assert world.refusal("sessions.allow", code="0").code == "unknown-call"
 
 
+@pytest.mark.slow
 def test_guards_hold_whatever_is_loaded_until_a_pause(world, agent):
     world.op("sessions.set", mode="none", session=agent.session)
     assert agent.write("db/1.sql") == ""
@@ -177,6 +186,7 @@ def test_a_failed_hook_lets_the_call_go_ahead_and_says_so(world, agent):
     assert agent.decision is None and "no guard checked this call" in agent.notice
 
 
+@pytest.mark.slow
 def test_the_built_in_guard_asks_about_reviews_and_writes_only(world, agent):
     def asks(line):
         return world.op("inject", command=line)["guard"] == "ask"
@@ -210,6 +220,7 @@ def test_the_built_in_guard_asks_about_reviews_and_writes_only(world, agent):
     assert not any(map(asks, guarded))
 
 
+@pytest.mark.slow
 def test_an_explanation_says_why_a_memory_does_nothing(world, agent):
     guard = {"when": {"paths": ["db/"]}, "guard": "deny"}
     world.write(

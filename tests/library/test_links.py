@@ -1,3 +1,8 @@
+import pytest
+
+pytestmark = pytest.mark.slow
+
+
 def test_a_link_is_one_memory_and_its_file_is_never_copied_or_touched(world):
     file = world.write(world.project / "run`book.md", "private words")
     added = world.json("link", "add", file.name, "--note", "On-call steps", "--project")

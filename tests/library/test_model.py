@@ -221,6 +221,7 @@ class Run:
         return Counter(re.findall("<!-- memory:(mem_.{32}) -->", text))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_no_memory_is_lost_or_doubled_and_no_id_changes(world, seed):
     run, history = Run(world, seed), []

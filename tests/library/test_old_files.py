@@ -129,6 +129,7 @@ def test_no_model_sees_an_old_version_before_a_writer_moves_it(world, file):
     assert (bodies(world, "inbox"), bodies(world, "trash")) == ([], [])
 
 
+@pytest.mark.slow
 def test_the_hook_sends_the_newer_text(world, file):
     key = add(world, "Deploys", "Old.")
     old = file.read_bytes()

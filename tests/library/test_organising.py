@@ -11,6 +11,7 @@ def names(world):
     return [folder["name"] for folder in world.op("folders.list")["folders"]]
 
 
+@pytest.mark.slow
 def test_any_name_makes_a_folder_of_its_own_inside_the_library(world):
     for name in NAMES:
         world.op("folders.create", name=name)

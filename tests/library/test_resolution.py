@@ -81,6 +81,7 @@ def test_a_numbered_copy_follows_its_original(world):
     assert (errors(world), "6543" in injected(world)) == ([], True)
 
 
+@pytest.mark.slow
 def test_resolving_a_copy_sends_its_differences_to_the_inbox_and_can_be_undone(world):
     world.write("folders/ops.md", *OURS)
     copy = world.write("folders/ops 2.md", "Typed by hand\n", *THEIRS)

@@ -1,5 +1,7 @@
 """What the user is shown before a memory becomes live."""
 
+import pytest
+
 from memark.library.agent import writes
 from memark.library.agent.writes import Conversation
 from tests.support.mcp_agent import running_agent
@@ -31,6 +33,7 @@ def test_a_revision_is_not_compared_with_its_own_target(world):
     assert nearest(world, proposal.id) == [mem(2)]
 
 
+@pytest.mark.slow
 async def test_a_proposal_keeps_its_reason_host_and_expiry_for_the_user(world):
     async with running_agent(world) as agent:
         await agent.call(
@@ -43,6 +46,7 @@ async def test_a_proposal_keeps_its_reason_host_and_expiry_for_the_user(world):
     assert "You said" not in world.op("inject")["text"]
 
 
+@pytest.mark.slow
 def test_add_says_when_it_made_a_duplicate_or_stored_a_secret(world):
     first = world.op("add", title="Indent with tabs")
     assert first["warnings"] == []
@@ -52,6 +56,7 @@ def test_add_says_when_it_made_a_duplicate_or_stored_a_secret(world):
     assert "secret" in warning and KEY not in warning
 
 
+@pytest.mark.slow
 def test_only_what_is_in_the_inbox_can_be_rejected(world):
     world.write("MEMORY.md", record(1, "## Live"))
     world.write("inbox.md", record(2, "## Pending", home={}))
@@ -60,6 +65,7 @@ def test_only_what_is_in_the_inbox_can_be_rejected(world):
     assert (world.titles(), world.titles("trash")) == (["Live"], ["Pending"])
 
 
+@pytest.mark.slow
 def test_a_whole_source_is_accepted_or_rejected(world):
     for name in ("docs/a.md", "docs/b.md", "docs-old/c.md"):
         world.write(world.project / name, f"## {name[-4]} one\nx\n\n## {name[-4]} two\ny\n")

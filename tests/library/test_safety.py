@@ -169,6 +169,7 @@ def test_compacting_unsaved_text_leaves_one_copy(world, library):
     assert "meta" not in library.index.get(mem(1)).content
 
 
+@pytest.mark.slow
 def test_a_saved_library_that_is_not_there_is_not_recreated(world):
     drive = world.home / "drive" / "memories"
     os.makedirs(os.path.dirname(pointer_file()))

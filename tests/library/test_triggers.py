@@ -96,6 +96,7 @@ def test_replacing_a_guarded_memory_says_that_its_guard_ends(world):
     assert warning.startswith('"Old" has triggers or a guard')
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ["json", "markdown"])
 def test_an_export_restores_triggers(world, format):
     world.write("MEMORY.md", record(1, "## A", when={"commands": ["a > b", "make"]}, guard="ask"))

@@ -6,6 +6,8 @@ from memark.index import filters
 from memark.store import backups
 from tests.support.world import anchor, mem, record
 
+pytestmark = pytest.mark.slow
+
 SOUND = record(1, "## One\n\nfine")
 DISABLED = '<!-- meta: {"enabled":false} -->\n## Two\n\nokapi\n'
 BELOW_AN_ANCHOR = [

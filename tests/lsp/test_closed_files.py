@@ -2,6 +2,8 @@
 
 import sys
 
+import pytest
+
 from tests.support import editor as editors
 from tests.support.editor import running_editor
 from tests.support.world import KEY, record
@@ -38,6 +40,7 @@ main()
 """
 
 
+@pytest.mark.slow
 async def test_no_closed_file_with_a_problem_is_passed_over(world, editor):
     clean = world.write("folders/a.md", record(99, "## Clean\n\n- one\n- two", tags=["a"]))
     faulty = {world.write(f"folders/b{n}.md", text).as_uri() for n, text in enumerate(FAULTS)}
@@ -46,6 +49,7 @@ async def test_no_closed_file_with_a_problem_is_passed_over(world, editor):
     assert clean.as_uri() not in editor.diagnostics
 
 
+@pytest.mark.slow
 async def test_a_new_rule_runs_on_closed_files(world, monkeypatch):
     monkeypatch.setattr(editors, "MEMARK", [sys.executable, "-c", SERVER_WITH_A_NEW_RULE])
     uri = world.write("MEMORY.md", record(1, "## Release\n\nTODO")).as_uri()

@@ -6,6 +6,8 @@ from memark.store import settings
 from tests.support.editor import at, running_editor
 from tests.support.world import anchor, mem, record
 
+pytestmark = pytest.mark.slow
+
 
 def codes(diagnostics):
     return [diagnostic.code for diagnostic in diagnostics]

@@ -5,6 +5,8 @@ import re
 import shlex
 import subprocess
 
+import pytest
+
 from tests.support.world import MEMARK, ROOT, record, tool
 
 SCENE = """
@@ -32,6 +34,7 @@ assert(not vim.bo.modified)
 """
 
 
+@pytest.mark.slow
 def test_neovim_fixes_a_file_and_accepts_a_memory(world, tmp_path):
     nvim = tool("nvim")
     program = world.write(tmp_path / "bin/memark", f'#!/bin/sh\nexec {shlex.join(MEMARK)} "$@"\n')

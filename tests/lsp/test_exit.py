@@ -2,7 +2,10 @@ import json
 import subprocess
 import sys
 
+import pytest
 
+
+@pytest.mark.slow
 def test_an_orderly_shutdown_ends_with_0_and_no_traceback(world):
     command = [sys.executable, "-m", "memark", "lsp"]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)

@@ -10,6 +10,8 @@ from memark.text import dates
 from tests.support.editor import running_editor
 from tests.support.world import mem, record
 
+pytestmark = pytest.mark.slow
+
 
 async def refused(editor, operation, **arguments):
     with pytest.raises(JsonRpcException) as caught:

@@ -1,7 +1,10 @@
+import pytest
 from lsprotocol import types
 
 from tests.support.editor import at
 from tests.support.world import KEY, mem, record
+
+pytestmark = pytest.mark.slow
 
 
 def choose(editor, title):

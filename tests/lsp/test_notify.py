@@ -5,6 +5,8 @@ from tests.support.editor import running_editor
 from tests.support.listener import Listener, listening
 from tests.support.world import record
 
+pytestmark = pytest.mark.slow
+
 
 async def test_each_kind_of_change_by_another_process_is_reported(world):
     layout = world.library.layout

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.editor import at
 from tests.support.world import record
 
@@ -6,6 +8,7 @@ async def offered(editor, uri, title):
     return [action for action in await editor.actions(uri, at(0, 0)) if action.title == title]
 
 
+@pytest.mark.slow
 async def test_a_memory_is_accepted_and_shared_after_a_question_and_taken_back(world, editor):
     uri = editor.open(world.write("inbox.md", record(1, "## Use pnpm", home={})))
     assert await offered(editor, uri, "Accept and share") == []

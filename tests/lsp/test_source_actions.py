@@ -1,8 +1,12 @@
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from tests.support.editor import at
 from tests.support.world import MEMARK, mem, record, tool
+
+pytestmark = pytest.mark.slow
 
 
 async def run_action(editor, uri, name):

@@ -2,6 +2,8 @@
 
 import sys
 
+import pytest
+
 from tests.support import editor as editors
 from tests.support.editor import running_editor
 
@@ -20,6 +22,7 @@ main()
 """
 
 
+@pytest.mark.slow
 async def test_a_library_that_uses_the_standard_streams_does_not_meet_the_protocol(
     world, monkeypatch
 ):

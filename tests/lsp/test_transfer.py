@@ -19,6 +19,7 @@ async def titles(editor, shelf="live"):
     return sorted(item["title"] for item in (await editor.op("list", shelf=shelf))["items"])
 
 
+@pytest.mark.slow
 async def test_memories_are_exported_previewed_and_imported_into_a_moved_library(world, editor):
     location = await editor.op("location.get")
     assert (location["path"], location["source"]) == (str(world.root), "default")
@@ -39,6 +40,7 @@ async def test_memories_are_exported_previewed_and_imported_into_a_moved_library
     assert list(world.project.iterdir()) == []
 
 
+@pytest.mark.slow
 async def test_samples_come_once_and_the_sync_reminder_waits_in_the_inbox(world, editor):
     await editor.op("config.set", key="language", value="zh")
     assert (await editor.op("samples.seed"))["ids"] == list(IDS)
@@ -58,6 +60,7 @@ def test_a_library_that_has_memories_never_gets_samples(world):
     assert world.op("samples.seed")["added"] == 0
 
 
+@pytest.mark.slow
 async def test_settings_hold_at_once_and_after_a_restart_unless_locked(world, monkeypatch):
     wanted = {"injectRatio": 0.5, "maxChars": 4000, "recycleDays": 7, "sessionDefault": "all"}
     async with running_editor(world) as editor:
@@ -83,6 +86,7 @@ async def test_settings_hold_at_once_and_after_a_restart_unless_locked(world, mo
         assert reset["values"]["injectRatio"] == 0.8
 
 
+@pytest.mark.slow
 async def test_damage_is_repaired_and_the_last_hundred_failures_are_kept(world, library):
     world.op("add", title="Kept")
     assert world.op("errors.list")["items"] == []

@@ -5,6 +5,8 @@ import pytest
 from tests.support.editor import at, running_editor
 from tests.support.world import mem, record
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 async def helix(world):

@@ -10,6 +10,8 @@ from memark.connect.mcp_process import running
 from tests.support.mcp_agent import running_agent
 from tests.support.world import MEMARK, mem, record
 
+pytestmark = pytest.mark.slow
+
 KEY = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
 both_modes = pytest.mark.parametrize("mode", ["auto", "legacy"])
 

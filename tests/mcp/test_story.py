@@ -7,6 +7,8 @@ from tests.support.editor import running_editor
 from tests.support.listener import listening
 from tests.support.mcp_agent import running_agent
 
+pytestmark = pytest.mark.slow
+
 
 def folders(world):
     return {item["title"]: item["folder"] for item in world.op("list", shelf="inbox")["items"]}

@@ -87,6 +87,7 @@ def test_languages_named_c_are_told_apart(world):
     ]
 
 
+@pytest.mark.slow
 @settings(max_examples=80)
 @given(
     st.text(max_size=30) | st.text("\"'*()^:-+#_{} aAND权のー\u0301\u3099\0", max_size=12),
@@ -144,6 +145,7 @@ def test_the_users_synonyms_work_from_the_next_search(world):
     assert found(world, "Wally") == ["Mascot"]
 
 
+@pytest.mark.slow
 def test_every_stage_of_typing_a_word_finds_it(world):
     for word in (
         "configuration",
@@ -185,6 +187,7 @@ def test_a_snippet_never_shows_a_secret(world):
     assert "aB3dE6" not in world.op("search", query="zebra")["hits"][0]["snippet"]
 
 
+@pytest.mark.slow
 def test_what_is_searched_by_default_and_on_request(world):
     world.op("add", title="Ours zebra", project=True, folder="Zoo", tags=["wild"])
     key = world.library.project().key
@@ -234,6 +237,7 @@ def test_scores_after_edits_are_those_of_a_new_index(world):
     assert scores[0] == scores[1] != []
 
 
+@pytest.mark.slow
 def test_the_best_match_is_found_behind_thousands_that_share_its_words(world):
     crowd = (
         f"Item{n}\n\n{'red' if n % 2 else 'blue'} paint, tin {n} on the shelf" for n in range(3000)
@@ -263,6 +267,7 @@ def test_a_log_entry_is_read_with_its_neighbours_and_unrelated_memories_are_not(
     assert found(world, "import crashed", allProjects=True) == ["Morning", "Noon", "A3"]
 
 
+@pytest.mark.slow
 def test_the_command_and_the_function_behind_the_tools_agree(world):
     fill(world, "Кэш → zebra", "Two\n\nzebra crossing", "Three\n\ncrossing")
     environment = {**os.environ, "LC_ALL": "C", "PYTHONIOENCODING": "cp1252"}

@@ -9,6 +9,7 @@ from tests.support.questions import CHINESE, ENGLISH, UNRELATED
 from tests.support.world import record
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "memories", [ENGLISH, CHINESE, ENGLISH + CHINESE], ids=["en", "zh", "both"]
 )

@@ -49,6 +49,7 @@ def found(world, query, **options):
     return [hit["title"] for hit in world.op("search", query=query, **options)["hits"]]
 
 
+@pytest.mark.slow
 def test_nothing_is_fetched_or_turned_on_without_a_yes(world):
     fill(world, ENGLISH)
     assert world.json("search", "pnpm")["hits"]
@@ -63,11 +64,13 @@ def test_nothing_is_fetched_or_turned_on_without_a_yes(world):
     assert not (world.home / "hub").exists()
 
 
+@pytest.mark.slow
 def test_a_failed_download_leaves_it_off(world):
     assert "could not be downloaded" in world.run("semantic", "on", "--yes", expect=1).stderr
     assert not world.library.settings().semantic
 
 
+@pytest.mark.slow
 def test_without_its_model_search_goes_by_words_and_says_so(world):
     fill(world, ENGLISH)
     world.run("config", "set", "semantic", "true")
@@ -76,6 +79,7 @@ def test_without_its_model_search_goes_by_words_and_says_so(world):
     assert "memark semantic on" in done.stderr
 
 
+@pytest.mark.slow
 def test_without_the_extra_search_works_and_turning_it_on_names_the_extra(world, monkeypatch):
     fill(world, ENGLISH)
     monkeypatch.setitem(sys.modules, "tokenizers", None)
@@ -97,6 +101,7 @@ def test_a_folder_that_holds_no_valid_model_is_refused(world, model, damaged):
     assert not world.library.settings().semantic
 
 
+@pytest.mark.slow
 def test_the_model_finds_other_words_and_languages_and_nothing_for_unrelated_questions(
     world, model
 ):
@@ -119,6 +124,7 @@ def test_the_model_finds_other_words_and_languages_and_nothing_for_unrelated_que
     assert found(world, "Wer hat Bereitschaft?") == []
 
 
+@pytest.mark.slow
 def test_vectors_are_made_once_with_progress_and_outlive_the_index(world, model):
     fill(world, ENGLISH + CHINESE)
     world.op("semantic.enable", model=model, apply=True)
@@ -132,6 +138,7 @@ def test_vectors_are_made_once_with_progress_and_outlive_the_index(world, model)
     assert len(reports) == 4
 
 
+@pytest.mark.slow
 def test_damaged_vectors_are_made_again(world, model):
     fill(world, ENGLISH[:3])
     world.op("semantic.enable", model=model, apply=True)
@@ -143,6 +150,7 @@ def test_damaged_vectors_are_made_again(world, model):
     assert world.library.index.path == index
 
 
+@pytest.mark.slow
 def test_the_default_model_is_taken_from_the_cache(world, model, monkeypatch):
     monkeypatch.setenv("HF_HOME", CACHE)
     fill(world, ENGLISH[:3])
@@ -150,6 +158,7 @@ def test_the_default_model_is_taken_from_the_cache(world, model, monkeypatch):
     assert "3 of 3" in world.run("semantic", "status").stdout
 
 
+@pytest.mark.slow
 async def test_the_language_server_makes_vectors_in_the_background(world, model):
     fill(world, ENGLISH)
     settings.save(world.library.layout, {"semantic": True, "semanticModel": model})

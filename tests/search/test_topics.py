@@ -154,6 +154,7 @@ def test_latest_follows_the_text_and_not_a_pin_or_a_tag(world):
     assert superseded(world) == {mem(2): mem(1)}
 
 
+@pytest.mark.slow
 def test_a_hit_says_what_supersedes_it(world):
     pair(world, "Package manager\n\nnpm", "Our package manager\n\npnpm")
     topic = {"latestId": mem(2), "latestTitle": "Our package manager", "latestAt": NEW, "total": 2}
@@ -174,6 +175,7 @@ def test_what_is_cached_follows_additions_and_removals(world):
     assert superseded(world) == {}
 
 
+@pytest.mark.slow
 def test_not_the_same_topic_lasts_through_edits_and_a_new_index(world):
     pair(world, "Package manager\n\nFor Python", "Package manager\n\nFor Node")
     assert world.json("topics", "separate", mem(1))["others"] == [mem(2)]
@@ -192,6 +194,7 @@ def test_a_legacy_block_can_be_kept_apart_from_an_anchored_memory(world):
     assert superseded(world) == {}
 
 
+@pytest.mark.slow
 def test_the_oldest_of_thousands_still_finds_its_successor(world):
     old = [
         record(1, f"## Accounting\n\n{BODY}", created=OLD),
@@ -222,6 +225,7 @@ def successor(result):
     return (result["hits"][1]["topic"] or {}).get("latestId")
 
 
+@pytest.mark.slow
 def test_after_a_sweep_every_hit_has_its_topic_also_as_the_library_changes(world):
     def swept():
         world.library.refresh()
@@ -238,6 +242,7 @@ def test_after_a_sweep_every_hit_has_its_topic_also_as_the_library_changes(world
     assert superseded(world) == {mem(2): mem(4)}
 
 
+@pytest.mark.slow
 def test_a_successor_that_is_edited_again_and_again_is_no_series(world):
     hide_a_successor(world)
     for version in range(MAX_SIMILAR + 2):
@@ -247,6 +252,7 @@ def test_a_successor_that_is_edited_again_and_again_is_no_series(world):
     assert successor(world.op("search", query="okapi")) == mem(3)
 
 
+@pytest.mark.slow
 async def test_the_language_server_sweeps_when_it_is_quiet(world):
     hide_a_successor(world)
     async with running_editor(world), asyncio.timeout(120):
@@ -254,6 +260,7 @@ async def test_the_language_server_sweeps_when_it_is_quiet(world):
             await asyncio.sleep(0.2)
 
 
+@pytest.mark.slow
 async def test_the_mcp_server_sweeps_when_it_is_quiet(world):
     hide_a_successor(world)
     world.library.refresh()

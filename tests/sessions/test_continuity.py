@@ -32,6 +32,7 @@ def nested(world):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["compact", "clear", "resume"])
 def test_a_session_keeps_its_project_when_it_restarts_in_a_nested_repository(world, nested, source):
     agent = Agent(world)
@@ -41,6 +42,7 @@ def test_a_session_keeps_its_project_when_it_restarts_in_a_nested_repository(wor
     assert "Shop note" in agent.start("compact")
 
 
+@pytest.mark.slow
 def test_resuming_elsewhere_changes_the_project_and_a_compaction_does_not(world, nested):
     agent = Agent(world)
     agent.cwd = nested
@@ -70,6 +72,7 @@ def test_a_new_default_applies_only_to_new_sessions(world, before, after):
     assert snapshot(world) == snapshot(world, "new")
 
 
+@pytest.mark.slow
 def test_a_session_that_the_hook_started_keeps_its_default(world):
     world.op("sessions.default", mode="none")
     agent = Agent(world)
@@ -100,6 +103,7 @@ def test_pauses_and_narrow_choices_survive_the_loss_of_the_database(world, damag
     assert snapshot(world, "narrow") == narrow != snapshot(world, "resumed") != ""
 
 
+@pytest.mark.slow
 def test_a_running_session_that_was_lost_is_told_once(world):
     agent = Agent(world)
     agent.start()
@@ -120,6 +124,7 @@ def test_a_pause_from_the_first_release_survives_damage_too(world):
     assert world.op("sessions.list")["pausedSessions"] == paused != []
 
 
+@pytest.mark.slow
 def test_the_hook_and_the_doctor_point_a_renamed_folder_to_its_project(world):
     folder = world.home / "notes"
     folder.mkdir()

@@ -19,6 +19,7 @@ def turn(world, session="s"):
     return world.op("inject", session=session, deliver=True)
 
 
+@pytest.mark.slow
 def test_a_choice_is_folders_plus_single_memories_and_later_ones_are_included(world):
     view = world.json("session", "set", "--session", "s", "--folder", "Ops", "--memory", mem(1))
     assert (view["mode"], view["count"], view["folderCount"]) == ("custom", 2, 1)
@@ -33,6 +34,7 @@ def test_a_choice_is_folders_plus_single_memories_and_later_ones_are_included(wo
     assert "Not chosen" not in update
 
 
+@pytest.mark.slow
 def test_a_folder_added_midway_arrives_with_the_next_prompt(world):
     world.op("sessions.set", mode="none", session="s")
     assert turn(world)["text"] == ""
@@ -45,6 +47,7 @@ def test_a_folder_added_midway_arrives_with_the_next_prompt(world):
     assert world.op("sessions.add", folders=["Ops"])["mode"] == "all"
 
 
+@pytest.mark.slow
 def test_a_sessions_own_choice_overrides_the_default_until_it_is_cleared(world):
     assert turn(world)["kind"] == "ask"
     assert not world.op("sessions.show")["decided"]
@@ -60,6 +63,7 @@ def test_a_sessions_own_choice_overrides_the_default_until_it_is_cleared(world):
     assert turn(world)["silence"] == turn(world, "new")["silence"] == "off"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("which", [["--all"], ["--session", "s"]])
 def test_a_pause_sends_nothing_keeps_the_choice_and_ends_in_a_snapshot(world, which):
     world.op("sessions.set", mode="all", session="other")
@@ -92,6 +96,7 @@ def test_choices_outlive_the_index(world):
     assert turn(world)["text"] == snapshot
 
 
+@pytest.mark.slow
 def test_idle_sessions_expire(world, monkeypatch):
     world.library.layout.create()
     with monkeypatch.context() as patch:
@@ -103,6 +108,7 @@ def test_idle_sessions_expire(world, monkeypatch):
     assert [session["id"] for session in world.json("session")["sessions"]] == ["s"]
 
 
+@pytest.mark.slow
 def test_the_latest_session_is_that_of_this_project_and_long_ids_can_be_shortened(world):
     turn(world, LONG)
     with stored.open_sessions(world.library.layout) as sessions:
@@ -114,6 +120,7 @@ def test_the_latest_session_is_that_of_this_project_and_long_ids_can_be_shortene
     assert listing.index("A host's own title") < listing.index("all: 4 selected, 0 sent")
 
 
+@pytest.mark.slow
 def test_a_preview_records_nothing(world):
     assert world.json("inject", "--session", "unknown")["kind"] == "ask"
     assert world.op("sessions.list")["total"] == 0
@@ -140,6 +147,7 @@ def test_a_refused_choice_changes_nothing(world, operation, request_, code):
     assert world.op("sessions.list")["total"] == 0
 
 
+@pytest.mark.slow
 def test_choosing_for_an_id_that_no_agent_has_used_says_so(world):
     assert "No agent has used" in world.run("session", "set", "all", "--session", "typo").stdout
     world.op("inject", session="typo", host="codex", deliver=True)

@@ -1,8 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from memark.store.error_log import KEEP, ErrorLog
 
 
+@pytest.mark.slow
 def test_trimming_a_full_log_drops_no_entry_that_is_added_meanwhile(tmp_path):
     path = str(tmp_path / "errors.jsonl")
     for _ in range(KEEP):

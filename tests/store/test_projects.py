@@ -69,6 +69,7 @@ def test_another_repository_in_the_same_place_inherits_nothing(world):
     assert key(world, clone(world, "app", "git@example.com:b/other.git")) != first
 
 
+@pytest.mark.slow
 def test_the_home_folder_is_no_project(world):
     assert project_at(world.library.layout, str(world.home)) is None
     assert "no project" in world.run("add", "A", "--project", cwd=world.home, expect=1).stderr
@@ -201,6 +202,7 @@ def test_a_repository_that_is_restored_from_a_backup_or_loses_git_keeps_its_memo
     assert key(world, folder) == first
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by_first_release", [False, True])
 def test_a_renamed_folder_without_git_points_to_the_command_that_links_it(world, by_first_release):
     folder = world.home / "notes"

@@ -34,12 +34,14 @@ def test_a_bad_value_saves_nothing(library, key, value):
     assert library.settings() == settings.Settings()
 
 
+@pytest.mark.slow
 def test_a_damaged_config_is_set_aside_with_a_message(world):
     world.write(".state/config.json", "{oops")
     assert "settings were damaged" in world.run("list").stderr
     assert [path.read_text() for path in world.root.glob(".state/backups/corrupt/*/*")] == ["{oops"]
 
 
+@pytest.mark.slow
 def test_a_mistake_in_the_config_is_named(world):
     world.write(".state/config.json", '{"max_chars": 2000, "fromALaterVersion": 1}')
     assert world.run("list").stderr.count("is ignored") == 1

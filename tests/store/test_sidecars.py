@@ -15,6 +15,7 @@ def sidecar(world):
     return json.loads(path_of(world).read_bytes())
 
 
+@pytest.mark.slow
 def test_the_version_follows_the_digest_across_processes(world):
     memory_id = world.json("add", "One")["id"]
     first = sidecar(world)

@@ -65,6 +65,7 @@ def places(world):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hand_edit", [False, True])
 def test_a_writer_killed_at_any_step_leaves_all_or_nothing(world, hand_edit):
     outcomes = set()
@@ -83,6 +84,7 @@ def test_a_writer_killed_at_any_step_leaves_all_or_nothing(world, hand_edit):
     assert outcomes == {((None, None),) * 3, (("archive", None), (None, "Filed"), (None, None))}
 
 
+@pytest.mark.slow
 def test_eight_processes_lose_nothing(world):
     writers = [
         subprocess.Popen([sys.executable, "-c", ADDER, str(n)], stdout=subprocess.PIPE, text=True)

@@ -42,6 +42,7 @@ def test_after_a_long_absence_the_trash_is_kept_for_one_more_period(a, set_clock
         assert len(trash_after_expiry(a)) == left
 
 
+@pytest.mark.slow
 def test_a_purge_dated_far_ahead_leaves_the_memory_restorable_elsewhere(a, b, set_clock):
     a.do("trash", key := a.add("Trashed"))
     converge(a, b)
@@ -55,6 +56,7 @@ def test_a_purge_dated_far_ahead_leaves_the_memory_restorable_elsewhere(a, b, se
     assert a.titles() == ["Trashed"]
 
 
+@pytest.mark.slow
 def test_what_a_device_with_a_slow_clock_trashes_does_not_expire_on_arrival(a, b, set_clock):
     key = a.add("Trashed")
     converge(a, b)

@@ -42,6 +42,7 @@ def released_dav(tmp_path):
         yield url
 
 
+@pytest.mark.slow
 def test_a_released_webdav_remote_opens_whole(machine, released_dav):
     a = machine("a").use("webdav", released_dav, user=USER, password=PASSWORD)
     a.write("MEMORY.md", f"<!-- memory:{mem(6)} -->\n## Purged\n")
@@ -112,6 +113,7 @@ def test_an_item_that_could_not_be_written_safely_is_refused(key, values, code):
     assert caught.value.code == code
 
 
+@pytest.mark.slow
 @given(
     st.lists(
         st.tuples(st.integers(0, 2), st.integers(0, 2) | st.sampled_from("abc"), st.integers(0, 9))

@@ -61,6 +61,7 @@ def test_the_repository_is_sound_and_readable_and_holds_no_settings(world, machi
     ]
 
 
+@pytest.mark.slow
 def test_https_with_a_stored_password(world, machine, tmp_path, bare):
     authority, pem = servers.certificate(tmp_path)
     with servers.git_http(tmp_path, pem=pem) as root:
@@ -75,6 +76,7 @@ def test_https_with_a_stored_password(world, machine, tmp_path, bare):
         assert c.sync_error().code == "not-a-remote"
 
 
+@pytest.mark.slow
 def test_the_credential_helper_is_asked_and_a_prompt_never_is(
     world, machine, tmp_path, bare, monkeypatch
 ):
@@ -89,6 +91,7 @@ def test_the_credential_helper_is_asked_and_a_prompt_never_is(
         meet(machine, f"{root}remote.git")
 
 
+@pytest.mark.slow
 def test_ssh_with_the_agent(machine, tmp_path, tmp_path_factory, bare, monkeypatch):
     socket = tmp_path_factory.mktemp("agent") / "s"
     agent = subprocess.Popen(["ssh-agent", "-D", "-a", socket], stdout=subprocess.PIPE)
@@ -110,6 +113,7 @@ def test_ssh_with_the_agent(machine, tmp_path, tmp_path_factory, bare, monkeypat
         agent.communicate()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("over_http", [False, True])
 def test_a_lost_race_is_fetched_merged_and_pushed_again(
     world, machine, tmp_path, bare, monkeypatch, over_http
@@ -131,6 +135,7 @@ def test_a_lost_race_is_fetched_merged_and_pushed_again(
     assert world.git("rev-list", "--count", "main", cwd=bare).strip() == "4"
 
 
+@pytest.mark.slow
 def test_a_push_that_a_hook_rejects_is_an_error(machine, tmp_path, bare):
     (bare / "hooks").mkdir(exist_ok=True)
     (bare / "hooks/pre-receive").write_text("#!/bin/sh\necho main is protected >&2\nexit 1\n")
@@ -143,6 +148,7 @@ def test_a_push_that_a_hook_rejects_is_an_error(machine, tmp_path, bare):
         assert a.sync()["uploaded"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("changed_here", [False, True])
 def test_a_lock_that_a_killed_sync_left_in_the_local_copy_is_removed(machine, bare, changed_here):
     a, b = meet(machine, bare)
@@ -162,6 +168,7 @@ def test_a_lock_that_a_killed_sync_left_in_a_repository_at_a_path_is_removed(
     assert b.titles() == ["One"]
 
 
+@pytest.mark.slow
 def test_a_lock_that_stays_on_a_server_is_named(machine, tmp_path, bare):
     (bare / "refs/heads/main.lock").touch()
     with servers.git_http(tmp_path) as root:
@@ -170,6 +177,7 @@ def test_a_lock_that_stays_on_a_server_is_named(machine, tmp_path, bare):
         assert "main.lock" in a.sync_error().message
 
 
+@pytest.mark.slow
 def test_edits_on_the_website_come_back_as_edits(world, bare, website, a, b):
     edited, deleted = a.add("Edited", "Old."), a.add("Deleted")
     a.add("Filed", folder="Work"), a.add("In a deleted file", project=True)
@@ -200,6 +208,7 @@ def test_edits_on_the_website_come_back_as_edits(world, bare, website, a, b):
     assert world.git("show", "main:README.md", cwd=bare) == "Mine."
 
 
+@pytest.mark.slow
 def test_an_older_file_put_back_on_the_website_waits_for_review(world, bare, website, a):
     purged, trashed, disabled = (a.add(title) for title in ("Purged", "Trashed", "Disabled"))
     edited = a.add("Edited", "Old.")
@@ -273,6 +282,7 @@ def test_a_repository_that_holds_something_else_is_not_overwritten(world, bare, 
     assert before in refs(world, bare)
 
 
+@pytest.mark.slow
 def test_a_new_repository_may_have_a_readme(website, a, b):
     website({"README.md": lambda _: "# memory", "LICENSE": lambda _: "MIT"})
     a.add("One")
@@ -285,6 +295,7 @@ def test_a_checked_out_branch_is_not_pushed_to(world, machine):
     assert machine("a").use("git", world.project).sync_error().code == "foreign-remote"
 
 
+@pytest.mark.slow
 def test_a_damaged_copy_of_the_repository_is_fetched_again(a, b):
     a.add("One")
     converge(a, b)

@@ -35,11 +35,13 @@ def error_within(megabytes, read):
     return caught.value.code
 
 
+@pytest.mark.slow
 def test_a_damaged_remote_is_refused_or_read_correctly(world, tmp_path):
     (root := tmp_path / "fuzz").mkdir()
     assert {fuzz.trial(seed, root) for seed in range(60)} >= {"synced", "damaged-remote"}
 
 
+@pytest.mark.slow
 def test_a_file_that_unpacks_to_gigabytes_is_refused_without_being_kept():
     remote = fuzz.remote_with(gzip.compress(bytes(MEGABYTE)) * 4000)
     assert error_within(64, lambda: remote.fetch(None)) == "remote-too-large"
@@ -106,6 +108,7 @@ def test_a_tree_that_repeats_itself_is_refused(world, a, bare, monkeypatch):
     assert a.sync_error().code == "remote-too-large"
 
 
+@pytest.mark.slow
 def test_a_huge_object_is_refused_before_it_is_unpacked(
     world, machine, tmp_path, bare, monkeypatch
 ):

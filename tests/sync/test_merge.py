@@ -25,6 +25,7 @@ def history(world, bare):
     return world.git("log", "--patch", "--all", cwd=bare)
 
 
+@pytest.mark.slow
 def test_every_shelf_scope_and_flag_arrives_as_the_same_markdown(a, b):
     a.add("Live", "Body", tags=["z", "a"], pinned=True, strength="rule")
     a.add("Of the project", project=True)
@@ -42,6 +43,7 @@ def test_every_shelf_scope_and_flag_arrives_as_the_same_markdown(a, b):
     assert '"later":{"key":[1]}' in b.files()["inbox.md"].decode()
 
 
+@pytest.mark.slow
 def test_different_fields_of_one_memory_merge(a, b, shared):
     a.edit(shared, title="Releases", tags=["ci", "new"], folder="Work")
     b.edit(shared, body="On Mondays.", tags=["ops", "ci", "web"], pinned=True)
@@ -54,6 +56,7 @@ def test_different_fields_of_one_memory_merge(a, b, shared):
         assert device.titles("inbox") == []
 
 
+@pytest.mark.slow
 def test_the_loser_of_a_conflict_waits_on_every_device_and_can_be_taken_back(a, b, shared):
     a.edit(shared, body="Earlier.")
     b.retype("On Fridays.", "Later, by hand.")
@@ -82,6 +85,7 @@ def lose_a_conflict(loser, winner, key):
     return copy
 
 
+@pytest.mark.slow
 def test_a_loser_taken_back_without_a_sync_base_survives_a_purge_of_its_memory(a, b, shared):
     copy = lose_a_conflict(a, b, shared)
     a.sync(), a.lose_state()
@@ -91,6 +95,7 @@ def test_a_loser_taken_back_without_a_sync_base_survives_a_purge_of_its_memory(a
     assert a.show(shared)["body"] == b.show(shared)["body"] == "Earlier."
 
 
+@pytest.mark.slow
 def test_a_device_that_only_received_a_purge_does_not_purge_a_loser_taken_back(
     machine, bare, a, b, shared
 ):
@@ -104,6 +109,7 @@ def test_a_device_that_only_received_a_purge_does_not_purge_a_loser_taken_back(
     assert [device.show(shared)["body"] for device in (a, b, c)] == ["Earlier."] * 3
 
 
+@pytest.mark.slow
 def test_an_edit_that_follows_another_wins_whatever_the_clock_says(a, b, shared):
     b.retype("On Fridays.", "From a slow clock.")
     os.utime(b.root / "MEMORY.md", (1e9, 1e9))
@@ -111,6 +117,7 @@ def test_an_edit_that_follows_another_wins_whatever_the_clock_says(a, b, shared)
     assert (a.show(shared)["body"], a.ids("inbox")) == ("From a slow clock.", [])
 
 
+@pytest.mark.slow
 def test_an_undo_syncs(a, b, shared):
     a.edit(shared, body="A mistake.")
     converge(a, b)
@@ -119,6 +126,7 @@ def test_an_undo_syncs(a, b, shared):
     assert (b.show(shared)["body"], b.ids("inbox")) == ("On Fridays.", [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("edit", ["there", "there by hand", "here"])
 def test_a_stale_buffer_or_an_old_backup_does_not_undo_an_edit(a, b, shared, edit):
     stale = b.files()["MEMORY.md"].decode()
@@ -137,6 +145,7 @@ def test_a_stale_buffer_or_an_old_backup_does_not_undo_an_edit(a, b, shared, edi
     assert (a.show(shared)["body"], a.ids("inbox")) == ("On Fridays.", [])
 
 
+@pytest.mark.slow
 def test_typing_a_text_back_by_hand_is_an_edit(a, b, shared):
     for old, new in (("Fridays", "Mondays"), ("Mondays", "Fridays")):
         a.retype(old, new)
@@ -149,6 +158,7 @@ def test_other_line_ends_and_a_bom_are_no_change(a, shared):
     assert not a.sync()["uploaded"]
 
 
+@pytest.mark.slow
 def test_a_purge_holds_for_a_device_that_returns_after_its_tombstone_is_gone(a, b, shared):
     a.do("trash", shared), a.do("purge", shared)
     layout = a.library.layout
@@ -163,6 +173,7 @@ def test_a_purge_holds_for_a_device_that_returns_after_its_tombstone_is_gone(a, 
     assert tombstones.load(layout) == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("steps", [["trash"], ["trash", "purge"]])
 @pytest.mark.parametrize("remover_first", [True, False])
 def test_an_edit_survives_a_removal_that_did_not_know_of_it(a, b, shared, steps, remover_first):
@@ -177,6 +188,7 @@ def test_an_edit_survives_a_removal_that_did_not_know_of_it(a, b, shared, steps,
     assert b.ids("trash") == [shared]
 
 
+@pytest.mark.slow
 def test_a_restore_survives_a_purge_that_did_not_know_of_it(a, b, shared):
     a.do("trash", shared)
     converge(a, b)
@@ -185,6 +197,7 @@ def test_a_restore_survives_a_purge_that_did_not_know_of_it(a, b, shared):
     assert a.titles() == b.titles() == ["Deploys", "Other"]
 
 
+@pytest.mark.slow
 def test_a_restore_does_not_outlast_a_purge_that_knew_of_it(a, b, shared):
     a.do("trash", shared)
     converge(a, b)
@@ -195,6 +208,7 @@ def test_a_restore_does_not_outlast_a_purge_that_knew_of_it(a, b, shared):
     assert a.titles() == b.titles() == ["Other"]
 
 
+@pytest.mark.slow
 def test_a_purge_without_ancestry_holds_and_the_remotes_text_awaits_review(a, b, shared):
     a.lose_state()
     a.edit(shared, body="Never.")
@@ -207,6 +221,7 @@ def test_a_purge_without_ancestry_holds_and_the_remotes_text_awaits_review(a, b,
     assert b.titles() == ["Deploys", "Other"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("purger_first", [True, False])
 def test_a_purge_holds_against_its_own_text_from_a_copied_library(
     machine, a, b, shared, purger_first
@@ -220,6 +235,7 @@ def test_a_purge_holds_against_its_own_text_from_a_copied_library(
     assert a.titles() == b.titles() == copy.titles() == ["Other"]
 
 
+@pytest.mark.slow
 def test_an_edit_is_no_restore_of_a_memory_that_an_earlier_edit_kept_from_the_trash(
     machine, a, b, shared
 ):
@@ -235,6 +251,7 @@ def test_an_edit_is_no_restore_of_a_memory_that_an_earlier_edit_kept_from_the_tr
     assert [device.titles() for device in (a, b, copy)] == [["Other"]] * 3
 
 
+@pytest.mark.slow
 def test_an_edit_back_to_a_text_that_was_once_trashed_stays_live(a, b, shared):
     a.do("trash", shared)
     b.edit(shared, body="On Mondays.")
@@ -245,6 +262,7 @@ def test_an_edit_back_to_a_text_that_was_once_trashed_stays_live(a, b, shared):
     assert (a.show(shared)["shelf"], a.show(shared)["body"]) == (None, "On Fridays.")
 
 
+@pytest.mark.slow
 def test_a_renamed_or_deleted_folder_stays_so(a, b):
     kept = a.add("Kept", folder="Old")
     a.add("Unfiled later", folder="Doomed")
@@ -261,6 +279,7 @@ def test_a_renamed_or_deleted_folder_stays_so(a, b):
         assert len(device.ids()) == 3
 
 
+@pytest.mark.slow
 def test_two_folders_never_end_with_one_name(a, b):
     a.add("One", folder="Old")
     converge(a, b)
@@ -270,6 +289,7 @@ def test_two_folders_never_end_with_one_name(a, b):
     assert sorted(a.folders()) == sorted(b.folders()) == ["New", "New (2)"]
 
 
+@pytest.mark.slow
 def test_a_link_between_projects_also_takes_what_was_added_meanwhile(a, b):
     a.add("Early", project=True)
     a.write("workspaces/other/MEMORY.md", record(1, "## Other"))
@@ -292,6 +312,7 @@ def test_two_fresh_libraries_do_not_double_their_samples(a, b):
     assert b.ids("archive") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("with_state", [True, False])
 def test_a_copied_library_is_a_device_of_its_own(machine, a, bare, shared, with_state):
     a.library.index.close()
@@ -312,6 +333,7 @@ def test_absence_without_a_tombstone_deletes_nothing(a, b, shared):
     assert a.titles() == b.titles() == ["Deploys", "Other"]
 
 
+@pytest.mark.slow
 def test_a_damaged_sync_base_is_set_aside(a, b, shared):
     (a.root / ".state/sync/ledger").write_bytes(b"\0" * 100)
     a.add("Later")
@@ -319,6 +341,7 @@ def test_a_damaged_sync_base_is_set_aside(a, b, shared):
     assert b.titles() == ["Deploys", "Later", "Other"]
 
 
+@pytest.mark.slow
 def test_the_same_file_migrated_twice_ends_as_one_memory_each(a, b):
     for device in (a, b):
         device.write("MEMORY.md", "## One\n\nFirst.\n\n## Two\n\nSecond.\n")
@@ -329,6 +352,7 @@ def test_the_same_file_migrated_twice_ends_as_one_memory_each(a, b):
     assert sorted(b.show(key)["mergedInto"] for key in b.ids("archive")) == first
 
 
+@pytest.mark.slow
 def test_copies_made_on_purpose_stay(a, b, shared):
     a.add("Deploys", "On Fridays.")
     converge(a, b)
@@ -345,6 +369,7 @@ def test_a_legacy_block_takes_the_anchor_of_its_arriving_duplicate(a, b):
     assert b.sync()["leftBehind"]["legacyBlocks"] == 1
 
 
+@pytest.mark.slow
 def test_a_local_only_project_neither_leaves_nor_changes(world, bare, a, b):
     a.add("Private", project=True, folder="Client name")
     a.do("trash", a.add("Private too", project=True))
@@ -375,6 +400,7 @@ def test_a_new_remote_gets_nothing_of_a_project_that_has_become_local_only(world
     assert "Private" not in history(world, second)
 
 
+@pytest.mark.slow
 def test_a_secret_stays_here_and_the_last_synced_version_stands(world, bare, a, b, shared):
     a.retype("On Fridays.", f"Token: {SECRET}")
     assert [memory["id"] for memory in a.sync()["leftBehind"]["secrets"]] == [shared]
@@ -387,6 +413,7 @@ def test_a_secret_stays_here_and_the_last_synced_version_stands(world, bare, a, 
     assert (b.show(shared)["body"], a.show(shared)["pinned"]) == ("Token: in the vault", True)
 
 
+@pytest.mark.slow
 def test_where_an_import_came_from_stays_on_its_machine(world, bare, a, b):
     a.write("MEMORY.md", record(1, "## Imported", origin="/home/someone/CLAUDE.md"))
     converge(a, b)
@@ -403,6 +430,7 @@ def test_a_broken_meta_line_is_excluded_and_reported(a, b, shared):
     assert b.show(shared)["tags"] == ["ops", "ci"]
 
 
+@pytest.mark.slow
 def test_nothing_that_a_file_can_hold_makes_other_devices_refuse_the_remote(a, b):
     odd = "## Odd\n\na\u2028b\tc\x0c\n\n```\nunclosed  "
     a.write(
@@ -420,6 +448,7 @@ def test_nothing_that_a_file_can_hold_makes_other_devices_refuse_the_remote(a, b
     assert odd.encode() in b.files()["MEMORY.md"]
 
 
+@pytest.mark.slow
 def test_a_conflict_or_a_missing_file_stops_the_sync(world, bare, a, b, shared):
     b.add("Waiting")
     b.sync()

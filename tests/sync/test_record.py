@@ -1,5 +1,7 @@
 """What a sync's commit says, and what a sync does to the history."""
 
+import pytest
+
 from tests.support.world import KEY
 from tests.sync.machine import converge
 
@@ -8,6 +10,7 @@ def last_message(world, bare):
     return world.git("log", "-1", "--format=%B", "main", cwd=bare).strip()
 
 
+@pytest.mark.slow
 def test_a_commit_says_what_changed(world, bare, a):
     key = a.add("Use pnpm")
     a.sync()
@@ -51,6 +54,7 @@ def test_the_history_names_another_device_and_is_not_synced(a, b):
     assert on_b == [("user", "It is 82."), ("device", "It is 81.")]
 
 
+@pytest.mark.slow
 def test_a_purge_on_another_device_erases_the_history(a, b):
     key = a.add("Port", "It is 80.")
     a.edit(key, body="It is 81.")

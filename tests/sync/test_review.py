@@ -19,6 +19,7 @@ def pending(a, b):
     return mem(1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("accepter_first", [True, False])
 def test_a_second_import_waits_although_the_first_was_accepted_elsewhere(
     world, a, b, accepter_first
@@ -39,6 +40,7 @@ def test_a_second_import_waits_although_the_first_was_accepted_elsewhere(
     assert (texts(a), a.ids("inbox")) == ([("Deploys", "Unseen.")], [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("accepter_first", [True, False])
 def test_a_pending_body_does_not_join_a_live_title(a, b, pending, accepter_first):
     b.do("accept", pending), b.edit(pending, title="Releases")
@@ -48,6 +50,7 @@ def test_a_pending_body_does_not_join_a_live_title(a, b, pending, accepter_first
     assert [body for _, body in texts(a, "inbox")] == ["Unseen."]
 
 
+@pytest.mark.slow
 def test_an_edit_by_a_device_that_lost_its_state_waits_too(a, b, pending):
     b.do("accept", pending)
     a.edit(pending, body="Unseen."), a.lose_state()
@@ -55,6 +58,7 @@ def test_an_edit_by_a_device_that_lost_its_state_waits_too(a, b, pending):
     assert (texts(b), texts(b, "inbox")) == ([("Deploys", "Seen.")], [("Deploys", "Unseen.")])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shelf", ["archive", "trash"])
 def test_restoring_an_accepted_memory_gives_the_accepted_text(a, b, pending, shelf):
     b.do("accept", pending), b.do(shelf, pending)
@@ -64,6 +68,7 @@ def test_restoring_an_accepted_memory_gives_the_accepted_text(a, b, pending, she
     assert texts(a) == [("Deploys", "Seen.")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("field", ['"guard":"deny"', '"when":{"commands":["git"]}'])
 def test_a_guard_or_trigger_that_was_not_seen_sends_the_memory_back(a, b, pending, field):
     b.do("accept", pending)
@@ -72,6 +77,7 @@ def test_a_guard_or_trigger_that_was_not_seen_sends_the_memory_back(a, b, pendin
     assert (b.ids(), b.ids("inbox")) == ([], [pending])
 
 
+@pytest.mark.slow
 def test_a_tag_needs_no_second_review(a, b, pending):
     b.do("accept", pending)
     a.edit(pending, tags=["ops"])
@@ -94,6 +100,7 @@ def test_a_third_device_that_joins_racing_uploads_makes_nothing_live(machine, tm
         assert (texts(c), texts(c, "inbox")) == ([], [("Deploys", "Unseen.")])
 
 
+@pytest.mark.slow
 def test_an_older_file_revives_nothing_on_any_device(a, b):
     purged, trashed, disabled = (a.add(title) for title in ("Purged", "Trashed", "Disabled"))
     edited = a.add("Edited", "Old.")

@@ -44,6 +44,7 @@ def test_with_sync_off_nothing_is_sent(a, time):
     assert requests == time.syncs == []
 
 
+@pytest.mark.slow
 def test_it_pulls_on_opening_and_pushes_12_seconds_after_the_last_change(a, b, time):
     b.add("From b")
     b.sync()
@@ -58,6 +59,7 @@ def test_it_pulls_on_opening_and_pushes_12_seconds_after_the_last_change(a, b, t
     assert b.titles() == ["By hand", "From b"]
 
 
+@pytest.mark.slow
 def test_constant_editing_is_pushed_within_60_seconds(a, time):
     time.until(1)
     for moment in range(11, 131, 10):
@@ -66,6 +68,7 @@ def test_constant_editing_is_pushed_within_60_seconds(a, time):
     assert time.syncs == [0, 59, 119]
 
 
+@pytest.mark.slow
 def test_each_direction_has_its_switch(a, b, bare, time):
     b.add("From b")
     b.sync()

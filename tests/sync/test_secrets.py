@@ -10,6 +10,7 @@ def remote_text(world, bare):
     return world.git("log", "--all", "--patch", "--text", cwd=bare).lower()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shelf", [None, "archive", "trash"])
 def test_a_folder_named_with_a_secret_waits_until_it_is_renamed(world, bare, a, b, shelf):
     a.add("Harmless")
@@ -29,6 +30,7 @@ def test_a_folder_named_with_a_secret_waits_until_it_is_renamed(world, bare, a, 
     assert KEY[4:20].lower() not in remote_text(world, bare)
 
 
+@pytest.mark.slow
 def test_renaming_a_synced_folder_to_a_secret_sends_nothing(world, bare, a, b):
     key = a.add("Deploy", folder="CI")
     converge(a, b)

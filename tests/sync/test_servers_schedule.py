@@ -3,6 +3,7 @@
 import asyncio
 import os
 
+import pytest
 from lsprotocol import types
 from mcp import Client, StdioServerParameters
 
@@ -16,6 +17,7 @@ async def eventually(condition):
             await asyncio.sleep(0.05)
 
 
+@pytest.mark.slow
 async def test_an_editor_pulls_on_opening_shows_progress_and_pushes_on_closing(world, bare, b):
     b.add("From b")
     b.sync()
@@ -35,6 +37,7 @@ async def test_an_editor_pulls_on_opening_shows_progress_and_pushes_on_closing(w
     assert b.titles() == ["From b", "Last words"]
 
 
+@pytest.mark.slow
 async def test_the_mcp_server_pulls_on_starting_and_pushes_on_ending(world, bare, b):
     b.add("From b")
     b.sync()

@@ -48,6 +48,7 @@ def holders(world, text):
     return [path for path in files if text.encode() in path.read_bytes()]
 
 
+@pytest.mark.slow
 def test_the_command_line_previews_then_syncs(world, bare, b):
     world.op("add", title="Mine", project=True)
     assert "Sync is off" in world.run("sync", "now", expect=1).stderr
@@ -62,6 +63,7 @@ def test_the_command_line_previews_then_syncs(world, bare, b):
     assert b.titles() == ["Mine"]
 
 
+@pytest.mark.slow
 def test_a_password_in_the_address_is_kept_apart_and_never_shown(world):
     url = f"http://{USER}:{quote(PASSWORD, safe='')}@127.0.0.1:{servers.closed_port()}/dav"
     runs = [
@@ -124,6 +126,7 @@ def test_earlier_passwords_are_deleted_once_a_sync_succeeds(world, bare):
     assert holders(world, "outdated") == []
 
 
+@pytest.mark.slow
 def test_changing_a_switch_keeps_the_user_the_branch_and_the_password(world, monkeypatch):
     login = {"user": "me", "password": "kept", "branch": "notes"}
     world.op("sync.set", backend="git", url=URL, **login, apply=True)
@@ -173,6 +176,7 @@ def test_plain_http_draws_a_warning(world):
     assert not world.op("sync.set", backend="webdav", url=URL)["unencrypted"]
 
 
+@pytest.mark.slow
 def test_reading_the_status_is_light_and_transports_load_only_when_used():
     script = """import sys, memark.sync.status
 assert not {"attrs", "attr", "hashlib"} & sys.modules.keys()

@@ -3,6 +3,8 @@
 import json
 import shutil
 
+import pytest
+
 from tests.support.world import FIXTURES, KEY, mem
 from tests.sync.machine import converge
 
@@ -14,6 +16,7 @@ def triggers(machine, key):
     return machine.show(key)["when"], machine.show(key)["guard"]
 
 
+@pytest.mark.slow
 def test_triggers_sync_beside_an_edit_of_the_text_and_so_does_their_removal(a, b):
     key = a.add("Use pnpm")
     converge(a, b)
@@ -26,6 +29,7 @@ def test_triggers_sync_beside_an_edit_of_the_text_and_so_does_their_removal(a, b
     assert triggers(a, key) == ({**WHEN, "paths": [], "commands": []}, None)
 
 
+@pytest.mark.slow
 def test_the_same_text_with_other_triggers_is_not_archived_as_a_duplicate(a, b):
     a.add("Use pnpm", paths=["web/**"])
     b.add("Use pnpm", commands=["npm install"], guard="deny")

@@ -1,10 +1,13 @@
 """Undoing what left a tombstone, after other devices have heard of it."""
 
+import pytest
+
 from memark.text.ids import digest
 from tests.support.world import mem, record
 from tests.sync.machine import converge
 
 
+@pytest.mark.slow
 def test_undoing_a_purge_that_has_synced_brings_the_memory_back_everywhere(a, b):
     shared = a.add("Deploys")
     converge(a, b)
@@ -16,6 +19,7 @@ def test_undoing_a_purge_that_has_synced_brings_the_memory_back_everywhere(a, b)
     assert a.titles("trash") == b.titles("trash") == ["Deploys"]
 
 
+@pytest.mark.slow
 def test_undoing_an_accepted_revision_that_has_synced_returns_it_to_the_inbox(a, b):
     a.write("MEMORY.md", record(1, "## Old"))
     a.write(

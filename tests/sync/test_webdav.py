@@ -58,6 +58,7 @@ def b(machine, dav):
     return machine("b").use("webdav", dav.url, **LOGIN)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("server", [servers.wsgidav, servers.apache, servers.rclone])
 def test_two_devices_meet_in_a_new_folder_with_a_chinese_name(machine, tmp_path, server):
     (tmp_path / "dav").mkdir()
@@ -78,6 +79,7 @@ def test_two_devices_meet_in_a_new_folder_with_a_chinese_name(machine, tmp_path,
         )
 
 
+@pytest.mark.slow
 def test_https_needs_a_certificate_that_the_system_trusts(machine, tmp_path, monkeypatch):
     authority, pem = servers.certificate(tmp_path)
     (tmp_path / "dav").mkdir()
@@ -170,6 +172,7 @@ def test_a_block_is_not_retried_and_the_servers_message_is_shown(machine, status
     assert "Too many requests" in error.message
 
 
+@pytest.mark.slow
 def test_requests_are_few(dav, a, b):
     key = a.add("One")
     converge(a, b)
@@ -185,6 +188,7 @@ def test_requests_are_few(dav, a, b):
     assert requests(b) == ["PROPFIND", "GET"]
 
 
+@pytest.mark.slow
 def test_racing_uploads_overwrite_nothing(dav, a, b):
     a.add("First")
     converge(a, b)
@@ -199,6 +203,7 @@ def test_racing_uploads_overwrite_nothing(dav, a, b):
     assert len(dav.files()) == 1
 
 
+@pytest.mark.slow
 def test_a_change_made_during_a_sync_is_sent_by_a_rerun(dav, a, b):
     a.add("Before")
     dav.before["PUT"] = lambda: a.add("During") and None  # so the write lock is free, too
@@ -206,6 +211,7 @@ def test_a_change_made_during_a_sync_is_sent_by_a_rerun(dav, a, b):
     assert b.titles() == ["Before", "During"]
 
 
+@pytest.mark.slow
 def test_a_half_uploaded_file_is_never_read_and_is_tidied_up_in_time(dav, a, b):
     a.add("Cut short")
     dav.before["MOVE"] = lambda: "403 Forbidden"

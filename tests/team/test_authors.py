@@ -41,6 +41,7 @@ def test_confirming_a_stale_memory_changes_the_teams_version(world, team):
     assert "expires" not in team_file(world)
 
 
+@pytest.mark.slow
 def test_a_false_alarm_is_dismissed_in_the_teams_version(world, team):
     key = add_merged(team)
     team.merge(shared=f"{team_file(world)}{KEY}\n")
@@ -56,6 +57,7 @@ def test_a_merged_memory_is_not_reported_as_removed_while_models_get_it(world, t
         assert world.refusal(operation, ids=ids, apply=True).code == "team-memory"
 
 
+@pytest.mark.slow
 def test_an_archived_copy_does_not_stop_the_user_from_muting_the_teams_version(world, team):
     key = add_merged(team)
     text = team_file(world)
@@ -115,6 +117,7 @@ def test_taking_back_proposes_what_the_team_has_changed(world, team):
     )
 
 
+@pytest.mark.slow
 def test_a_memory_that_was_taken_back_is_kept_by_a_clone_that_only_sees_the_merge(world, team):
     key = add_merged(team)
     team.clone(to=(other := world.project.with_name("other")))

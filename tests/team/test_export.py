@@ -38,6 +38,7 @@ def export(world, **options):
     return world.read(world.project / "AGENTS.md")
 
 
+@pytest.mark.slow
 def test_check_fails_until_the_export_is_written_and_neither_makes_a_library(world):
     assert "AGENTS.md" in world.run("team", "export", "--check", expect=1).stderr
     assert "+## Use pnpm" in world.run("team", "export").stdout

@@ -118,6 +118,7 @@ def test_a_model_is_told_that_the_team_already_has_a_memory(world, team):
         writes.write(world.library, CONVERSATION, "Install with pnpm", "The lock file is pnpm's.")
 
 
+@pytest.mark.slow
 def test_the_author_gets_a_shared_memory_once_until_the_team_removes_it(world, team):
     own = world.op("add", title="Indent with tabs", body="Always.", project=True)["id"]
     shared = f"<!-- memory:{own} -->\n## Indent with tabs\n\nAlways.\n"
@@ -136,6 +137,7 @@ def test_the_author_gets_a_shared_memory_once_until_the_team_removes_it(world, t
     assert world.titles("archive") == ["Indent with tabs"]
 
 
+@pytest.mark.slow
 def test_a_merged_memory_that_is_taken_back_stays_the_authors(world, team):
     own = world.op("add", title="Indent with tabs", project=True)["id"]
     merge_and_pull(team, tabs=f"<!-- memory:{own} -->\n## Indent with tabs\n")

@@ -21,6 +21,7 @@ def team_files(world):
     return sorted(path.name for path in world.project.glob(".memark/*"))
 
 
+@pytest.mark.slow
 def test_a_preview_shows_the_file_and_writes_nothing(world, notes):
     world.write(notes, record(1, RULE, **TRIGGERS))
     shown = world.run("share", mem(1)).stdout
@@ -29,6 +30,7 @@ def test_a_preview_shows_the_file_and_writes_nothing(world, notes):
     assert not (world.project / ".memark").exists()
 
 
+@pytest.mark.slow
 def test_the_file_has_the_id_triggers_guard_and_tags_and_nothing_personal(world, notes):
     personal = {"session": "s-1", "origin": str(world.home / "x.md"), "source": "import"}
     world.write(notes, record(1, RULE, tags=["git"], **personal, **TRIGGERS))
@@ -106,6 +108,7 @@ def test_one_undo_reverses_accepting_and_sharing(world):
     assert team_files(world) == []
 
 
+@pytest.mark.slow
 def test_a_global_memory_is_copied_and_can_be_taken_back_by_its_own_id(world):
     original = world.write("MEMORY.md", record(1, RULE)).read_bytes()
     (file,) = world.op("share", ids=[mem(1)], apply=True)["files"]

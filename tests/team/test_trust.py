@@ -169,6 +169,7 @@ def test_the_author_is_who_wrote_a_change_and_not_who_merged_it(world, team):
     assert shown["Install with pnpm"]["author"] == "Teammate"
 
 
+@pytest.mark.slow
 def test_an_unmerged_version_counts_once_accepted_and_until_the_ref_changes_the_file(world, team):
     team.clone().trust()
     team.write(world.project, pnpm=PNPM + "Or yarn.\n")

@@ -18,6 +18,7 @@ PIECES = [anchor(2), "<!-- meta: {} -->", "-->", "<!--", "#", " ", "\n", "\r", "
 hostile = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
 
 
+@pytest.mark.slow
 @given(hostile, hostile, hostile)
 def test_no_title_tag_or_body_can_forge_structure(title, body, tag):
     title, body = escape_reserved(" ".join(title.split())), escape_reserved(tidy(body))

@@ -99,6 +99,7 @@ def test_an_unclosed_fence_does_not_swallow_later_records():
     assert blocks(record(1, "```\nopen") + record(2, "b")) == ["```\nopen", "b"]
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(files())
 def test_migration_only_inserts_anchor_lines_is_idempotent_and_parses_back_clean(data):
@@ -113,6 +114,7 @@ def test_migration_only_inserts_anchor_lines_is_idempotent_and_parses_back_clean
     assert result.startswith(data[: body_start(data)])
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(files([line for line in LINES if "\r" not in line and line != "\f"]))
 def test_migration_does_not_change_what_is_rendered(data):
@@ -123,6 +125,7 @@ def test_migration_does_not_change_what_is_rendered(data):
     assert html(migrated(data)) == html(data)
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.one_of(files(LINES + NOISE), st.binary(max_size=60)))
 def test_parsing_is_total_and_its_lines_agree_with_its_bytes(data):
@@ -135,6 +138,7 @@ def test_parsing_is_total_and_its_lines_agree_with_its_bytes(data):
         assert data.count(b"\n", 0, problem.start) + 1 == problem.line
 
 
+@pytest.mark.slow
 @given(files(), st.data())
 def test_rewriting_some_records_leaves_the_text_of_the_others(data, choose):
     document = parse(migrated(data))

@@ -92,6 +92,7 @@ def test_an_export_arrives_with_every_field_scope_folder_shelf_and_id(full, form
     assert state(other) == state(full.library)
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(st.lists(st.text('#-=` \t\n<!>a中\u2028\x0c\x1f\\"', min_size=1), min_size=1, max_size=4))
 def test_any_text_survives_the_round_trip(texts):
@@ -145,6 +146,7 @@ def test_blocks_without_an_anchor_and_damaged_records_are_exported_too(world):
     assert world.op("import", text=text)["added"] == 0
 
 
+@pytest.mark.slow
 def test_an_export_says_which_files_it_lacks(world):
     world.write("MEMORY.md", record(1, "## Kept"))
     world.write("folders/latin.md", "## Café".encode("latin-1"))
@@ -156,6 +158,7 @@ def test_an_export_says_which_files_it_lacks(world):
     assert [name in done.stderr for name in ("latin", "gone", "MEMORY")] == [True, True, False]
 
 
+@pytest.mark.slow
 def test_the_command_prints_the_exact_document_and_overwrites_no_file_unasked(full):
     printed = full.run("export", "--format", "markdown").stdout
     assert "\x1b[1m" in printed

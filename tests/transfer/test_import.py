@@ -108,6 +108,7 @@ def test_an_export_on_one_line_is_not_taken_for_a_graph(world):
     assert world.op("import", text=text)["kind"] == "dsh-memory-center"
 
 
+@pytest.mark.slow
 def test_text_too_long_for_one_memory_is_split_and_none_of_it_lost(world, source):
     words = [f"word{n}" for n in range(6000)]
     assert bring(world, source("a.md", f"# {'T' * 300}\n\n" + "\n\n".join(words)))[0] == 3
@@ -227,6 +228,7 @@ def test_a_source_that_changed_since_its_preview_is_refused(world, source):
     assert world.refusal("import", path=path, apply=True, plan=plan).code == "stale-plan"
 
 
+@pytest.mark.slow
 def test_a_rule_for_some_files_says_which(world, source):
     bring(world, SAMPLES / "typescript.mdc")
     bring(world, source("a.instructions.md", '---\napplyTo: "**"\n---\n# All\n\nx'))
@@ -257,6 +259,7 @@ def test_instructions_in_a_subfolder_apply_to_it(world, source, name, scope):
     assert bring(world, world.project) == (0, 0, 1)
 
 
+@pytest.mark.slow
 def test_tracked_instructions_in_subfolders_are_found(world, source):
     world.git("init")
     own = [source(name, f"## {name}\n\nx") for name in ("AGENTS.md", "包/api/CLAUDE.md")]
@@ -414,6 +417,7 @@ def test_a_bad_source_is_named_with_its_cause_and_nothing_is_imported(
     assert not world.root.exists()
 
 
+@pytest.mark.slow
 def test_a_source_past_a_limit_is_refused_unread(world, source):
     with open(source("big.json", ""), "wb") as file:
         file.truncate(incoming.MAX_BYTES + 1)
@@ -442,6 +446,7 @@ def test_json_values_are_counted_outside_strings(world, monkeypatch):
     assert "10 JSON values" in world.refusal("import", text=many).message
 
 
+@pytest.mark.slow
 def test_without_a_path_the_command_lists_what_there_is(world, source):
     source("AGENTS.md", "## A\n\nx\n\n## B\n\ny")
     (world.project / "CLAUDE.md").symlink_to("AGENTS.md")
@@ -459,6 +464,7 @@ def test_without_a_path_the_command_lists_what_there_is(world, source):
     assert "UTF-8" in world.run("import").stdout
 
 
+@pytest.mark.slow
 def test_the_command_is_a_dry_run_without_yes(world):
     path = SAMPLES / "instructions.md"
     assert "+ Testing › Unit" in world.run("import", path).stdout

@@ -51,6 +51,7 @@ def test_a_library_in_a_repository_brings_no_scope_folder_or_flag(world, library
     assert (library.index.folders(), library.project().local_only) == ([], False)
 
 
+@pytest.mark.slow
 def test_the_user_can_trust_their_own_export_in_a_repository(world):
     world.git("init")
     world.op("add", title="Mine", pinned=True, folder="Build")

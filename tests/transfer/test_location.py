@@ -23,6 +23,7 @@ def dsh(world):
     return folder
 
 
+@pytest.mark.slow
 def test_a_library_of_dsh_auto_memory_opens_in_place_and_unchanged(world, library, dsh):
     before = contents(dsh, "**/*")
     assert world.json("location")["found"] == [str(dsh)]
@@ -62,6 +63,7 @@ def test_a_copy_of_a_librarys_markdown_alone_is_imported_with_its_shelves(world)
     assert (world.titles("trash"), world.titles("inbox")) == (["Binned"], [])
 
 
+@pytest.mark.slow
 def test_a_copy_takes_every_byte_and_the_settings_and_leaves_the_old_folder(world):
     world.write("MEMORY.md", "# Legacy\r\n\r\nx\r\n", record(1, "## One"))
     world.op("config.set", key="maxChars", value=5000)
@@ -100,6 +102,7 @@ def test_a_merge_backs_up_first_keeps_both_sides_and_proposes_newer_text(world):
     assert [copy.read_bytes() for copy in new.glob(".state/backups/pre-switch/*/*.md")] == [theirs]
 
 
+@pytest.mark.slow
 def test_a_library_that_was_moved_by_hand_can_be_pointed_to(world, library):
     first, second = world.home / "first", world.home / "second"
     world.op("location.set", path=str(first), apply=True)
@@ -143,6 +146,7 @@ def sync_with(world, name):
     world.op("sync.set", backend="git", url=str(world.home / name), apply=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("changed_meanwhile", [False, True])
 def test_moving_back_keeps_all_that_was_decided_since(world, library, changed_meanwhile):
     names = ("Trashed", "Purged", "Archived", "Disabled", "Filed")
@@ -208,6 +212,7 @@ def test_a_merge_neither_uploads_nor_revives_the_other_librarys_memories(world, 
     assert (library.settings().sync_backend, world.titles("inbox")) == ("off", ["Both"])
 
 
+@pytest.mark.slow
 def test_a_switch_says_that_the_folders_own_sync_and_settings_apply(world):
     sync_with(world, "remote.git")
     world.op("config.set", key="maxChars", value=5000)
