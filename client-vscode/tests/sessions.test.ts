@@ -168,7 +168,7 @@ workbench.test("the language setting changes the extension's texts and the serve
   await workbench.useTheme("light");
   await workbench.screenshot("sidebar-light");
   await machine.memark("config", "set", "language", "zh");
-  await status("已加载 3 条 · 2 个文件夹");
+  await status("已选 3 条 · 2 个文件夹");
   await workbench.row("全部记忆").waitFor();
   await workbench.page
     .locator(".view-line")
@@ -182,6 +182,7 @@ workbench.test("the language setting changes the extension's texts and the serve
 });
 
 workbench.test("the status bar and the panel show how many memories fit a host's cap", async () => {
+  await machine.memark("config", "set", "language", "en");
   const record = (number: number) =>
     `<!-- memory:mem_${String(number).padStart(32, "a")} -->\n## 约定 ${number}\n${number} ${"提交之前先运行全部测试".repeat(22)}\n`;
   machine.write("folders/zh.md", Array.from({ length: 25 }, (_, number) => record(number)).join("\n"));
