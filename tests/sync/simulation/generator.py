@@ -7,7 +7,7 @@ from tests.sync.simulation.devices import in_main_file
 from tests.sync.simulation.history import DAY, DEVICES, NONE, History, text_of
 from tests.sync.simulation.script import Action
 
-STEPS = 30
+STEPS = 60
 WEIGHTS = {
     "sync": 30, "add": 4, "edit": 12, "edit_by_hand": 7, "flag": 5, "move": 5, "shelve": 7,
     "restore": 4, "purge": 6, "take_back": 5, "folder": 4, "migrate": 2, "lose_state": 1,
