@@ -4,6 +4,7 @@ import pytest
 
 from tests.conformance.drivers.claude_code import ClaudeCode
 from tests.conformance.drivers.codex import Codex
+from tests.conformance.drivers.copilot import Copilot
 from tests.conformance.steps import Read, Write
 
 FACT = "Staging listens on port 6543."
@@ -30,8 +31,19 @@ def test_the_block_in_agents_md_is_not_sent_again(export, conversation):
     assert (received.count(FACT), received.count(RULE)) == (1, 1)
 
 
-@pytest.mark.hosts(only=[ClaudeCode])
+@pytest.mark.hosts(only=[ClaudeCode, Copilot])
 def test_a_path_rule_that_the_host_loads_is_not_sent_again(export, conversation):
-    export(rules=["claude-code"])
+    export(rules=[conversation.host])
     turn = conversation.say("Hello", Read("gen/api.txt"), Write("gen/new.txt", "New\n"))
     assert [request.text.count(RULE) for request in (turn.first, *turn.after)] == [0, 1, 1]
+
+
+@pytest.mark.hosts(only=[ClaudeCode, Copilot])
+def test_a_path_rule_arrives_once_after_a_prompt_and_a_change_in_a_subfolder(
+    world, export, conversation
+):
+    export(rules=["claude-code"])
+    conversation.driver.cwd = world.project / "gen"
+    turn = conversation.say("Look at gen/api.txt", Write("new.txt"), Read("api.txt"))
+    assert "memark-generated-code" in turn.after[0].text
+    assert turn.last.text.count(RULE) == 1

@@ -40,3 +40,11 @@ def test_the_prompts_of_vscodes_subagents_leave_the_update_to_their_parent(world
     for _ in ("a", "b"):
         assert send("UserPromptSubmit", prompt="Look around") == ""
     assert send("UserPromptSubmit", prompt="Carry on").count("Tuesdays") == 1
+
+
+def test_copilot_cli_gets_a_notice_on_a_line_of_its_own_before_the_reply(world, monkeypatch):
+    monkeypatch.setenv("COPILOT_CLI", "1")
+    world.op("sessions.default", mode="ask")
+    agent = Agent(world, "copilot")
+    assert "No memory is loaded" in agent.prompt()
+    assert agent.notice == "Memark: no memory is loaded (memark session set all)"

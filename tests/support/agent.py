@@ -7,7 +7,7 @@ class Agent:
     def __init__(self, world, host="claude-code", session="session-one", hook=None):
         self.world, self.host, self.session, self.hook = world, host, session, hook or host
         self.cwd = world.project
-        self.output = {}
+        self.output, self._progress = {}, ""
 
     def start(self, source="startup"):
         if self.host == "cursor":
@@ -53,7 +53,7 @@ class Agent:
         """What the model gets. The whole reply is in `output`."""
         done = self.world.run("hook", self.hook, input=json.dumps(self.payload(event, **fields)))
         self.stderr = done.stderr
-        self.output = json.loads(done.stdout) if done.stdout else {}
+        self._read(done.stdout)
         if self.host == "cursor":
             assert self.output.keys() <= {"additional_context"}
             return self.output.get("additional_context", "")
@@ -86,7 +86,7 @@ class Agent:
     def send_call(self, event, tool, arguments, **fields):
         payload = self.payload(event, tool_name=tool, tool_input=arguments, **fields)
         done = self.world.run("hook", self.hook, input=json.dumps(payload))
-        self.output = json.loads(done.stdout or "{}")
+        self._read(done.stdout)
         is_flat = self.host in ("cursor", "copilot") or "decision" in self.output
         reply = self.output if is_flat else self.output.get("hookSpecificOutput", {})
         decisions = ("permissionDecision", "decision", "permission")
@@ -111,6 +111,15 @@ class Agent:
         }.get(self.host, {"tool_response": output})
         return text + self.send_call(after, tool, arguments, **result, **fields)
 
+    def _read(self, stdout):
+        """Copilot CLI shows lines of progress to the user, and takes the rest as the reply."""
+        lines = stdout.splitlines()
+        is_shown = (
+            self.host == "copilot" and lines and json.loads(lines[0]).get("type") == "progress"
+        )
+        self._progress = json.loads(lines.pop(0))["message"] if is_shown else ""
+        self.output = json.loads("\n".join(lines) or "{}")
+
     @property
     def notice(self):
-        return self.output.get("systemMessage", "")
+        return self.output.get("systemMessage", self._progress)

@@ -2,7 +2,9 @@
 
 import pytest
 
+from memark.api.table import call
 from memark.library.agent import writes
+from memark.library.library import Library
 from tests.support.team import PNPM, Team
 from tests.support.world import KEY, mem
 
@@ -134,3 +136,46 @@ def test_a_memory_that_was_taken_back_is_kept_by_a_clone_that_only_sees_the_merg
         world.git("fetch", "-q", cwd=other)
         assert "dismissed" not in file.read_text() and team.sent()
     assert world.titles("archive") == ["Indent with tabs"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_project", [True, False], ids=["project", "global"])
+def test_the_authors_other_device_gets_a_shared_memory_once_throughout(world, team, is_project):
+    team.clone(to=(clone := world.project.with_name("laptop-clone")))
+    laptop = Library(str(world.home / "laptop"), cwd=str(clone))
+    devices = (world.library, laptop)
+    world.git("init", "--quiet", "--bare", remote := world.home / "sync.git")
+    for device in devices:
+        call(device, "sync.set", {"backend": "git", "url": str(remote), "apply": True})
+
+    def times_sent(text):
+        for device in (*devices, world.library):
+            call(device, "sync", {})
+        return [call(device, "inject", {"all": True})["text"].count(text) for device in devices]
+
+    key = world.op("add", title="Staging", body="It uses port 6543.", project=is_project)["id"]
+    (file,) = world.op("share", ids=[key], apply=True)["files"]
+    assert times_sent("port 6543") == [1, 1]
+
+    text = (shared := world.project / file["path"]).read_text()
+    shared.unlink()
+    team.merge(shared=text)
+    world.git("pull", "-q")
+    assert times_sent("port 6543") == [1, 1]  # the laptop has not pulled
+    world.git("pull", "-q", cwd=clone)
+    assert times_sent("port 6543") == [1, 1]  # nor has it trusted its clone
+    call(laptop, "team.trust", {"apply": True})
+    assert times_sent("port 6543") == [1, 1]
+
+    team.merge(shared=text.replace("6543", "7000"))
+    for checkout in (world.project, clone):
+        world.git("pull", "-q", cwd=checkout)
+    assert (times_sent("port 6543"), times_sent("port 7000")) == ([0, 0], [1, 1])
+
+    team.merge(shared=None)
+    world.git("pull", "-q")
+    assert times_sent("port 7000") == [0, 1]
+    world.git("pull", "-q", cwd=clone)
+    kept = 0 if is_project else 1  # a global memory was only copied
+    assert (times_sent("port 6543"), times_sent("port 7000")) == ([kept, kept], [0, 0])
+    assert [call(device, "list", {"shelf": "inbox"})["total"] for device in devices] == [0, 0]

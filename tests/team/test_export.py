@@ -3,6 +3,7 @@ from markdown_it import MarkdownIt
 
 from memark.messages import LANGUAGE
 from memark.text.triggers.globs import standard_globs
+from tests.support.agent import Agent
 from tests.support.world import KEY, mem, record
 
 BEGIN = "<!-- memark:begin (generated from .memark/ by memark team export; do not edit) -->"
@@ -16,6 +17,7 @@ Applies when running `npm install`. Such a command or change is not allowed.
 The lock file is pnpm's.
 
 {END}"""
+RULE = "Change the schema, and run the generator."
 GENERATED = record(
     2, "## Generated code\n\nRun the generator.", when={"paths": ["gen/", "*.pb.go"]}
 )
@@ -188,3 +190,57 @@ def test_an_exported_memory_is_sent_with_its_warning_once_its_code_changes(world
     code.write_text("def total():\n    return 2\n")
     assert "Stale citation: cart.py" in sent()
     assert sent() == ""
+
+
+def share_path_rule(world, rules, **triggers):
+    world.op("sessions.default", mode="all")
+    fields = {"title": "Generated code", "body": RULE, "paths": ["gen/"], **triggers}
+    key = world.op("add", project=True, **fields)["id"]
+    world.op("share", ids=[key], apply=True)
+    export(world, rules=rules)
+    return key
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("host", "rules"),
+    [
+        ("claude-code", "claude-code"),
+        ("copilot", "claude-code"),
+        ("copilot", "copilot"),
+        ("vscode", "copilot"),
+        ("cursor", "cursor"),
+    ],
+)
+def test_a_path_rule_is_left_to_its_host_and_named_once_when_a_file_changes(world, host, rules):
+    share_path_rule(world, [rules])
+    agent = Agent(world, host)
+    opening = agent.start() + agent.prompt("Look at gen/api.txt") + agent.run("cat gen/api.txt")
+    first, second = agent.run("sed -i s/a/b/ gen/api.txt"), agent.write("gen/new.txt")
+    assert RULE not in opening + first
+    assert ["/memark-generated-code-" in text for text in (opening, first)] == [False, True]
+    assert second == agent.prompt("And gen/new.txt") == ""
+
+
+def test_a_path_rule_is_sent_unless_the_host_has_its_present_text(world):
+    key = share_path_rule(world, ["claude-code"])
+
+    def is_sent(host):
+        return RULE in world.op("inject", all=True, host=host, path="gen/a.txt")["text"]
+
+    assert (is_sent("claude-code"), is_sent("codex")) == (False, True)
+    world.op("edit", id=key, body=f"{RULE} Then commit.")
+    assert is_sent("claude-code")
+
+
+def test_a_memory_that_a_command_also_brings_stays_in_the_block(world):
+    share_path_rule(world, ["cursor"], commands=["protoc"])
+    assert RULE in world.read(world.project / "AGENTS.md")
+    assert not (world.project / ".cursor").exists()
+
+
+def test_rules_that_one_host_would_load_twice_are_pointed_out(world, write):
+    write(".memark/gen.md", GENERATED)
+    assert world.op("team.export", rules=["cursor", "copilot"])["warnings"] == []
+    (warning,) = world.op("team.export", rules=["claude-code", "copilot"])["warnings"]
+    assert warning.startswith("Copilot CLI also loads the path rules of Claude Code")

@@ -1,5 +1,3 @@
-import os
-
 import pytest
 
 from tests.support.world import KEY, anchor, mem, record
@@ -143,18 +141,3 @@ def test_sharing_a_merged_memory_does_not_bring_back_the_authors_older_text(worl
     world.op("team.trust", apply=True)
     assert world.op("share", ids=[mem(1)], apply=True)["count"] == 0
     assert "Use a new commit." in reviewed.read_text()
-
-
-@pytest.mark.slow
-def test_another_device_gets_the_memory_while_its_pull_request_is_open(world):
-    world.git("init", "--quiet", "--bare", remote := world.home / "sync.git")
-    world.git("remote", "add", "origin", "https://example.invalid/shop.git")
-    key = world.op("add", title="Staging", body="It uses port 6543.", project=True)["id"]
-    world.op("share", ids=[key], apply=True)
-    world.git("init", "--quiet", clone := world.home / "laptop-clone")
-    world.git("remote", "add", "origin", "https://example.invalid/shop.git", cwd=clone)
-    laptop = {"cwd": clone, "env": os.environ | {"MEMARK_DIR": str(world.home / "laptop")}}
-    for device in ({}, laptop):
-        world.run("sync", "set", "git", remote, "--yes", **device)
-        world.run("sync", "now", **device)
-    assert world.json("inject", "--all", **laptop)["text"].count("port 6543") == 1

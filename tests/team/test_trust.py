@@ -10,6 +10,7 @@ from memark.api.table import call
 from memark.index.team import clones
 from memark.library.library import Library
 from memark.text.team import team_files
+from tests.support.agent import Agent
 from tests.support.team import GUARD, PNPM, Team
 from tests.support.world import mem, record
 
@@ -299,3 +300,32 @@ def test_a_clone_is_kept_current_after_the_worktree_that_trusted_it_is_removed(w
     assert [clone.root for clone in clones.all_trusted(world.library.layout)] == [
         str(world.project.resolve())
     ]
+
+
+@pytest.mark.slow
+def test_a_logged_failure_names_no_command(world, team):
+    team.clone().trust()
+    world.git("remote", "set-url", "origin", "https://example.invalid/other.git")
+    Agent(world, "cursor").start()
+    (logged,) = world.library.layout.errors.recent()
+    assert "last read" in logged.message and "memark" not in logged.message
+
+
+@pytest.mark.slow
+def test_doctor_and_status_point_out_team_memory_until_it_is_trusted(world, team):
+    def advice():
+        commands = [finding["command"] for finding in world.op("doctor")["findings"]]
+        return ["memark team trust" in found for found in (commands, world.run("status").stdout)]
+
+    team.clone()
+    assert advice() == [True, True]
+    team.trust()
+    assert advice() == [False, False]
+
+
+@pytest.mark.slow
+def test_the_preview_shows_what_a_memory_cites_and_when_it_expires(world, team):
+    team.merge(tax=record(5, "## Tax", expires="2020-01-31", cites=[{"path": "cart.py"}]))
+    team.clone()
+    shown = world.run("team", "trust").stdout
+    assert "Cites: cart.py" in shown and "Expires: 2020-01-31" in shown

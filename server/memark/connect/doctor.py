@@ -14,6 +14,7 @@ from memark.connect.status import DOCTOR, HostStatus, status
 from memark.hosts.base import Host
 from memark.hosts.registry import HostId, all_hosts
 from memark.library.library import Library
+from memark.library.memories.overview import team_state
 from memark.messages import tr
 from memark.sessions import database
 from memark.store import programs, projects
@@ -135,6 +136,9 @@ class _Examiner:
             message = tr("This folder may be the project {name} after a move.", name=old.name)
             command = f"memark projects link {project.key} {old.key}"
             self._report("warning", "project-moved", None, message, command)
+        if team_state(self._library) == "untrusted":
+            message = tr("This repository has team memory, which is not used until you trust it.")
+            self._report("info", "untrusted-team", None, message, "memark team trust")
         for path in map(layout.absolute, self._library.index.conflicted_files()):
             message = tr("{path} has a problem.", path=path)
             self.findings.append(

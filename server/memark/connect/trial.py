@@ -11,6 +11,7 @@ from memark.connect.command import Launch
 from memark.connect.hook_entries import Hook
 from memark.connect.status import DOCTOR
 from memark.hosts.base import HOOK_SECONDS, Host
+from memark.hosts.registry import all_hosts
 from memark.messages import MemarkError, tr
 from memark.store import programs
 
@@ -19,11 +20,8 @@ FAILURES = (MemarkError, OSError, ValueError, subprocess.TimeoutExpired)
 
 _ERROR_PREFIX = "memark hook: "
 _SHELL_VARIABLES = (
-    "MEMARK_DIR",
-    "MEMARK_CONFIG",
-    "DSH_MEMORY_DIR",
-    "DSH_MEMORY_CONFIG",
-    "COPILOT_CLI",
+    *("MEMARK_DIR", "MEMARK_CONFIG", "DSH_MEMORY_DIR", "DSH_MEMORY_CONFIG"),
+    *(host.hook_variable for host in all_hosts() if host.hook_variable),
 )
 
 
@@ -93,14 +91,14 @@ def _through_shell(host: Host, command: str) -> list[str]:
 
 
 def windows_shell(host: Host, command: str) -> list[str]:
-    if host.windows_shell == "bash" and (bash := _git_bash()):
+    if host.windows_shell == "bash" and (bash := _git_bash(host)):
         return [bash, "-c", command]
     return ["powershell", "-NoProfile", "-NonInteractive", "-Command", command]
 
 
-def _git_bash() -> str | None:
+def _git_bash(host: Host) -> str | None:
     """Find Git for Windows' bash. The `bash` on the PATH is often WSL's, which runs in Linux."""
-    candidates = [os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", "")]
+    candidates = [os.environ.get(host.bash_variable or "", "")]
     if git := programs.find("git"):  # in cmd, bin or mingw64/bin
         candidates += [str(folder / "bin" / "bash.exe") for folder in Path(git).parents[:3]]
     if program_files := os.environ.get("PROGRAMFILES"):

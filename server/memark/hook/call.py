@@ -27,7 +27,7 @@ class Call:
         self._event: Event | None = None
         self._handler: Handler | None = None
         self._answered = allocate_lock()
-        """The thread that answers takes this and keeps it, since a host reads one JSON object."""
+        """The thread that answers takes this and keeps it, since a host reads one reply."""
 
     def work(self, data: bytes) -> None:
         try:
@@ -82,10 +82,10 @@ class Call:
                 if stop
                 else host.reply(event, context, notice)
             )
-            if output:
+            if lines := list(filter(None, [notice and host.notice_line(notice), output])):
                 with open(1, "wb", closefd=False) as stdout:
                     # JSON in ASCII, which no code page can garble.
-                    stdout.write(json.dumps(output).encode() + b"\n")
+                    stdout.writelines(json.dumps(line).encode() + b"\n" for line in lines)
         elif context or stop:
             raise MemarkError("too-late", tr("The hook took too long, and sent nothing."))
 

@@ -200,8 +200,7 @@ class SessionHandler(Handler):
         if not self._host.shows_notices:
             if delivery:
                 notice.log_rules_left_out(self._layout, f"hook {self._hook.id}", delivery)
-            if changes := notice.line(list(team_notice.about_changes(self._index, at_start=False))):
-                self._layout.errors.record("team", changes, "notice")
+            team_notice.log_changes(self._index)
             return ""
         parts = list(notice.about_delivery(delivery, sessions.write_error)) if delivery else []
         parts += filter(None, self._remembered[1:])

@@ -15,17 +15,18 @@ _TITLE_CHARS = 60
 def about_changes(index: Index, *, at_start: bool) -> Iterator[str]:
     """Each merged change is named once. A failure is repeated at the start of every session."""
     news = current.take_news(index)
-    changes = [item for item in news if item.change != "failed"]
-    if changes:
-        named = list(map(_describe, changes[:_NAMED_CHANGES]))
-        if more := len(changes) - len(named):
-            named.append(trn("{count} more change", "{count} more changes", more))
-        yield tr("team memory: {changes}", changes=", ".join(named))
-    if index.team and (at_start or len(changes) < len(news)):
+    yield from _about_merges(news)
+    if index.team and (at_start or any(item.change == "failed" for item in news)):
         team = tables.team(index, index.team.id)
         if team and team.error:
             cause = team.error.rstrip(".。")
             yield tr("team memory stays as it was last read: {cause} (memark team)", cause=cause)
+
+
+def log_changes(index: Index) -> None:
+    """For a host that shows no line. A failure was logged when it happened."""
+    for changes in _about_merges(current.take_news(index)):
+        index.layout.errors.record("team", f"Memark: {changes}", "notice")
 
 
 def about_trust(index: Index, folder: str | None) -> Iterator[str]:
@@ -39,6 +40,14 @@ def about_trust(index: Index, folder: str | None) -> Iterator[str]:
         yield tr(
             "this repository has team memory, which is not used until you trust it (memark team trust)"
         )
+
+
+def _about_merges(news: list[tables.News]) -> Iterator[str]:
+    if changes := [item for item in news if item.change != "failed"]:
+        named = list(map(_describe, changes[:_NAMED_CHANGES]))
+        if more := len(changes) - len(named):
+            named.append(trn("{count} more change", "{count} more changes", more))
+        yield tr("team memory: {changes}", changes=", ".join(named))
 
 
 def _describe(news: tables.News) -> str:

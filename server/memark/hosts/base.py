@@ -12,7 +12,7 @@ from memark.messages import tr
 from memark.text.types import Guard
 
 if TYPE_CHECKING:
-    from memark.hosts.registry import HostId
+    from memark.hosts.registry import HostId, ImportKind
 
 MAX_ID_CHARS = 200
 """The longest session id that Memark accepts from a host."""
@@ -75,18 +75,22 @@ class Host:
     """Instruction files, and folders of them, relative to a project's root."""
     file_pattern: str | None = None
     """A regular expression for the end of its instruction files' paths, which Memark checks."""
-    import_kind = "markdown"
+    markdown_endings: Sequence[str] = ()
+    """The endings other than `.md` of its instruction files, which are Markdown all the same."""
+    import_kind: "ImportKind" = "markdown"
     """What an import calls the files for which `owns_file` is true."""
+    globs_key: str | None = None
+    """The key in a rule's front matter that limits it to certain files."""
+    optional_rule_ending: str | None = None
+    """The ending of rule files that it does not load by itself if their front matter has no globs."""
     path_rules: tuple[str, str]
     """If `memark team export` writes its path rules, their folder and the end of their names."""
+    loads_rules_of: Sequence["HostId"] = ()
+    """The other hosts whose path rules it loads too."""
 
     def path_rule_header(self, globs: Sequence[str]) -> str:
         """The lines of front matter that limit one of its `path_rules` to these globs."""
         raise NotImplementedError
-
-    def loads_path_rules(self, folder: str, read: str) -> bool:
-        """Whether reading this file with its own tool is certain to load `folder`'s rules for it."""
-        return False
 
     def home(self) -> str:
         """Return the folder of the user's config, which applies to all projects."""
@@ -112,7 +116,7 @@ class Host:
         return None
 
     def loaded_files(self, folders: list[str]) -> list[str]:
-        """List the files that the host loads by itself in every session.
+        """List the files that the host loads by itself in every session, and its exported path rules.
 
         `folders` runs from the working folder up to the project's root. Leave out a file that is
         not certain to be loaded: it is better to send a memory twice than never.
@@ -141,6 +145,8 @@ class Host:
     """Whether the host refuses a tool call if the hook's command fails."""
     shows_notices = True
     """Whether the hook can show the user a line that the model does not get."""
+    hook_variable: str | None = None
+    """An environment variable that it sets for hooks, and by which the hook recognises it."""
     runs_hooks_of: Sequence[str] = ()
     """The ids of other hosts whose configured hooks this host runs too."""
     removal_markers: Sequence[bytes] = ()
@@ -234,6 +240,10 @@ class Host:
             **({"additionalContext": context} if context else {}),
         }
 
+    def notice_line(self, notice: str) -> dict[str, object] | None:
+        """For a host that takes no notice in a reply, the line of JSON that is printed before it."""
+        return None
+
     def sample_payload(self, event: str, session: str, cwd: str | None) -> dict[str, object]:
         """Build a payload like the host's own, with which `memark doctor` tries a hook."""
         return {"hook_event_name": event, "source": "startup", "session_id": session, "cwd": cwd}
@@ -258,6 +268,8 @@ class Host:
     allows_trailing_commas = False
     windows_shell: Shell = "powershell"
     """The shell that runs a hook's command on Windows."""
+    bash_variable: str | None = None
+    """The environment variable that tells it where `bash` is on Windows."""
 
     def hooks_file(self) -> str:
         raise NotImplementedError

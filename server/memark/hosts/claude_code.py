@@ -7,7 +7,13 @@ from collections.abc import Sequence
 
 from memark.hosts.base import Host, OffSwitch, in_home, read_start
 from memark.hosts.events import Payload, Subscription
-from memark.hosts.instructions import claude_rules, existing, is_within, with_includes
+from memark.hosts.instructions import (
+    claude_rules,
+    existing,
+    exported_rules,
+    is_within,
+    with_includes,
+)
 
 _SHELLS, _FILE_TOOLS = "Bash|PowerShell", "Read|Edit|MultiEdit|Write|NotebookEdit"
 _CLAUDE_MD = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
@@ -37,6 +43,7 @@ class ClaudeCode(Host):
     )
     file_pattern = r"claude(?:\.local|\.override)?\.md|\.claude/rules/.+\.md"
     import_kind = "claude-code"
+    globs_key = "paths"
 
     cap = 10_000
     subscriptions = (
@@ -48,6 +55,7 @@ class ClaudeCode(Host):
         Subscription("PostToolUseFailure", "after-tool", _SHELLS, optional=True),
     )
     windows_shell = "bash"
+    bash_variable = "CLAUDE_CODE_GIT_BASH_PATH"
 
     client_name = "claude-code"
     session_variable = "CLAUDE_CODE_SESSION_ID"
@@ -82,6 +90,7 @@ class ClaudeCode(Host):
             if folders:
                 # Claude Code asks the user before it follows an include out of the working folder.
                 found += with_includes(self._project_files(folders, settings), within=folders[0])
+                found += exported_rules(folders, *self.path_rules)
         has_variable = _is_set(_NO_AUTO_MEMORY, settings)
         if folders and not has_variable and b"autoMemory" not in settings:
             for path in existing([home], f"projects/{_slug(folders[-1])}/memory/MEMORY.md"):
@@ -89,11 +98,6 @@ class ClaudeCode(Host):
                 if len(data) <= _AUTO_MEMORY_BYTES and data.count(b"\n") < _AUTO_MEMORY_LINES:
                     found.append(path)
         return found
-
-    def loads_path_rules(self, folder: str, read: str) -> bool:
-        settings = self._settings([folder])
-        is_excluded = any(name in settings for name in _INSTRUCTION_SETTINGS)
-        return os.path.isfile(read) and is_within(read, folder) and not is_excluded
 
     def _settings(self, folders: list[str]) -> bytes:
         own = [self.home(), *(os.path.join(folder, self.folder) for folder in folders)]

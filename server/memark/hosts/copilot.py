@@ -8,7 +8,7 @@ from typing import Any
 
 from memark.hosts.base import Host, OffSwitch, in_home
 from memark.hosts.events import Event, EventKind, Payload, Subscription
-from memark.hosts.instructions import claude_rules, existing, rules, with_includes
+from memark.hosts.instructions import claude_rules, existing, exported_rules, rules, with_includes
 from memark.text.types import Guard
 
 
@@ -26,10 +26,11 @@ class CopilotHooks(Host):
         Subscription("PostToolUse", "after-tool", optional=True),
     )
     fails_closed = True
+    hook_variable: str = "COPILOT_CLI"
     groups_hooks = False
 
     def is_copilot_runtime(self) -> bool:
-        return "COPILOT_CLI" in os.environ
+        return self.hook_variable in os.environ
 
     def is_local_agent(self, payload: Payload) -> bool:
         """Copilot's runtime names no transcript at a start or with a prompt."""
@@ -53,6 +54,10 @@ class CopilotHooks(Host):
             output["additionalContext"] = context
         return output
 
+    def notice_line(self, notice: str) -> dict[str, object] | None:
+        """Copilot's runtime shows a line of progress in its timeline, and keeps it from the model."""
+        return {"type": "progress", "message": notice} if self.is_copilot_runtime() else None
+
     def stop(
         self, event: Event, guard: Guard, reason: str, context: str, notice: str
     ) -> dict[str, object]:
@@ -72,10 +77,12 @@ class Copilot(CopilotHooks):
     project_files = (".github/copilot-instructions.md", ".github/instructions")
     file_pattern = r"copilot-instructions\.md|[^/]+\.instructions\.md"
     import_kind = "copilot"
+    globs_key = "applyTo"
+    optional_rule_ending = ".instructions.md"
+    loads_rules_of = ("claude-code",)
 
     # Context from SessionStart is not saved with the conversation, while a prompt's is.
     takes_context_on = ("prompt", "subagent", "before-tool", "after-tool")
-    shows_notices = False
     runs_hooks_of = ("vscode", "claude-code")
     hooks_version = 1
 
@@ -110,6 +117,8 @@ class Copilot(CopilotHooks):
         for folder in (self.home(), *(os.path.join(root, self.folder) for root in folders[-1:])):
             scoped = rules(os.path.join(folder, "instructions"), ".instructions.md")
             found += [path for path, header in scoped if header.get("applyTo") == "**"]
+        found += exported_rules(folders[-1:], *self.path_rules)
+        found += exported_rules(folders[-1:], ".claude/rules", ".md")
         return found
 
     def recognises(self, payload: Payload) -> bool:

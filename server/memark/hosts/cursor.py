@@ -6,7 +6,7 @@ from typing import Any
 
 from memark.hosts.base import HOOK_SECONDS, Host
 from memark.hosts.events import Event, Payload, Subscription, storable
-from memark.hosts.instructions import existing, rules
+from memark.hosts.instructions import existing, exported_rules, rules
 from memark.hosts.tool_calls import native_path
 from memark.text.types import Guard
 
@@ -20,7 +20,10 @@ class Cursor(Host):
     nested_files = (".cursor/rules",)
     project_files = (".cursorrules",)
     file_pattern = r"\.cursorrules|[^/]+\.mdc|\.cursor/rules/.+\.md"
+    markdown_endings = (".mdc", ".cursorrules")
     import_kind = "cursor"
+    globs_key = "globs"
+    optional_rule_ending = ".mdc"
     path_rules = (".cursor/rules", ".mdc")
 
     subscriptions = (
@@ -44,19 +47,18 @@ class Cursor(Host):
     starts_server_in_project = False
 
     def owns_file(self, parts: Sequence[str]) -> bool:
-        return parts[-1].endswith((".mdc", ".cursorrules")) or self.folder in parts[-3:]
+        return parts[-1].endswith(self.markdown_endings) or self.folder in parts[-3:]
 
     def path_rule_header(self, globs: Sequence[str]) -> str:
         """Cursor does not read this as YAML, and would take quotes for part of a glob."""
         return f"globs: {','.join(globs)}\nalwaysApply: false"
 
     def loaded_files(self, folders: list[str]) -> list[str]:
-        return existing(folders[:1], "AGENTS.md", ".cursorrules") + [
-            path
-            for folder in folders[:1]
-            for path, header in rules(os.path.join(folder, self.folder, "rules"), ".mdc")
-            if header.get("alwaysApply") is True
-        ]
+        found = existing(folders[:1], "AGENTS.md", ".cursorrules")
+        for folder in folders[:1]:
+            own = rules(os.path.join(folder, self.folder, "rules"), ".mdc")
+            found += [path for path, header in own if header.get("alwaysApply") is True]
+        return [*found, *exported_rules(folders[:1], *self.path_rules)]
 
     def recognises(self, payload: Payload) -> bool:
         return payload.has("cursor_version", "conversation_id")

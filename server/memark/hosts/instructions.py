@@ -3,8 +3,10 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from memark.hosts.base import read_start
+from memark.text.types import RULE_PREFIX
 
 _MAX_INCLUDE_DEPTH = 4
 _MAX_FILES = 100
@@ -39,13 +41,33 @@ def with_includes(
 
 
 def rules(folder: str, ending: str) -> Iterator[tuple[str, dict[str, object]]]:
-    """Yield each file below `folder` whose name has this ending, with its front matter."""
-    paths = (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names)
-    for path in sorted(path for path in paths if path.endswith(ending))[:_MAX_FILES]:
+    """Yield each file below `folder` that has this ending and was not exported, with its front matter."""
+    paths = (
+        os.path.join(parent, name)
+        for parent, _, names in os.walk(folder)
+        for name in names
+        if name.endswith(ending) and not name.startswith(RULE_PREFIX)
+    )
+    for path in sorted(paths)[:_MAX_FILES]:
         from memark.text import front_matter
 
         if os.path.isfile(path):
             yield path, front_matter.read(read_start(path))
+
+
+def exported_rules(folders: list[str], place: str, ending: str) -> Iterator[str]:
+    """Yield the exported path rules at `place` in these folders. A host may not follow a link."""
+    for folder in folders:
+        parent = os.path.join(folder, *place.split("/"))
+        if os.path.isdir(parent) and is_within(parent, folder):
+            with suppress(OSError), os.scandir(parent) as entries:
+                yield from sorted(
+                    entry.path
+                    for entry in entries
+                    if entry.name.startswith(RULE_PREFIX)
+                    and entry.name.endswith(ending)
+                    and entry.is_file(follow_symlinks=False)
+                )
 
 
 def claude_rules(folder: str) -> list[str]:

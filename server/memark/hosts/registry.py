@@ -20,6 +20,9 @@ HostId = Literal[
 RuleHost = Literal["claude-code", "cursor", "copilot"]
 """The hosts that define `path_rules`, so that team memory can be exported to them."""
 
+ImportKind = Literal["claude-code", "cursor", "copilot", "markdown"]
+"""The values of `import_kind`: the hosts that have a file format of their own, and the default."""
+
 HOST_IDS: tuple[HostId, ...] = get_args(HostId)
 
 

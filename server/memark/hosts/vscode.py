@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from memark.hosts.base import in_home
 from memark.hosts.copilot import CopilotHooks
 from memark.hosts.events import Payload
-from memark.hosts.instructions import existing
+from memark.hosts.instructions import existing, exported_rules
 from memark.messages import tr
 
 
@@ -32,7 +32,8 @@ class VSCode(CopilotHooks):
         return [_user_folder(), in_home(".vscode"), in_home(".vscode-server")]
 
     def loaded_files(self, folders: list[str]) -> list[str]:
-        return existing(folders[:1], "AGENTS.md", ".github/copilot-instructions.md")
+        found = existing(folders[:1], "AGENTS.md", ".github/copilot-instructions.md")
+        return [*found, *exported_rules(folders[:1], *self.path_rules)]
 
     def recognises(self, payload: Payload) -> bool:
         return not self.is_copilot_runtime()

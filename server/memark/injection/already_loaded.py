@@ -2,15 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from memark.hosts.base import Host, read_start
-from memark.hosts.instructions import is_within
-from memark.hosts.tool_calls import ToolCall
+from memark.hosts.base import read_start
 from memark.index.connection import Index
 from memark.index.entry import Entry
 from memark.index.filters import CITING, GLOBAL, Filter, unedited_imports, with_ids, with_titles
 from memark.text import applies_to
+from memark.text.types import RULE_PREFIX
 
 _BLOCK_START = "<!-- memark:begin"
 
@@ -27,10 +26,10 @@ def loaded_already(
     if not own_files:
         return set()
     imports = index.select(condition & unedited_imports(map(os.path.basename, own_files)))
-    raw = {path: read_start(path).decode("utf-8-sig", "replace") for path in own_files}
+    raw = _texts(own_files)
     texts = {path: _words(text) for path, text in raw.items() if imports}
     found = {entry.id for entry in imports if _is_in(entry, texts)}
-    found |= _exported_in(index, condition, raw.values())
+    found.update(_exported_in(index, condition, raw))
     return found - _stale(index, condition & with_ids(found), cwd) if found and cwd else found
 
 
@@ -44,45 +43,39 @@ def _stale(index: Index, condition: Filter, cwd: str) -> set[str]:
     return {key for key, found in checked.items() if any(one.is_stale for one in found.values())}
 
 
-def loaded_by_call(
-    index: Index, condition: Filter, host: Host, folder: str, call: ToolCall
-) -> set[str]:
-    """The ids of the memories whose exported path rule the host loads because of this call.
-
-    `condition` selects memories whose path triggers match the call. The session started in `folder`.
-    """
-    reads = [os.path.join(call.folder, path) for path in call.reads]
-    if not (reads and all(host.loads_path_rules(folder, path) for path in reads)):
-        return set()
-    rules, ending = os.path.join(folder, host.path_rules[0]), host.path_rules[1]
-    if not (os.path.isdir(rules) and is_within(rules, folder)):
-        return set()
-    from memark.text.team.exported import rule_name
-
-    paths = (
-        os.path.join(rules, rule_name(entry.id, entry.title) + ending)
-        for entry in index.select(condition)
-    )
-    return _exported_in(
-        index, condition, (read_start(path).decode(errors="replace") for path in paths)
-    )
+def path_rules_of(index: Index, condition: Filter, own_files: Iterable[str]) -> dict[str, str]:
+    """By id, the exported path rule from which the host loads a memory."""
+    return _exported_in(index, condition, _texts(filter(_is_path_rule, own_files)))
 
 
-def _exported_in(index: Index, condition: Filter, texts: Iterable[str]) -> set[str]:
-    """The ids of the project's memories that one of these files' exported blocks has, as they are now."""
-    found = set()
-    for text in {text for text in texts if _BLOCK_START in text}:
-        from memark.text.team import exported  # most projects export nothing
+def _texts(paths: Iterable[str]) -> dict[str, str]:
+    return {path: read_start(path).decode("utf-8-sig", "replace") for path in paths}
 
-        block, end, _ = text.partition(_BLOCK_START)[2].partition(exported.END)
-        titles = re.findall(r"(?m)^## (.*?)\r?$", block)
-        # A section counts only if it is whole, and a host may load only the start of a file.
-        words = _words(_BLOCK_START + block) + ("## " if end else "")
-        for entry in index.select(condition & ~GLOBAL & with_titles(titles)):
-            expires = entry.meta_value("expires")
-            section = exported.section(entry.title, entry.body, entry.when, entry.guard, expires)
-            if f"{_words(section)}## " in words:
-                found.add(entry.id)
+
+def _is_path_rule(path: str) -> bool:
+    return os.path.basename(path).startswith(RULE_PREFIX)
+
+
+def _exported_in(index: Index, condition: Filter, texts: Mapping[str, str]) -> dict[str, str]:
+    """By id, the file whose exported block has one of the project's memories, as it is now."""
+    blocks: dict[str, list[tuple[str, str]]] = {}
+    for path, text in texts.items():
+        if _BLOCK_START in text:
+            from memark.text.team import exported  # most projects export nothing
+
+            block, end, _ = text.partition(_BLOCK_START)[2].partition(exported.END)
+            # A section counts only if it is whole, and a host may load only the start of a file.
+            words = _words(_BLOCK_START + block) + ("## " if end else "")
+            for title in re.findall(r"(?m)^## (.*?)\r?$", block):
+                blocks.setdefault(title, []).append((path, words))
+    found: dict[str, str] = {}
+    for entry in index.select(condition & ~GLOBAL & with_titles(blocks)) if blocks else ():
+        expires = entry.meta_value("expires")
+        section = exported.section(entry.title, entry.body, entry.when, entry.guard, expires)
+        for path, words in blocks.get(entry.title, ()):
+            can_hold = not _is_path_rule(path) or exported.fits_path_rule(entry.when)
+            if can_hold and f"{_words(section)}## " in words:
+                found.setdefault(entry.id, path)
     return found
 
 

@@ -52,6 +52,8 @@ class Words(NamedTuple):
     later: str
     triggered: str
     check_change: str
+    path_rules: str
+    """The heading of the exported path rules that apply to a change."""
     denied: str
     asking: str
     """The reason that a host shows when it asks the user about a call."""
@@ -124,6 +126,7 @@ _ENGLISH = Words(
     later="(Its text will arrive when it applies.)\n",
     triggered="[Memory triggered] Saved notes of the user's that apply to this step.\n",
     check_change="This step changes a file that they are about. Check that change against them, and correct it if needed.\n",
+    path_rules="[Memory triggered] These rule files are about a file that this step changes. Read any that you have not been given, and check the change against them.\n",
     denied="[Memory guard] This call was not run, because a saved note of the user's forbids it. Follow the note, and do not try to get the same effect in another way.\n",
     asking="[Memory guard] This call needs the user's approval. Where no prompt can be shown, the user can allow it once with `memark session set --allow {code}`.\n",
     unapproved="[Memory guard] This call was not run, because it needs the user's approval. Ask the user. If they agree, they run `memark session set --allow {code}` in their own terminal, and you can then repeat the same call.\n",
@@ -190,6 +193,7 @@ _CHINESE = Words(
     later="（适用时会给出全文。）\n",
     triggered="〔记忆触发〕用户保存的记忆中，适用于这一步的内容。\n",
     check_change="这一步改动了它们涉及的文件。请对照检查这次改动，必要时改正。\n",
+    path_rules="〔记忆触发〕以下规则文件涉及这一步改动的文件。尚未收到的请先读取，再对照检查这次改动。\n",
     denied="〔记忆拦截〕用户保存的记忆禁止这次调用，因此没有执行。请照这条记忆去做，不要换一种方式达到同样的效果。\n",
     asking="〔记忆拦截〕这次调用需要用户同意。无法弹出询问时，用户可以用 `memark session set --allow {code}` 放行一次。\n",
     unapproved="〔记忆拦截〕这次调用需要用户同意，因此没有执行。请询问用户。用户同意的话，由用户在自己的终端运行 `memark session set --allow {code}`，之后你可以原样重试。\n",

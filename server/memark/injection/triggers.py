@@ -3,6 +3,7 @@
 import time
 from binascii import crc32
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from memark.hosts import registry
@@ -10,7 +11,7 @@ from memark.hosts.base import HostLimits
 from memark.hosts.tool_calls import ToolCall
 from memark.index import filters, orders
 from memark.index.connection import Index
-from memark.injection.already_loaded import loaded_already, loaded_by_call
+from memark.injection.already_loaded import loaded_already, path_rules_of
 from memark.injection.budget import RemainingBudget, budget_chars
 from memark.injection.call_matches import CallMatcher, Match
 from memark.injection.reasons import Reason
@@ -21,6 +22,7 @@ from memark.sessions.selection import ALL, Selection, default_selection, selecte
 from memark.sessions.sent import Extent, SentState, SentVersion
 from memark.sessions.store import Sessions
 from memark.store.settings import Settings
+from memark.text.safety.escaping import escape_line
 from memark.text.types import Guard
 
 Withheld = Literal["paused", "not-loaded", "host-loads", "sent", "no-room", "refused"]
@@ -105,9 +107,6 @@ class CallResponder:
         elif request.takes_context:
             selection = session.selection(settings) if session else default_selection(settings)
             withheld = self._withheld(request.selection or selection, self._sent(sessions))
-            by_host = self._loaded_by_call()
-            for memory_id in by_host:
-                withheld.setdefault(memory_id, "host-loads")
             due = [block for block in self._blocks if block.entry.id not in withheld]
             is_change = any(self._match(block).is_change for block in due)
             heading = self._words.triggered + self._words.check_change * is_change
@@ -117,7 +116,9 @@ class CallResponder:
             withheld |= {block.entry.id: "no-room" for block in due if block.entry.id not in sent}
             reasons = tuple(self._match(block).reason for block in due if block.entry.id in sent)
             response = response._replace(text=text if sent else "", reasons=reasons if text else ())
-            sent |= by_host
+            if not settings.recall_dry or preview:
+                reminder, named = self._path_rules(withheld, response.text)
+                response, sent = response._replace(text=response.text + reminder), sent | named
         if sent and not preview:
             self._mark_sent(sessions, sent)
         if session and not preview:
@@ -147,17 +148,34 @@ class CallResponder:
         found = quoting(self._index, call.command, call.output or "", where=self._visible)
         return [Match(quoted.entry.key, Reason(quoted.entry.id, "failure")) for quoted in found]
 
-    def _loaded_by_call(self) -> dict[str, SentVersion]:
-        """The memories that this call makes the host load, from their exported path rules."""
-        request = self._request
-        blocks = [block for block in self._blocks if self._match(block).reason.kind == "path"]
-        if not (blocks and (host := registry.find(request.limits.host))):
-            return {}
-        matched = self._visible & filters.with_keys(block.entry.key for block in blocks)
-        ids = loaded_by_call(self._index, matched, host, request.folder, request.call)
-        return {
-            block.entry.id: block.sent_version("whole") for block in blocks if block.entry.id in ids
+    def _path_rules(
+        self, withheld: Mapping[str, Withheld], before: str
+    ) -> tuple[str, dict[str, SentVersion]]:
+        """Name the exported rules that a change is about, and return them as sent.
+
+        No host loads its path rules for every kind of change. If Memark sent their text, the host
+        would send it again when the model next reads such a file.
+        """
+        blocks = {
+            block.entry.id: block
+            for block in self._blocks
+            if withheld.get(block.entry.id) == "host-loads" and self._match(block).is_change
         }
+        if not blocks:
+            return "", {}
+        rules = path_rules_of(
+            self._index, self._visible & filters.with_ids(blocks), self._own_files
+        )
+        remaining = RemainingBudget(budget_chars(self._settings), self._request.limits)
+        remaining.take(before + self._words.path_rules)
+        lines = {key: f"- {escape_line(path)}\n" for key, path in rules.items()}
+        lines = {key: line for key, line in lines.items() if remaining.take(line)}
+        text = self._words.path_rules + "".join(lines.values()) if lines else ""
+        return text, {key: blocks[key].sent_version("whole") for key in lines}
+
+    @cached_property
+    def _own_files(self) -> tuple[str, ...]:
+        return registry.host_limits(self._request.limits.host, self._request.folder).own_files
 
     def _match(self, block: Block) -> Match:
         return self._matches[block.entry.key]
@@ -203,9 +221,8 @@ class CallResponder:
         loaded = {block.entry.id for block in self._blocks}
         if selection.mode != "all":
             loaded = set(self._index.column("id", chosen))
-        own_files = registry.host_limits(request.limits.host, request.folder).own_files
         withheld: dict[str, Withheld] = dict.fromkeys(
-            loaded_already(self._index, chosen, own_files, request.folder), "host-loads"
+            loaded_already(self._index, chosen, self._own_files, request.folder), "host-loads"
         )
         for block in self._blocks:
             before = sent.get(block.entry.id)

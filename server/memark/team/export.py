@@ -24,7 +24,7 @@ from memark.text.parser import MAX_FILE_BYTES
 from memark.text.team import exported
 from memark.text.triggers.globs import standard_globs
 from memark.text.triggers.validation import usable
-from memark.text.types import TEAM_FOLDER
+from memark.text.types import RULE_PREFIX, TEAM_FOLDER
 
 _AGENTS = "AGENTS.md"
 
@@ -45,7 +45,7 @@ def export(
 ) -> Exported:
     """Write the working tree's team memory into a marked block of AGENTS.md. This needs no library.
 
-    For each host in `rules`, a memory with path triggers becomes one of that host's path rules.
+    For each host in `rules`, a memory that only paths trigger becomes one of that host's path rules.
     Without `rules`, the hosts are those of the last export.
     """
     root = repository(os.path.realpath(library.resolve(".")))[0]
@@ -72,7 +72,8 @@ def export(
     for path, (old, new) in changed.items() if apply else ():
         files.replace(os.path.join(root, path), _encoded(old), _encoded(new))
     changes = [file_change(path, *map(_encoded, pair)) for path, pair in changed.items()]
-    return Exported(apply, len(memories), hosts, changes, _warnings(texts.get(_AGENTS) or ""))
+    warnings = list(_warnings(texts.get(_AGENTS) or "", hosts if by_path else ()))
+    return Exported(apply, len(memories), hosts, changes, warnings)
 
 
 def _checked_memories(library: Library, root: str) -> list[tuple[str, Memory]]:
@@ -98,7 +99,8 @@ def _section(memory: Memory, body: str) -> str:
 
 
 def _globs(memory: Memory) -> list[str]:
-    return standard_globs(usable(memory.meta.when).paths)
+    when = usable(memory.meta.when)
+    return standard_globs(when.paths) if exported.fits_path_rule(when) else []
 
 
 def _rule_files(root: str, host: Host, memories: Sequence[Memory]) -> dict[str, str | None]:
@@ -109,7 +111,7 @@ def _rule_files(root: str, host: Host, memories: Sequence[Memory]) -> dict[str, 
     texts: dict[str, str | None] = {}
     for name in names:
         path = f"{folder}/{name}"
-        if name.startswith(exported.RULE_PREFIX) and name.endswith(ending):
+        if name.startswith(RULE_PREFIX) and name.endswith(ending):
             old = _read(root, path) or ""
             with _errors_naming(path):
                 if block := exported.find(old):
@@ -154,15 +156,19 @@ def _encoded(text: str | None) -> bytes | None:
     return None if text is None else text.encode()
 
 
-def _warnings(agents: str) -> list[str]:
-    if len(agents.encode()) <= LOADED_BYTES:
-        return []
-    return [
-        tr(
+def _warnings(agents: str, hosts: Sequence[RuleHost]) -> Iterator[str]:
+    if len(agents.encode()) > LOADED_BYTES:
+        yield tr(
             "AGENTS.md is larger than {limit} KiB, and Codex does not read the rest. Shorten it, or export path rules.",
             limit=LOADED_BYTES >> 10,
         )
-    ]
+    for host in map(registry.get, hosts):
+        for other in map(registry.get, set(host.loads_rules_of).intersection(hosts)):
+            yield tr(
+                "{host} also loads the path rules of {other}, so it gets each rule twice. Export only those of {other}, unless another tool needs both.",
+                host=host.name,
+                other=other.name,
+            )
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from memark.messages import MemarkError, tr
 from memark.store import team_folder
 from memark.text.ids import digest
 from memark.text.team import team_files
-from memark.text.types import Guard, When
+from memark.text.types import Citation, Guard, When
 
 
 @frozen
@@ -27,6 +27,8 @@ class Offered:
     guard: Guard | None
     path: str
     author: str | None
+    cites: list[Citation]
+    expires: str | None
 
 
 @frozen
@@ -93,6 +95,8 @@ def trust(
             memory.meta.guard,
             path,
             authors.get(path),
+            list(memory.meta.cites),
+            memory.meta.expires,
         )
         for path, file in files.items()
         for memory, _ in file.memories

@@ -13,6 +13,8 @@ TRIGGER_KINDS: tuple[TriggerKind, ...] = ("paths", "commands", "errors")
 
 TEAM_FOLDER = ".memark"
 """The folder at the root of a repository that holds its team memory."""
+RULE_PREFIX = "memark-"
+"""How the name of a path rule starts that was exported from team memory."""
 
 
 class Home(NamedTuple):

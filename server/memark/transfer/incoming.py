@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from attrs import Factory, define, evolve, frozen
 
+from memark.hosts.registry import ImportKind
 from memark.messages import MemarkError, tr
 from memark.text.citations import MAX_CITATIONS
 from memark.text.ids import digest
@@ -36,16 +37,7 @@ MAX_RECORD_BYTES = 4 * 1024 * 1024
 """A record that keeps its id is not split, so it has to fit in one library file."""
 MAX_PLACES = 10_000
 
-Kind = Literal[
-    "memark",
-    "library",
-    "dsh-memory-center",
-    "server-memory",
-    "claude-code",
-    "cursor",
-    "copilot",
-    "markdown",
-]
+Kind = Literal["memark", "library", "dsh-memory-center", "server-memory", ImportKind]
 
 
 @frozen

@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterable
 from itertools import takewhile
 from pathlib import PurePath
-from typing import cast
 
 from memark.hosts.base import in_home
 from memark.hosts.registry import all_hosts
@@ -107,9 +106,9 @@ def dsh_folders() -> list[str]:
 def kind_of(path: str) -> Kind:
     """The tool that a Markdown file or a folder of them belongs to."""
     parts = path.lower().split(os.sep)
-    # Claude Code is listed first but asked last, because its folder can hold whole worktrees.
+    # Hosts are asked from the last to the first, whose folder can hold whole worktrees.
     kinds = (host.import_kind for host in reversed(all_hosts()) if host.owns_file(parts))
-    return cast(Kind, next(kinds, "markdown"))
+    return next(kinds, "markdown")
 
 
 def is_instruction_file(path: str) -> bool:

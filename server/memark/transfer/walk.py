@@ -2,6 +2,7 @@
 
 import os
 
+from memark.hosts.registry import all_hosts
 from memark.messages import tr
 from memark.transfer import known_files
 from memark.transfer.incoming import too_large
@@ -11,7 +12,10 @@ MAX_ENTRIES = 200_000
 """The most directory entries of any kind that one import looks at."""
 MAX_FOLDER_DEPTH = 16
 
-MARKDOWN_ENDINGS = (".md", ".mdc", ".markdown", ".cursorrules", ".clinerules", ".windsurfrules")
+MARKDOWN_ENDINGS = (
+    *(".md", ".markdown", ".clinerules", ".windsurfrules"),
+    *(ending for host in all_hosts() for ending in host.markdown_endings),
+)
 
 _PLAIN_TEXT_ENDINGS = ("", ".txt")
 _DEPENDENCY_FOLDERS = {"node_modules", "site-packages", "__pycache__"}

@@ -8,8 +8,9 @@ from memark.cli.groups import Listing
 from memark.cli.options import yes_option
 from memark.cli.render import count_memories, diff_lines, joined, memory_lines, visible
 from memark.messages import tr, trn
+from memark.text.citations import citation_lines
 from memark.text.triggers.wording import field_lines
-from memark.text.types import When
+from memark.text.types import Citation, When
 
 team = Listing(
     "team", default="status", help="Trust, review and export this repository's team memory."
@@ -89,7 +90,11 @@ def _say_trusted(result: Json) -> None:
     for memory in result["memories"]:
         click.echo(visible(memory["title"], bold=True))
         click.echo(visible(joined([memory["path"], memory["author"]]), dim=True))
-        for line in field_lines(When(**memory["when"]), memory["guard"]):
+        for line in (
+            *field_lines(When(**memory["when"]), memory["guard"]),
+            *citation_lines(Citation(**cited) for cited in memory["cites"]),
+            *([tr("Expires: {date}", date=memory["expires"])] if memory["expires"] else []),
+        ):
             click.echo(visible(line, fg="cyan"))
         click.echo(visible(memory["body"]) + "\n")
     for path in result["broken"]:

@@ -22,6 +22,10 @@ _FILE_PATTERNS = (
     *(host.file_pattern for host in all_hosts() if host.file_pattern),
 )
 _INSTRUCTIONS = re.compile(rf"(?:^|/)(?:{'|'.join(_FILE_PATTERNS)})$", re.I)
+_MARKDOWN_ENDINGS = (
+    *(".md", ".markdown", ".mdx"),
+    *(ending for host in all_hosts() for ending in host.markdown_endings),
+)
 _SKIPPED_FOLDERS = frozenset(
     {"node_modules", "index-pre", "__pycache__", "venv", "target", "vendor"}
 )
@@ -131,7 +135,7 @@ def _outside_role(path: str, data: bytes) -> Role | None:
 
 
 def is_markdown(path: str) -> bool:
-    return path.lower().endswith((".md", ".markdown", ".mdx", ".mdc", ".cursorrules"))
+    return path.lower().endswith(_MARKDOWN_ENDINGS)
 
 
 def _expand(layout: Layout, path: str) -> list[str]:

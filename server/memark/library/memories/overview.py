@@ -115,7 +115,7 @@ def overview(library: Library) -> Overview:
         retention.status(library),
         list(map(library.layout.absolute, index.conflicted_files())),
         resolvable(library),
-        _team_state(library),
+        team_state(library),
     )
 
 
@@ -153,7 +153,7 @@ def list_projects(library: Library) -> Projects:
     return Projects(rows, origin.key if origin else None)
 
 
-def _team_state(library: Library) -> TeamState:
+def team_state(library: Library) -> TeamState:
     if library.index.team:
         return "trusted"
     clone = clones.clone_at(library.layout, library.cwd)

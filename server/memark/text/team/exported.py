@@ -12,9 +12,8 @@ from memark.messages import MemarkError, tr
 from memark.text.ids import file_stem
 from memark.text.safety.escaping import escape, escape_line
 from memark.text.triggers.wording import condition
-from memark.text.types import Guard, When
+from memark.text.types import RULE_PREFIX, Guard, When
 
-RULE_PREFIX = "memark-"
 END = "<!-- memark:end -->"
 _BEGIN = "<!-- memark:begin{rules} (generated from .memark/ by memark team export; do not edit) -->"
 _MARKER = (
@@ -48,6 +47,11 @@ def section(title: str, body: str, when: When, guard: Guard | None, expires: str
     body = "" if body.lstrip("-*+ \t") == title else body
     parts = (f"## {escape_line(title)}", escape(f"{applies} {until}".strip()), escape(body))
     return "\n\n".join(_closed(part) for part in parts if part)
+
+
+def fits_path_rule(when: When) -> bool:
+    """A host loads a path rule only for files, so a memory with other triggers stays in the block."""
+    return bool(when.paths) and not (when.commands or when.errors)
 
 
 def rule_name(memory_id: str, title: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
+from memark.hosts.registry import all_hosts
 from memark.text.triggers import validation
 from memark.transfer import known_files
 from memark.transfer.incoming import shorten
@@ -10,8 +11,12 @@ from memark.transfer.readers import header as fields
 
 _Mode = Literal["always", "paths", "described", "manual"]
 
-_PATH_KEYS = ("globs", "applyTo", "paths", "fileMatchPattern")
-"""The keys of Cursor and Windsurf, Copilot, Claude Code and Cline, and Kiro."""
+_PATH_KEYS = (
+    *dict.fromkeys(host.globs_key for host in all_hosts() if host.globs_key),
+    "fileMatchPattern",
+)
+"""The last is Kiro's. Windsurf and Cline use the same keys as hosts do."""
+_OPTIONAL_ENDINGS = tuple(filter(None, (host.optional_rule_ending for host in all_hosts())))
 _MODES: dict[tuple[str, str], _Mode] = {
     ("alwaysApply", "true"): "always",
     # Windsurf
@@ -63,9 +68,8 @@ def _mode(header: str, path: str, has_patterns: bool) -> _Mode:
             return mode
     if has_patterns:
         return "paths"
-    # Without patterns, Cursor and Copilot do not load a rule by themselves. In any other file, a
-    # description is only a summary.
-    is_optional = header and path.lower().endswith((".mdc", ".instructions.md"))
+    # In any other file without patterns, a description is only a summary.
+    is_optional = header and path.lower().endswith(_OPTIONAL_ENDINGS)
     return "described" if is_optional or fields.has(header, "alwaysApply") else "always"
 
 

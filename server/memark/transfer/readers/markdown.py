@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
+from memark.hosts.registry import all_hosts
 from memark.messages import MemarkError, tr
 from memark.text import applies_to, front_matter
 from memark.text.git import merge_markers
@@ -20,6 +21,7 @@ from memark.text.team import exported
 from memark.text.types import SHELVES, Home, When
 from memark.transfer import incoming
 from memark.transfer.incoming import Batch, Incoming, keyed, malformed, shorten, texts
+from memark.transfer.known_files import IN_ANY_FOLDER
 from memark.transfer.readers import header as fields
 from memark.transfer.readers import includes
 from memark.transfer.readers.conditions import Condition, condition_of
@@ -34,12 +36,15 @@ _RULER = re.compile(r" {0,3}(?:-{3,}|\*{3,}|_{3,})[ \t]*")
 _NUMBERING = re.compile(
     r"^(?:\d{1,2}(?:\.\d{1,2})+\.?\s+|\d{1,2}[.)]\s+|[\d一二三四五六七八九十]{1,3}、)"
 )
+_PROGRAMS = "|".join(
+    host.program for host in all_hosts() if host.nested_files or host.project_files
+)
 _NAMES_THE_FILE = re.compile(
-    r"\.mdc?\b|(?<![a-z])(?:claude|gemini|copilot|cursor|codex|agents?|ai|repository)(?![a-z])"
+    rf"\.mdc?\b|(?<![a-z])(?:{_PROGRAMS}|agents?|ai|repository)(?![a-z])"
     r"|^(?:project |user )?(?:memory|memories|instructions|notes|rules)(?: index)?$",
     re.I,
 )
-_FILE_NAME = re.compile(r"(?:claude|agents|gemini|memory)\.md", re.I)
+_FILE_NAMES = {name.lower() for name in (*IN_ANY_FOLDER, "MEMORY.md")}
 _CONTENTS_LINE = re.compile(r"^[ \t]*(?:[-*+]|\d+\.) \[[^\]\n]*\]\(#[^)\n]*\)[ \t]*$", re.M)
 _BOILERPLATE = re.compile(r"This file provides guidance to [^\n]{1,120} in this repo(sitory)?\.")
 _INDEX_LINE = re.compile(r"^[-*] \[[^\]\n]{1,200}\]\(([^)/\\\n]{1,200}\.md)\).*\n?", re.M)
@@ -201,7 +206,7 @@ def _sections(header: str, text: str, bare: list[str]) -> Iterator[tuple[str, st
             else:
                 key = _key(names)
             seen[key] += 1
-            names = [parent for parent in names if parent and not _FILE_NAME.fullmatch(parent)]
+            names = [parent for parent in names if parent and parent.lower() not in _FILE_NAMES]
             title = _title([*above, *names]) if above or names else _opening(body)
             yield f"{key} #{seen[key]}" if seen[key] > 1 else key, title, body
 
