@@ -225,7 +225,12 @@ class _Merge:
             is_purged(decode(self._remote.get(key))) for key in missed
         ):
             ours = ours.rewrite(text, at, theirs, "taken back")
-        while any(key not in self._base for key in removed_copies(head.id for head in ours.heads)):
+        known = decode(self._base.get(memory.id)).get("text", EMPTY).ids
+        while any(
+            key not in self._base or head.id not in known
+            for head in ours.heads
+            for key in removed_copies([head.id])
+        ):
             ours = ours.rewrite(text, at, EMPTY, "taken back")
         return {**item, "text": ours} if ours.heads else item
 
