@@ -199,10 +199,9 @@ class Index(Records):
         indexer = Indexer(self.db, self.layout, parsed, writer=writer)
         if is_bulk := len(changed) > _MANY_FILES:
             self._use_large_cache(True)
-        for number, (path, info) in enumerate(sorted(changed.items()), 1):
+        for number in indexer.update_all(changed):
             if is_bulk:
                 self.progress(tr("Indexing"), number, len(changed))
-            indexer.update(path, info)
         indexer.finish()
         if is_bulk:
             self._use_large_cache(False)

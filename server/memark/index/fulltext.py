@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from memark.index.entry import Entry
@@ -16,6 +17,7 @@ RANKED_ROWS = 1000
 """How many matches FTS5 ranks in one query. This bounds the time that a common word takes."""
 
 _BULK = 2000
+_CACHED_PIECES, _CACHED_CHARS = 1 << 16, 40
 
 
 class Fields(NamedTuple):
@@ -40,12 +42,48 @@ class Fields(NamedTuple):
         )
 
 
-def fields_of(title: str, tags: Sequence[str], body: str) -> Fields:
-    return Fields(
-        _spaced(tokens.terms(title, stop_words=True)),
-        _spaced(tokens.terms(" ".join(tags))) if tags else "",
-        _spaced(tokens.terms(body)),
-    )
+class Terms(NamedTuple):
+    """What a list of records adds to the index."""
+
+    fields: list[tuple[str, str, str]]
+    counts: dict[str, int]
+    """How many of the records hold each term."""
+    length: int
+
+
+def terms_of(entries: Sequence[Entry]) -> Terms:
+    """No term spans white space, so each piece between spaces is converted once, and cached."""
+    in_title, elsewhere = _TITLE_TERMS.__getitem__, _TERMS.__getitem__
+    fields = [
+        (
+            "".join(map(in_title, entry.title.split())),
+            "".join(map(elsewhere, " ".join(entry.tags).split()))
+            if entry.tags_json != "[]"
+            else "",
+            "".join(map(elsewhere, entry.body.split())),
+        )
+        for entry in entries
+    ]
+    counts = Counter(chain.from_iterable(set("".join(row).split()) for row in fields))
+    joined = Fields(*("".join(row[column] for row in fields) for column in range(3)))
+    return Terms(fields, counts, joined.length)
+
+
+class _TermCache(dict[str, str]):
+    def __init__(self, *, stop_words: bool) -> None:
+        self._stop_words = stop_words
+
+    def __missing__(self, piece: str) -> str:
+        terms = tokens.terms(piece, stop_words=self._stop_words)
+        spaced = f" {'  '.join(terms)} " if terms else ""
+        if len(self) >= _CACHED_PIECES:
+            self.clear()
+        if len(piece) <= _CACHED_CHARS:
+            self[piece] = spaced
+        return spaced
+
+
+_TITLE_TERMS, _TERMS = _TermCache(stop_words=True), _TermCache(stop_words=False)
 
 
 def read_fields(db: sqlite3.Connection, keys: Iterable[int]) -> dict[int, Fields]:
@@ -153,20 +191,14 @@ class TermWriter:
         self._records = 0
         self._length = 0
 
-    def add(self, entries: Sequence[Entry], last_key: int) -> None:
+    def add(self, terms: Terms, last_key: int) -> None:
         """Index records that were just inserted in this order, the last under `last_key`."""
-        rows = []
-        for number, entry in enumerate(entries, 1):
-            fields = fields_of(
-                entry.title, entry.tags if entry.tags_json != "[]" else (), entry.body
-            )
-            self._counts.update(set("".join(fields).split()))
-            self._length += fields.length
-            rows.append((last_key - len(entries) + number, *fields))
-        self._records += len(rows)
+        self._counts.update(terms.counts)
+        self._length += terms.length
+        self._records += len(terms.fields)
         self._db.executemany(
             "INSERT INTO terms (rowid, title_terms, tag_terms, body_terms) VALUES (?, ?, ?, ?)",
-            rows,
+            ((key, *row) for key, row in enumerate(terms.fields, last_key - len(terms.fields) + 1)),
         )
 
     def drop(self, keys: Sequence[int]) -> None:
@@ -194,7 +226,3 @@ class TermWriter:
         if self._records > max(_BULK, totals(self._db)[0] // 2):
             # A lookup visits every segment, and the first indexing leaves many.
             self._db.execute("INSERT INTO terms (terms) VALUES ('optimize')")
-
-
-def _spaced(terms: list[str]) -> str:
-    return f" {'  '.join(terms)} " if terms else ""

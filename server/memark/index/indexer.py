@@ -3,13 +3,12 @@
 import json
 import os
 import sqlite3
-import time
-from collections import Counter, defaultdict
-from collections.abc import Mapping
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import closing, suppress
 
-from memark.index import rows
-from memark.index.changes import signature
+from memark.index import rows, workers
+from memark.index.changes import Changes, signature
 from memark.index.entry import Entry, File
 from memark.index.fulltext import TermWriter
 from memark.index.history import HistoryWriter, Writer
@@ -19,9 +18,9 @@ from memark.index.team.copies import link_copies
 from memark.index.truncation import Truncation, readable_part
 from memark.store import files
 from memark.store.conflict_copies import original_by_name, original_of
-from memark.store.layout import Layout, Place, implied_home, place_of
+from memark.store.layout import Layout, Place, place_of
 from memark.text import dates, front_matter
-from memark.text.ids import digest, folder_id
+from memark.text.ids import digest
 from memark.text.meta import Meta
 from memark.text.parser import Document, Problem, parse
 from memark.text.types import SHELVES
@@ -30,7 +29,7 @@ _INSERT_FILE = f"INSERT OR REPLACE INTO files VALUES ({', '.join('?' * len(File.
 
 
 class Indexer:
-    """One pass inside the caller's transaction: call `update` for each file, and then `finish`.
+    """One pass inside the caller's transaction: run `update_all`, and then call `finish`.
 
     `parsed` holds the documents that the caller has already parsed, by path. Unless `writer` is
     `hand`, Memark has just written the files, so whatever they have lost was removed on purpose.
@@ -47,7 +46,7 @@ class Indexer:
         self._db = db
         self._layout = layout
         self._parsed = parsed
-        self._last_old_key = self._last_key()
+        self._last_old_key = rows.last_key(db)
         self._writer = writer
         self._own_write = writer != "hand"
         self._last_old_vanished = db.execute(
@@ -58,13 +57,33 @@ class Indexer:
         self._changed = False
         self._terms = TermWriter(db)
 
-    def update(self, path: str, info: os.stat_result | None) -> None:
-        """Index a file again, or remove it from the index if `info` is None."""
-        if info and (place := place_of(path) or place_of(original_by_name(path) or "")):
+    def update_all(self, changed: Changes) -> Iterator[int]:
+        """Index each file again, or remove one that is gone. Yields the number of files so far."""
+        paths = sorted(changed)
+        is_first = not (self._last_old_key or self._last_old_vanished)
+        results: Generator[workers.Prepared | None, None, None] = (None for _ in paths)
+        if is_first and workers.are_worthwhile(changed):
+            results = workers.prepared(self._layout, paths)
+        with closing(results):
+            for number, (path, early) in enumerate(zip(paths, results, strict=True), 1):
+                self._update(path, changed[path], early)
+                yield number
+
+    def _update(
+        self, path: str, info: os.stat_result | None, early: workers.Prepared | None
+    ) -> None:
+        if early and info and not self._is_known(path) and early.file.signature == signature(info):
+            self._db.execute(_INSERT_FILE, early.file)
+            early.batch.insert(self._db, self._terms)
+            self._changed = True
+        elif info and (place := place_of(path) or place_of(original_by_name(path) or "")):
             self._index_file(path, place, info)
         else:
             self._remove_file(path)
         self._recheck_copies(path)
+
+    def _is_known(self, path: str) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM files WHERE path = ?", [path]).fetchone())
 
     def _recheck_copies(self, path: str) -> None:
         """Whether "ops 2.md" is a conflict copy depends on "ops.md" too."""
@@ -103,9 +122,7 @@ class Indexer:
             self._db.execute("UPDATE state SET revision = revision + 1")
 
     def _index_file(self, path: str, place: Place, info: os.stat_result) -> None:
-        # An edit within the same tick of the file system's clock would leave the stat as it is.
-        tick = 2.0 if info.st_mtime_ns % 1_000_000_000 == 0 else 0.02
-        trusted_signature = "" if abs(time.time() - info.st_mtime) < tick else signature(info)
+        trusted_signature = rows.trusted_signature(info)
         try:
             data, readable = files.read(self._layout.absolute(path)) or b"", True
         except OSError as error:
@@ -134,18 +151,7 @@ class Indexer:
         # After a crash, some file systems leave a file at its old size but full of NUL bytes.
         if readable and not data.removeprefix(front_matter.BOM).strip(b"\0 \t\r\n"):
             self._note_missing(path)
-        folder = _folder(place, data) if place.kind == "folder" else (None, None, None)
-        file = File(
-            path,
-            trusted_signature,
-            file_digest,
-            len(data),
-            info.st_mtime,
-            document.status,
-            bool(document.problems),
-            *place[:4],
-            *folder,
-        )
+        file = rows.file_of(path, place, info, trusted_signature, file_digest, document)
         self._db.execute(_INSERT_FILE, file)
         self._index_records(file, place, document, refiled=bool(old) and old[1] != file.folder)
         self._changed = True
@@ -158,17 +164,10 @@ class Indexer:
         query = "SELECT key, line, id, digest, untrusted_tail != '' FROM records WHERE path = ?"
         for key, line, stored_id, record_digest, has_tail in self._db.execute(query, [file.path]):
             stored[stored_id, "" if refiled or has_tail else record_digest].append((key, line))
-        home = implied_home(place)
-        home = home and home._replace(folder=file.folder)
+        home = rows.home_of(place, file)
         added: list[tuple[Entry, Meta]] = []
         shifted = []
-        repeats: Counter[str] = Counter()
-        for record in document.records:
-            name = record.id
-            if name is None:
-                text = document.content(record)
-                name = _block_id(file.path, text, repeats[text])
-                repeats[text] += 1
+        for name, record in rows.named_records(file.path, document):
             same = stored.get((name, record.digest)) if record.trusted_end == record.end else None
             if same:
                 key, line = same.pop()
@@ -184,11 +183,7 @@ class Indexer:
         added = [(truncation.checked(entry), meta) for entry, meta in added]
         if truncation.found:
             self._damaged.append(file.path)
-        self._db.executemany(rows.INSERT, (rows.values_of(entry, meta) for entry, meta in added))
-        self._terms.add([entry for entry, _ in added], self._last_key())
-
-    def _last_key(self) -> int:
-        return int(self._db.execute("SELECT coalesce(max(key), 0) FROM records").fetchone()[0])
+        rows.Batch.of(added).insert(self._db, self._terms)
 
     def _note_missing(self, path: str) -> None:
         """The file's records are about to vanish. They keep the folder's name, which only it held."""
@@ -243,7 +238,7 @@ class Indexer:
             ).fetchall()
             copies.sort(key=lambda copy: (None, *SHELVES).index(copy[0]))
             for rank, (shelf, path, key) in enumerate(copies):
-                name = _block_id(path, anchor, rank) if rank and not shelf else anchor
+                name = rows.block_id(path, anchor, rank) if rank and not shelf else anchor
                 self._db.execute(
                     "UPDATE records SET id = ?, shadowed = ? WHERE key = ?",
                     [name, bool(rank and shelf), key],
@@ -275,16 +270,3 @@ class Indexer:
             [self._last_old_vanished, json.dumps([] if self._own_write else self._damaged)],
         )
         self._db.execute("DELETE FROM missing WHERE path NOT IN (SELECT path FROM vanished)")
-
-
-def _folder(place: Place, data: bytes) -> tuple[str, str, float]:
-    """A folder's id, name and order. A file that was made by hand needs none of them."""
-    fields = front_matter.read(data)
-    name, order = str(fields.get("name") or place.stem), fields.get("order")
-    position = order if isinstance(order, int | float) and abs(order) < 1e15 else 0
-    given = str(fields.get("id") or "")
-    return given if given and given.isprintable() else folder_id(place.stem), name, float(position)
-
-
-def _block_id(path: str, text: str, occurrence: int) -> str:
-    return "blk_" + digest(f"{path}\0{occurrence}\0{text}")[:32]

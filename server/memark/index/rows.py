@@ -1,16 +1,24 @@
-"""Turning a parsed record into a row of the `records` table."""
+"""Turning a parsed file into rows of the `files` and `records` tables."""
 
 import json
-from collections.abc import Callable
+import math
+import os
+import sqlite3
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import starmap
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
-from memark.index.entry import Entry
+from memark.index.changes import signature
+from memark.index.entry import Entry, File
+from memark.index.fulltext import Terms, TermWriter, terms_of
 from memark.index.schema import INSERTED_COLUMNS, META_COLUMNS, column_list
 from memark.messages import MemarkError
-from memark.store.layout import Place
-from memark.text import dates
-from memark.text.ids import digest
+from memark.store.layout import Place, implied_home
+from memark.text import dates, front_matter
+from memark.text.ids import digest, folder_id
 from memark.text.language import strength
 from memark.text.memory import outline, split
 from memark.text.meta import Meta, read_line
@@ -19,8 +27,10 @@ from memark.text.safety import redaction
 from memark.text.triggers import matching, validation
 from memark.text.types import Home
 
-INSERT = f"""INSERT INTO records ({column_list(INSERTED_COLUMNS)})
+_INSERT = f"""INSERT INTO records ({column_list(INSERTED_COLUMNS)})
     VALUES ({", ".join("?" * len(INSERTED_COLUMNS))})"""
+_NULL = math.nan
+"""SQLite stores NaN as NULL."""
 
 _CONVERTERS: dict[str, Callable[[Any], object]] = {
     "plain": lambda value: value,
@@ -29,6 +39,22 @@ _CONVERTERS: dict[str, Callable[[Any], object]] = {
 }
 _META_CONVERTERS = [_CONVERTERS[kind] for kind in META_COLUMNS.values()]
 _meta_values = attrgetter(*META_COLUMNS)
+
+
+def named_records(path: str, document: Document) -> Iterator[tuple[str, Record]]:
+    """Each record with its id. A legacy block gets one from its file and its text."""
+    repeats: Counter[str] = Counter()
+    for record in document.records:
+        if record.id:
+            yield record.id, record
+        else:
+            text = document.content(record)
+            yield block_id(path, text, repeats[text]), record
+            repeats[text] += 1
+
+
+def block_id(path: str, text: str, occurrence: int) -> str:
+    return "blk_" + digest(f"{path}\0{occurrence}\0{text}")[:32]
 
 
 def entry_of(
@@ -94,15 +120,37 @@ def entry_of(
     return entry, meta
 
 
-def values_of(entry: Entry, meta: Meta) -> list[object]:
-    """The values for `INSERT`."""
+class Batch(NamedTuple):
+    """New records, ready to be inserted."""
+
+    values: list[list[object]]
+    terms: Terms
+
+    @classmethod
+    def of(cls, records: Sequence[tuple[Entry, Meta]]) -> "Batch":
+        return cls(list(starmap(_values, records)), terms_of([entry for entry, _ in records]))
+
+    def insert(self, db: sqlite3.Connection, terms: TermWriter) -> None:
+        db.executemany(_INSERT, self.values)
+        terms.add(self.terms, last_key(db))
+
+
+def last_key(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT coalesce(max(key), 0) FROM records").fetchone()[0])
+
+
+def _values(entry: Entry, meta: Meta) -> list[object]:
+    """Python's sqlite3 looks for an adapter for each None and bool, which triples an insert's time."""
     values = [
         convert(value) if value else None
         for convert, value in zip(_META_CONVERTERS, _meta_values(meta), strict=True)
     ]
     values.append(json.dumps(matching.required_words(entry.when)) if entry.when_json else None)
     values += entry[1:]
-    return values
+    return [
+        _NULL if value is None else 0 if value is False else 1 if value is True else value
+        for value in values
+    ]
 
 
 def read_meta(line: str) -> tuple[Meta | None, Home | None]:
@@ -111,3 +159,44 @@ def read_meta(line: str) -> tuple[Meta | None, Home | None]:
         return read_line(line)
     except MemarkError:
         return None, None
+
+
+def trusted_signature(info: os.stat_result) -> str:
+    """Empty while a second edit could fall within the same tick of the file system's clock."""
+    tick = 2.0 if info.st_mtime_ns % 1_000_000_000 == 0 else 0.02
+    return "" if abs(time.time() - info.st_mtime) < tick else signature(info)
+
+
+def file_of(
+    path: str,
+    place: Place,
+    info: os.stat_result,
+    file_signature: str,
+    file_digest: str,
+    document: Document,
+) -> File:
+    return File(
+        path,
+        file_signature,
+        file_digest,
+        len(document.data),
+        info.st_mtime,
+        document.status,
+        bool(document.problems),
+        *place[:4],
+        *(_folder(place, document.data) if place.kind == "folder" else (None, None, None)),
+    )
+
+
+def home_of(place: Place, file: File) -> Home | None:
+    home = implied_home(place)
+    return home and home._replace(folder=file.folder)
+
+
+def _folder(place: Place, data: bytes) -> tuple[str, str, float]:
+    """A folder's id, name and order. A file that was made by hand needs none of them."""
+    fields = front_matter.read(data)
+    name, order = str(fields.get("name") or place.stem), fields.get("order")
+    position = order if isinstance(order, int | float) and abs(order) < 1e15 else 0
+    given = str(fields.get("id") or "")
+    return given if given and given.isprintable() else folder_id(place.stem), name, float(position)

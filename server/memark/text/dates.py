@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import UTC, date, datetime
+from functools import lru_cache
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
@@ -26,6 +27,7 @@ def timestamp(seconds: float | None = None) -> str:
     return moment.isoformat(timespec="seconds").replace("+00:00", "Z")
 
 
+@lru_cache(maxsize=16)  # a time is checked when its `meta` line is read, and converted just after
 def seconds(time: str) -> float:
     """Read an ISO 8601 time, which is UTC unless it has an offset. Raises ValueError."""
     moment = datetime.fromisoformat(time)

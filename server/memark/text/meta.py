@@ -69,7 +69,7 @@ _Boolean = Annotated[bool, _is_boolean]
 _TextList = Annotated[tuple[str, ...], _is_text_list]
 
 
-@frozen
+@frozen(slots=False)  # with slots, creating one takes several times as long
 class Meta:
     """Each field is a key of the line, in camel case. Its annotation checks the key's JSON value."""
 
@@ -160,7 +160,7 @@ def from_json(fields: Mapping[str, Any]) -> tuple[Meta, Home | None]:
     known: dict[str, Any] = {}
     extra = {}
     for key, value in fields.items():
-        if not _is_portable(value, MAX_META_DEPTH):
+        if not (isinstance(value, str) or _is_portable(value, MAX_META_DEPTH)):
             raise _broken(
                 tr(
                     "{key} holds NaN or infinity, or is nested more than {limit} deep",

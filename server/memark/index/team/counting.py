@@ -143,8 +143,7 @@ def _replace_rows(index: Index, before: list[Entry], added: "list[tuple[Entry, M
     if added:
         from memark.index import rows
 
-        db.executemany(rows.INSERT, (rows.values_of(entry, meta) for entry, meta in added))
-        terms.add([entry for entry, _ in added], index.last_key())
+        rows.Batch.of(added).insert(db, terms)
     terms.finish()
     link_copies(db)
     db.execute("UPDATE state SET revision = revision + 1")

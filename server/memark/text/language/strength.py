@@ -1,7 +1,6 @@
 """Telling rules from preferences and facts by their wording, in English and Chinese."""
 
 import re
-import string
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,9 +13,10 @@ class Inferred(NamedTuple):
     """The words that decided the strength. Empty for a fact."""
 
 
+_FACT = Inferred("fact", "")
 _READ_CHARS = 100_000
 
-_CODE = re.compile(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|`[^`\n]+`", re.S | re.M)
+_CODE = re.compile(r"^ {0,3}(```|~~~).*+(?:\n(?! {0,3}\1).*+)*+(?:\n {0,3}\1)?|`[^`\n]+`", re.M)
 _SENTENCE = re.compile(r"[\n。！？；]|[.!?;](?=\s)")
 
 # An English imperative starts a clause and takes a bare verb: "never commit", but not "never finishes".
@@ -93,45 +93,62 @@ _ERROR_NOTE = re.compile(
 _STATES_A_NEED = re.compile(r"must|make sure|be sure to|ensure|remember to|\w+ have to|必须|一定要")
 """In a note about an error, these words describe its fix."""
 
-# Every English pattern above needs a word that starts like one of these. Looking for them first
-# lets most sentences skip the patterns, which would otherwise take half of the indexing time.
-_CUES = frozenset(
-    "neve alwa not don dont only sure ensu reme circ acco must shal shou forb proh bann mand have"  # noqa: SIM905
-    " exce can cann now forw pref like love hate want disl rath defa conv try poss idea reco favo"
-    " use stic stan avoi keep".split()
+# Every English rule or preference contains one of these cues. Looking for them first lets most
+# sentences skip the patterns, which would otherwise take half of the indexing time.
+_RULE_CUES = (
+    *("never", "always", "do not", "don't", "dont", "only", "sure", "remember to", "circumstances"),
+    *("no account", "must", "shall", "forbidden", "prohibited", "banned", "mandatory", "not all"),
+    *("not perm", "have to", "exception", "now on", "going forward", "any time", "in future"),
 )
-_WORD_BREAKS = str.maketrans(string.punctuation, " " * len(string.punctuation))
+_PREFERENCE_CUES = (
+    *("prefer", "like", " love", " hate", " want", "rather", "default", "convention", "try to"),
+    *("try not", " possible", "ideally", "should", "recommended", "favo", "stick ", "standardi"),
+    *("avoid", "use", "keep"),
+)
+_CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
 def infer(text: str, tags: Sequence[str] = ()) -> Inferred:
     """The strength that a memory's wording suggests. Code spans and fences are ignored."""
-    text = text[:_READ_CHARS]
-    prose = _CODE.sub("`code`", text) if "`" in text or "~~~" in text else text
-    prose = prose.lower().replace("’", "'").replace("\xa0", " ").replace("**", "")
-    if not (tags or _has_cue(prose)):
-        return Inferred("fact", "")
-    subject = " ".join((_SENTENCE.split(prose, 1)[0].strip(), *tags)).lower()
-    prose = "\n".join((prose, *map(str.lower, tags)))
-    if any(_rule_reasons(prose, subject)):
-        prose = _without_listing(prose, subject)
-        is_error_note = bool(_ERROR_NOTE.search(prose))
-        prose = _QUOTED_ERROR.sub("", prose) if is_error_note else prose
-        for reason in _rule_reasons(prose, subject):
-            if not (is_error_note and _STATES_A_NEED.fullmatch(reason)):
-                return Inferred("rule", reason)
-    for sentence in _sentences(prose):
+    prose = _without_code(text[:_READ_CHARS]).lower()
+    prose = prose.replace("’", "'").replace("\xa0", " ").replace("**", "")
+    untagged, prose = prose, "\n".join((prose, *map(str.lower, tags)))
+    if sentences := _sentences(prose, _RULE_CUES):
+        subject = " ".join((_SENTENCE.split(untagged, 1)[0].strip(), *tags)).lower()
+        if any(_as_rule(sentence, subject) for sentence in sentences):
+            prose = _without_listing(prose, subject)
+            is_error_note = bool(_ERROR_NOTE.search(prose))
+            prose = _QUOTED_ERROR.sub("", prose) if is_error_note else prose
+            for reason in _rule_reasons(prose, subject):
+                if not (is_error_note and _STATES_A_NEED.fullmatch(reason)):
+                    return Inferred("rule", reason)
+    for sentence in _sentences(prose, _PREFERENCE_CUES):
         if match := _PREFERENCES.search(sentence):
             return Inferred("preference", match[match.lastindex or 0])
-    return Inferred("fact", "")
+    return _FACT
 
 
-def _sentences(prose: str) -> Iterator[str]:
-    """The sentences that one of the patterns may match."""
-    return filter(_has_cue, map(str.strip, _SENTENCE.split(prose)))
+def _without_code(text: str) -> str:
+    """The pattern is slow to skip over prose, so it starts at the first line that may have code."""
+    first = min(len(text.partition(mark)[0]) for mark in ("`", "~~~"))
+    if first == len(text):
+        return text
+    start = text.rfind("\n", 0, first) + 1
+    return text[:start] + _CODE.sub("`code`", text[start:])
+
+
+def _sentences(prose: str, cues: Sequence[str]) -> list[str]:
+    """The sentences that contain a cue. Text with Chinese in it has no cues, so all are returned."""
+    if not prose.isascii() and _CHINESE.search(prose):
+        cues = [""]
+    elif not (cues := [cue for cue in cues if cue in prose]):
+        return []
+    sentences = _SENTENCE.split(prose)
+    return [sentence.strip() for sentence in sentences if any(map(sentence.__contains__, cues))]
 
 
 def _rule_reasons(prose: str, subject: str) -> Iterator[str]:
-    return filter(None, (_as_rule(sentence, subject) for sentence in _sentences(prose)))
+    return filter(None, (_as_rule(sentence, subject) for sentence in _sentences(prose, _RULE_CUES)))
 
 
 def _without_listing(prose: str, subject: str) -> str:
@@ -140,11 +157,6 @@ def _without_listing(prose: str, subject: str) -> str:
     rules = sum(any(_rule_reasons(line, subject)) for line in lines)
     is_listing = len(lines) >= _MIN_LISTING_LINES and rules * 4 <= len(lines)
     return _LISTING_LINE.sub("", prose) if is_listing else prose
-
-
-def _has_cue(prose: str) -> bool:
-    words = prose.translate(_WORD_BREAKS).split()
-    return not prose.isascii() or not _CUES.isdisjoint([word[:4] for word in words])
 
 
 def _as_rule(sentence: str, subject: str) -> str | None:

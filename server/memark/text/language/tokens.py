@@ -33,8 +33,7 @@ _PLAIN_LETTERS = str.maketrans("øłđı’", "oldi'") | dict.fromkeys(
 def terms(text: str, *, stop_words: bool = False) -> list[str]:
     """All terms of a text, repeats included. A script without spaces gives characters and pairs."""
     all_words = words(text)
-    terms_of = _cached_terms if text.isascii() else word_terms
-    found = list(chain.from_iterable(map(terms_of, all_words)))
+    found = list(chain.from_iterable(map(word_terms, all_words)))
     for numbers in number_sequences(text):
         found += sequence_terms(numbers)
     if stop_words:

@@ -20,6 +20,8 @@ _NAME = (
     r"(?P<name>password|passwd|passphrase|passcode|pass(?<![a-z-]pass)(?<![a-z] pass)\b|pwd(?<![a-z$]pwd)|pw(?<![a-z$]pw)\b|密码|口令"
     r"|secret(?:[ _-]?key)?|token|密钥|令牌|api[ _-]?key|access[ _-]?key|account[ _-]?key|private[ _-]?key)"
 )
+_NAME_CUES = "pass", "pw", "secret", "token", "key", "密", "令"
+"""Each name contains one of these, which are much faster to look for."""
 _PASSWORD_NAMES = "pass", "pw", "密码", "口令"
 _QUALIFIER = r"(?: (?:for|of|to|on|in|at) [\w .@-]{1,40}?)?(?: ?[(（][^)）\n]{1,40}[)）])?"
 _MARKUP = r"(?:[\"'`*_\]]|</\w{1,6}>){0,3}"
@@ -66,7 +68,8 @@ _COMMANDS = (
     (r"mysql[a-z]{0,8}|mariadb(?:-[a-z]{1,8})?|7z[az]?", r"-p"),
     (r"curl", r"(?:-[a-zA-Z]{0,5}[uU]\s*|--(?:proxy-)?user[\s=]+)[\"']?[^\s:\"']{0,100}:"),
     (r"http|https|xh", r"(?:-a|--auth)[\s=]+[\"']?[^\s:\"']{1,100}:"),
-    (r"mongo(?:sh|dump|restore|import|export)?|(?:docker|podman|az|oc|cf) login", r"-p\s*"),
+    (r"mongo(?:sh|dump|restore|import|export)?", r"-p\s*"),
+    (r"docker login|podman login|az login|oc login|cf login", r"-p\s*"),
     (r"sshpass(?= -p)", r"-p\s*"),
     (r"redis-cli", r"-a\s+"),
     (r"sqlcmd|mosquitto_[ps]ub|ipmitool", r"-P\s*"),
@@ -105,7 +108,7 @@ def find(text: str) -> Iterator[Span]:
     lowered = lowered.replace("\xa0", " ").replace("\u3000", " ")
     if "#" in text and ("password" in lowered or "credentials" in lowered or "密码" in text):
         yield from _in_sections(text, _lines(lowered))
-    if re.search(_NAME, lowered):
+    if any(map(lowered.__contains__, _NAME_CUES)) and re.search(_NAME, lowered):
         yield from _on_the_same_line(text, lowered)
         lines = _lines(lowered)
         yield from _on_the_next_line(text, lines)

@@ -18,6 +18,9 @@ def texts_of(text: str, meta: Meta) -> list[str]:
 
 def assess(text: str, meta: Meta) -> str:
     """A record's redacted form as JSON, which the index stores. Empty if it needs no redaction."""
+    is_text_only = not (meta.tags or any(meta.when))
+    if is_text_only and strip_invisible(text) == text and not find_secrets(text):
+        return ""  # a fast path for most records
     given = texts_of(text, meta)
     visible = given if "hidden-text" in meta.dismissed else list(map(strip_invisible, given))
     safe = [_mask(part, meta.dismissed) for part in visible]
