@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import time
 
 import pytest
@@ -73,6 +74,24 @@ INSTALLS = [
     "trap 'npm install' EXIT",
     "mise exec node@20 -- npm install",
     "volta run --node 20 npm install",
+    "env -C web npm install",
+    "env -S 'npm install'",
+    "env --split-string='-i CI=1 npm \"install\"' typescript",
+    "env -iS npm install",
+    "flock -w 5 /tmp/lock -c 'npm install'",
+    "script -qec 'npm install' /dev/null",
+    "npm exec -c 'npm install'",
+    "nix-shell -p nodejs --run 'npm install'",
+    "nix develop -c npm install",
+    "npx concurrently -n a,b 'make' 'npm install'",
+    "parallel -j2 'cd {} && npm install' ::: api web",
+    "git submodule foreach --recursive 'npm install'",
+    "git rebase -x 'npm install' main",
+    "git bisect run npm install",
+    "cmd /c npm install",
+    "taskset -c 0 npm install",
+    "a=np; ${a}m install",
+    "$MANAGER install",
     "echo 安装 && npm install",
     " && ".join(["true"] * 2000 + ["npm install"]),
 ]
@@ -109,6 +128,9 @@ NOT_INSTALLS = [
     'HINT="npm install"; echo $HINT',
     "alias i='npm install'",
     '[[ "$x" == "npm install" ]]',
+    "env -S 'echo npm install'",
+    "flock /tmp/lock grep -c 'npm install' NOTES",
+    "parallel echo ::: 'npm install'",
     "echo 'unclosed npm install",
 ]
 CHANGES = [
@@ -172,6 +194,39 @@ CHANGES = [
     "find src -name api.ts | while read f; do rm $f; done",
     "sed -i s/a/b/ $(find src -name '*.ts')",
     "sh -c 'rm src/generated/api.ts'",
+    "env -C src/generated rm api.ts",
+    "env --chdir=shortcut sh -c 'echo > api.ts'",
+    "env -Csrc -S 'rm -r generated'",
+    "env -S '-C src/generated touch x'",
+    "sudo -D src/generated rm api.ts",
+    "uv run --directory src/generated black api.py",
+    "pnpm -C src/generated exec prettier --write api.ts",
+    "yarn --cwd src/generated prettier --write api.ts",
+    "git -C src -C generated rm api.ts",
+    "Set-Location src/generated; Remove-Item api.ts",
+    "builtin cd -P shortcut; touch x",
+    "patch -d src/generated -p1 <<EOF\n--- a/api.ts\n+++ b/api.ts\nEOF",
+    "wget -P src/generated https://example.com/api.ts",
+    "chmod -R a-w src",
+    "cp -r ../new/. src",
+    "rsync -a ../new/ src",
+    "rsync -a --delete docs/ src/",
+    "grep -rl fetchUser src | xargs sed -i s/fetchUser/getUser/",
+    "sed -i s/a/b/ $(rg -l 'fetch.*')",
+    "git grep -l fetchUser | parallel sed -i s/a/b/",
+    "git ls-files '*.ts' | xargs sed -i s/a/b/",
+    "d=src; rm -r $d/gen*",
+    "cd 'old code' && rm -r gen*",
+    "rm -rf {project}",
+    "cd {project}/docs && touch ../shortcut/x",
+    "cd do* && touch ../shortcut/x",
+    "cd -- 'old code'; dd of=../shortcut/x",
+    "mkdir new && cd new && touch ../shortcut/x",
+    "curl -sSoshortcut/x https://example.com",
+    "git apply <<EOF\n--- a/shortcut/x\n+++ b/shortcut/x\nEOF",
+    'eval "rm -r \\"old code\\""',
+    "echo \"it's\"; rm -r 'old code'",
+    "rm -r old\\ code",
     "apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: src/generated/api.ts\n*** End Patch\nEOF",
     "git apply <<'EOF'\n--- a/src/generated/api.ts\n+++ b/src/generated/api.ts\nEOF",
 ]
@@ -209,6 +264,62 @@ NOT_CHANGES = [
     "rm src/*.ts",
     "find . -name '*.pyc' -delete",
     "find src -name '*.ts' | xargs wc -l",
+    "env -C src/generated ls; rm api.ts",
+    "cd src/generated && env -C .. rm main.ts",
+    "env tar -C src/generated -cf api.tar .",
+    "chmod a+x src",
+    "cp -r docs/. src",
+    "rsync -an --delete docs/ src/",
+    "rsync -a --exclude generated ../new/ src/",
+    "patch --dry-run src/generated/api.ts fix.diff",
+    "git clean -fd -e src/generated",
+    "npx prettier --write .",
+    "grep -rl onlyInMain src | xargs sed -i s/a/b/",
+    'for f in $(grep -rl onlyInMain .); do sed -i s/a/b/ "$f"; done',
+    "grep -rl fetchUser --exclude-dir=generated src | xargs sed -i s/a/b/",
+    "rg -l fetchUser -g '!**/generated/**' | xargs sed -i s/a/b/",
+    "find src -type f -not -path '*/generated/*' -exec sed -i s/a/b/ {} +",
+    "find . -path ./src/generated -prune -o -name '*.ts' -print | xargs sed -i s/a/b/",
+]
+EXCESSIVE = [
+    "( " * 3000 + "true" + " )" * 3000,
+    "echo " + "$(a " * 3000 + ")" * 3000,
+    "for a in 1 2 3 4 5 6 7 8 9; do " * 30 + "x=1;" + " done;" * 30 + " true",
+    "a='eval $a; eval $a; eval $a; eval $a; eval $a'; eval $a",
+    "a=xxxxxxxx; " + "a=$a$a; " * 30 + "rm " + "$a " * 1000,
+    "find a b c d e f g -exec " * 12 + "rm {} \\;",
+    "echo a b c d e f g h | " + "xargs -I X " * 12 + "rm X",
+    "rm " + ("{a,b}" * 100 + " ") * 100,
+    "curl -d " + "QUJD/" * 100_000,
+]
+TRACKED = [
+    "git restore .",
+    "git restore -SW :/",
+    "git restore '*.ts'",
+    "git checkout .",
+    "git checkout -- .",
+    "git checkout HEAD -- src",
+    "git checkout -f main",
+    "git switch --discard-changes main",
+    "cd docs && git reset --hard",
+    "git -C docs stash",
+    "git stash push -m wip -- src",
+]
+UNTRACKED = ["git clean -f", "git clean -fd src", "git stash -u"]
+IGNORED = ["git clean -fdx", "git clean -fX", "git stash --all"]
+HARMLESS = [
+    "git restore --staged .",
+    "git restore docs",
+    "cd docs && git checkout .",
+    "git checkout main",
+    "git checkout -b src",
+    "git reset HEAD",
+    "git stash list",
+    "git stash pop",
+    "git stash push docs",
+    "git clean -ndx",
+    "git clean -fdx -e generated",
+    "git restore --source=--output=written .",
 ]
 RELEASE_PATTERNS = ["release.sh", "manage.py flush", "prisma migrate reset", "pip install"]
 RELEASES = [
@@ -241,6 +352,9 @@ REVIEWS = [
     "memark history mem_1 --restore 1 --yes",
     "memark check --fix --yes",
     "memark errors --clear",
+    "cd; rm -r .mem*",
+    "git -C '{library}' reset --hard",
+    "env -C '{library}' rm MEMORY.md",
     "memark export --output '{library}/MEMORY.md'",
 ]
 NOT_REVIEWS = [
@@ -257,11 +371,15 @@ NOT_REVIEWS = [
 
 
 @pytest.fixture
-def is_stopped(world):
+def is_stopped(world, monkeypatch):
+    monkeypatch.setenv("MANAGER", "npm")
     (world.project / ".git").mkdir()
     for path in ("src/main.ts", "src/generated/api.ts", "docs/a.md", "node_modules/x/generated/a"):
         (world.project / path).parent.mkdir(parents=True, exist_ok=True)
         (world.project / path).touch()
+    (world.project / "src/main.ts").write_text("fetchUser(onlyInMain)")
+    (world.project / "src/generated/api.ts").write_text("function fetchUser() {}")
+    shutil.copytree(world.project / "src", world.project / "../new")
     (world.project / "old code/generated").mkdir(parents=True)
     os.symlink(world.project / "src/generated", world.project / "shortcut")
     world.write(
@@ -276,6 +394,7 @@ def is_stopped(world):
     trigger_cache.store(index, trigger_cache.signatures_if_outdated(index))
 
     def is_stopped(line, guard="deny"):
+        line = line.replace("{project}", str(world.project))
         call = {"tool_name": "Bash", "tool_input": {"command": line}, "cwd": str(world.project)}
         passes = quick_test.is_needed(json.dumps(call).encode())
         assert quick_test.load(str(world.root))
@@ -297,6 +416,58 @@ def test_a_guard_sees_through_the_shells_forms(is_stopped, lines):
 )
 def test_text_and_reads_trip_no_guard(is_stopped, lines):
     assert [line for line in lines if is_stopped(line)] == []
+
+
+@pytest.mark.slow
+def test_git_trips_a_guard_only_if_it_would_discard_a_guarded_file(world, is_stopped):
+    def stopped():
+        return [line for line in (*TRACKED, *UNTRACKED, *IGNORED, *HARMLESS) if is_stopped(line)]
+
+    shutil.rmtree(world.project / "old code")
+    (world.project / ".gitignore").write_text("node_modules/\n*.log\n")
+    for arguments in ("init -b main", "add --all", "commit -m Start"):
+        world.git(*arguments.split())
+    for path in ("src/main.ts", "docs/new.md"):
+        (world.project / path).write_text("edited")
+    assert stopped() == []
+    (world.project / "src/generated/build.log").touch()
+    assert stopped() == IGNORED
+    (world.project / "src/generated/build.log").rename(world.project / "src/generated/新.ts")
+    assert set(stopped()) == {*UNTRACKED, *IGNORED} - {"git clean -fX"}
+    (world.project / "src/generated/新.ts").replace(world.project / "src/generated/api.ts")
+    assert stopped() == [*TRACKED, "git stash -u", "git stash --all"]
+    world.git("commit", "-am", "Edit")
+    assert stopped() == []
+    assert is_stopped("git checkout HEAD~1 .") and is_stopped("git restore -s HEAD~1 src")
+
+
+@pytest.mark.slow
+def test_a_guard_holds_after_a_part_that_nests_or_expands_without_end(is_stopped):
+    assert [line[:80] for line in EXCESSIVE if not is_stopped(f"{line}; sudo npm install")] == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["pytest shortcut::test_a", "find src -name 'api.*' -exec touch {} +", "d=src; touch $d/gen*"],
+)
+def test_the_quick_test_passes_a_finished_call_that_brings_a_memory(world, is_stopped, line):
+    call = {"tool_name": "Bash", "tool_input": {"command": line}, "cwd": str(world.project)}
+    call |= {"hook_event_name": "PostToolUse", "tool_response": {"stdout": ""}}
+    assert quick_test.is_needed(json.dumps(call).encode())
+
+
+def test_the_quick_test_holds_back_everyday_lines(world, is_stopped):
+    lines = [
+        "git status && git diff --stat",
+        'git commit -am "Don\'t retry"',
+        "grep -rn 'def main' --include='*.py' docs | awk '{print $1}'",
+        "cd docs && ls -la $HOME; echo $?",
+    ]
+    calls = [
+        {"tool_name": "Bash", "tool_input": {"command": line}, "cwd": str(world.project)}
+        for line in lines
+    ]
+    assert [call for call in calls if quick_test.is_needed(json.dumps(call).encode())] == []
 
 
 def test_the_built_in_guard_asks_about_what_changes_the_library(world, is_stopped):

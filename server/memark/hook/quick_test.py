@@ -6,8 +6,9 @@ test. It may pass a call that then triggers nothing, but must never hold back on
 
 import marshal
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
+from memark.hook import rough_reading
 from memark.hosts.tool_calls import SUBAGENT_TOOL, ToolCall, read_tool_call
 from memark.store.environment import locate, pointer_file, variable
 from memark.store.json_file import loads
@@ -17,12 +18,15 @@ Words = dict[str, list[tuple[str, ...]]]
 """By kind of trigger, and for each pattern, the words that any text that it matches contains.
 `guarded` has an empty item if any path has a guard."""
 
-_MAX_WORDS = 300
 _SESSION_KEYS = ("conversation_id", "session_id", "sessionId")
-_SEPARATORS = str.maketrans(";&|()<>`=", " " * 9, "'\"\\")
-_REMOVING = frozenset(
-    ("rm", "mv", "rmdir", "trash", "rimraf", "del", "remove-item", "move-item", "-delete")
+_RECURSING = frozenset(
+    (
+        *("rm", "mv", "rmdir", "unlink", "shred", "trash", "rimraf", "del", "remove-item"),
+        *("move-item", "cp", "scp", "rsync", "copy-item", "chmod", "chown", "chgrp"),
+    )
 )
+"""Programs that can change the files in a folder that they name."""
+_DISCARDING = frozenset(("restore", "checkout", "switch", "reset", "stash", "clean"))
 
 
 def is_needed(data: bytes) -> bool:
@@ -78,67 +82,30 @@ def _has_failed(call: ToolCall, payload: dict[str, object], root: str) -> bool:
 def _may_trigger(call: ToolCall, words: Words, root: str) -> bool:
     if call.failed is not False or has_any(words["errors"], call.output or ""):
         return True
-    line = call.command.replace("\\\n", "").translate(_SEPARATORS)
-    if has_any(words["commands"], line):
+    if (names := rough_reading.words_of(call.command)) is None:
         return True
-    names = list(dict.fromkeys(line.split()))
-    if len(names) > _MAX_WORDS or any(_has_wildcard(os.path.dirname(name)) for name in names):
+    if has_any(words["commands"], line := " ".join(names)):
         return True
-    files = [os.path.join(call.folder, path) for path in (*call.reads, *call.writes, *call.removes)]
-    files += _named_files(line.split(), call.folder) if line else []
+    if (named := rough_reading.files_of(names, call.folder)) is None:
+        return True
+    programs = {os.path.basename(name).lower().removesuffix(".exe") for name in names}
+    named += [
+        os.path.join(call.folder, path) for path in (*call.reads, *call.writes, *call.removes)
+    ]
+    files = [*named, call.folder] if names else named
     paths = "\n".join([*files, *map(os.path.realpath, files)])
     if call.output is None:
         own = (os.path.realpath(root), pointer_file(), *(variable("CONFIG") or ())[1:])
         if "memark" in line.lower() or any(path in paths for path in own):
             return True
-        reaches_in = _reaches_into_folders(call, names)
-        # With quotes, braces or expansions, the line's words are not the folders' names.
-        if reaches_in and words["guarded"] and any(mark in call.command for mark in "'\"\\{$"):
+        if words["guarded"] and "git" in programs and programs & _DISCARDING:
             return True
-        if reaches_in and any(
-            os.path.isdir(path) and (words["guarded"] or root.startswith(os.path.realpath(path)))
-            for path in files[: len(call.removes) or None]
-            if path != call.folder
+        if (call.removes or programs & _RECURSING) and any(
+            os.path.isdir(path) and (words["guarded"] or own[0].startswith(os.path.realpath(path)))
+            for path in named
         ):
             return True
     return has_any(words["paths"], f"{line}\n{paths}")
-
-
-def _named_files(names: list[str], start: str) -> Iterator[str]:
-    """Each word as a path, in each folder that the line may be in."""
-    yield start
-    folders = [start]
-    for previous, name in dict.fromkeys(zip(["", *names], names, strict=False)):
-        head, slash, tail = name.partition("/")
-        if head.startswith("$"):
-            name = os.environ.get(head.strip("${}"), ".") + slash + tail
-        for path in [os.path.join(folder, os.path.expanduser(name)) for folder in folders]:
-            if _has_wildcard(name):
-                yield from _similar_files(path)
-            elif slash or os.path.lexists(path):
-                yield path
-            if previous in ("cd", "pushd", "-C") and os.path.isdir(path) and len(folders) < 20:
-                folders.append(path)
-
-
-def _similar_files(glob: str) -> list[str]:
-    """The files that start and end like a pattern."""
-    folder, name = os.path.split(glob)
-    parts = name.translate(str.maketrans("?[]{}", "*****")).split("*")
-    found = os.listdir(folder) if os.path.isdir(folder) else []
-    similar = (other for other in found if other.startswith(parts[0]) and other.endswith(parts[-1]))
-    return [glob, *(os.path.join(folder, other) for other in similar)]
-
-
-def _reaches_into_folders(call: ToolCall, names: list[str]) -> bool:
-    """Whether the call may change files that it names only by a folder above them."""
-    programs = {os.path.basename(name).lower() for name in names}
-    uses_found = not programs.isdisjoint(("xargs", "-exec", "-execdir", "while", "for", "$"))
-    return bool(call.removes or programs & _REMOVING or ("find" in programs and uses_found))
-
-
-def _has_wildcard(name: str) -> bool:
-    return "*" in name or "?" in name or "[" in name
 
 
 def has_any(patterns: Iterable[tuple[str, ...]], text: str) -> bool:

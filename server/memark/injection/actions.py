@@ -2,19 +2,25 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, partial
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memark.hosts.tool_calls import ToolCall
 from memark.store.checkouts import repository
 from memark.store.layout import Layout
-from memark.text.shell.words import Glob
+from memark.text.shell.words import UNKNOWN, Command, Glob, in_folder, program_name
+
+if TYPE_CHECKING:
+    from memark.text.shell.git_commands import Listing
 
 MAX_FILES = 5000
 """How many files are looked at in a folder that is removed, or for a pattern with `**`."""
+_MAX_SEARCHED_BYTES = 1 << 20
+"""A larger file is taken to contain what a search looks for."""
+_GIT_SECONDS = 3
 
 _DISPOSABLE = frozenset(
     (".git", "node_modules", ".venv", "venv", "__pycache__", "dist", "build", "target", ".next")
@@ -29,9 +35,17 @@ class File(NamedTuple):
     removes: bool = False
 
 
+class FolderChange(NamedTuple):
+    """A change to files in a folder that the call does not name. Only guards need to list them."""
+
+    folder: str
+    files: Callable[[], list[str]]
+
+
 class Actions(NamedTuple):
     commands: list[Sequence[str]]
     files: list[File]
+    folder_changes: Sequence[FolderChange] = ()
 
 
 def actions_of(call: ToolCall) -> Actions:
@@ -43,26 +57,76 @@ def actions_of(call: ToolCall) -> Actions:
     ]
     if not call.command:
         return Actions([], files)
-    from memark.text.shell.files import files_of
     from memark.text.shell.lines import commands_in
 
     commands = commands_in(call.command, call.folder, repository(call.folder)[0], os.environ)
+    changes: list[FolderChange] = []
     for command in commands:
-        for path, use, sources in files_of(command):
-            if use == "mention" and not os.path.isfile(path):
-                continue
-            if sources and (path.endswith("/") or os.path.isdir(path)):
-                origins = (_in_folder(command.folder or "", source) for source in sources)
-                names = [
-                    os.path.basename(found) for origin in origins for found in _matching(origin)
-                ]
-                targets = [os.path.join(path, name) for name in names]
-            elif use == "overwrite":
-                targets = list(filter(os.path.lexists, _matching(path)))
-            else:
-                targets = _matching(path) if use in ("write", "remove") else [path]
-            files += [file for target in targets for file in _resolved(target, use)]
-    return Actions([command.words for command in commands], list(dict.fromkeys(files)))
+        files += _files_of(command, changes)
+        if command.words and program_name(command.words[0]) == "git":
+            changes += _discarded_by(command)
+    return Actions([command.words for command in commands], list(dict.fromkeys(files)), changes)
+
+
+def _files_of(command: Command, changes: list[FolderChange]) -> Iterator[File]:
+    """The files that a command names. What it changes below them is added to `changes`."""
+    from memark.text.shell.files import files_of
+
+    folder = command.folder or ""
+    for path, use, sources in files_of(command):
+        if use == "mention" and not os.path.isfile(path):
+            continue
+        if sources and (path.endswith("/") or os.path.isdir(path)):
+            origins = [
+                found.rstrip("/")
+                for source in sources
+                for found in _matching(in_folder(folder, source), folder)
+            ]
+            targets = [os.path.join(path, os.path.basename(origin)) for origin in origins]
+            changes += [
+                FolderChange(target, partial(_replaced, origin, target))
+                for origin, target in zip(origins, targets, strict=True)
+                if use == "copy" and os.path.isdir(target)
+            ]
+        elif use == "overwrite":
+            targets = list(filter(os.path.lexists, _matching(path, folder)))
+        else:
+            targets = [path] if use in ("mention", "read") else _matching(path, folder)
+        for target in targets:
+            yield from _resolved(target, use)
+            if use == "recurse" and os.path.isdir(target):
+                changes.append(FolderChange(target, partial(files_below, target)))
+
+
+def _replaced(source: str, target: str) -> list[str]:
+    """The files in the folder `target` that a copy of the folder `source` replaces."""
+    return list(
+        filter(os.path.isfile, (target + path[len(source) :] for path in files_below(source)))
+    )
+
+
+def _discarded_by(command: Command) -> list[FolderChange]:
+    from memark.text.shell.git_commands import discarded_by, read_git
+
+    git = read_git(command.words[1:])
+    folder = os.path.join(command.folder or "", git.folder)
+    listings = discarded_by(git) if os.path.isabs(folder) and UNKNOWN not in folder else []
+    return [FolderChange(folder, partial(_listed_by_git, folder, listing)) for listing in listings]
+
+
+def _listed_by_git(folder: str, listing: "Listing") -> list[str]:
+    from memark.store.git import git_bytes
+
+    root, files = repository(os.path.realpath(folder))[0], list[str]()
+    for name in git_bytes(folder, *listing.arguments, seconds=_GIT_SECONDS).split(b"\0")[:-1]:
+        path = os.path.join(root, os.fsdecode(name).rstrip("/"))
+        if len(files) > MAX_FILES:
+            break
+        if not name.endswith(b"/"):
+            files.append(path)
+        elif listing.includes_folders:
+            files += [path, *files_below(path)]
+    return files
 
 
 def files_below(folder: str) -> list[str]:
@@ -133,23 +197,38 @@ def _resolved(path: str, use: str) -> Iterator[File]:
         yield File(found, use not in ("mention", "read"), use == "remove")
 
 
-def _in_folder(folder: str, word: str) -> str:
-    path = os.path.join(folder, word.replace("\0", "_")).rstrip("/")
-    return Glob(path) if isinstance(word, Glob) else path
-
-
-def _matching(path: str) -> list[str]:
-    """What the shell expands a word to. Without a match, `**` gives nothing, as `find` would."""
+def _matching(path: str, folder: str) -> list[str]:
+    """What a word expands to in `folder`. Without a match, `**` gives nothing, as `find` would."""
     if not isinstance(path, Glob):
         return [path]
     import glob
 
     start, recurses, name = path.partition("/**/")
-    if not recurses:
-        return list(islice(glob.iglob(path), MAX_FILES)) or [str(path)]
-    folders = [start] if os.path.isdir(start) else glob.glob(start)
-    below = (found for folder in folders for found in files_below(folder.rstrip("/")))
-    return [found for found in below if fnmatchcase(found, f"*/{name}")]
+    if recurses:
+        tops = [start] if os.path.exists(start) else glob.glob(start)
+        below = (
+            found
+            for top in tops
+            for found in (files_below(top.rstrip("/")) if os.path.isdir(top) else [top])
+        )
+        matches = [found for found in below if fnmatchcase(found, f"*/{name}")]
+    else:
+        matches = list(islice(glob.iglob(path), MAX_FILES)) or [str(path)]
+    return [found for found in matches if _is_listed(found, path, folder)]
+
+
+def _is_listed(path: str, search: Glob, folder: str) -> bool:
+    printed = path.removeprefix(os.path.join(folder, ""))
+    spellings = (printed, f"{printed}/", printed.removeprefix("./"))
+    if any(fnmatchcase(text, pattern) for pattern in search.excluded for text in spellings):
+        return False
+    if not search.text:
+        return True
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return False
+    with open(path, "rb") as file:
+        data = file.read(_MAX_SEARCHED_BYTES)
+    return len(data) == _MAX_SEARCHED_BYTES or search.text.lower().encode() in data.lower()
 
 
 def _walk(top: str) -> Iterator[str]:

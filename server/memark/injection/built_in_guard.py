@@ -41,6 +41,10 @@ def built_in_reason(layout: Layout, actions: Actions) -> Reason | None:
             for path in own
         ):
             return Reason(BUILT_IN, "path", layout.root)
+    if any(
+        _is_within(os.path.realpath(change.folder), own[0]) for change in actions.folder_changes
+    ):
+        return Reason(BUILT_IN, "path", layout.root)
     return None
 
 

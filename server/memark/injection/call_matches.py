@@ -1,5 +1,6 @@
 """Finding the memories whose triggers or citations a tool call matches."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -17,6 +18,8 @@ from memark.text.triggers.matching import match_command, match_error, match_path
 from memark.text.types import Guard, When
 
 _IGNORE_CASE = sys.platform in ("win32", "darwin")
+_MAX_FOLDER_CHANGES = 8
+"""Each may need a run of Git, and all must end before the host gives up on the hook."""
 
 
 class Match(NamedTuple):
@@ -56,9 +59,8 @@ class CallMatcher:
             for changes in (True, False):
                 if paths := [place.relative for file, place in placed if file.changes == changes]:
                     yield from self._by_path(scope, paths, changes=changes)
-            for file, place in placed:
-                if file.removes and place.relative.endswith("/") and self._call.output is None:
-                    yield from self._below(scope, file.path, place.relative.lstrip("/"))
+            if self._call.output is None:
+                yield from self._unnamed(scope, placed, is_in_project=is_in_project)
         if commands := self._actions.commands:
             line = "\n".join(map(" ".join, commands)).replace("\0", " ")
             for memory in self._triggered(where & filters.may_trigger("commands", line)):
@@ -83,16 +85,30 @@ class CallMatcher:
                 if any(f"{path}/".startswith(f"{cited.rstrip('/')}/") for path in paths):
                     yield Match(citing.key, Reason(citing.id, "citation", cited), None, changes)
 
-    def _below(self, where: Filter, folder: str, relative: str) -> Iterator[Match]:
-        """The guards on files in a folder that is removed or moved."""
+    def _unnamed(
+        self, where: Filter, placed: list[tuple[File, Place]], *, is_in_project: bool
+    ) -> Iterator[Match]:
+        """The guards on files that the call changes without naming them, as in a removed folder."""
+        removed = [pair for pair in placed if pair[0].removes and pair[1].relative.endswith("/")]
+        if not (removed or self._actions.folder_changes):
+            return
         guarded = self._triggered(where & filters.with_any("guard"))
-        guarded = [memory for memory in guarded if memory.when.paths]
-        places = map(self._checkouts.place, files_below(folder) if guarded else ())
-        paths = [place.relative for place in places if place]
+        if not (guarded := [memory for memory in guarded if memory.when.paths]):
+            return
+        below = (path for file, _ in removed for path in files_below(file.path))
+        paths = [place.relative for place in map(self._checkouts.place, below) if place]
+        paths += [place.relative for place in self._changed if place.is_in_project == is_in_project]
+        folders = tuple(filter(None, (place.relative.lstrip("/") for _, place in removed)))
         for memory in guarded:
-            inside = (path for path in memory.when.paths if path.lstrip("/").startswith(relative))
-            patterns = [*_matching_patterns(memory.when, paths), *(inside if relative else ())]
+            inside = (path for path in memory.when.paths if path.lstrip("/").startswith(folders))
+            patterns = [*_matching_patterns(memory.when, paths), *inside]
             yield from _first(memory, "path", patterns, memory.guard, is_change=True)
+
+    @cached_property
+    def _changed(self) -> list[Place]:
+        changes = self._actions.folder_changes[:_MAX_FOLDER_CHANGES]
+        paths = (path for change in changes for path in change.files())
+        return list(filter(None, map(self._checkouts.place, map(os.path.abspath, paths))))
 
     def _triggered(self, where: Filter) -> list[queries.Triggered]:
         return queries.triggered(self._index, where)

@@ -12,7 +12,7 @@ def git_text(root: str, *arguments: str) -> str:
     return git_bytes(root, *arguments).decode(errors="replace")
 
 
-def git_bytes(root: str, *arguments: str) -> bytes:
+def git_bytes(root: str, *arguments: str, seconds: float = _TIMEOUT_SECONDS) -> bytes:
     """Git's output, which is empty without Git or a repository. Git may not use the network."""
     try:
         done = subprocess.run(
@@ -20,7 +20,7 @@ def git_bytes(root: str, *arguments: str) -> bytes:
             cwd=root,
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            timeout=_TIMEOUT_SECONDS,
+            timeout=seconds,
         )
     except (OSError, subprocess.TimeoutExpired):
         return b""

@@ -1,16 +1,27 @@
 """The files that a simple command names, and what it does to them."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from memark.text.git import patches
-from memark.text.shell.words import UNKNOWN, Arguments, Command, Glob, program_name, read_arguments
-from memark.text.shell.wrappers import found_by
+from memark.text.shell.git_commands import read_git
+from memark.text.shell.searches import SEARCH_OPTIONS, found_by
+from memark.text.shell.words import (
+    MAX_PATH_CHARS,
+    UNKNOWN,
+    Arguments,
+    Command,
+    in_folder,
+    program_name,
+    read_arguments,
+)
 
-Use = Literal["mention", "read", "write", "overwrite", "remove"]
+Use = Literal["mention", "read", "write", "overwrite", "copy", "recurse", "remove"]
 """A `mention` is a plain word, such as `test` in `npm test`, that counts only if it is a file.
-An `overwrite` is a write if the path exists. Otherwise the word means something else, such as a branch."""
+An `overwrite` is a write if the path exists. Otherwise the word means something else, such as a branch.
+A `copy` is a write that also replaces the files in a folder that its source has too.
+`recurse` is a write to a folder and to all that is in it."""
 
 
 class NamedFile(NamedTuple):
@@ -53,8 +64,8 @@ _EDITING = {
 }
 """Programs that take a script and files, and change the files under `-i`."""
 _OUTPUT_OPTIONS = {
-    "curl": "-o --output",
-    "wget": "-O --output-document",
+    "curl": "-o --output --output-dir",
+    "wget": "-O --output-document -P --directory-prefix",
     "sort": "-o --output",
     "unzip": "-d",
     "memark": "-o --output",
@@ -64,7 +75,6 @@ _FORMATTERS = {"prettier": "-w", "gofmt": "-w", "goimports": "-w", "shfmt": "-w"
 _ALWAYS_FORMATTING = ("black", "isort", "rustfmt")
 _SEARCHING = ("grep", "egrep", "fgrep", "rg", "ag", "awk", "gawk", "jq")
 """Their first operand is a pattern or a script."""
-_SEARCH_OPTIONS = "-e -f -A -B -C -m -g -t --regexp --glob --type --include --exclude"
 _LISTING = ("ls", "tree", "du", "cat", "head", "tail", "less", "wc", "diff", "stat", "pytest")
 _PRINTING = ("echo", "printf", "cd", "pushd", "which", "type", "write-output", "write-host")
 _TEXT_OPTIONS = ("-m", "--message", "--title", "--body", "--grep", "--exclude", "--ignore")
@@ -77,12 +87,11 @@ def files_of(command: Command) -> list[NamedFile]:
     if command.words and not command.is_wrapper:
         named += _named_by(command.words, command.stdin)
     return [
-        file._replace(
-            path=_joined(command.folder or "", file.path.replace(UNKNOWN, "_"), file.path)
-        )
+        file._replace(path=in_folder(command.folder or "", file.path))
         for file in named
         if file.path[:1] not in ("", UNKNOWN)
         and file.path != "-"
+        and len(file.path) < MAX_PATH_CHARS
         and (command.folder or os.path.isabs(file.path))
     ]
 
@@ -101,14 +110,15 @@ def _named_by(words: Sequence[str], stdin: str) -> _Files:
         arguments = read_arguments(rest, ("-Value", "-Encoding", "-ItemType"))
         yield from _all("write", arguments.operands[:1])
     elif name in ("chmod", "chown", "chgrp"):
-        operands = read_arguments(rest).operands
-        yield from _all("write", operands[1:] or operands)
+        arguments = read_arguments(rest)
+        operands, recurses = arguments.operands, arguments.has("-R", "--recursive")
+        yield from _all("recurse" if recurses else "write", operands[1:] or operands)
     elif name in _COPYING:
         yield from _copied(name, read_arguments(rest, _COPYING[name].split()))
     elif name in _EDITING:
         yield from _edited(name, rest)
     elif name in _SEARCHING:
-        arguments = read_arguments(rest, _SEARCH_OPTIONS.split())
+        arguments = read_arguments(rest, SEARCH_OPTIONS)
         operands = [word for word in arguments.operands if word != "inplace"]
         use: Use = "write" if "inplace" in rest and "-i" in rest and "awk" in name else "read"
         yield from _all(use, operands[arguments.value("-e", "-f", "--regexp") is None :])
@@ -122,10 +132,10 @@ def _named_by(words: Sequence[str], stdin: str) -> _Files:
         yield from _all("remove", found) if "-delete" in rest else _all("read", found)
     elif name == "git":
         yield from _named_by_git(rest, stdin)
-    elif name in ("apply_patch", "applypatch", "patch"):
+    elif name in ("apply_patch", "applypatch"):
         yield from _patched("\n".join([*rest, stdin]))
-        if name == "patch":
-            yield from _all("write", read_arguments(rest, ("-i", "-p", "-d")).operands[:1])
+    elif name == "patch":
+        yield from _named_by_patch(rest, stdin)
     else:
         yield from _named_by_other(name, rest)
 
@@ -138,16 +148,23 @@ def _named_by_other(name: str, rest: Sequence[str]) -> _Files:
         is_formatter and arguments.value("--check", "--diff", "--check-only") is None
     )
     yield from _all("write", [arguments.value(*outputs) or ""])
-    values = [value for key, value in arguments.options.items() if key not in _TEXT_OPTIONS]
-    for word in (*arguments.operands, *values):
+    values = [value for key, value in arguments.options if key not in _TEXT_OPTIONS]
+    for at, word in enumerate((*arguments.operands, *values)):
         path = word.partition("::")[0] if "::" in word else word  # a test's id
         if "://" in path or "\n" in path:
             continue
-        if rewrites and word not in values and word not in ("format", "check", "lint"):
+        if rewrites and at < len(arguments.operands) and word not in ("format", "check", "lint"):
             yield NamedFile(path, "write")
         else:
             is_path = name in _LISTING or (" " not in path and ("/" in path or "." in path))
             yield NamedFile(path, "read" if is_path else "mention")
+
+
+def _named_by_patch(rest: Sequence[str], stdin: str) -> _Files:
+    arguments = read_arguments(rest, ("-i", "-p", "-d", "--directory"))
+    if not arguments.has("--dry-run"):
+        files = [*_patched(stdin), *_all("write", arguments.operands[:1])]
+        yield from _from_folder(arguments.value("-d", "--directory") or "", files)
 
 
 def _named_by_tar(rest: Sequence[str]) -> _Files:
@@ -163,8 +180,15 @@ def _copied(name: str, arguments: Arguments) -> _Files:
     if target is None and len(sources) > 1:
         *sources, target = sources
     yield from _all("remove" if name in ("mv", "move-item") else "read", sources)
-    if target and not (name in ("rsync", "scp") and ":" in target[2:]):
-        yield NamedFile(target, "write", sources)
+    if not target or (name in ("rsync", "scp") and ":" in target[2:]):
+        return
+    if name != "rsync":
+        yield NamedFile(target, "copy" if name in ("cp", "scp", "copy-item") else "write", sources)
+    elif not arguments.has("-n", "--dry-run"):
+        # With a slash at its end, a source stands for what is in the folder.
+        sources = [f"{source}." if source.endswith("/") else source for source in sources]
+        use: Use = "remove" if arguments.has("--delete") else "copy"
+        yield NamedFile(target, "write" if arguments.has("--exclude") else use, sources)
 
 
 def _edited(name: str, rest: Sequence[str]) -> _Files:
@@ -180,15 +204,13 @@ def _edited(name: str, rest: Sequence[str]) -> _Files:
 
 
 def _named_by_git(rest: Sequence[str], stdin: str) -> _Files:
-    before = read_arguments(rest, ("-C", "-c"), stop_at_operand=True)
-    subcommand, *words = before.operands or [""]
-    arguments = read_arguments(words, ("-m", "-s", "--source", "-b", "-B"))
-    keeps_files = arguments.value("--cached", "--staged", "-n", "--dry-run", "--check") is not None
+    folder, subcommand, words, arguments = git = read_git(rest)
+    keeps_files = git.keeps_files
     if subcommand == "rm" and not keeps_files:
         files = _all("remove", arguments.operands)
     elif subcommand == "mv" and not keeps_files:
         files = _copied("mv", arguments)
-    elif subcommand == "restore" and (not keeps_files or "--worktree" in words):
+    elif subcommand == "restore" and not keeps_files:
         files = _all("write", arguments.operands)
     elif subcommand == "checkout" and "--" in words:
         files = _all("write", words[words.index("--") + 1 :])
@@ -200,10 +222,16 @@ def _named_by_git(rest: Sequence[str], stdin: str) -> _Files:
         files = _patched(stdin)
     else:
         files = _named_by_other("git", words)
-    folder = before.value("-C") or ""
-    return (
-        file._replace(path=_joined(folder, file.path, file.path)) for file in files if file.path
-    )
+    return _from_folder(folder, files)
+
+
+def _from_folder(folder: str, files: Iterable[NamedFile]) -> _Files:
+    """The files of a program that changes to a folder first."""
+    for file in files:
+        if not folder:
+            yield file
+        elif UNKNOWN not in (folder[0], file.path[:1] or UNKNOWN):
+            yield file._replace(path=in_folder(folder, file.path))
 
 
 def _patched(patch: str) -> _Files:
@@ -214,9 +242,3 @@ def _patched(patch: str) -> _Files:
 
 def _all(use: Use, paths: Sequence[str]) -> _Files:
     return (NamedFile(path, use) for path in paths)
-
-
-def _joined(folder: str, path: str, word: str) -> str:
-    """The result is a `Glob` if `word` is one."""
-    joined = os.path.join(folder, path)
-    return Glob(joined) if isinstance(word, Glob) else joined

@@ -7,11 +7,18 @@ quoted, so that splitting, braces and wildcards apply only to the others.
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
-from memark.text.shell import wrappers
-from memark.text.shell.words import UNKNOWN, Command, Glob, program_name, read_arguments
+from memark.text.shell import searches, wrappers
+from memark.text.shell.words import (
+    MAX_PATH_CHARS,
+    UNKNOWN,
+    Command,
+    Glob,
+    program_name,
+    read_arguments,
+)
 from memark.text.triggers import globs
 
 if TYPE_CHECKING:
@@ -19,8 +26,12 @@ if TYPE_CHECKING:
 
 _MAX_DEPTH = 12
 """Of wrappers and scripts inside each other."""
-_MANY_COMMANDS = 1000
-"""After this many, a loop is read for its first value only."""
+_MAX_NESTING = 100
+"""Of subshells, substitutions and loops inside each other."""
+_MAX_WORK = 100_000
+"""How many characters loops, variables, braces and wrappers may add to a line. After that, a loop is read for
+its first value, a wrapper for its first command, braces are text, and long variables are unknown."""
+_WORK_OF_A_STEP = 30
 _MAX_VALUE_CHARS = 100_000
 _SYNTAX = frozenset("\n\r|&;<>()$`\\\"'*?[]{}#~!")
 _QUOTE = str.maketrans({character: "\\" + character for character in "\\{},*?[~ \t\n"})
@@ -57,7 +68,10 @@ class _Reader:
         self._root, self._environment = root, environment
         self._variables: dict[str, str] = {}
         self._trailing: dict[int, list[Node]] = {}
-        self._depth = 0
+        self._depth = self._nesting = 0
+        self._work = 0
+        self._searches: dict[str, str] = {}
+        """A search's pattern by its text, which is all that a variable or a substitution keeps."""
 
     def read(self, script: str) -> None:
         words = script.split()
@@ -70,7 +84,9 @@ class _Reader:
 
     def _visit(self, node: "Node", piped: Sequence[str]) -> Sequence[str]:
         printed: Sequence[str] = [UNKNOWN]
-        pending = [node]  # A long list is deeply nested, so it is not visited by recursion.
+        # A long list is deeply nested, so it is not visited by recursion.
+        pending = [node] if self._nesting < _MAX_NESTING else []
+        self._nesting += 1
         while pending:
             node = pending.pop()
             match node.type:
@@ -95,6 +111,7 @@ class _Reader:
                     self._run_with([], [node], piped)
                 case _:
                     pending += reversed(node.named_children)
+        self._nesting -= 1
         return printed
 
     @contextmanager
@@ -122,7 +139,8 @@ class _Reader:
                 self._variables[_text(variable)] = value
             for body in node.children_by_field_name("body"):
                 self._visit(body, ())
-            if len(self.commands) > _MANY_COMMANDS:
+            self._work += node.end_byte - node.start_byte
+            if self._work > _MAX_WORK:
                 break
 
     def _command(self, node: "Node", piped: Sequence[str]) -> Sequence[str]:
@@ -171,22 +189,40 @@ class _Reader:
             streams.arguments += [word for part in parts[1:] for word in self._words(part)]
 
     def _run(self, words: Sequence[str], streams: _Streams) -> Sequence[str]:
-        stdin = " ".join(streams.piped)
         can_nest = bool(words) and self._depth < _MAX_DEPTH
-        inner = wrappers.wrapped(words, streams.piped) if can_nest else []
-        script = wrappers.script_of(words, stdin) if can_nest else None
-        is_wrapper = bool(script or (inner and program_name(words[0]) != "find"))
+        inner = wrappers.wrapped(words, streams.piped) if can_nest else wrappers.Wrapped()
+        is_wrapper = bool(inner.script or (inner.commands and program_name(words[0]) != "find"))
+        stdin = " ".join(streams.piped)
         self.commands.append(
             Command(words, self._folder, streams.inputs, streams.outputs, stdin, is_wrapper)
         )
+        if inner.commands or inner.script:
+            self._run_inside(inner, streams.piped)
+        printed = self._apply(words, streams.piped) if words else [UNKNOWN]
+        self._searches |= {word: word for word in printed if isinstance(word, Glob)}
+        return printed
+
+    def _run_inside(self, inner: wrappers.Wrapped, piped: Sequence[str]) -> None:
         self._depth += 1
-        for command in inner:
-            self._run(command, _Streams(streams.piped))
-        if script:
-            with self._subshell():
-                self.read(script)
+        # Without a subshell, `builtin cd` changes the folder of the commands after it.
+        with nullcontext() if inner.folder is None else self._subshell():
+            if inner.folder is not None:
+                self._enter(inner.folder)
+            for command in inner.commands:
+                self._run(command, _Streams(piped))
+                self._work += sum(map(len, (*command, *piped))) + _WORK_OF_A_STEP
+                if self._work > _MAX_WORK:
+                    break
+            if inner.script and (self._depth == 1 or self._work <= _MAX_WORK):
+                self._work += len(inner.script) + _WORK_OF_A_STEP
+                with self._subshell():
+                    self.read(inner.script)
         self._depth -= 1
-        return self._apply(words, streams.piped) if words else [UNKNOWN]
+
+    def _enter(self, target: str) -> None:
+        is_known = UNKNOWN not in target and (self._folder or os.path.isabs(target))
+        folder = os.path.join(self._folder or "", target)
+        self._folder = folder if is_known and len(folder) < MAX_PATH_CHARS else None
 
     def _apply(self, words: Sequence[str], piped: Sequence[str]) -> Sequence[str]:
         """Follow a command's effect on the shell, and return what it prints if that is known."""
@@ -194,11 +230,9 @@ class _Reader:
         match [program_name(words[0]), *operands]:
             case ["popd"] | ["cd", "-"]:
                 self._folder = self._earlier_folders.pop() if self._earlier_folders else None
-            case ["cd" | "pushd", *_]:
+            case ["cd" | "pushd" | "chdir" | "set-location", *_]:
                 self._earlier_folders.append(self._folder)
-                target = operands[0] if operands else _unmarked(self._variable("HOME"))
-                is_known = UNKNOWN not in target and (self._folder or os.path.isabs(target))
-                self._folder = os.path.join(self._folder or "", target) if is_known else None
+                self._enter(operands[0] if operands else _unmarked(self._variable("HOME")))
             case ["read", *_, name]:
                 self._variables[name] = _marked_again(piped[0]) if piped else UNKNOWN
             case ["pwd"]:
@@ -209,14 +243,20 @@ class _Reader:
                 return words[2:] if words[1:2] in (["-e"], ["-n"]) else words[1:]
             case ["printf", template, *values]:
                 return values or [template.replace("\\n", "\n")]
-            case ["ls" | "which" | "command", *names] | ["git", "ls-files", *names] if names:
+            case ["ls" | "which" | "command", *names] if names:
                 return names
-            case ["grep" | "rg", _, *names] if names:
-                return names
+            case ["git", "ls-files", *pathspecs]:
+                return searches.listed_by_git(pathspecs)
+            case ["git", "grep", *_]:
+                return searches.listed_by_grep(["rg", *words[words.index("grep") + 1 :]]) or [
+                    UNKNOWN
+                ]
+            case ["grep" | "rg", *_]:
+                return searches.listed_by_grep(words) or [UNKNOWN]
             case ["cat" | "sort" | "uniq" | "head" | "tail"]:
                 return piped
             case ["find", *_]:
-                return wrappers.found_by(words)
+                return searches.found_by(words)
         return [UNKNOWN]
 
     def _words(self, node: "Node") -> list[str]:
@@ -225,11 +265,21 @@ class _Reader:
             return marked.split()
         if marked == "~" or marked.startswith("~/"):
             marked = self._variable("HOME") + marked[1:]
-        return [
+        words = [
             _unmarked(word)
             for field in re.findall(r"(?s)(?:\\.|\S)+", marked)
-            for word in (globs.alternatives(field) if len(field) < 1000 else [field])
+            for word in self._alternatives(field)
         ]
+        return [
+            self._searches.get(word, word) if isinstance(word, Glob) else word for word in words
+        ]
+
+    def _alternatives(self, field: str) -> list[str]:
+        if "{" not in field or len(field) >= 1000 or self._work > _MAX_WORK:
+            return [field]
+        alternatives = globs.alternatives(field)
+        self._work += sum(map(len, alternatives))
+        return alternatives
 
     def _marked(self, node: "Node") -> str:
         text = _text(node)
@@ -266,9 +316,12 @@ class _Reader:
 
     def _variable(self, name: str) -> str:
         if name in self._variables:
-            return self._variables[name].replace("\\ ", " ")
-        value = self._folder if name == "PWD" else self._environment.get(name)
-        return value.translate(_QUOTE) if value else UNKNOWN
+            value = self._variables[name].replace("\\ ", " ")
+        else:
+            given = self._folder if name == "PWD" else self._environment.get(name)
+            value = given.translate(_QUOTE) if given else UNKNOWN
+        self._work += len(value)
+        return value if self._work <= _MAX_WORK or len(value) < 100 else UNKNOWN
 
 
 _EMPTY = "\\\1"

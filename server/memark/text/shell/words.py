@@ -1,14 +1,27 @@
 """The words of a simple command, and its options."""
 
+import os
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 UNKNOWN = "\0"
 """Stands for a part of a word that is known only when the line runs."""
+MAX_PATH_CHARS = 4096
+"""A longer word is data, such as an encoded image."""
 
 
 class Glob(str):
-    """A word with wildcards that the shell expands."""
+    """A word with wildcards that the shell expands, or a pattern for the files that a search lists."""
+
+    excluded: Sequence[str]
+    """Patterns for the paths that the search leaves out, from the folder that it runs in."""
+    text: str
+    """What each file that it lists contains."""
+
+    def __new__(cls, pattern: str, excluded: Sequence[str] = (), text: str = "") -> "Glob":
+        glob = super().__new__(cls, pattern)
+        glob.excluded, glob.text = excluded, text
+        return glob
 
 
 class Command(NamedTuple):
@@ -26,12 +39,24 @@ class Command(NamedTuple):
 
 
 class Arguments(NamedTuple):
-    options: dict[str, str]
+    options: list[tuple[str, str]]
     """Each option, with its value or "". `-rf` gives `-r` and `-f`."""
     operands: list[str]
 
+    def all(self, *names: str) -> list[str]:
+        return [value for name, value in self.options if name in names]
+
+    def has(self, *names: str) -> bool:
+        return bool(self.all(*names))
+
     def value(self, *names: str) -> str | None:
-        return next((self.options[name] for name in names if name in self.options), None)
+        return next(reversed(self.all(*names)), None)
+
+
+def in_folder(folder: str, word: str) -> str:
+    """A word as a path, which is a `Glob` if the word is one. An unknown part becomes `_`."""
+    path = os.path.join(folder, word.replace(UNKNOWN, "_"))
+    return Glob(path, word.excluded, word.text) if isinstance(word, Glob) else path
 
 
 def program_name(word: str) -> str:
@@ -43,7 +68,7 @@ def read_arguments(
     words: Sequence[str], with_value: Collection[str] = (), *, stop_at_operand: bool = False
 ) -> Arguments:
     """Read the words after a program's name, of which the options in `with_value` take a value."""
-    options: dict[str, str] = {}
+    options: list[tuple[str, str]] = []
     operands: list[str] = []
     rest = iter(words)
     for word in rest:
@@ -52,13 +77,14 @@ def read_arguments(
         elif not word.startswith("-") or word == "-":
             operands += [word, *rest] if stop_at_operand else [word]
         elif word in with_value:
-            options[word] = next(rest, "")
+            options.append((word, next(rest, "")))
         elif word.startswith("--"):
-            name, _, options[name] = word.partition("=")
+            name, _, value = word.partition("=")
+            options.append((name, value))
         else:
             for end, letter in enumerate(word[1:], 2):
                 if f"-{letter}" in with_value:
-                    options[f"-{letter}"] = word[end:] or next(rest, "")
+                    options.append((f"-{letter}", word[end:] or next(rest, "")))
                     break
-                options[f"-{letter}"] = ""
+                options.append((f"-{letter}", ""))
     return Arguments(options, operands)
