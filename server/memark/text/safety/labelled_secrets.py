@@ -1,4 +1,4 @@
-"""Secrets that are known by the text around them: a label, a table's header, or a command's option.
+"""Secrets that are known by the text around them: a label, a title or a table's header.
 
 A label counts only if it names the value. "Staging DB password" does, and "Password policy" does
 not. The further a value is from its label, the more it must look like a secret.
@@ -9,10 +9,13 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from memark.text.safety.key_formats import looks_random
-
-Span = tuple[int, int, str]
-"""A range of characters, and the kind of secret in it."""
+from memark.text.safety import command_secrets
+from memark.text.safety.secret_values import (
+    Span,
+    if_secret,
+    if_word_is_password,
+    unless_placeholder,
+)
 
 # The hook checks folder names, so these patterns are strings, which `re` compiles on first use.
 # Most read lower-case text and start with plain letters, which makes a search ten times faster.
@@ -38,9 +41,19 @@ _SAME_LINE = rf"{_NAME}{_QUALIFIER}{_MARKUP}(?:{_SEPARATOR}){_VALUE}"
 _AFTER_A_SPACE = rf"(?:--(?:[a-z]{{1,20}}-){{0,3}}|login \S{{1,60}}\s{{1,20}}){_NAME} {_VALUE}"
 """A long option, or an entry of .netrc."""
 _HEADER = rf"(?:bearer (?<!\wbearer )|authorization: basic ){_VALUE}"
-_WORD_IN_CODE = r"(?m)(?:password|密码)[:：]?\*\*[:：]? ?`(?P<value>[a-z]{6,200})`[ \r]*$"
-"""A bold label and a value in backticks, which is the one layout where a plain word counts."""
-_DESCRIBES_A_FIELD = r"string|required|optional|hidden|masked|hashed|crypt|random|prompt|password|vault|keychain|keyring|bitwarden|lastpass|keepass"
+_LONE_WORD = (
+    r"(?m)(?:(?:password|passwd|passphrase|passcode|密码|口令)"
+    + _QUALIFIER
+    + r"[\"'*_]{0,3}[:：][*_]{0,3} {0,20}"
+    r"|password=(?<=[.-]password=)|密码是 ?)[\"'`]?(?P<value>[a-z]{6,200})[\"'`]?(?:[ \r]*$|(?<=[\"']),|[，。])"
+)
+"""A word of letters counts as a password only if nothing else follows its label."""
+_LONE_VARIABLE = r"(?:PASSWORD|_PASS|_PWD)=[\"']?(?P<value>[A-Za-z]{6,200})(?=[\s\"'`]|$)"
+_ACCOUNT_CUES = "cred", "login", "凭据"
+_ACCOUNTS_LABEL = rf"(?:credentials?|creds|login|凭据){_QUALIFIER}[*_]{{0,3}}"
+_ACCOUNT = rf"[\s*_]*`?(?P<user>[\w.@-]{{2,60}})`?(?::| / |(?<=`)/){_VALUE}[`*]*(?:\s+[(（].*)?\s*$"
+"""A user and a password, as in `admin:…` or `admin / …`."""
+_STORE_OR_NAME = r"(?:1password|op|vault|env|ssm|arn|aws|gcp|iam|sso|file|secrets?|profile|role)\W|.*\W[a-z\d]+(?:[-_][a-z\d]+)+\W*$"
 _SECTION_TITLE = r"#+ .*(?:passwords?|credentials|密码)(?: (?:for|of|to) .{1,40})?[ #]*$"
 _SECTION_LINES = 10
 _UNMISTAKABLE = (
@@ -64,37 +77,6 @@ _CELL = r"(?:[^|\\]|\\.?)+"
 _WHOLE_CELL = rf"\s*{_VALUE}[\"'`*”」]{{0,3}}(?:\s+[(（].*)?\s*$"
 _DELIMITER_ROW = r"[\s:|]*-[\s:|-]*$"
 
-_COMMANDS = (
-    (r"mysql[a-z]{0,8}|mariadb(?:-[a-z]{1,8})?|7z[az]?", r"-p"),
-    (r"curl", r"(?:-[a-zA-Z]{0,5}[uU]\s*|--(?:proxy-)?user[\s=]+)[\"']?[^\s:\"']{0,100}:"),
-    (r"http|https|xh", r"(?:-a|--auth)[\s=]+[\"']?[^\s:\"']{1,100}:"),
-    (r"mongo(?:sh|dump|restore|import|export)?", r"-p\s*"),
-    (r"docker login|podman login|az login|oc login|cf login", r"-p\s*"),
-    (r"sshpass(?= -p)", r"-p\s*"),
-    (r"redis-cli", r"-a\s+"),
-    (r"sqlcmd|mosquitto_[ps]ub|ipmitool", r"-P\s*"),
-    (r"ldap(?:search|add|modify|whoami)", r"-w\s+"),
-    (r"smbclient", r"-U\s*[\"']?[^\s%]{1,100}%"),
-)
-"""Programs that take a password in a short option, and what stands before the password."""
-_ANY_PROGRAM = rf"(?:{'|'.join(program for program, _ in _COMMANDS)})(?:\.exe)?\s"
-_ARGUMENTS = r"(?:[^\n|;&`]|(?<=\\)\n|(?<=\\\r)\n){0,400}?\s"
-_ARGUMENT = r"[\"']?(?P<value>(?:(?<=[\"'])[^\n\"']{4,200}(?=[\"'])|[!#-&(-:<-_a-{}~]{4,200}))"
-_SQL = r"identified (?:with \w{1,40} )?by ['\"](?P<value>[^\s'\"]{4,200})['\"]"
-
-_PLACEHOLDER = (
-    r"(?i)^[<\[{%/~.]|^\$(?!\w*\d\w*[!#%^])|[(\[{]\S*$(?<=[)\]}(])|^(?:pass(?:word|wd)?|pwd|secret|token|user|postgres|root|test)$|^\w+://"
-    r"|your|example|placeholder|changeme|redacted|dummy|xxx|\*\*\*|\.\.\.|^(?-i:[A-Z]+(?:_[A-Z0-9]+)+)$"
-    r"|^(?:process\.env|os\.|env\.|self\.|settings\.|config\.|secrets\.)|^1password$|^(?:argon|sha|base|utf|aes|pbkdf)-?\d|^\d+[-+](?!.*[!#%&^@])"
-)
-_NAMES_SOMETHING_ELSE = (
-    r"(?i):$|^[-#@]|^[\w-]+=[^=]|^v?\d+(?:[./:]\d+)+|^(?-i:[A-Z]{2,10}-\d+|[A-Z\d]+(?:_[A-Z\d]+)+)$|^(?:mem|blk)_|^n?varchar|^oauth|^\d+[a-z]+$"
-    r"|^[\w.-]+@[\w-]+\.[a-z.]+$|^(?-i:[\w./-]+\.[a-z]{1,5}(?::\d+)?|[a-z\d_.-]+(?:/[a-z\d_.-]*)+)$"
-)
-"""A key, an option, a version, a date, a ticket, a variable, a type, an amount, an address, a file or a folder."""
-_NOT_AN_ARGUMENT = r"^(?:[A-Z]+|\d{1,5}(?::\d+)?|(?i:(?:my|api)?[_-]?(?:pass\w*|token|key)))$|^-"
-_PASSPHRASE = r"[a-z]{3,}(?:-[a-z]{3,}){3,}|(?=[a-z]{20})[a-z]+"
-
 
 class _Line(NamedTuple):
     start: int
@@ -108,21 +90,21 @@ def find(text: str) -> Iterator[Span]:
     lowered = lowered.replace("\xa0", " ").replace("\u3000", " ")
     if "#" in text and ("password" in lowered or "credentials" in lowered or "密码" in text):
         yield from _in_sections(text, _lines(lowered))
-    if any(map(lowered.__contains__, _NAME_CUES)) and re.search(_NAME, lowered):
+    if names_accounts := any(map(lowered.__contains__, _ACCOUNT_CUES)):
+        for label in re.finditer(rf"{_ACCOUNTS_LABEL}[:：](.{{1,200}})", lowered):
+            yield from _in_account(text, lowered, *label.span(1))
+    names_secret = any(map(lowered.__contains__, _NAME_CUES)) and re.search(_NAME, lowered)
+    if names_secret:
         yield from _on_the_same_line(text, lowered)
-        lines = _lines(lowered)
-        yield from _on_the_next_line(text, lines)
-        if "|" in text:
-            yield from _in_tables(text, lines)
+        yield from _on_the_next_line(text, _lines(lowered))
+    if "|" in text and (names_accounts or names_secret):
+        yield from _in_tables(text, lowered)
     if "bearer " in lowered or "authorization" in lowered:
         for match in re.finditer(_HEADER, lowered):
-            yield from _if_secret(text, *match.span("value"), "token")
+            yield from if_secret(text, *match.span("value"), "token")
     for match in re.finditer(_IN_URL, lowered) if "@" in text else ():
-        yield from _unless_placeholder(text, *match.span("value"), "password")
-    for match in re.finditer(_SQL, lowered) if "identified " in lowered else ():
-        yield from _argument(text, match)
-    if " -" in text and re.search(_ANY_PROGRAM, text):
-        yield from _in_commands(text)
+        yield from unless_placeholder(text, *match.span("value"), "password")
+    yield from command_secrets.find(text, lowered)
 
 
 def _on_the_same_line(text: str, lowered: str) -> Iterator[Span]:
@@ -130,12 +112,11 @@ def _on_the_same_line(text: str, lowered: str) -> Iterator[Span]:
         between = lowered[match.end("name") : match.start("value")]
         # "The password `x`" and "the password - x" are as often about something else.
         is_distant = not re.search(r"[:=：是为]| is ", between)
-        yield from _if_secret(text, *match.span("value"), _kind(match), is_distant=is_distant)
-    for match in re.finditer(_WORD_IN_CODE, lowered) if "**" in text else ():
-        if not re.search(_DESCRIBES_A_FIELD, match["value"]):
-            yield from _unless_placeholder(text, *match.span("value"), "password")
+        yield from if_secret(text, *match.span("value"), _kind(match), is_distant=is_distant)
+    for match in (*re.finditer(_LONE_WORD, lowered), *re.finditer(_LONE_VARIABLE, text)):
+        yield from if_word_is_password(text, *match.span("value"))
     for match in re.finditer(_AFTER_A_SPACE, lowered):
-        yield from _if_secret(text, *match.span("value"), _kind(match), is_distant=True)
+        yield from if_secret(text, *match.span("value"), _kind(match), is_distant=True)
 
 
 def _on_the_next_line(text: str, lines: list[_Line]) -> Iterator[Span]:
@@ -152,7 +133,7 @@ def _on_the_next_line(text: str, lines: list[_Line]) -> Iterator[Span]:
             ):
                 if match:
                     start, end = (line.start + offset for offset in match.span("value"))
-                    yield from _if_secret(text, start, end, kind, is_distant=True)
+                    yield from if_secret(text, start, end, kind, is_distant=True)
         label = _label(line.text)
         is_title = line.text.startswith("#") or (
             starts_paragraph and not re.match(_LIST_ITEM, line.text)
@@ -172,14 +153,14 @@ def _in_sections(text: str, lines: list[_Line]) -> Iterator[Span]:
             remaining -= 1
             end = line.start + min(len(line.text), 1000)
             for match in re.compile(_UNMISTAKABLE).finditer(text, line.start, end):
-                yield from _unless_placeholder(text, *match.span(), "password")
+                yield from unless_placeholder(text, *match.span(), "password")
 
 
-def _in_tables(text: str, lines: list[_Line]) -> Iterator[Span]:
+def _in_tables(text: str, lowered: str) -> Iterator[Span]:
     """In a cell to the right of a label, or in a column whose header is one."""
     header: dict[int, str] = {}
     previous: dict[int, str] = {}
-    for line in lines:
+    for line in _lines(lowered):
         if "|" not in line.text:
             header, previous = {}, {}
         elif re.match(_DELIMITER_ROW, line.text):
@@ -189,50 +170,27 @@ def _in_tables(text: str, lines: list[_Line]) -> Iterator[Span]:
             first = len(line.text) - len(line.text.lstrip(" >").removeprefix("|"))
             for column, cell in enumerate(re.compile(_CELL).finditer(line.text, first)):
                 kind = header.get(column) or row_kind
-                if kind and (match := re.compile(_WHOLE_CELL).match(line.text, *cell.span())):
+                if kind == "account":
+                    yield from _in_account(text, lowered, *(line.start + at for at in cell.span()))
+                elif kind and (match := re.compile(_WHOLE_CELL).match(line.text, *cell.span())):
                     start, end = (line.start + offset for offset in match.span("value"))
-                    yield from _if_secret(text, start, end, kind, is_distant=True)
-                if label := _label(cell[0]):
+                    yield from if_secret(text, start, end, kind, is_distant=True)
+                if re.search(rf"{_ACCOUNTS_LABEL}\s*$", cell[0][-_MAX_LABEL_CHARS:]):
+                    previous[column] = row_kind = "account"
+                elif label := _label(cell[0]):
                     previous[column] = row_kind = _kind(label)
 
 
-def _in_commands(text: str) -> Iterator[Span]:
-    for program, option in _COMMANDS:
-        pattern = rf"(?<![\w-])(?:{program})(?:\.exe)?(?=\s){_ARGUMENTS}{option}{_ARGUMENT}"
-        for match in re.finditer(pattern, text, re.A):
-            yield from _argument(text, match)
-
-
-def _argument(text: str, match: re.Match[str]) -> Iterator[Span]:
-    """The command says that this is a password, so a plain word counts too."""
-    start, end = match.span("value")
-    if not re.search(_NOT_AN_ARGUMENT, text[start:end].rstrip(".,;*")):
-        yield from _unless_placeholder(text, start, end, "password")
-
-
-def _if_secret(
-    text: str, start: int, end: int, kind: str, *, is_distant: bool = False
-) -> Iterator[Span]:
-    value = text[start:end].rstrip(".,;*")
-    if kind == "password":
-        # Unlike the next word of a sentence, a password has a digit or a symbol, or is very long.
-        plausible = len(value) >= 6 and bool(
-            re.search(r"\d|[!@#$%^&+]", value) or re.fullmatch(_PASSPHRASE, value)
-        )
-    else:
-        plausible = (
-            len(value) >= 16
-            and looks_random(value)
-            and not (is_distant and not re.search(r"\d", value))
-        )
-    if plausible and not (is_distant and re.search(_NAMES_SOMETHING_ELSE, value)):
-        yield from _unless_placeholder(text, start, end, kind)
-
-
-def _unless_placeholder(text: str, start: int, end: int, kind: str) -> Iterator[Span]:
-    value = text[start:end].rstrip(".,;*")
-    if value and not re.search(_PLACEHOLDER, value):
-        yield start, start + len(value), kind
+def _in_account(text: str, lowered: str, start: int, end: int) -> Iterator[Span]:
+    """What follows "Credentials" more often says where they are kept, so it must look like them."""
+    end = min(end, start + 300)
+    match = re.compile(_ACCOUNT).match(lowered, start, end)
+    if match and not re.match(_STORE_OR_NAME, lowered[match.start("user") : end]):
+        yield from if_secret(text, *match.span("value"), "password", is_distant=True)
+        return
+    word = re.fullmatch(r"[\s*`]*+(?:[\w.@-]+/)?([^\s*`]+)[\s*`]*", text[start:end])
+    if word and re.fullmatch(_UNMISTAKABLE, word[1]):
+        yield from unless_placeholder(text, *(start + at for at in word.span(1)), "password")
 
 
 def _label(text: str) -> re.Match[str] | None:
