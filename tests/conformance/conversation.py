@@ -21,11 +21,12 @@ class Conversation:
         self.environment = self.driver.environment()
         self._sandbox = Sandbox(world.home.parent, world.home)
         self._started = False
+        self._memark = MEMARK
         self.driver.configure()
 
     def memark(self, *arguments, expect=0):
         """Run the command in the sandbox, where the host will look for what it installs."""
-        done = self._sandbox.run([*MEMARK, *arguments], self.driver.cwd, self.environment)
+        done = self._sandbox.run([*self._memark, *arguments], self.driver.cwd, self.environment)
         assert done.returncode == expect, done.stdout + done.stderr
         return done.stdout
 
@@ -58,6 +59,12 @@ class Conversation:
     def remove_memark(self):
         """From now on the installed hooks and server fail, as after `pip uninstall`."""
         self._sandbox.hidden.append(ROOT / "server")
+
+    def use_install(self, folder, program):
+        """Replace the checkout's Memark with `program`, which is installed in `folder`."""
+        self.remove_memark()
+        self._sandbox.installs = (folder,)
+        self._memark = [program]
 
     def start_over(self):
         """Make the next prompt the first of a new conversation."""

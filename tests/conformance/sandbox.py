@@ -53,6 +53,8 @@ class Sandbox:
         self.folder, self.home = folder, home
         self.hidden = []
         """Folders that appear empty."""
+        self.installs = ()
+        """Folders that a test has installed Memark into. They are read-only too."""
         host_cache().mkdir(exist_ok=True)
         self._own = folder / "sandbox"
         self._own.mkdir(exist_ok=True)
@@ -89,7 +91,7 @@ class Sandbox:
             "/tmp",
             "--tmpfs",
             "/var/tmp",
-            *_read_only_mounts(),
+            *_read_only_mounts(self.installs),
         ]
         for name in ("passwd", "group", "hosts"):
             arguments += ["--ro-bind", self._own / name, f"/etc/{name}"]
@@ -112,10 +114,12 @@ class Sandbox:
 
 
 @cache
-def _read_only_mounts():
+def _read_only_mounts(installs):
     imports = (Path(entry) for entry in sys.path if entry.endswith("site-packages"))
     wanted = [*map(Path, _SYSTEM), Path(sys.prefix), *imports, ROOT / "server", SUITE, packages()]
-    for program in (Path(sys.executable), node()):
+    wanted += installs
+    pythons = [python for folder in installs for python in folder.glob("**/bin/python")]
+    for program in (Path(sys.executable), *pythons, node()):
         wanted += [*_link_chain(program), program.resolve().parents[1] / "lib"]
     mounted = []
     for path in wanted:
