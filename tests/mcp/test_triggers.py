@@ -68,3 +68,13 @@ async def test_an_empty_body_empties_the_text_unless_it_comes_with_triggers(worl
         cleared = await agent.propose("revise", id="global", body="")
     after = [world.op("proposals.diff", id=id)["after"] for id in (emptied, kept, cleared)]
     assert ["Run make." in text for text in after] == [False, True, False]
+
+
+async def test_an_absolute_path_in_the_project_is_stored_from_its_root(world):
+    world.write("MEMORY.md", record(1, "## Generated\n\nRun make."))
+    paths = [f"{world.project}/gen/api.ts"]
+    async with running_agent(world) as agent:
+        added = await agent.propose("write", title="The API", body="It is frozen.", paths=paths)
+        revised = await agent.propose("revise", id=mem(1), paths=paths)
+    for proposal in (added, revised):
+        assert world.op("show", id=proposal)["when"]["paths"] == ["gen/api.ts"]

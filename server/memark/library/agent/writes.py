@@ -20,6 +20,7 @@ from memark.library.lookup import editable, meta_of
 from memark.library.memories import daily_logs
 from memark.library.memories.citing import cited, with_cites
 from memark.library.memories.daily_logs import Author, Written
+from memark.library.memories.path_triggers import from_root
 from memark.library.views import proposal_kind
 from memark.messages import MemarkError, tr
 from memark.search import duplicates
@@ -99,6 +100,7 @@ def write(
     key = project.key if project and scope != "global" else None
     if key is None:
         daily_logs.require_global_allowed(library, conversation.author)
+    triggers = from_root(library, triggers, Home(key))
     with library.change(tr("propose a memory"), undoable=False) as change:
         if known := _duplicate_reason(library, title, body, key):
             raise MemarkError("duplicate", known)
@@ -146,6 +148,7 @@ def revise(
             if title or level:
                 body = compose(title or redacted.for_model(entry).title, body, level or 2)
             text = checked(redaction.from_model(body))
+        triggers = from_root(library, triggers, target.home, target.meta.when.paths)
         triggers = TriggerChanges.between(target.meta, triggers.checked(target.meta))
         meta = _with_expiry(change, _meta(change, conversation, tags, reason=reason), expires)
         new_expiry = expires is not None and meta.expires != target.meta.expires

@@ -14,6 +14,7 @@ from memark.library.library import Library
 from memark.library.lifecycle import overrides
 from memark.library.lookup import find, find_in_effect
 from memark.library.memories.citing import with_citations
+from memark.library.memories.path_triggers import from_root
 from memark.library.preview import Placed, placed, require_ids, staged
 from memark.messages import MemarkError, tr
 from memark.search.duplicates import duplicate_of
@@ -79,11 +80,13 @@ def add(
     library.require_anchors()
     text = compose(title, body)
     meta = _with_fields(Meta(), tags, pinned, enabled, strength)
-    meta = TriggerChanges(paths, commands, errors, guard).checked(meta)
+    triggers = TriggerChanges(paths, commands, errors, guard)
     with library.change(tr("add a memory")) as change:
         to = destination(library, change, folder, "project" if project else None, project_key)
         meta = evolve(with_expiry(meta, expires, change.now), created=dates.timestamp(change.now))
-        memory = Memory(new_id(), "", meta, to.home_for(Home())).with_text(text)
+        home = to.home_for(Home())
+        meta = from_root(library, triggers, home).checked(meta)
+        memory = Memory(new_id(), "", meta, home).with_text(text)
         memory = change.put(with_citations(library, memory, cites))
         warnings = list(_warnings(change.index, memory, change.now))
     return AddedWithWarnings(memory.id, warnings)
@@ -138,7 +141,7 @@ def edit(
         if version is not None:
             require_seen(change, before, [version])
         after = _edited(before, tags, pinned, enabled, strength)
-        after = _with_triggers(after, TriggerChanges(paths, commands, errors, guard))
+        after = _with_triggers(library, after, TriggerChanges(paths, commands, errors, guard))
         after = _with_expiry(after, expires, change.now)
         written = _rewritten(before, title, body) if text is None else _checked_text(before, text)
         if written != before.text:
@@ -219,7 +222,7 @@ def batch(
                 both = [*(before.meta.tags if tags is None else tags), *add_tags]
                 wanted = [tag for tag in both if tag_name(tag) not in unwanted]
             after = rehomed(change, _edited(before, wanted, pinned, enabled, strength), to)
-            after = _with_triggers(after, TriggerChanges(paths, commands, errors, guard))
+            after = _with_triggers(library, after, TriggerChanges(paths, commands, errors, guard))
             after = _with_expiry(after, expires, change.now)
             after = with_citations(library, after, cites)
             if _differs(before, after):
@@ -298,7 +301,8 @@ def _edited(
     )
 
 
-def _with_triggers(memory: Memory, changes: TriggerChanges) -> Memory:
+def _with_triggers(library: Library, memory: Memory, changes: TriggerChanges) -> Memory:
+    changes = from_root(library, changes, memory.home, memory.meta.when.paths)
     changed = evolve(memory, meta=changes.checked(memory.meta))
     return overrides.marked(changed, **dict.fromkeys(changes.given, True))
 

@@ -61,6 +61,10 @@ def invalid_message(pattern: str, cause: str) -> str:
     return tr('The trigger "{pattern}" is not valid.', pattern=shown) + " " + cause
 
 
+def leads_outside() -> str:
+    return tr("A path starts at the root of the project, and cannot lead out of it.")
+
+
 def list_problem(kind: TriggerKind, patterns: tuple[str, ...]) -> str | None:
     """What is wrong with the patterns of one kind taken together."""
     if len(patterns) > MAX_PATTERNS:
@@ -84,7 +88,7 @@ def _path_problem(pattern: str) -> str | None:
     pattern = pattern.removeprefix("!")
     tokens = globs.TOKEN.findall(pattern)
     if re.match(r"~[/\\]|[A-Za-z]:[/\\]|\$HOME\b", pattern) or ".." in pattern.split("/"):
-        return tr("A path starts at the root of the project, and cannot lead out of it.")
+        return leads_outside()
     if re.search(r"\\(?:\w|\*\*|$)", pattern):
         return tr("Separate folders with /, also on Windows.")
     if "[" in tokens or tokens.count("{") != tokens.count("}"):
