@@ -44,3 +44,14 @@ def test_a_model_is_not_told_the_candidates(world):
     with pytest.raises(MemarkError) as caught:
         reads.visible(world.library, "mem_00")
     assert "Ports" not in caught.value.message
+
+
+def test_part_of_a_title_names_no_memory_and_lists_those_that_have_it(world):
+    added = world.op("add", title="Never Force-Push", project=True)["id"]
+    world.op("add", title="Pushing", body="Do not force-push.")
+    error = world.refusal("trash", ids=["force-push"], apply=True)
+    assert error.code == "unknown-id"
+    assert error.message.splitlines()[1:] == [
+        "These titles contain it:",
+        f"  {added}  Never Force-Push (project shop)",
+    ]

@@ -165,6 +165,11 @@ def titled(title: str) -> Filter:
     return Filter("casefold(title) = ?", (title.casefold(),))
 
 
+def title_containing(text: str) -> Filter:
+    """Records whose title holds `text`, in any letter case."""
+    return Filter("instr(casefold(title), ?)", (text.casefold(),))
+
+
 def in_paths(paths: Iterable[str]) -> Filter:
     return _listed("path", paths)
 

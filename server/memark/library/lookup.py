@@ -1,5 +1,7 @@
 """Finding a memory by its id or title, and turning an index entry into a `Memory` that can be changed."""
 
+from collections.abc import Callable, Iterator
+
 from attrs import evolve
 
 from memark.index import filters
@@ -7,6 +9,7 @@ from memark.index.connection import Index
 from memark.index.entry import Entry
 from memark.index.filters import Filter
 from memark.messages import MemarkError, tr
+from memark.store import projects
 from memark.text.memory import Memory
 from memark.text.meta import Meta, read_line
 
@@ -31,13 +34,16 @@ def find(index: Index, memory_id: str, where: Filter | None = None) -> Entry:
         for entry in index.select(filters.with_id_prefix(prefix) & among, limit=_SHOWN_CANDIDATES)
     ]
     by_title = where is None and not is_id
-    titled = _titled(index, memory_id, among) if by_title else []
+    titled = _titled(index, filters.titled, memory_id, among) if by_title else []
     found = list({entry.key: entry for entry in (*titled, *found)}.values())
     own = {entry.id for entry in found if not entry.team}
     found = [entry for entry in found if not (entry.team and entry.id in own)]
     name = memory_id[:80]
     if not found and by_title:
-        raise MemarkError("unknown-id", tr("No memory has the id or the title {id}.", id=name))
+        lines = [tr("No memory has the id or the title {id}.", id=name)]
+        if similar := _titled(index, filters.title_containing, memory_id, among):
+            lines += [tr("These titles contain it:"), *_candidates(index, similar)]
+        raise MemarkError("unknown-id", "\n".join(lines))
     if not found:
         raise MemarkError("unknown-id", tr("No memory has the id {id}.", id=name))
     if len(found) > 1:
@@ -46,23 +52,25 @@ def find(index: Index, memory_id: str, where: Filter | None = None) -> Entry:
             if titled
             else tr("Several ids start with {id}. Give a longer prefix.", id=name)
         )
-        candidates = () if where else map(_candidate, found[:_SHOWN_CANDIDATES])
+        candidates = () if where else _candidates(index, found[:_SHOWN_CANDIDATES])
         raise MemarkError("ambiguous-id", "\n".join([problem, *candidates]))
     return found[0]
 
 
-def _titled(index: Index, title: str, among: Filter) -> list[Entry]:
-    """The memories with this title. Those in the trash count only if there is no other."""
-    named = filters.titled(" ".join(title.split())) & among
+def _titled(index: Index, fits: Callable[[str], Filter], title: str, among: Filter) -> list[Entry]:
+    """The memories whose title fits. Those in the trash count only if there is no other."""
+    named = fits(" ".join(title.split())) & among
     kept = index.select(named & ~filters.having(shelf="trash"), limit=_SHOWN_CANDIDATES)
     return kept or index.select(named, limit=_SHOWN_CANDIDATES)
 
 
-def _candidate(entry: Entry) -> str:
+def _candidates(index: Index, entries: list[Entry]) -> Iterator[str]:
     shelves = {"inbox": tr("in the inbox"), "archive": tr("archived"), "trash": tr("in the trash")}
-    scope = tr("project {name}", name=entry.project) if entry.project else tr("global")
-    place = ", ".join(filter(None, (scope, shelves.get(entry.shelf or ""))))
-    return f"  {entry.id}  {entry.title[:80]} ({place})"
+    for entry in entries:
+        name = entry.project and projects.describe(index.layout, entry.project).name
+        scope = tr("project {name}", name=name) if name else tr("global")
+        place = ", ".join(filter(None, (scope, shelves.get(entry.shelf or ""))))
+        yield f"  {entry.id}  {entry.title[:80]} ({place})"
 
 
 def find_in_effect(index: Index, memory_id: str) -> Entry:
