@@ -35,3 +35,9 @@ def test_the_diff_of_a_long_text_leads_from_the_old_to_the_new(seed):
 
 def test_line_ends_and_a_bom_are_no_change():
     assert unified("\ufeffa\r\nb", "a\nb", "a.md") == ""
+
+
+def test_a_new_or_deleted_file_shows_exactly_its_lines():
+    text = "## One\n\nTwo\n"
+    assert unified("", text, "a").split("\n")[2:] == ["@@ -0,0 +1,3 @@", "+## One", "+", "+Two"]
+    assert unified(text, "", "a").split("\n")[2:] == ["@@ -1,3 +0,0 @@", "-## One", "-", "-Two"]

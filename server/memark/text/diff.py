@@ -19,6 +19,8 @@ def unified(before: str, after: str, name: str) -> str:
     old, new = (
         text.removeprefix("\ufeff").replace("\r\n", "\n").split("\n") for text in (before, after)
     )
+    if not (before and after):  # a file is created or deleted, so its last line end is no change
+        old, new = (side if side[-1] else side[:-1] for side in (old, new))
     lines = []
     for (old_start, new_start), (old_end, new_end) in pairwise(_chunk_boundaries(old, new)):
         diff = difflib.unified_diff(old[old_start:old_end], new[new_start:new_end], lineterm="")
