@@ -97,6 +97,8 @@ def test_import_takes_all_that_is_found_or_several_paths(world, repository):
         ("add Title --folder ", [r"My\ \$work"]),
         ("connect cl", ["claude-code"]),
         ("tags ren", ["rename"]),
+        ("config set langu", ["language"]),
+        ("config set language z", ["zh"]),
     ],
 )
 def test_the_shell_completes(world, monkeypatch, line, offered):
@@ -106,6 +108,12 @@ def test_the_shell_completes(world, monkeypatch, line, offered):
     press_tab(monkeypatch, line)
     answer = BashComplete(command_line(), {}, "memark", "_MEMARK_COMPLETE").complete()
     assert answer.splitlines() == [f"plain,{word}" for word in offered]
+
+
+@pytest.mark.parametrize("line", ["add A --path", "set A --cite", "inject --path", "export -o"])
+def test_the_shell_is_left_to_complete_the_names_of_files(world, monkeypatch, line):
+    press_tab(monkeypatch, f"{line} sr")
+    assert BashComplete(command_line(), {}, "memark", "_MEMARK_COMPLETE").complete() == "file,sr"
 
 
 def test_a_whole_commands_name_may_still_be_the_start_of_another(world, monkeypatch):

@@ -1,4 +1,4 @@
-"""What the shell offers for ids, tags and folders. Click itself completes options and hosts."""
+"""What the shell offers for ids, tags, folders and settings. Click itself completes options and hosts."""
 
 import os
 import re
@@ -39,6 +39,15 @@ def folders(_context: click.Context, _parameter: click.Parameter, typed: str) ->
     return _names(_rows("folders.list", "folders"), typed)
 
 
+def settings(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    return [row["key"] for row in _rows("config.get", "settings") if row["key"].startswith(typed)]
+
+
+def setting_values(context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    rows = _rows("config.get", "settings", key=context.params["key"])
+    return [value for row in rows for value in row["choices"] if value.startswith(typed)]
+
+
 def _names(rows: list[Json], typed: str) -> list[str]:
     names = [styled(row["name"]) for row in rows if row["name"].startswith(typed)]
     if os.environ.get("_MEMARK_COMPLETE") == "bash_complete":  # zsh and fish quote by themselves
@@ -46,7 +55,7 @@ def _names(rows: list[Json], typed: str) -> list[str]:
     return names
 
 
-def _rows(operation: str, key: str, **arguments: object) -> list[Any]:
+def _rows(operation: str, key: str, /, **arguments: object) -> list[Any]:
     """An error would be printed in the middle of the user's line, so nothing is offered instead."""
     try:
         return list(Console(as_json=True).call(operation, **arguments)[key])

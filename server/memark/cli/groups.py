@@ -82,8 +82,23 @@ class Listing(click.Group):
         return super().parse_args(ctx, args)
 
 
+class _Text(click.types.StringParamType):
+    """Text for which the shell completes file names, as it does before Memark's completion is on."""
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[Any]:
+        return click.Path().shell_complete(ctx, param, incomplete)
+
+
 class Command(click.Command):
     """Treats text that cannot be an option, such as -1 or "--force is banned", as an argument."""
+
+    def __init__(self, *given: Any, **named: Any) -> None:
+        super().__init__(*given, **named)
+        for parameter in self.params:
+            if parameter.type is click.STRING:
+                parameter.type = _Text()
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:

@@ -4,6 +4,7 @@ import json
 
 import click
 
+from memark.cli import completion
 from memark.cli.console import Console, Json, command, local_time, say, styled
 from memark.cli.groups import Listing
 from memark.cli.options import yes_option
@@ -31,7 +32,7 @@ def list_settings(console: Console) -> None:
 
 
 @command("get", config)
-@click.argument("key")
+@click.argument("key", shell_complete=completion.settings)
 def get_setting(console: Console, key: str) -> None:
     """Print the value of a setting."""
     state = console.call("config.get", key=key)
@@ -39,15 +40,15 @@ def get_setting(console: Console, key: str) -> None:
 
 
 @command("set", config)
-@click.argument("key")
-@click.argument("value")
+@click.argument("key", shell_complete=completion.settings)
+@click.argument("value", shell_complete=completion.setting_values)
 def set_setting(console: Console, key: str, value: str) -> None:
     """Change a setting. A list is written as JSON."""
     _save(console, key, value)
 
 
 @command("unset", config)
-@click.argument("key")
+@click.argument("key", shell_complete=completion.settings)
 def unset_setting(console: Console, key: str) -> None:
     """Reset a setting to its default."""
     _save(console, key, None)
