@@ -69,3 +69,9 @@ def test_status_names_the_next_command_until_nothing_is_left(world):
     said = world.run("status").stdout
     assert "Claude Code: a session here gets 1 memory." in said and "Sync is off." in said
     assert "1 more arrives when its trigger fires." in said
+
+
+def test_status_does_not_lead_back_to_setup_when_there_is_no_agent_to_connect(world):
+    (world.home / ".claude").rename(world.home / "old")
+    world.op("import", paths=[str(world.home / "old/CLAUDE.md")], apply=True)
+    assert world.op("status")["next"] == "memark review"

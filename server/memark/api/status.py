@@ -53,7 +53,7 @@ def status(library: Library) -> LibraryStatus:
         "memark check": summary.conflicted,
         "memark missing": counts.missing,
         "memark sync now": sync.status in ("error", "never"),
-        "memark setup": not connected,
+        "memark setup": unconnected and not connected,
         "memark review": counts.inbox,
         "memark review --stale": stale,
         "memark team trust": summary.team == "untrusted",

@@ -56,10 +56,12 @@ class Console:
         *,
         yes: bool,
         needed: bool = True,
+        closing: Callable[[Json], str | None] = lambda _: None,
     ) -> Json:
         """Show a plan, and apply it if the user agrees. Without a terminal, it is a dry run.
 
-        `describe` is called for the plan, and again for the result, whose `applied` is true.
+        `describe` is called once: with `yes` for the result, whose `applied` is true, and otherwise
+        for the plan. `closing` gives the last line after a change, such as what to do next.
         """
         if yes:
             result = apply()
@@ -68,11 +70,13 @@ class Console:
             if not click.confirm(tr("Go ahead?"), err=True):
                 return preview
             result = apply()
-            say(tr("Done."), fg="green")
+            say(closing(result) or tr("Done."), fg="green")
             return result
         else:
             result = preview
         self.show(result, describe)
+        if yes and not self.as_json and (last := closing(result)):
+            say(last, fg="green")
         if needed and not yes and not self.as_json:
             say(tr("This was a dry run. Add --yes to apply it."), dim=True)
         return result
@@ -85,6 +89,7 @@ class Console:
         /,
         *,
         yes: bool,
+        closing: Callable[[Json], str | None] = lambda _: None,
         **arguments: object,
     ) -> None:
         """Call `confirm` for an operation that takes `apply`.
@@ -93,7 +98,8 @@ class Console:
         """
         preview = {} if yes else self.call(operation, **arguments)
         apply = functools.partial(self.call, operation, **arguments, apply=True)
-        self.confirm(preview, describe, apply, yes=yes, needed=yes or bool(needed(preview)))
+        is_needed = yes or bool(needed(preview))
+        self.confirm(preview, describe, apply, yes=yes, needed=is_needed, closing=closing)
 
     def warn_of_unread_files(self) -> None:
         """Name the files whose memories may be missing from what was just shown."""

@@ -6,7 +6,7 @@ import click
 
 from memark.api import maintenance
 from memark.cli import completion
-from memark.cli.console import Console, Json, command, say, short_id, styled
+from memark.cli.console import Console, Json, command, say, short_id, short_path, styled
 from memark.cli.editor import edited
 from memark.cli.options import destination_options, ids_argument, trigger_options, yes_option
 from memark.cli.render import (
@@ -248,6 +248,7 @@ def edit(
             lambda: console.call("edit", **fields),
             yes=yes,
             needed=preview["changed"],
+            closing=lambda saved: _to_commit(console, [saved["id"]] if saved["changed"] else []),
         )
 
     if title is not None or body is not None or tags:
@@ -295,6 +296,17 @@ def set_fields(
     result = console.call("batch", **fields, addTags=add_tags, removeTags=remove_tags)
     changed = trn("Changed {count} memory.", "Changed {count} memories.", result["count"])
     console.show(result, lambda _: say(changed))
+    if reminder := _to_commit(console, result["ids"]):
+        say(reminder, fg="green")
+
+
+def _to_commit(console: Console, ids: list[str]) -> str | None:
+    """A change to a team memory is a change to the repository, which the user may not expect."""
+    if not (ids and console.on_screen):
+        return None
+    shared = console.call("list", ids=ids, team=True, limit=len(ids))["items"]
+    paths = ", ".join(short_path(item["path"]) for item in shared if not item["team"]["merged"])
+    return tr("Commit {paths} to change it for the team too.", paths=paths) if paths else None
 
 
 @command()

@@ -39,6 +39,8 @@ def setup(console: Console, yes: bool) -> None:
     if result["untrustedTeam"] and console.interactive and not yes:
         say("\n" + tr("This repository has team memory:"), bold=True)
         offer_trust(console, None, yes=False)
+    if result["connection"]["hosts"] and console.on_screen:
+        say(tr("Testing the connections…"), dim=True)
     examined = console.call("doctor") if result["connection"]["hosts"] else None
     result = {**result, "doctor": examined, "status": console.call("status")}
     console.show(result, _say_outcome)

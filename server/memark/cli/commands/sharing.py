@@ -29,23 +29,21 @@ def share(console: Console, ids: tuple[str, ...], accept: bool, take_back: bool,
         _say_changes(result)
         if not result["count"]:
             say(tr("Everything is already shared as it is now."))
-        elif result["applied"]:
-            memories = count_memories(result["count"])
-            say(
-                tr(
-                    "Took back {memories}. If it was committed, commit the removal.",
-                    memories=memories,
-                )
-                if take_back
-                else tr(
-                    "Shared {memories}. Commit .memark, and open a pull request.", memories=memories
-                )
+
+    def closing(result: Json) -> str | None:
+        if not result["count"]:
+            return None
+        memories = count_memories(result["count"])
+        if take_back:
+            return tr(
+                "Took back {memories}. If it was committed, commit the removal.", memories=memories
             )
+        return tr("Shared {memories}. Commit .memark, and open a pull request.", memories=memories)
 
     if take_back:
         if accept:
             raise click.UsageError(tr("Give either --accept or --take-back."))
-        console.propose("share.takeBack", describe, yes=yes, ids=ids)
+        console.propose("share.takeBack", describe, yes=yes, closing=closing, ids=ids)
         return
     plan = console.call("share", ids=ids, accept=accept)
     console.confirm(
@@ -56,6 +54,7 @@ def share(console: Console, ids: tuple[str, ...], accept: bool, take_back: bool,
         ),
         yes=yes,
         needed=plan["count"] > 0,
+        closing=closing,
     )
 
 

@@ -86,6 +86,7 @@ def import_memories(
         partial(run, apply=True, plan=preview.get("plan")),
         yes=yes,
         needed=bool(preview.get("added") or preview.get("revised")),
+        closing=_point_to_review,
     )
 
 
@@ -222,11 +223,13 @@ def _say_import(result: Json) -> None:
         say(f"  {count} {reasons[reason]}", dim=True)
     for warning in result["warnings"]:
         say(warning, fg="yellow")
+
+
+def _point_to_review(result: Json) -> str | None:
     pending = result["revised"] or any(
         place["shelf"] == "inbox" for place in result["destinations"]
     )
-    if result["applied"] and pending:
-        say(tr("To accept or reject them, run: memark review"), dim=True)
+    return tr("To accept or reject them, run: memark review") if pending else None
 
 
 COMMANDS = (

@@ -127,17 +127,18 @@ def migrate(console: Console, paths: tuple[str, ...], split: bool, yes: bool) ->
             say(tr("No memory file was found there. To migrate other Markdown, name the file."))
         elif not result["anchors"]:
             say(tr("Every block already has an anchor."))
-        elif result["applied"]:
-            say(
-                trn(
-                    "Added {count} anchor. The backup is in {path}.",
-                    "Added {count} anchors. The backup is in {path}.",
-                    result["anchors"],
-                    path=result["backup"],
-                )
-            )
-        else:
+        elif not result["applied"]:
             say(trn("This adds {count} anchor.", "This adds {count} anchors.", result["anchors"]))
+
+    def closing(result: Json) -> str | None:
+        if not result["anchors"]:
+            return None
+        return trn(
+            "Added {count} anchor. The backup is in {path}.",
+            "Added {count} anchors. The backup is in {path}.",
+            result["anchors"],
+            path=result["backup"],
+        )
 
     plan = console.call("migrate", paths=paths, split=split)
     plan_ids = [file["planId"] for file in plan["files"]]
@@ -147,6 +148,7 @@ def migrate(console: Console, paths: tuple[str, ...], split: bool, yes: bool) ->
         lambda: console.call("migrate", paths=paths, split=split, apply=True, planIds=plan_ids),
         yes=yes,
         needed=plan["anchors"] > 0,
+        closing=closing,
     )
 
 
