@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from memark.text.edits import anchor_edits, apply_edits, rewrite
 from memark.text.front_matter import body_start
 from memark.text.ids import MEMORY_ID, new_id
-from memark.text.parser import MAX_FILE_BYTES, parse
+from memark.text.parser import MAX_FILE_BYTES, parse, parse_edited
 from tests.support.world import anchor, mem, record
 
 LINES = ["# Title", "## 标题 🙂", "Setext", "===", "---", "", "  ", "text é", "- item", "  # in a list", "> # quoted", "```", "~~~", "    # code", "<div>", "a\u2028b", "a\rb", "\f"]  # fmt: skip
@@ -160,3 +160,36 @@ def test_rewriting_some_records_leaves_the_text_of_the_others(data, choose):
 def test_new_text_takes_the_line_ends_of_its_file():
     data = rewrite(parse(b"# Old\r\ntext"), {mem(1): "## New\n\nbody"})
     assert data == f"# Old\r\ntext\r\n\r\n{anchor(1)}\r\n## New\r\n\r\nbody\r\n".encode()
+
+
+EDITS = [*LINES, *NOISE, anchor(9), "<<<<<<< ours", ">>>>>>> theirs", "\0"]
+
+
+@settings(max_examples=400)
+@given(st.lists(files(LINES + NOISE[2:]), min_size=1, max_size=5), st.data())
+def test_parsing_around_an_edit_gives_what_parsing_everything_does(parts, data):
+    old = parts[0] + b"".join(
+        f"\n{anchor(number)}\n".encode() + part[:40] + b"text\n"
+        for number, part in enumerate(parts)
+    )
+    start = data.draw(st.integers(0, len(old)))
+    end = start + data.draw(st.sampled_from([0, 1, 2, 20, 60, 200]))
+    pieces = data.draw(st.lists(st.sampled_from([*EDITS, "\n", "\n", "\r\n"]), max_size=5))
+    new = old[:start] + "".join(pieces).encode() + old[end:]
+    assert parse_edited(parse(old), new) in (None, parse(new))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Body 500\n", "Body\n\n500 <!-- memory: \n"),
+        ("Body 999\n", f"Body 999\n\n{record(1000, '## Appended')}"),
+        (record(500, "## Title\n\nBody 500"), ""),
+        (anchor(500), anchor(500)[:-1]),
+    ],
+)
+def test_an_edit_of_a_large_file_is_parsed_where_it_happened(old, new):
+    before = "".join(record(number, f"## Title\n\nBody {number}") for number in range(1000))
+    after = before.replace(old, new).encode()
+    assert after != before.encode()
+    assert parse_edited(parse(before.encode()), after) == parse(after, single=True) == parse(after)

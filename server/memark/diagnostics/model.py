@@ -117,3 +117,6 @@ class Rule:
     """Checks the whole library and stores the results, for the hook, which cannot wait for Git."""
     blocks_team: bool = False
     """Makes what `check` reports an error in a team file, so that it fails a pull request."""
+    per_record: bool = False
+    """What `check` reports in a record depends on no other record. While the user types, it is then
+    given a document without the records that are known to pass."""

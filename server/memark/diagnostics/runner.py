@@ -1,6 +1,7 @@
 """Running every rule on a file, for an editor's diagnostics and for `memark check`."""
 
 import os
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from attrs import frozen
 
 from memark.diagnostics import per_memory
-from memark.diagnostics.model import MAX_COMPARED, Diagnostic, File, Rule, Severity
+from memark.diagnostics.model import MAX_COMPARED, Diagnostic, File, Severity
 from memark.diagnostics.registry import RULES
 from memark.diagnostics.repository import Repositories
 from memark.index import filters
@@ -17,14 +18,17 @@ from memark.library.files.served import Source
 from memark.library.library import Library
 from memark.store import team_folder
 from memark.text.ids import digest
-from memark.text.parser import Record, Status
+from memark.text.parser import Document, Record, Status
 from memark.text.records import title_span
 from memark.text.types import TEAM_FOLDER
 
 _MAX_COMPARED_CHARS = 100_000
+_SPARE_DIGESTS = 100
 
 _RecordKey = tuple[str | None, str]
 """A record's id and digest."""
+Passed = set[str]
+"""The digests of the records of one file in which no `per_record` rule found anything."""
 
 
 @frozen
@@ -154,33 +158,78 @@ def sources_to_check(library: Library, paths: Sequence[str]) -> Iterator[Source]
     return served.sources(library, paths)
 
 
-def diagnose(file: File, slow: SlowResults | None = None) -> list[Diagnostic]:
-    """A file's diagnostics, in the order of its text. Without `slow`, only the quick checks run."""
+def diagnose(
+    file: File, slow: SlowResults | None = None, passed: Passed | None = None
+) -> list[Diagnostic]:
+    """A file's diagnostics, in the order of its text. Without `slow`, only the quick checks run.
+
+    A caller that checks one file again and again gives the same `passed` each time.
+    """
     found: list[Diagnostic] = []
+    doubtful = _without_passed(file, passed) if passed else file
+    titled = _on_titles(file, slow) if slow and slow.on_titles else {}
+    failing: list[int] = []
     for rule in RULES:
         if rule.check:
-            is_error = rule.blocks_team and file.source.team
-            found += (
-                one._replace(severity="error") if is_error else one for one in rule.check(file)
-            )
+            reported = list(rule.check(doubtful if rule.per_record else file))
+            if rule.blocks_team and file.source.team:
+                reported = [one._replace(severity="error") for one in reported]
+            found += reported
+            failing += (one.start for one in reported if rule.per_record)
         if slow and rule.slow_check and rule.code in slow.gathered:
             found += rule.slow_check.report(file, slow.gathered[rule.code])
-        if slow and slow.on_titles and not (rule.check or rule.slow_check):
-            found += _on_titles(file, rule, slow)
+        found += titled.get(rule.code, ())
+    if passed is not None:
+        _note_passed(doubtful.document, failing, passed)
     return sorted(found, key=lambda diagnostic: diagnostic.start)
 
 
-def _on_titles(file: File, rule: Rule, slow: SlowResults) -> Iterator[Diagnostic]:
-    """A hint such as `over-budget` can apply to most of a large file, so it is shown only once."""
-    document, hinted = file.document, False
+def _without_passed(file: File, passed: Passed) -> File:
+    """The first record always stays, since a document with problems and no records is unreadable."""
+    document = file.document
+    if "duplicate-anchor" in document.codes:  # some rules look only at an id's first record
+        return file
+    if len(passed) > 2 * len(document.records) + _SPARE_DIGESTS:
+        passed.intersection_update(record.digest for record in document.records)
+    others = (
+        record
+        for record in document.records[1:]
+        if record.digest not in passed or not _is_ordinary(record)
+    )
+    document = document._replace(records=(*document.records[:1], *others))
+    return file._replace(source=file.source._replace(document=document))
+
+
+def _note_passed(document: Document, failing: list[int], passed: Passed) -> None:
+    if "duplicate-anchor" not in document.codes:
+        failing = [*sorted(failing), len(document.data) + 1]
+        passed.update(
+            record.digest
+            for record in filter(_is_ordinary, document.records)
+            if failing[bisect_left(failing, record.start)] > record.end
+        )
+
+
+def _is_ordinary(record: Record) -> bool:
+    return record.id is not None and record.trusted_end == record.end
+
+
+def _on_titles(file: File, slow: SlowResults) -> dict[str, list[Diagnostic]]:
+    """By code. A hint such as `over-budget` can apply to most of a file, so it is shown only once."""
+    document, rules = file.document, {rule.code: rule for rule in RULES}
+    found: dict[str, list[Diagnostic]] = {}
+    hinted = set()
     for record in document.records:
         for diagnostic in slow.on_titles.get((record.id, record.digest), ()):
-            is_hint = diagnostic.severity == "hint"
-            if diagnostic.code == rule.code and not (is_hint and hinted):
-                hinted = hinted or is_hint
-                start, end = title_span(document, record)
-                fixes = partial(rule.memory_fixes, document, record, diagnostic)
-                yield diagnostic._replace(start=start, end=end, fixes=fixes)
+            if diagnostic.severity == "hint":
+                if diagnostic.code in hinted:
+                    continue
+                hinted.add(diagnostic.code)
+            start, end = title_span(document, record)
+            fixes = partial(rules[diagnostic.code].memory_fixes, document, record, diagnostic)
+            placed = diagnostic._replace(start=start, end=end, fixes=fixes)
+            found.setdefault(diagnostic.code, []).append(placed)
+    return found
 
 
 def _report(source: Source, diagnostics: list[Diagnostic]) -> FileReport:

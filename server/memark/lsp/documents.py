@@ -39,9 +39,9 @@ class Buffer:
         for change in changes:
             data = _encode(change.text)
             if isinstance(change, types.TextDocumentContentChangePartial):
-                start, end = buffer.offsets(change.range)
-                data = buffer.data[:start] + data + buffer.data[end:]
-            buffer = Buffer(data, self._encoding, version)
+                buffer = buffer._spliced(*buffer.offsets(change.range), data, version)
+            else:
+                buffer = Buffer(data, self._encoding, version)
         return buffer
 
     def position(self, offset: int) -> types.Position:
@@ -69,6 +69,17 @@ class Buffer:
 
     def text_edits(self, edits: Iterable[Edit]) -> list[types.TextEdit]:
         return [types.TextEdit(self.range(edit.start, edit.end), edit.text) for edit in edits]
+
+    def _spliced(self, start: int, end: int, text: bytes, version: int) -> "Buffer":
+        """Only the lines around the edit are split again. An edit can join a CR and an LF."""
+        new = Buffer(self.data[:start] + text + self.data[end:], self._encoding, version)
+        starts, growth = self._starts, len(new.data) - len(self.data)
+        first, after = max(bisect_right(starts, start) - 2, 0), bisect_right(starts, end)
+        if start <= end and after < len(starts):
+            lines = new.data[starts[first] : starts[after] + growth].splitlines(keepends=True)
+            edited = accumulate(map(len, lines[:-1]), initial=starts[first])
+            new._starts = [*starts[:first], *edited, *[at + growth for at in starts[after:]]]
+        return new
 
     def _line_end(self, line: int) -> int:
         return self._starts[line + 1] if line + 1 < len(self._starts) else len(self.data)

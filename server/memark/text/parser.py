@@ -1,8 +1,9 @@
 """The parser of memory files. It never fails: any bytes give records plus problems."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections import deque
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -28,6 +29,10 @@ _ANCHOR = re.compile(rb"<!-- memory:(mem_[0-9a-f]{32}) -->\r?(?:\n|\Z)")
 
 _ANCHOR_LENGTH = len("<!-- memory:mem_ -->") + 32
 
+_LARGE_BYTES, _SAME_FILE_BYTES = 16_000, 200
+_FAR_REACHING = frozenset(("duplicate-anchor", "orphan-anchor", "merge-conflict"))
+"""An anchor without text has no record, so a second use of its id would be overlooked."""
+
 Status = Literal["clean", "conflict", "oversized"]
 
 
@@ -51,6 +56,14 @@ class Record(NamedTuple):
     """The start of the untrusted tail, which follows a malformed anchor or a stray `meta` line,
     or is part of a Git conflict."""
 
+    def moved(self, size: int, lines: int) -> "Record":
+        """The same record, this many bytes and lines further down its file."""
+        memory_id, line, anchor_start, anchor_end, first, last, start, end, own_digest, cut = self
+        return Record(
+            memory_id, line + lines, anchor_start + size, anchor_end + size,
+            first + lines, last + lines, start + size, end + size, own_digest, cut + size,
+        )  # fmt: skip
+
 
 class Problem(NamedTuple):
     code: str
@@ -58,6 +71,9 @@ class Problem(NamedTuple):
     start: int
     end: int
     id: str | None = None
+
+    def moved(self, size: int, lines: int) -> "Problem":
+        return self._replace(line=self.line + lines, start=self.start + size, end=self.end + size)
 
 
 class _Anchor(NamedTuple):
@@ -82,6 +98,10 @@ class Document(NamedTuple):
         return "\r\n" if 2 * self.data.count(b"\r\n") > self.data.count(b"\n") else "\n"
 
     @property
+    def codes(self) -> set[str]:
+        return {problem.code for problem in self.problems}
+
+    @property
     def anchored(self) -> dict[str, Record]:
         return {record.id: record for record in reversed(self.records) if record.id}
 
@@ -99,11 +119,75 @@ class Document(NamedTuple):
         )
 
 
-@lru_cache(maxsize=4)  # a server often parses the same bytes for a write and then a check
+_recent: deque[Document] = deque(maxlen=4)
+"""The latest large files. A server parses nearly the same bytes for each keystroke and each write."""
+
+
 def parse(data: bytes, *, single: bool = False) -> Document:
     """Read a file. With `single`, as for a reflection, legacy text is one block."""
+    if single or len(data) < _LARGE_BYTES or _is_too_large(data):
+        return _parse(data, single=single)
+    start = data[:_SAME_FILE_BYTES]
+    earlier = [document for document in list(_recent) if document.data.startswith(start)]
+    if same := next((document for document in earlier if document.data == data), None):
+        return same
+    document = (earlier and parse_edited(earlier[0], data)) or _parse(data, single=False)
+    _recent.appendleft(document)
+    return document
+
+
+def parse_edited(old: Document, data: bytes) -> Document | None:
+    """Parse only the records from the last anchor before an edit to the first anchor after it.
+
+    Returns None where the edit could matter elsewhere: above the first anchor, or with Git's
+    conflict markers or a repeated id anywhere.
+    """
+    records, view = old.records, memoryview(old.data)
+    first = (
+        bisect_left(records, True, key=lambda at: not data.startswith(view[: at.anchor_end])) - 1
+    )
+    if first < 0 or records[first].id is None or old.codes & _FAR_REACHING:
+        return None
+    head, growth = records[first], len(data) - len(old.data)
+    # The line end before the next anchor must be unchanged too, and lie after the first anchor.
+    earliest = head.anchor_end - growth
+    last = bisect_left(
+        records,
+        True,
+        lo=first + 1,
+        key=lambda at: at.anchor_start > earliest and data.endswith(view[at.anchor_start - 1 :]),
+    )
+    start = head.anchor_start
+    end = records[last].anchor_start if last < len(records) else len(old.data)
+    edited = _parse(data[start : end + growth], single=False)
+    if not edited.records or edited.codes & _FAR_REACHING or merge_markers.find(data):
+        return None
+    lines = edited.data.count(b"\n") - old.data.count(b"\n", start, end)
+    new_records = (
+        *records[:first],
+        *(record.moved(start, head.anchor_line - 1) for record in edited.records),
+        *(record.moved(growth, lines) for record in records[last:]),
+    )
+    problems = (
+        *(problem for problem in old.problems if problem.start < start),
+        *(problem.moved(start, head.anchor_line - 1) for problem in edited.problems),
+        *(problem.moved(growth, lines) for problem in old.problems if problem.start >= end),
+    )
+    ids = [record.id for record in new_records if record.id]
+    return _document(data, new_records, problems) if len(set(ids)) == len(ids) else None
+
+
+def _is_too_large(data: bytes) -> bool:
+    could_have_too_many = len(data) > MAX_MARKERS * len(b"<!-- me")
+    return len(data) > MAX_FILE_BYTES or (
+        could_have_too_many and data.count(b"<!-- me") > MAX_MARKERS
+    )
+
+
+@lru_cache(maxsize=4)  # a server often parses the same bytes for a write and then a check
+def _parse(data: bytes, *, single: bool) -> Document:
     oversized = Document(data, "oversized", (), (Problem("oversized", 1, 0, 0),))
-    if len(data) > MAX_FILE_BYTES or data.count(b"<!-- me") > MAX_MARKERS:
+    if _is_too_large(data):
         return oversized
     try:
         data.decode()
@@ -128,8 +212,12 @@ def parse(data: bytes, *, single: bool = False) -> Document:
         if anchor.id in seen:
             problems.append(anchor.problem("duplicate-anchor"))
         seen.add(anchor.id)
-    conflict = any(problem.code != "stray-meta" for problem in problems)
     problems.sort(key=lambda problem: problem.start)
+    return _document(data, records, problems)
+
+
+def _document(data: bytes, records: Sequence[Record], problems: Sequence[Problem]) -> Document:
+    conflict = any(problem.code != "stray-meta" for problem in problems)
     return Document(data, "conflict" if conflict else "clean", tuple(records), tuple(problems))
 
 

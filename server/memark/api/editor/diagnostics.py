@@ -8,14 +8,20 @@ from memark.text.edits import Edit, anchor_edits
 from memark.text.ids import new_id
 
 Diagnostic = model.Diagnostic
+Passed = runner.Passed
 SlowResults = runner.SlowResults
 
 
 def diagnose(
-    library: Library, source: Source, slow: SlowResults | None, *, brief: bool = False
+    library: Library,
+    source: Source,
+    slow: SlowResults | None,
+    passed: Passed | None = None,
+    *,
+    brief: bool = False,
 ) -> list[Diagnostic]:
     """Run the quick rules, and add the latest results of the `slow` ones."""
-    return runner.diagnose(model.File(library, source, brief), slow)
+    return runner.diagnose(model.File(library, source, brief), slow, passed)
 
 
 def run_slow_checks(library: Library, source: Source) -> SlowResults:

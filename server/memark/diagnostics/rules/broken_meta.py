@@ -23,4 +23,4 @@ def _fixes(start: int, end: int) -> list[Fix]:
     return [Fix(tr("Remove the meta line"), [Edit(start, end, "")])]
 
 
-RULE = Rule("broken-meta", check)
+RULE = Rule("broken-meta", check, per_record=True)

@@ -74,4 +74,5 @@ RULE: Rule = Rule(
     check_memories=check_memories,
     dismissals=lambda _, entry: [] if entry.team else [RULE.code],
     blocks_team=True,
+    per_record=True,
 )

@@ -28,4 +28,4 @@ def _fixes(document: Document, offset: int) -> list[Fix]:
     return [Fix(tr("Make this heading its own memory"), [anchor])]
 
 
-RULE = Rule("joined-heading", check)
+RULE = Rule("joined-heading", check, per_record=True)

@@ -53,4 +53,4 @@ def _fixes(edit: Edit) -> list[Fix]:
     return [Fix(tr("Put a plain space after the #"), [edit])]
 
 
-RULE = Rule("misspelt-heading", check)
+RULE = Rule("misspelt-heading", check, per_record=True)

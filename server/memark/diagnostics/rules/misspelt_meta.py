@@ -33,4 +33,4 @@ def _fixes(edit: Edit) -> list[Fix]:
     return [Fix(tr("Correct the spelling"), [edit])]
 
 
-RULE = Rule("misspelt-meta", check, blocks_team=True)
+RULE = Rule("misspelt-meta", check, blocks_team=True, per_record=True)

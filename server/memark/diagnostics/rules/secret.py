@@ -87,5 +87,10 @@ def _dismissals(_library: Library, entry: Entry) -> list[str]:
 
 
 RULE = Rule(
-    "secret", check, check_memories=check_memories, dismissals=_dismissals, blocks_team=True
+    "secret",
+    check,
+    check_memories=check_memories,
+    dismissals=_dismissals,
+    blocks_team=True,
+    per_record=True,
 )

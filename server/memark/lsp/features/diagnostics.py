@@ -10,7 +10,7 @@ from lsprotocol import types
 from pygls import uris
 
 from memark.api.editor import files
-from memark.api.editor.diagnostics import Diagnostic, SlowResults, diagnose, run_slow_checks
+from memark.api.editor.diagnostics import Diagnostic, Passed, SlowResults, diagnose, run_slow_checks
 from memark.lsp.documents import Buffer
 from memark.lsp.state import OpenFile, Session
 from memark.messages import MemarkError
@@ -93,6 +93,8 @@ class _Publisher:
         """The URIs that have diagnostics now."""
         self._checked: dict[str, str] = {}
         """The digest that each library file had when it was last checked from the disk."""
+        self._passed: dict[str, Passed] = {}
+        """For each open file, the records that need not be checked on the next keystroke."""
         self._conflicted: set[str] = set()
         self._closed_outdated = False
         self._closed_task: asyncio.Task[None] | None = None
@@ -106,6 +108,7 @@ class _Publisher:
 
     async def opened(self, uri: str) -> None:
         """Wait briefly for the slow checks, so that the first diagnostics are usually complete."""
+        self._passed[uri] = set()
         if slow_checks := self.schedule_slow(uri):
             await asyncio.wait([slow_checks], timeout=_SLOW_CHECK_WAIT_SECONDS)
         if not (slow_checks and slow_checks.done() and uri in self._session.slow_results):
@@ -121,6 +124,7 @@ class _Publisher:
 
     def closed(self, uri: str) -> None:
         self._publish(uri, None)
+        self._passed.pop(uri, None)
         if (path := uris.to_fs_path(uri)) and self._checked:
             self._checked.pop(files.library_path(self._session.library, path) or path, None)
             self._schedule_closed()
@@ -225,7 +229,9 @@ class _Publisher:
     def _diagnose(self, file: OpenFile, *, brief: bool = False) -> list[types.Diagnostic]:
         session = self._session
         slow = session.slow_results.get(file.uri)
-        found = diagnose(session.library, file.source, slow, brief=brief)
+        found = diagnose(
+            session.library, file.source, slow, self._passed.get(file.uri), brief=brief
+        )
         if len(found) > MAX_PER_FILE:
             found.sort(key=lambda diagnostic: _SEVERITIES[diagnostic.severity].value)
         return [to_lsp(session, file, diagnostic) for diagnostic in found[:MAX_PER_FILE]]

@@ -19,4 +19,4 @@ def check(file: File) -> Iterator[Diagnostic]:
             yield Diagnostic(RULE.code, "warning", message, start, start + len('"cites"'))
 
 
-RULE = Rule("bad-citation", check, blocks_team=True)
+RULE = Rule("bad-citation", check, blocks_team=True, per_record=True)

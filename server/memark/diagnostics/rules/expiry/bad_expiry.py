@@ -55,4 +55,4 @@ def _fixes(document: Document, record: Record, meta: Meta) -> list[Fix]:
     return set_fields(document, record, title, expires=fixed.expires, extra=fixed.extra)
 
 
-RULE = Rule("bad-expiry", check, check_memories=check_memories)
+RULE = Rule("bad-expiry", check, check_memories=check_memories, per_record=True)

@@ -1,13 +1,14 @@
 """An id that stands twice in one file, in two live files of the library, or in two team files."""
 
 from collections.abc import Iterator, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from memark.diagnostics import parser_problems
 from memark.diagnostics.model import Diagnostic, File, Fix, Related, Rule, SlowCheck
 from memark.diagnostics.repository import Repositories
 from memark.index import filters
+from memark.index.connection import Index
 from memark.messages import tr
 from memark.store.team_folder import Location
 from memark.text.edits import Edit
@@ -29,7 +30,7 @@ def check(file: File) -> Iterator[Diagnostic]:
 
 def _in_this_file(file: File) -> Iterator[Diagnostic]:
     document = file.document
-    first_uses = document.anchored if document.problems else {}
+    first_uses = document.anchored if RULE.code in document.codes else {}
     for problem in document.problems:
         if problem.code == RULE.code:
             found = parser_problems.diagnostic(document, problem, lambda _, at: _fixes(at.start))
@@ -38,14 +39,20 @@ def _in_this_file(file: File) -> Iterator[Diagnostic]:
 
 
 def _in_other_files(file: File) -> Iterator[Diagnostic]:
-    library, records = file.library, file.document.anchored
-    elsewhere = filters.having(shelf=None) & ~filters.having(path=file.source.name)
-    copies = library.index.select(filters.with_anchors(records) & elsewhere)
-    uses = {
-        copy.anchor or "": _Use(copy.path, library.layout.absolute(copy.path), copy.line)
-        for copy in reversed(copies)
+    index = file.library.index
+    anchors = tuple(record.id for record in file.document.records if record.id)
+    return _report(file, _uses_elsewhere(index, index.revision(), file.source.name, anchors))
+
+
+@lru_cache(maxsize=4)  # most keystrokes change neither the file's ids nor the index
+def _uses_elsewhere(
+    index: Index, _revision: str, path: str, anchors: tuple[str, ...]
+) -> Mapping[str, _Use]:
+    elsewhere = filters.having(shelf=None) & ~filters.having(path=path)
+    return {
+        copy.anchor or "": _Use(copy.path, index.layout.absolute(copy.path), copy.line)
+        for copy in reversed(index.select(filters.with_anchors(anchors) & elsewhere))
     }
-    return _report(file, uses)
 
 
 def _in_other_team_files(file: File, repositories: Repositories) -> dict[str, _Use]:

@@ -70,4 +70,4 @@ def _cached(line: str, _language: str) -> tuple[_Problem, ...]:
     return tuple(problems[:_SHOWN_PER_RECORD])
 
 
-RULE = Rule("bad-trigger", check, check_memories=check_memories, blocks_team=True)
+RULE = Rule("bad-trigger", check, check_memories=check_memories, blocks_team=True, per_record=True)

@@ -54,5 +54,9 @@ def _fixes(document: Document, record: Record, start: int, end: int) -> list[Fix
 
 
 RULE: Rule = Rule(
-    "missing-trigger", check, check_memories=check_memories, dismissals=lambda *_: [RULE.code]
+    "missing-trigger",
+    check,
+    check_memories=check_memories,
+    dismissals=lambda *_: [RULE.code],
+    per_record=True,
 )
