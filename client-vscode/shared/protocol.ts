@@ -38,6 +38,7 @@ export type Page =
   | "capacity"
   | "import"
   | "export"
+  | "exportTeam"
   | "sync"
   | "agents"
   | "settings";

@@ -1,11 +1,15 @@
 /** The banners at the top of every page about things that need the user's attention. */
 
+import type { ComponentChildren } from "preact";
+
 import { titleLines } from "../../shared/descriptions.ts";
 import { usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
+import { linkProject } from "../navigation/menus.tsx";
 import { Banner, Button } from "../ui/controls.tsx";
 import { resolveConflict } from "./conflicts.ts";
 import { openInFile } from "./menus.tsx";
+import { trustTeam } from "./Team.tsx";
 import { offerUndo } from "./undo.ts";
 
 const MIN_INBOX_FOR_REMINDER = 3;
@@ -16,6 +20,8 @@ export function Reminders() {
   const { t, overview } = panel;
   const waiting = overview?.counts.inbox ?? 0;
   const missing = useQuery("missing.list", overview?.counts.missing ? {} : null).data?.files ?? [];
+  const here = overview?.projects.find((project) => project.current);
+  const old = overview?.projects.find((project) => project.key === overview.renamedFrom);
   const resolveMissing = (name: "missing.restore" | "missing.trash", path: string) =>
     panel.attempt(async () => {
       const { count } = await panel.write(name, { path, apply: true });
@@ -75,6 +81,18 @@ export function Reminders() {
               )}
         </Banner>
       ))}
+      {here && old && (
+        <Suggestion id={`moved ${here.key}`} button={t("Link…")} run={() => linkProject(panel, here, old)}>
+          {t("This folder may be the project {name} after a move. Link them to get its memories back.", {
+            name: old.name,
+          })}
+        </Suggestion>
+      )}
+      {here && overview?.team === "untrusted" && panel.place.value.view !== "team" && (
+        <Suggestion id={`trust ${here.key}`} button={t("Review and trust…")} run={() => trustTeam(panel)}>
+          {t("This repository has team memory, which your agents do not get until you trust it.")}
+        </Suggestion>
+      )}
       {panel.place.value.view !== "inbox" && waiting >= MIN_INBOX_FOR_REMINDER && (
         <Banner
           actions={
@@ -89,5 +107,26 @@ export function Reminders() {
         </Banner>
       )}
     </>
+  );
+}
+
+/** A banner about something that the user may not want to do, and so can hide for good. */
+function Suggestion(props: { id: string; button: string; run: () => Promise<void>; children: ComponentChildren }) {
+  const { t, persisted } = usePanel();
+  const hidden = persisted.signal<string[]>("hiddenSuggestions", []);
+  if (hidden.value.includes(props.id)) return null;
+  return (
+    <Banner
+      actions={
+        <>
+          <Button onClick={props.run}>{props.button}</Button>
+          <Button kind="link" onClick={() => (hidden.value = [...hidden.value, props.id])}>
+            {t("Do not show again")}
+          </Button>
+        </>
+      }
+    >
+      {props.children}
+    </Banner>
   );
 }

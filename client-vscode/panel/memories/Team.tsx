@@ -4,11 +4,13 @@ import type { Result } from "../../shared/generated/operations.ts";
 import { type Panel, usePanel } from "../core/panel.ts";
 import { useQuery } from "../core/query.ts";
 import type { Detail } from "../core/types.ts";
+import { referencesOf } from "../editor/draft.ts";
 import { TriggerList } from "../editor/Triggers.tsx";
 import { Banner, Button } from "../ui/controls.tsx";
 import { Diff } from "../ui/Diff.tsx";
 import { confirm } from "../ui/prompts.tsx";
 import { archive, change } from "./actions.ts";
+import { exportTeam } from "./TeamExport.tsx";
 import { offerUndo } from "./undo.ts";
 
 type Status = Result<"team.status">;
@@ -62,7 +64,12 @@ function Source({ status: { ref, commit, error, broken } }: { status: Status }) 
     <>
       <Banner
         severity={error ? "warning" : "info"}
-        actions={<Button onClick={() => revoke(panel)}>{t("Stop trusting…")}</Button>}
+        actions={
+          <>
+            <Button onClick={() => exportTeam(panel)}>{t("Export to AGENTS.md…")}</Button>
+            <Button onClick={() => revoke(panel)}>{t("Stop trusting…")}</Button>
+          </>
+        }
       >
         {ref
           ? t("What is merged into {ref} counts.", { ref: commit ? `${ref} (${commit.slice(0, 10)})` : ref })
@@ -109,14 +116,23 @@ function Disagreement({ personal, team }: Status["disagreements"][number]) {
 }
 
 /** The text is not rendered as Markdown, which could hide a part of what a model reads. */
-function Shown(props: { memory: Pick<Detail, "title" | "body" | "when" | "guard">; source: unknown[] }) {
+function Shown(props: {
+  memory: Pick<Detail, "title" | "body" | "when" | "guard" | "cites" | "expires">;
+  source: unknown[];
+}) {
+  const { t, translator } = usePanel();
+  const { memory } = props;
+  const facts = [
+    memory.cites.length > 0 && t("Cites {code}", { code: referencesOf(memory).join(", ") }),
+    memory.expires && t("Expires {time}", { time: translator.dateTime(memory.expires) }),
+  ];
   return (
     <section>
-      <h3 dir="auto">{props.memory.title}</h3>
-      <p class="hint">{props.source.filter(Boolean).join(" · ")}</p>
-      <TriggerList memory={props.memory} />
+      <h3 dir="auto">{memory.title}</h3>
+      <p class="hint">{[...props.source, ...facts].filter(Boolean).join(" · ")}</p>
+      <TriggerList memory={memory} />
       <p class="source" dir="auto">
-        {props.memory.body}
+        {memory.body}
       </p>
     </section>
   );

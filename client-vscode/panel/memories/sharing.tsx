@@ -50,7 +50,7 @@ export function takeBack(panel: Panel, ids: readonly string[], reason = ""): Pro
   });
 }
 
-function Changes({ files, warnings }: Pick<Result<"share">, "files" | "warnings">) {
+export function Changes({ files, warnings }: Pick<Result<"share">, "files" | "warnings">) {
   return (
     <>
       {warnings.map((warning) => (

@@ -84,19 +84,23 @@ function DeleteFolder({ folder, close }: { folder: Folder; close: () => void }) 
   );
 }
 
-export function projectMenu(panel: Panel, { key, name, localOnly, linkedTo, count }: Project): MenuEntry[] {
+export function linkProject(panel: Panel, { key, name, count }: Project, to: Project): Promise<void> {
   const { t } = panel;
-  const others = panel.overview?.projects.filter((other) => other.key !== key && !other.linkedTo) ?? [];
-  if (linkedTo)
-    return [{ label: t("Unlink"), run: () => panel.attempt(() => panel.write("projects.unlink", { key })) }];
-
-  async function link(to: Project) {
-    const title = t("Link {name} to {other}?", { name, other: to.name });
-    const text = `${t("The project's {count} memory moves to {other}, along with its daily logs, inbox, archive and trash.|The project's {count} memories move to {other}, along with its daily logs, inbox, archive and trash.", { count, other: to.name })} ${t("This can be undone.")}`;
+  const title = t("Link {name} to {other}?", { name, other: to.name });
+  const text = `${t("The project's {count} memory moves to {other}, along with its daily logs, inbox, archive and trash.|The project's {count} memories move to {other}, along with its daily logs, inbox, archive and trash.", { count, other: to.name })} ${t("This can be undone.")}`;
+  return panel.attempt(async () => {
     if (!(await confirm(panel, { title, text, button: t("Link") }))) return;
     await panel.write("projects.link", { key, to: to.key, apply: true });
     offerUndo(panel, t("Linked {name} to {other}.", { name, other: to.name }));
-  }
+  });
+}
+
+export function projectMenu(panel: Panel, project: Project): MenuEntry[] {
+  const { t } = panel;
+  const { key, name, localOnly, linkedTo } = project;
+  const others = panel.overview?.projects.filter((other) => other.key !== key && !other.linkedTo) ?? [];
+  if (linkedTo)
+    return [{ label: t("Unlink"), run: () => panel.attempt(() => panel.write("projects.unlink", { key })) }];
 
   async function toggleLocalOnly() {
     const question = {
@@ -124,7 +128,7 @@ export function projectMenu(panel: Panel, { key, name, localOnly, linkedTo, coun
     { label: t("Local only"), hint: t("never synced"), checked: localOnly, run: () => panel.attempt(toggleLocalOnly) },
     others.length > 0 && {
       label: t("Same project as"),
-      items: others.map((to) => ({ label: to.name, run: () => panel.attempt(() => link(to)) })),
+      items: others.map((to) => ({ label: to.name, run: () => linkProject(panel, project, to) })),
     },
   ];
 }

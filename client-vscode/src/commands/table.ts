@@ -35,6 +35,7 @@ export function registerCommands({ id, server, model, panel, preview, log }: Dep
     review: page("inbox"),
     import: page("import"),
     export: page("export"),
+    exportTeam: page("exportTeam"),
     capacity: page("capacity"),
     connect: page("agents"),
     setUpSync: page("sync"),

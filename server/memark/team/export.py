@@ -30,6 +30,12 @@ _AGENTS = "AGENTS.md"
 
 
 @frozen
+class RuleChoice:
+    id: RuleHost
+    name: str
+
+
+@frozen
 class Exported:
     applied: bool
     count: int
@@ -38,6 +44,8 @@ class Exported:
     files: list[FileChange]
     """The files that change. It is empty when the export is up to date."""
     warnings: list[str]
+    choices: list[RuleChoice]
+    """The hosts that `rules` can name."""
 
 
 def export(
@@ -73,7 +81,8 @@ def export(
         files.replace(os.path.join(root, path), _encoded(old), _encoded(new))
     changes = [file_change(path, *map(_encoded, pair)) for path, pair in changed.items()]
     warnings = list(_warnings(texts.get(_AGENTS) or "", hosts if by_path else ()))
-    return Exported(apply, len(memories), hosts, changes, warnings)
+    choices = [RuleChoice(host, registry.get(host).name) for host in get_args(RuleHost)]
+    return Exported(apply, len(memories), hosts, changes, warnings, choices)
 
 
 def _checked_memories(library: Library, root: str) -> list[tuple[str, Memory]]:

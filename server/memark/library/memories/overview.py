@@ -82,6 +82,8 @@ class Overview:
     """Those of them that `resolve` handles: conflict copies, and files with Git's conflict markers."""
     team: TeamState
     """Whether the working folder's clone has team memory, and whether it counts."""
+    renamed_from: str | None
+    """The key of a project whose folder may have been renamed to the working folder."""
 
 
 def overview(library: Library) -> Overview:
@@ -116,6 +118,7 @@ def overview(library: Library) -> Overview:
         list(map(library.layout.absolute, index.conflicted_files())),
         resolvable(library),
         team_state(library),
+        _renamed_from(library),
     )
 
 
@@ -148,9 +151,12 @@ class Projects:
 
 def list_projects(library: Library) -> Projects:
     """List the projects that the library knows, starting with the current one."""
+    return Projects(_projects(library, queries.groups(library.index)), _renamed_from(library))
+
+
+def _renamed_from(library: Library) -> str | None:
     origin = projects.probable_origin(library.layout, library.project())
-    rows = _projects(library, queries.groups(library.index))
-    return Projects(rows, origin.key if origin else None)
+    return origin.key if origin else None
 
 
 def team_state(library: Library) -> TeamState:
