@@ -41,7 +41,7 @@ class Started(NamedTuple):
         return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 
 
-def memark(folder: Path, notes: Notes, limit: int = 5) -> Server:
+def memark(folder: Path, notes: Notes, limit: int = 10) -> Server:
     """Each write is another session's, since one session may have only five pending."""
     corpus.write_library(folder, notes)
 

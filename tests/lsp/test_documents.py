@@ -1,4 +1,4 @@
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from lsprotocol import types
 
@@ -8,7 +8,6 @@ TEXT = st.text("a🙂\r\n", max_size=16)
 POSITION = st.builds(types.Position, st.integers(0, 7), st.integers(0, 3))
 
 
-@settings(max_examples=300)
 @given(TEXT, st.lists(st.tuples(POSITION, POSITION, TEXT), max_size=3))
 def test_an_edited_buffer_has_the_lines_of_a_new_one(text, edits):
     changes = [

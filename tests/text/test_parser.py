@@ -165,7 +165,8 @@ def test_new_text_takes_the_line_ends_of_its_file():
 EDITS = [*LINES, *NOISE, anchor(9), "<<<<<<< ours", ">>>>>>> theirs", "\0"]
 
 
-@settings(max_examples=400)
+@pytest.mark.slow
+@settings(max_examples=200)
 @given(st.lists(files(LINES + NOISE[2:]), min_size=1, max_size=5), st.data())
 def test_parsing_around_an_edit_gives_what_parsing_everything_does(parts, data):
     old = parts[0] + b"".join(

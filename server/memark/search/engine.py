@@ -23,7 +23,11 @@ class Hit(NamedTuple):
     snippet: str
     ranges: list[Range]
     """Where the query's words are in the snippet, in code points."""
-    title_ranges: list[Range]
+    highlighter: Highlighter
+
+    @property
+    def title_ranges(self) -> list[Range]:
+        return self.highlighter.hits(self.entry.title)
 
 
 def search(
@@ -60,7 +64,7 @@ def search(
     scores = promote(index, parsed, scores, where, limit)
     words = Highlighter(parsed)
     return [
-        Hit(entry, scores[entry.key], *_snippet(entry, words), words.hits(entry.title))
+        Hit(entry, scores[entry.key], *_snippet(entry, words), words)
         for entry in _best(index, scores, limit)
     ]
 

@@ -16,6 +16,8 @@ from memark.injection.templates import words_for
 from memark.library import lookup
 from memark.library.library import Library
 from memark.search import engine, topics
+from memark.store.projects import Project
+from memark.store.settings import Settings
 from memark.text.citations import citation_lines
 
 MAX_HITS = 20
@@ -39,19 +41,20 @@ class Found:
 
 
 def find(library: Library, query: str, limit: int) -> list[Found]:
-    where = _visible(library)
+    project, settings = library.project(), library.settings()
     hits = engine.search(
         library.index,
-        library.settings(),
+        settings,
         query,
-        where=where,
+        where=_visible_from(project),
         limit=max(1, min(limit, MAX_HITS)),
     )
-    return _with_notes(library, {hit.entry: hit.snippet for hit in hits}, where)
+    return _with_notes(library, project, settings, {hit.entry: hit.snippet for hit in hits})
 
 
 def read(library: Library, memory_id: str) -> Found:
-    return _with_notes(library, {visible(library, memory_id): ""}, _visible(library))[0]
+    entry = visible(library, memory_id)
+    return _with_notes(library, library.project(), library.settings(), {entry: ""})[0]
 
 
 def journal(library: Library, day: str | None) -> list[Entry]:
@@ -77,17 +80,19 @@ def visible_in(library: Library, path: str) -> list[Entry]:
     return library.index.select(filters.having(path=path) & _visible(library), orders.IN_FILES)
 
 
-def _with_notes(library: Library, snippets: dict[Entry, str], where: Filter) -> list[Found]:
+def _with_notes(
+    library: Library, project: Project | None, settings: Settings, snippets: dict[Entry, str]
+) -> list[Found]:
+    words, where = words_for(settings), _visible_from(project)
     # A query for an outdated value finds the old memory first, so point to the one that
     # replaced it.
     found = topics.topics_of(library.index, snippets, certain=1)
     newer = {
-        key: f"{older_note(latest, words_for(library.settings())).strip()} {latest.id}"
+        key: f"{older_note(latest, words).strip()} {latest.id}"
         for key, topic in found.items()
         if topic.latest_id != key
         for latest in library.index.select(filters.having(id=topic.latest_id) & where)
     }
-    project = library.project()
     root = project.root if project else None
     stale = stale_paths(library.layout, snippets, root)
     if any(map(results.cites_of, snippets)):
@@ -100,12 +105,15 @@ def _with_notes(library: Library, snippets: dict[Entry, str], where: Filter) -> 
             newer.get(entry.id, ""),
             stale.get(entry.id, []),
             citation_lines(result.now for result in cited.get(entry.id, {}).values()),
-            citation_notes(cited.get(entry.id, {}), words_for(library.settings())),
+            citation_notes(cited.get(entry.id, {}), words),
         )
         for entry, snippet in snippets.items()
     ]
 
 
 def _visible(library: Library) -> Filter:
-    project = library.project()
+    return _visible_from(library.project())
+
+
+def _visible_from(project: Project | None) -> Filter:
     return filters.visible(project.key if project else None, time.time())

@@ -109,13 +109,13 @@ def search(
         [
             viewer.card(
                 SearchHit,
-                entry,
-                score=round(score, 4),
-                snippet=snippet,
-                ranges=[Span(*span) for span in ranges],
-                title_ranges=[Span(*span) for span in title_ranges],
-                topic=note(entry.id, topics[entry.id]) if entry.id in topics else None,
+                hit.entry,
+                score=round(hit.score, 4),
+                snippet=hit.snippet,
+                ranges=[Span(*span) for span in hit.ranges],
+                title_ranges=[Span(*span) for span in hit.title_ranges],
+                topic=note(hit.entry.id, topics[hit.entry.id]) if hit.entry.id in topics else None,
             )
-            for entry, score, snippet, ranges, title_ranges in hits
+            for hit in hits
         ]
     )

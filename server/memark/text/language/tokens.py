@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, compress, repeat
 from operator import add
 
 from Stemmer import Stemmer
@@ -71,14 +71,11 @@ def word_terms(word: str) -> tuple[str, ...]:
 
 def may_start_with(all_words: Iterable[str], starts: tuple[str, ...]) -> set[str]:
     """The words that may have a term that starts with one of these. The others need no stemming."""
-    return {
-        word
-        for word in all_words
-        if word.startswith(starts)
-        or not (word.islower() and word.isalpha() and word.isascii())
-        or word in IRREGULAR
-        or word[1:2] == "y"  # the stem of `dying` is `die`
-    }
+    distinct = set(all_words)
+    plain = set(filter(str.isascii, filter(str.isalpha, filter(str.islower, distinct))))
+    starts += tuple(f"{start[:1]}y" for start in starts)  # the stem of `dying` is `die`
+    alike = compress(plain, map(str.startswith, plain, repeat(starts)))
+    return (distinct - plain).union(alike, IRREGULAR.keys() & plain)
 
 
 def is_unspaced(word: str) -> bool:
