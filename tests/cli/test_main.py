@@ -1,11 +1,11 @@
 import os
-import pty
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from tests.support.terminal import at_terminal
 from tests.support.world import MEMARK, anchor, mem, record
 
 pytestmark = pytest.mark.slow
@@ -66,27 +66,12 @@ def test_an_ambiguous_prefix_is_refused(world):
     assert "Several ids" in world.run("show", mem(1)[:10], expect=1).stderr
 
 
-def in_terminal(arguments, keys):
-    leader, follower = pty.openpty()
-    process = subprocess.Popen(
-        [*MEMARK, *map(str, arguments)], stdin=follower, stdout=follower, stderr=follower
-    )
-    os.close(follower)
-    os.write(leader, keys)
-    shown = b""
-    with open(leader, "rb", buffering=0) as screen, pytest.raises(OSError):
-        while True:
-            shown += screen.read(4096)
-    assert process.wait() == 0
-    return shown
-
-
-@pytest.mark.parametrize(("keys", "migrated"), [(b"y\n", True), (b"n\n", False)])
+@pytest.mark.parametrize(("keys", "migrated"), [("y\n", True), ("n\n", False)])
 def test_in_a_terminal_a_plan_is_shown_in_colour_and_asked_about(world, keys, migrated):
     path = world.write("MEMORY.md", "# A title\x1b[2J\n")
-    shown = in_terminal(["migrate", path], keys)
-    assert b"\x1b[32m+ <!-- memory:" in shown
-    assert b"A title\\u001b[2J" in shown
+    shown = at_terminal("migrate", path, typed=keys)
+    assert "\x1b[32m+ <!-- memory:" in shown
+    assert "A title\\u001b[2J" in shown
     assert ("<!-- memory:" in path.read_text()) is migrated
 
 

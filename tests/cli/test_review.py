@@ -1,58 +1,33 @@
 """`memark review` in a real terminal."""
 
-import os
-import select
-import subprocess
-
-import click
 import pytest
 
 from memark.text.ids import digest
 from tests.support.cited_shop import change_total, shop
-from tests.support.world import MEMARK, mem, record, use_editor
-
-termios = pytest.importorskip("termios")
+from tests.support.terminal import Terminal
+from tests.support.world import mem, record, use_editor
 
 PROMPT = "[q] quit"
 
 
-class Terminal:
-    def __init__(self):
-        self.screen, self.device = os.openpty()
-        self.modes = termios.tcgetattr(self.device)
-        self.process = None
-
+class Review(Terminal):
     def start(self, typed_ahead="", options=()):
-        os.write(self.screen, typed_ahead.encode())
-        streams = dict.fromkeys(("stdin", "stdout", "stderr"), self.device)
-        self.process = subprocess.Popen([*MEMARK, "review", *options], **streams)
+        self.run("review", *options, typed=typed_ahead)
         return self.press("")
 
     def press(self, keys, until=PROMPT):
-        """All that is drawn from then on, up to the next question."""
-        os.write(self.screen, keys.encode())
-        drawn = b""
-        while until not in (text := click.unstyle(drawn.decode(errors="replace"))):
-            assert select.select([self.screen], [], [], 60)[0], text
-            drawn += os.read(self.screen, 65536)
-        return text
+        return super().press(keys, until)
 
     def finish(self, keys):
         text = self.press(keys, until="Left in the inbox")
-        assert self.process.wait(60) == 0
-        assert termios.tcgetattr(self.device) == self.modes
+        self.wait()
         return text
 
 
 @pytest.fixture
 def terminal():
-    terminal = Terminal()
-    yield terminal
-    if terminal.process:
-        terminal.process.kill()
-        terminal.process.wait()
-    os.close(terminal.screen)
-    os.close(terminal.device)
+    with Review() as terminal:
+        yield terminal
 
 
 def pending(world, *texts):

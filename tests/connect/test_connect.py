@@ -2,7 +2,6 @@ import difflib
 import json
 import os
 import re
-import subprocess
 import sys
 import tomllib
 
@@ -10,7 +9,7 @@ import pytest
 
 from memark.connect import command as launch
 from memark.hosts import registry
-from tests.support.world import MEMARK
+from tests.support.terminal import at_terminal
 
 HOSTS = ["claude-code", "codex", "gemini", "cursor", "vscode", "copilot", "opencode"]
 OTHER = {"type": "command", "command": "notify-send done"}
@@ -198,14 +197,7 @@ def test_the_hook_and_the_server_follow_the_library_together(world, monkeypatch,
 
 @pytest.mark.slow
 def test_the_user_at_a_terminal_is_asked_what_sessions_load(world):
-    pty = pytest.importorskip("pty")
-    keyboard, terminal = pty.openpty()
-    os.write(keyboard, b"none\ny\n")
-    command = [*MEMARK, "connect", "gemini"]
-    subprocess.run(command, stdin=terminal, stdout=terminal, check=True, timeout=120)
-    assert b"BeforeAgent" in os.read(keyboard, 65536)
-    os.close(keyboard)
-    os.close(terminal)
+    assert "BeforeAgent" in at_terminal("connect", "gemini", typed="none\ny\n")
     assert world.library.settings().session_default == "none"
     assert status(world, "gemini")["connected"]
 
