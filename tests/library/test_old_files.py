@@ -175,3 +175,29 @@ def test_a_restore_that_the_index_missed_is_not_an_old_file(world, monkeypatch):
         patch.setattr(world.library.index, "take_in", lambda *_: None)
         do(world, key, "restore")
     assert (world.titles(), world.titles("inbox")) == (["Deploys"], [])
+
+
+@pytest.mark.parametrize("name", ["folders/MEMORY backup.md", "MEMORY+2.md"])
+@pytest.mark.parametrize("has_unchanged", [False, True])
+def test_an_older_file_under_a_new_name_sends_none_of_its_older_text(
+    world, file, name, has_unchanged
+):
+    edited, disabled = add(world, "Deploys", "Old."), add(world, "Disabled")
+    if has_unchanged:  # its repeated id stops writes to both files
+        add(world, "Unchanged")
+    old = file.read_bytes()
+    world.op("edit", id=edited, body="New.")
+    world.op("edit", id=disabled, enabled=False)
+    copy = world.write(name, old)
+    sent = world.op("inject", all=True)["text"]
+    assert [text in sent for text in ("New.", "Old.", "Disabled")] == [True, False, False]
+    assert "Old." in (copy.read_text() if has_unchanged else bodies(world, "inbox"))
+
+
+def test_a_version_that_was_edited_by_hand_is_not_sent_from_a_second_file(world, file):
+    world.write(file, record(1, "## Deploys\n\nOld."))
+    assert bodies(world, "live") == ["Old."]
+    world.write(file, record(1, "## Deploys\n\nNewer."))
+    assert bodies(world, "live") == ["Newer."]
+    world.write("folders/backup.md", record(1, "## Deploys\n\nOld."))
+    assert (bodies(world, "live"), bodies(world, "inbox")) == (["Newer."], ["Old."])

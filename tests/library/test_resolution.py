@@ -231,3 +231,28 @@ def test_the_side_that_the_user_drops_by_hand_does_not_put_markers_in_the_trash(
     assert errors(world) == [("MEMORY.md", "merge-conflict")]
     world.write("MEMORY.md", record(1, "## Ours"))
     assert (world.titles(), world.titles("trash"), errors(world)) == (["Ours"], ["Theirs"], [])
+
+
+@pytest.mark.parametrize("suffix", [SUFFIXES[0], SUFFIXES[4], " 2"])
+@pytest.mark.parametrize("local_side", [None, "original", "copy"])
+def test_a_copy_of_a_project_file_is_named_and_resolved_towards_local_only(
+    world, suffix, local_side
+):
+    key = world.op("projects.set", name="Shop", localOnly=local_side == "original")["key"]
+    flag = "localOnly: true\n" * (local_side == "copy")
+    copy = world.write(name := f"workspaces/{key}/project{suffix}.md", f"---\nname: B\n{flag}---\n")
+    assert errors(world) == [(name, "conflict-copy")]
+    assert world.op("overview")["resolvable"] == [str(copy)]
+    world.op("resolve", apply=True)
+    (project,) = world.op("projects.list")["projects"]
+    assert (project["name"], project["localOnly"]) == ("Shop", local_side is not None)
+    assert (errors(world), world.titles("inbox"), copy.exists()) == ([], [], False)
+    world.op("undo", apply=True)
+    assert errors(world) == [(name, "conflict-copy")]
+
+
+def test_the_only_copy_of_a_project_file_takes_its_place(world):
+    folder = world.root / "workspaces" / world.op("projects.set", name="Renamed")["key"]
+    (folder / "project.md").rename(folder / "project 2.md")
+    world.op("resolve", apply=True)
+    assert world.op("projects.list")["projects"][0]["name"] == "Renamed"

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from memark.messages import MemarkError
 from tests.sync.machine import converge
 
 # What mdformat 1.0 makes of front matter.
@@ -80,3 +81,14 @@ def test_a_formatted_folder_keeps_its_name_and_gains_no_memories(a, b, name, for
     assert not a.sync()["uploaded"]
     a.op("folders.rename", folder=name, name="Renamed")
     assert a.files()[folder.paths[0]].startswith(f'---\nid: "{folder.id}"\n'.encode())
+
+
+def test_a_conflict_copy_of_its_file_stops_sync_until_it_is_resolved(a, b):
+    a.add("Private", project=True)
+    folder = a.root / "workspaces" / a.library.project().key
+    (folder / "project (conflicted copy 2026-01-05).md").write_text("---\nlocalOnly: true\n---\n")
+    with pytest.raises(MemarkError, match="conflicted copy"):
+        a.sync()
+    a.op("resolve", apply=True)
+    a.sync(), b.sync()
+    assert b.titles() == []

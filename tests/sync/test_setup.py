@@ -51,7 +51,7 @@ def holders(world, text):
 @pytest.mark.slow
 def test_the_command_line_previews_then_syncs(world, bare, b):
     world.op("add", title="Mine", project=True)
-    assert "Sync is off" in world.run("sync", "now", expect=1).stderr
+    assert "Sync is off. Run: memark sync set" in world.run("sync", "now", expect=1).stderr
     assert "1 memory of the project shop" in world.run("sync", "set", "git", bare).stdout
     assert world.op("sync.status")["status"] == "off"
     assert world.json("sync", "set", "git", "../remote.git", "--yes")["url"] == str(bare)

@@ -168,3 +168,16 @@ def test_the_command_prints_the_exact_document_and_overwrites_no_file_unasked(fu
     assert "exists" in full.run("export", "-o", "out.md", expect=1).stderr
     own = str(full.root / "MEMORY.md")
     assert full.refusal("export", path=own, overwrite=True).code == "own-library"
+
+
+@pytest.mark.slow
+def test_the_help_recommends_an_output_file_since_powershell_redirects_as_utf16(world):
+    text = world.run("export", "--help").stdout
+    assert "Use -o" in text and "PowerShell" in text
+    world.op("add", title="部署", body="周五不发布。")
+    world.run("export", "-o", "saved.json")
+    saved = (world.project / "saved.json").read_bytes().decode()
+    assert "周五不发布。" in saved
+    assert world.op("import", path="saved.json")["skipped"] == 1
+    world.write(world.project / "redirected.json", saved.encode("utf-16"))
+    assert world.refusal("import", path="redirected.json").code == "not-utf8"

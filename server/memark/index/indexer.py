@@ -17,7 +17,7 @@ from memark.index.schema import ENTRY_COLUMNS
 from memark.index.team.copies import link_copies
 from memark.index.truncation import Truncation, readable_part
 from memark.store import files
-from memark.store.conflict_copies import original_by_name, original_of
+from memark.store.conflict_copies import original_by_name, original_of, place_of_copy
 from memark.store.layout import Layout, Place, place_of
 from memark.text import dates, front_matter
 from memark.text.ids import digest
@@ -76,7 +76,7 @@ class Indexer:
             self._db.execute(_INSERT_FILE, early.file)
             early.batch.insert(self._db, self._terms)
             self._changed = True
-        elif info and (place := place_of(path) or place_of(original_by_name(path) or "")):
+        elif info and (place := place_of(path) or place_of_copy(path)):
             self._index_file(path, place, info)
         else:
             self._remove_file(path)

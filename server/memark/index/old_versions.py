@@ -100,8 +100,13 @@ class OldVersions:
         copies = self._select(
             "records", "anchor = ? AND key <= ?", entry.anchor, self._last_old_key
         )
-        if any(copy.shelf is None for copy in copies):  # Memark may have moved it from this file
-            certain = bool(replaced) and path == entry.path
+        if live := [copy for copy in copies if copy.shelf is None]:
+            was_moved = bool(replaced) and path == entry.path
+            # An older file that is saved under a new name leaves the newer version in its place.
+            certain = was_moved or all(
+                (path or predates(meta, _meta(copy))) and _needs_review(entry, copy)
+                for copy in live
+            )
         elif meta.shelved or (path is None and _was_rewritten(entry, copies)):
             certain = False  # the user has moved it out of a shelf's file, or typed it
         else:

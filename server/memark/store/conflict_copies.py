@@ -7,7 +7,7 @@ its own, so such a file in `folders/` is a copy only if it shares content with "
 
 import re
 
-from memark.store.layout import Layout, place_of
+from memark.store.layout import Layout, Place, is_project_file, place_of
 
 _CONFLICT = "conflict|konflikt|conflit|конфликт|冲突|衝突|競合|충돌"
 _CERTAIN = (
@@ -44,19 +44,28 @@ def original_of(layout: Layout, path: str, data: bytes) -> str | None:
     return None
 
 
+def place_of_copy(path: str) -> Place | None:
+    """The place of the file that this one may be a copy of. A project's own file has none."""
+    original = original_by_name(path) or ""
+    if is_project_file(original):
+        return Place("copy", original.split("/")[1], "project")
+    return place_of(original)
+
+
 def _uncertain_original(path: str) -> str | None:
     return _without(path, _NUMBER_OR_DEVICE, *([_ANY_DEVICE] if place_of(path) else []))
 
 
 def _without(path: str, *suffixes: str) -> str | None:
-    """The path without these suffixes before its ending, if that names a memory file."""
+    """The path without these suffixes before its ending, if that names a memory file or a project's."""
     folder, slash, name = path.rpartition("/")
     if name[:-3].isalnum():  # the hook sees each project.md, and compiles no pattern for it
         return None
     for suffix in re.finditer(
         rf"(?is)(?<=.)(?=(?:{'|'.join(suffixes)})(?: \d+| ?\(\d+\))?\.md$)", name
     ):
-        if place_of(original := f"{folder}{slash}{name[: suffix.start()]}{name[-3:]}"):
+        original = f"{folder}{slash}{name[: suffix.start()]}{name[-3:]}"
+        if place_of(original) or is_project_file(original):
             return original
     return None
 

@@ -156,6 +156,10 @@ def place_of(path: str) -> Place | None:
     return Place("dsh-archive", project, stem, part, "archive") if archived else None
 
 
+def is_project_file(path: str) -> bool:
+    return path.split("/")[::2] == ["workspaces", PROJECT_FILE] and path.count("/") == 2
+
+
 def path_of(place: Place) -> str:
     folder = {"folder": "folders/", "reflection": "reflections/"}.get(place.kind, "")
     scope = f"workspaces/{place.project}/" if place.project else ""

@@ -102,13 +102,22 @@ def project_facts(layout: Layout, key: str) -> dict[str, object]:
     except OSError as error:  # it may be what keeps the project from being uploaded
         layout.report_unreadable(project_file(key), error)
         return {"localOnly": True}
-    facts = front_matter.read(data)
-    # Another spelling, a broken fence or UTF-16 must not upload a project.
-    if "localOnly" not in facts and re.search(_SAYS_LOCAL, data.replace(b"\0", b"")):
-        facts["localOnly"] = True
+    facts = _facts_in(data)
     if "localOnly" in facts:
         local_only.set_marked(layout, key, facts["localOnly"] is not False)
     elif local_only.is_marked(layout, key) or (not facts and _is_damaged(data)):
+        facts["localOnly"] = True
+    return facts
+
+
+def says_local_only(data: bytes) -> bool:
+    return _facts_in(data).get("localOnly", False) is not False
+
+
+def _facts_in(data: bytes) -> dict[str, object]:
+    facts = front_matter.read(data)
+    # Another spelling, a broken fence or UTF-16 must not upload a project.
+    if "localOnly" not in facts and re.search(_SAYS_LOCAL, data.replace(b"\0", b"")):
         facts["localOnly"] = True
     return facts
 

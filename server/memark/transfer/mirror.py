@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from memark.store import files, tombstones
 from memark.store.json_file import read_json, write_json
-from memark.store.layout import PROJECT_FILE, Layout, place_of
+from memark.store.layout import Layout, is_project_file, place_of
 from memark.text.ids import digest
 
 _LEFT_BEHIND = ".state/left-behind.json"
@@ -85,7 +85,7 @@ def _is_replaced(path: str) -> bool:
 
 
 def _is_library_markdown(path: str) -> bool:
-    return bool(place_of(path)) or fnmatch.fnmatch(path, f"workspaces/*/{PROJECT_FILE}")
+    return bool(place_of(path)) or is_project_file(path)
 
 
 def _left_behind(layout: Layout) -> dict[str, str]:

@@ -83,7 +83,7 @@ def now(console: Console) -> None:
 
     result = console.call("sync")
     if result["status"] == "off":
-        raise MemarkError("sync-off", tr("Sync is off. Turn it on with: memark sync set"))
+        raise MemarkError("sync-off", tr("Sync is off."), command="memark sync set")
     console.show(result, describe)
 
 

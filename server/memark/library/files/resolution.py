@@ -19,8 +19,8 @@ from memark.library.lifecycle import inbox
 from memark.library.lifecycle.vanished import last_known
 from memark.library.preview import SHOWN_TITLES, staged
 from memark.messages import MemarkError, tr
-from memark.store import files
-from memark.store.layout import Place, implied_home, place_of
+from memark.store import files, projects
+from memark.store.layout import Place, implied_home, is_project_file, place_of
 from memark.text import front_matter
 from memark.text.conflicts import require_clean
 from memark.text.git import merge_markers
@@ -89,6 +89,8 @@ class _Resolver:
         self._used_ids: set[str] = set()
 
     def resolve(self, source: Source) -> ResolvedFile:
+        if source.copy_of and is_project_file(source.copy_of):
+            return self._resolve_project_file(source, source.copy_of)
         place, data = place_of(source.copy_of or source.name), source.document.data
         if place is None or not is_resolvable(source):
             message = tr(
@@ -111,6 +113,16 @@ class _Resolver:
         titles = [memory.title for memory in others if self._take(memory)]
         original = self._index.layout.absolute(source.copy_of) if source.copy_of else None
         return ResolvedFile(source.path, original, len(titles), titles[:SHOWN_TITLES])
+
+    def _resolve_project_file(self, copy: Source, original: str) -> ResolvedFile:
+        """The original keeps its name and link. The project is local only if either file says so."""
+        change, data, path = self._change, copy.document.data, self._index.layout.absolute(original)
+        change.repair_file(copy.name, data, None)
+        if not os.path.exists(path):
+            change.set_header(original, front_matter.read(data))
+        if projects.says_local_only(data):
+            change.set_header(original, {"localOnly": True})
+        return ResolvedFile(copy.path, path, 0, [])
 
     def _read(self, source: Source, place: Place, data: bytes) -> Iterator[Memory]:
         """The memories of one version of a file."""
