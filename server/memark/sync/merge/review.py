@@ -50,10 +50,10 @@ def _limit_acceptance(work: MergeState, key: str) -> None:
     item, theirs, merged = work.item(key), work.theirs[key], work.memory(key)
     if merged is None or (is_pending(merged) and not _accepted_heads(item)):
         return
-    # After racing uploads the remote itself is a join. It can look accepted, or trashed after an
-    # acceptance, and yet hold the text or the triggers of the pending side.
+    # After racing uploads the remote itself is a join, whose text may be the unreviewed one.
+    raced = _pending_heads(theirs) and _accepted_heads(theirs)
     sides = [
-        None if _pending_heads(theirs) else memory_of(key, theirs, work.remote),
+        None if raced else memory_of(key, theirs, work.remote),
         work.read(key).memory if key in work.local.rows else None,
     ]
     reviewed = [side for side in sides if side and not is_pending(side)]
@@ -61,14 +61,15 @@ def _limit_acceptance(work: MergeState, key: str) -> None:
     if not (has_pending_side or _pending_heads(item) or _pending_heads(theirs)):
         return
     reviewed = [side for side in reviewed if _triggers(side) == _triggers(merged)]
-    if not reviewed:  # no accepted version is at hand, so the whole memory is pending again
-        pending = _pending_heads(item)
+    pending, accepted = _pending_heads(item), _accepted_heads(item)
+    # A trash mark from before a return to the inbox only makes the memory look reviewed.
+    if not reviewed or (pending and not accepted):  # the whole memory is pending again
         changes = {"shelf": newest(pending).value if pending else _INBOX}
         if merged.shelf == "trash":  # restoring it must lead to the inbox
             changes["trash"] = {**values_of(merged)["trash"], "shelvedFrom": "inbox"}
         work.amend(key, changes)
         return
-    if accepted := _accepted_heads(item):
+    if accepted:
         # A new version of the shelf would count as a restore, and undo a concurrent purge.
         work.set(key, {**item, "shelf": item["shelf"].keeping(accepted)})
     if all(side.text != merged.text for side in reviewed):
