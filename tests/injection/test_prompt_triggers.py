@@ -38,6 +38,7 @@ def brought(world):
     [
         ("Why is there a typo in web/generated/api.ts:12?", ["alpha"]),
         ("看看@web/generated/api.ts的问题", ["alpha"]),
+        ("The **Makefile** is slow", ["bravo"]),
         ("Look into `migrations`, please", ["bravo"]),
         ("Tidy db\\migrations and the Makefile.", ["bravo"]),
         ("Then run make clean, and tell me", ["charlie"]),

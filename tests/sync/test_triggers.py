@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 
 import pytest
 
@@ -27,6 +28,21 @@ def test_triggers_sync_beside_an_edit_of_the_text_and_so_does_their_removal(a, b
     b.edit(key, paths=[], commands=[])
     converge(a, b)
     assert triggers(a, key) == ({**WHEN, "paths": [], "commands": []}, None)
+
+
+@pytest.mark.slow
+def test_triggers_that_another_device_replaces_stay_in_the_history(a, b, monkeypatch):
+    key = a.add("Use pnpm", commands=["npm install"], guard="ask")
+    converge(a, b)
+    b.edit(key, errors=["ERESOLVE"])
+    a.edit(key, paths=["**/generated/**"], guard="deny")
+    a.sync()
+    later = time.time() + 10
+    monkeypatch.setattr(time, "time", lambda: later)
+    converge(b, a)
+    assert triggers(a, key) == triggers(b, key) == ({**WHEN, "paths": []}, "deny")
+    a.op("history.restore", id=key, number=2, apply=True)
+    assert triggers(a, key) == ({**WHEN, "errors": []}, "deny")
 
 
 @pytest.mark.slow

@@ -50,6 +50,7 @@ def test_symbols_are_named_with_what_encloses_them(name):
         ("a.py", "x = 'it\\'s'", '\ufeffx = "it\'s"\r\n'),
         ("a.py", "x = 'a' 'b' f'{c}{{'", 'x = (\n f"ab{c}"\n "{"\n)'),
         ("a.py", "x = R'\\d' + u'\\xAB'", 'x = "\\\\d" + "\\xab"'),
+        ("a.py", "if a:\n  # why\n  b()\n", "if a:\r  # why\r  b()\r"),
         ("a.py", "a = 1; b = 2", "a = 1\nb = \\\n 2"),
         ("a.py", "def f():\n  '''Old.'''\n  return a, b", "def f():\n  return (a, b)"),
         ("a.py", "for (a, b) in c: pass", "for a, b in c:\n    pass"),

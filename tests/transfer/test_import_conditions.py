@@ -21,6 +21,14 @@ def only(world, shelf="inbox"):
 
 
 @pytest.mark.parametrize(
+    "header", ["trigger: glob\nglobs:", "globs: null\nalwaysApply: false", "inclusion: fileMatch"]
+)
+def test_a_rule_for_files_that_names_none_is_not_sent_always(world, header):
+    bring(world, "a.md", header)
+    assert not only(world)["enabled"]
+
+
+@pytest.mark.parametrize(
     ("name", "header", "paths"),
     [
         (
@@ -40,6 +48,9 @@ def only(world, shelf="inbox"):
         ("a.md", 'inclusion: fileMatch\nfileMatchPattern: ["*.sql"]', ["*.sql"]),
         ("a.md", "inclusion: always\nfileMatchPattern: '*.sql'", []),
         ("a.md", "trigger: glob\nglobs: *.go", ["*.go"]),
+        ("a.mdc", "globs: [Dd]ocs/*.md,*.[ch]", ["[Dd]ocs/*.md", "*.[ch]"]),
+        ("a.mdc", "globs: *.ts *.tsx; *.js，*.vue", ["*.ts", "*.tsx", "*.js", "*.vue"]),
+        ("a.mdc", "globs: *.@(md|txt), **/my docs/**", ["*.{md,txt}", "**/my docs/**"]),
         ("a.md", "trigger: always_on\nglobs: *.go\ndescription: Go", []),
         ("a.md", "description: Only a summary", []),
         (

@@ -112,10 +112,17 @@ def has_any(patterns: Iterable[tuple[str, ...]], text: str) -> bool:
     """The text is folded at least as far as `text.triggers.matching.folded` folds it."""
     if "\x1b[" in text:
         first, *coloured = text.split("\x1b[")
-        text = first + "".join(part.lstrip("0123456789;?")[1:] for part in coloured)
-    text = "".join(text.casefold().split())
+        text = first + "".join(map(_after_colour, coloured))
+    text = text.casefold()
     if not text.isascii():
         import unicodedata
 
         text = unicodedata.normalize("NFC", text)
+    text = "".join(text.split())
     return bool(text) and any(all(map(text.__contains__, pattern)) for pattern in patterns)
+
+
+def _after_colour(part: str) -> str:
+    """Text that follows the start of an escape sequence, without the rest of a complete one."""
+    rest = part.lstrip("0123456789;?")
+    return rest[1:] if rest[:1].isascii() and rest[:1].isalpha() else f"\x1b[{part}"

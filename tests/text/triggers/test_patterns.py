@@ -3,8 +3,16 @@ import subprocess
 
 import pytest
 
+from memark.hook.quick_test import has_any
 from memark.text.triggers import validation, wording
-from memark.text.triggers.matching import folded, keywords, match_command, match_error, match_path
+from memark.text.triggers.matching import (
+    folded,
+    keywords,
+    match_command,
+    match_error,
+    match_path,
+    required_words,
+)
 from memark.text.types import When
 
 
@@ -73,6 +81,12 @@ def test_paths_match_as_git_ignores_them(tmp_path):
         ("./scripts/deploy.sh", ["scripts/deploy.sh", "/a/scripts/deploy.sh x"], ["deploy.sh"]),
         ("python* -m pip", ["python3.12 -m pip list"], ["ipython -m pip"]),
         ("* --no-verify", ["git commit --no-verify"], ["--no-verify"]),
+        ("rm -rf", ["rm -fr a", "rm -f a -r", "rm -rfv a"], ["rm -r a", "rm -f rf", "rm -RF a"]),
+        ("git push -f", ["git push -uf origin"], ["git -f push", "git push -oforce", "git push"]),
+        ("rm -r -f /", ["rm -rf /"], ["rm / -rf"]),
+        ("find -delete", ["find . -delete"], ["find -d -e -l -t"]),
+        ("helm --env prod", ["helm --env=prod"], ["helm --env=dev"]),
+        ("helm --env=prod*", ["helm --env production"], ["helm --env dev prod"]),
         ("a b b", ["a b c b"], ["a b"]),
     ],
 )
@@ -104,6 +118,14 @@ def test_an_error_pattern_matches(pattern, matching, others):
     assert validation.problem("errors", pattern) is None
     assert [text for text in matching + others if match_error([pattern], text)] == matching
     assert all(has_keyword("errors", pattern, text) for text in matching)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"), [("demo \u0301x", "demo \u0301x"), ("404 gone", "\x1b[404 gone")]
+)
+def test_the_quick_test_finds_the_words_of_an_error_that_matches(pattern, text):
+    assert match_error([pattern], text)
+    assert has_any(required_words(When(errors=(pattern,)))["errors"], text)
 
 
 def test_patterns_that_would_make_a_regular_expression_backtrack_finish():

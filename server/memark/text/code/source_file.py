@@ -16,6 +16,8 @@ class SourceFile:
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
         self.data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+        if b"\n" not in self.data:
+            self.data = self.data.replace(b"\r", b"\n")
         self.grammar = grammars.grammar_of(path)
 
     @cached_property

@@ -11,6 +11,8 @@ from memark.text.triggers import globs
 from memark.text.types import When
 
 _WINDOWS_SUFFIXES = (".exe", ".cmd", ".bat")
+_MAX_PATTERN_LETTERS, _MAX_ARGUMENT_LETTERS = 3, 4
+"""With more letters after one dash, a word is taken for a long option, such as `-delete`."""
 
 
 def match_path(patterns: Sequence[str], path: str, *, ignore_case: bool = False) -> str | None:
@@ -30,11 +32,7 @@ def match_command(patterns: Sequence[str], words: Sequence[str]) -> str | None:
     """The first pattern that matches one simple command, given as its unquoted words."""
     for pattern in patterns if words else ():
         program, *wanted = command_words(pattern)
-        # All searches share one iterator, so each starts after the argument that the last one found.
-        arguments = iter(words[1:])
-        if _is_program(program, words[0]) and all(
-            any(_fits(word, argument) for argument in arguments) for word in wanted
-        ):
+        if _is_program(program, words[0]) and _has_arguments(wanted, words[1:]):
             return pattern
     return None
 
@@ -83,7 +81,7 @@ def required_words(when: When) -> dict[str, list[tuple[str, ...]]]:
             for glob in globs.alternatives(pattern)
         ],
         "commands": [
-            "*".join([_program_path(program), *arguments])
+            "*".join([_program_path(program), *map(_literal, arguments)])
             for program, *arguments in map(command_words, when.commands)
         ],
         "errors": list(when.errors),
@@ -95,6 +93,38 @@ def required_words(when: When) -> dict[str, list[tuple[str, ...]]]:
         for kind, texts in literals.items()
         if texts
     }
+
+
+def _literal(word: str) -> str:
+    return "*".join(_short_options(word, _MAX_PATTERN_LETTERS)) or word
+
+
+def _has_arguments(wanted: Sequence[str], arguments: Sequence[str]) -> bool:
+    """In that order. `-rf` is also `-f -r`, and `--env prod` is also `--env=prod`."""
+    spellings = []
+    for argument, following in zip(arguments, [*arguments[1:], ""], strict=False):
+        spellings.append(argument)
+        if argument.startswith("--") and "=" in argument:
+            spellings += argument.split("=", 1)
+        elif argument.startswith("--") and any(word.startswith(f"{argument}=") for word in wanted):
+            spellings.append(f"{argument}={following}")
+    start = 0
+    for word in wanted:
+        places = range(start, len(spellings))
+        if letters := _short_options(word, _MAX_PATTERN_LETTERS):
+            given = {at: _short_options(spellings[at], _MAX_ARGUMENT_LETTERS) for at in places}
+            found = [next((at for at in places if letter in given[at]), -1) for letter in letters]
+            start = min(found)  # the next word may be an option in the same argument
+        else:
+            start = next((at + 1 for at in places if _fits(word, spellings[at])), -1)
+        if start < 0:
+            return False
+    return True
+
+
+def _short_options(word: str, limit: int) -> str:
+    letters = word[1:]
+    return letters if word[:1] == "-" and letters.isalpha() and len(letters) <= limit else ""
 
 
 def _is_program(pattern: str, word: str) -> bool:

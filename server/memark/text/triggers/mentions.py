@@ -47,6 +47,9 @@ class Mentions:
         paths = []
         for word in dict.fromkeys(words):
             word = re.sub(r"(?::\d+)+$|#L\d+\S*$", "", word.rstrip(".:"))
+            word = re.sub(
+                r"^(\*\*?)([^*]+)\1$|^\[(.+)\]$", r"\2\3", word
+            )  # emphasis, or a link's text
             if "://" not in word and (word in self._code or _PATH.fullmatch(word)):
                 path = word.removeprefix("@").removeprefix("./")
                 if path and not path.startswith(("/", "~", "../")):

@@ -43,7 +43,8 @@ class Condition(NamedTuple):
 
 
 def condition_of(header: str, path: str | None) -> Condition:
-    patterns = [pattern for key in _PATH_KEYS for pattern in fields.items(header, key)]
+    items = [item for key in _PATH_KEYS for item in fields.items(header, key)]
+    patterns = [pattern for item in items for pattern in _patterns_in(item)]
     description = " ".join(" ".join(fields.lines(header, "description")).split())
     mode = _mode(header, path or "", bool(patterns))
     if mode == "manual" or (mode == "described" and not description):
@@ -62,6 +63,15 @@ def condition_of(header: str, path: str | None) -> Condition:
     return Condition((), paths, description)
 
 
+def _patterns_in(item: str) -> list[str]:
+    """Taken as one pattern, `*.ts; *.tsx` or `*.@(ts|tsx)` would never match a file."""
+    item = re.sub(
+        r"@\(([^()|]*\|[^()]*)\)", lambda group: "{" + group[1].replace("|", ",") + "}", item
+    )
+    parts = re.split(r"[;|，、] ?| (?=\*)", item)
+    return parts if all("*" in part for part in parts) and "{" not in item else [item]
+
+
 def _mode(header: str, path: str, has_patterns: bool) -> _Mode:
     for (key, value), mode in _MODES.items():
         if fields.word(header, key) == value:
@@ -69,8 +79,13 @@ def _mode(header: str, path: str, has_patterns: bool) -> _Mode:
     if has_patterns:
         return "paths"
     # In any other file without patterns, a description is only a summary.
-    is_optional = header and path.lower().endswith(_OPTIONAL_ENDINGS)
-    return "described" if is_optional or fields.has(header, "alwaysApply") else "always"
+    is_optional = (
+        (header and path.lower().endswith(_OPTIONAL_ENDINGS))
+        or fields.has(header, "alwaysApply")
+        or fields.word(header, "trigger") == "glob"
+        or fields.word(header, "inclusion") == "filematch"
+    )
+    return "described" if is_optional else "always"
 
 
 def _within(folder: str, pattern: str) -> str:

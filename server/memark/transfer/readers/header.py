@@ -8,12 +8,17 @@ import re
 _QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\n]|'')*+'"""
 _COMMENT = re.compile(rf"((?<![^\s,\[])(?:{_QUOTED}))|(?:^|\s)#.*")
 _ITEM = re.compile(r"(?:\{(?:[^{}]|\{[^{}]*+\})*+\}|[^,])+")
+_NULLS = ("null", "~")
+_CLASS = re.compile(r"\[[^\]\[\"',]+\].")
+"""The start of a glob such as `[Dd]ocs/*.[ch]`, which is no list."""
 _BLOCK = re.compile(r"[>|][+-]?")
 
 
 def lines(header: str, key: str) -> list[str]:
     """The lines of a value. Claude Code's `type` may be nested, and has only one line."""
     found = list(map(_unquoted, _raw_lines(header, key)))
+    if "".join(found) in _NULLS:
+        return []
     return found[:1] if key == "type" else found
 
 
@@ -26,7 +31,9 @@ def items(header: str, key: str) -> list[str]:
     """The items of a list that is written in brackets, with commas, or one to a line."""
     values = [_COMMENT.sub(r"\1", line).strip() for line in _raw_lines(header, key)]
     joined = ",".join(re.sub(r"^-(?:\s+|$)", "", value) for value in values if value)
-    if joined.startswith("[") and joined.endswith("]"):
+    if joined in _NULLS:
+        return []
+    if joined.startswith("[") and joined.endswith("]") and not _CLASS.match(joined):
         joined = joined[1:-1]
     return list(filter(None, (item.strip(" \t\"'") for item in _ITEM.findall(joined))))
 
