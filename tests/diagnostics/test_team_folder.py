@@ -45,6 +45,9 @@ def test_a_clean_folder_passes_and_no_library_is_made(world, write):
         (record(1, RULE, when={"paths": ["../up"]}), "bad-trigger"),
         (record(1, RULE, guard="deny"), "bad-trigger"),
         (record(1, RULE, Guard="deny"), "misspelt-meta"),
+        (record(1, RULE, gaurd="deny", when={"commands": ["npm"]}), "misspelt-meta"),
+        ("---\nguard: deny\n---\n" + RULE, "bad-trigger"),
+        ("\ufeff---\nglobs: *.ts\n---\n" + RULE, "bad-trigger"),
         (BAD_PATTERN + RULE, "bad-trigger"),
         ("\ufeff" + BAD_PATTERN + RULE, "bad-trigger"),
         ("<!-- meta: {oops -->\n" + RULE, "broken-meta"),
@@ -102,3 +105,16 @@ def test_annotations_keep_names_and_messages_as_text(world, write):
     assert warning.startswith("::warning file=.memark/b%0A%3A%3Aerror%3A%3Ac.md,line=1,")
     assert (summary, done.stderr) == ("Checked 1 memory in 2 files, and found 1 error.", "")
     assert list(world.home.iterdir()) == []
+
+
+def test_keys_and_front_matter_of_other_tools_pass(world, write):
+    write("typed.md", "---\nowner: web\n---", record(1, RULE, owner="web", where="ci", then=1))
+    assert problems(world, ".memark") == []
+
+
+@pytest.mark.parametrize("own", ["", "## Ours\n\nTyped by hand.\n"])
+def test_an_exported_block_is_not_offered_for_migration(world, write, own):
+    write("shared.md", record(1, RULE))
+    world.write(world.project / "AGENTS.md", own)
+    world.op("team.export", apply=True)
+    assert problems(world, "AGENTS.md") == []

@@ -8,6 +8,7 @@ from memark.messages import tr, trn
 from memark.text.edits import insert_anchor
 from memark.text.ids import new_id
 from memark.text.parser import Document, Record
+from memark.text.team import exported
 
 
 def check(file: File) -> Iterator[Diagnostic]:
@@ -15,6 +16,8 @@ def check(file: File) -> Iterator[Diagnostic]:
     document, blocks = file.document, file.document.legacy
     if file.source.team or not (blocks and file.library.settings().anchors):
         return
+    if not file.source.place and exported.END.encode() in document.data:
+        return  # anchors would make the exported block out of date, and the next export drops them
     severity: Severity = "info"
     reported, message = blocks, tr("This block has no anchor, so Memark cannot edit or sync it.")
     if file.brief or file.source.role in ("instructions", None):

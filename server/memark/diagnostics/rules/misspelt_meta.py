@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from difflib import get_close_matches
+from functools import lru_cache, partial
 
 from memark.diagnostics.model import Diagnostic, File, Fix, Rule
 from memark.messages import tr
@@ -10,7 +11,8 @@ from memark.text.edits import Edit
 from memark.text.parser import META_LINE, SPACE
 
 _OPENING = re.compile(rb"%s*<!--%s*meta%s*:(?=%s*\{)" % ((SPACE,) * 4), re.I)
-_KEY = re.compile(rb'"(?=[A-Z])((?i:enabled|pinned|strength|tags|when|guard))"(?=[ \t]*:)')
+_KEY = re.compile(rb'"([A-Za-z]{3,10})"(?=[ \t]*:)')
+_FLAGS = ("enabled", "pinned", "strength", "tags", "when", "guard", "expires")
 
 
 def check(file: File) -> Iterator[Diagnostic]:
@@ -18,9 +20,17 @@ def check(file: File) -> Iterator[Diagnostic]:
     for record in file.document.anchored.values():
         if line := META_LINE.match(data, record.start, record.end):
             for key in _KEY.finditer(data, *line.span()):
-                yield _diagnostic(*key.span(), key[0].decode().lower())
+                if meant := _meant(key[1].decode()):
+                    yield _diagnostic(*key.span(), f'"{meant}"')
         elif opening := _OPENING.match(data, record.start, record.end):
             yield _diagnostic(*opening.span(), "<!-- meta:")
+
+
+@lru_cache(maxsize=256)
+def _meant(key: str) -> str | None:
+    """The flag from which a key differs only in its case, or by a slip such as two swapped letters."""
+    close = [] if key in _FLAGS else get_close_matches(key.lower(), _FLAGS, 1, 0.8)
+    return next(iter(close), None)
 
 
 def _diagnostic(start: int, end: int, spelling: str) -> Diagnostic:

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from memark.diagnostics.model import Diagnostic, File, Memories, Rule
+from memark.hosts.registry import all_hosts
 from memark.index.entry import Entry
 from memark.index.rows import read_meta
 from memark.messages import LANGUAGE, tr
+from memark.text import front_matter
 from memark.text.meta_strings import strings_in
 from memark.text.records import meta_line
 from memark.text.triggers import validation
@@ -21,6 +23,8 @@ _SHOWN_PER_RECORD = 20
 
 def check(file: File) -> Iterator[Diagnostic]:
     document = file.document
+    if file.source.team:
+        yield from _in_front_matter(document.data)
     for record in document.anchored.values():
         line = meta_line(document, record)
         if problems := _problems(line):
@@ -35,6 +39,18 @@ def check_memories(memories: Memories) -> Iterator[tuple[Entry, Diagnostic]]:
     for entry in memories.entries:
         for _, message in _problems(entry.meta_line):
             yield entry, Diagnostic(RULE.code, "warning", message)
+
+
+def _in_front_matter(data: bytes) -> Iterator[Diagnostic]:
+    """A team file is often a copy of a host's rule file, which has its globs there."""
+    meant = {*_KEYS, *(host.globs_key for host in all_hosts())}
+    for key in filter(meant.__contains__, front_matter.read(data)):
+        message = tr(
+            'Front matter is ignored, so "{key}" has no effect. Put triggers and guards in a meta line.',
+            key=key,
+        )
+        start = max(0, data.find(key.encode()))
+        yield Diagnostic(RULE.code, "warning", message, start, start + len(key))
 
 
 def _problems(line: str) -> tuple[_Problem, ...]:
