@@ -3,7 +3,7 @@ from attrs import evolve
 
 from memark.text.memory import Memory
 from memark.text.meta import Meta
-from memark.text.team import team_files, team_writing
+from memark.text.team import exported, team_files, team_writing
 from memark.text.types import When
 from tests.support.world import mem
 
@@ -66,3 +66,10 @@ def test_a_typed_meta_line_is_replaced():
     data = b'<!-- meta: {"tags": ["old"]} -->\n# A\n'
     changed = evolve(read(data)[0], meta=Meta(tags=("new",)))
     assert read(team_writing.replace(PATH, data, changed)) == [changed]
+
+
+def test_a_carriage_return_in_a_body_does_not_make_each_export_differ():
+    sections = [exported.section("Progress", "50%\r100%", When(), None, None)]
+    first = exported.with_block("# Shop\r\n", sections)
+    assert "50%\r\n100%" in first
+    assert exported.with_block(first, sections) == first

@@ -103,7 +103,7 @@ def _newline(text: str) -> str:
 
 def _closed(text: str) -> str:
     """Escape the markers, and end a code fence or a comment that the text leaves open."""
-    text = text.replace("<!-- memark:", "<!--memark:")
+    text = re.sub("\r\n?", "\n", text).replace("<!-- memark:", "<!--memark:")
     if "```" in text or "~~~" in text:
         fence = ""
         for marks, rest in re.findall(_FENCE, text):
