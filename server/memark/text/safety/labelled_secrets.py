@@ -190,7 +190,7 @@ def _in_account(text: str, lowered: str, start: int, end: int) -> Iterator[Span]
         return
     word = re.fullmatch(r"[\s*`]*+(?:[\w.@-]+/)?([^\s*`]+)[\s*`]*", text[start:end])
     if word and re.fullmatch(_UNMISTAKABLE, word[1]):
-        yield from unless_placeholder(text, *(start + at for at in word.span(1)), "password")
+        yield from unless_placeholder(text, start + word.start(1), start + word.end(1), "password")
 
 
 def _label(text: str) -> re.Match[str] | None:
