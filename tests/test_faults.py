@@ -9,7 +9,7 @@ import pytest
 from pygls.exceptions import JsonRpcException
 
 from memark.messages import MemarkError
-from memark.store.lock import locked
+from memark.store.writing.lock import locked
 from tests.support.editor import running_editor
 from tests.support.mcp_agent import running_agent
 from tests.support.world import mem, record

@@ -9,7 +9,7 @@ import pytest
 
 from memark.library.lifecycle import inbox, retention
 from memark.store import tombstones
-from memark.store.lock import locked
+from memark.store.writing.lock import locked
 from memark.text import dates
 from memark.text.meta import Meta
 from tests.support.world import anchor, mem, record

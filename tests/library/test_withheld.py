@@ -3,7 +3,7 @@
 import pytest
 
 from memark.index import filters
-from memark.store import backups
+from memark.store.writing import backups
 from tests.support.world import anchor, mem, record
 
 pytestmark = pytest.mark.slow

@@ -6,7 +6,8 @@ import shutil
 
 import pytest
 
-from memark.store import backups, tombstones
+from memark.store import tombstones
+from memark.store.writing import backups
 from tests.support.world import mem, record
 from tests.sync.machine import converge
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memark.store.lock import locked
+from memark.store.writing.lock import locked
 from memark.sync import run
 from memark.sync.scheduler import Scheduler
 from memark.sync.setup import LOCK

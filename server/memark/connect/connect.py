@@ -11,7 +11,7 @@ from memark.hosts.registry import HostId
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
 from memark.store import files, settings
-from memark.store.lock import locked
+from memark.store.writing.lock import locked
 from memark.text.diff import unified
 from memark.text.safety.redaction import masked
 

@@ -13,8 +13,9 @@ from typing import NamedTuple
 from memark.index import rows
 from memark.index.entry import Entry
 from memark.index.schema import ENTRY_COLUMNS
-from memark.store import backups, tombstones
+from memark.store import tombstones
 from memark.store.layout import Layout
+from memark.store.writing import backups
 from memark.text.ids import digest
 from memark.text.meta import TRIGGER_KEYS, Meta, predates
 

@@ -43,7 +43,7 @@ class SharedFile:
 
     def abandon(self, path: str) -> str | None:
         """Replace a damaged file with an empty one. The first caller gets the old file's new folder."""
-        from memark.store import backups
+        from memark.store.writing import backups
 
         successor = self._file_name(self._generation(os.path.basename(path)) + 1)
         sqlite3.connect(os.path.join(self._layout.state, successor)).close()

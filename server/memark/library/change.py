@@ -17,7 +17,7 @@ from memark.messages import MemarkError, tr
 from memark.store import files, tombstones
 from memark.store.settings import Settings
 from memark.store.tombstones import Tombstone
-from memark.store.write_plan import FileStep, RecordStep, Steps, is_markdown
+from memark.store.writing.write_plan import FileStep, RecordStep, Steps, is_markdown
 from memark.text import dates, front_matter
 from memark.text.conflicts import describe
 from memark.text.edits import append

@@ -13,13 +13,14 @@ from memark.library.lifecycle import old_versions, team_copies, vanished
 from memark.messages import MemarkError, tr
 from memark.sessions import database
 from memark.sessions.store import open_sessions
-from memark.store import backups, settings, sidecars, transaction
+from memark.store import settings, sidecars
 from memark.store.environment import locate
 from memark.store.layout import Layout
-from memark.store.lock import WAIT_SECONDS, locked
 from memark.store.projects import Project, project_at
 from memark.store.settings import Settings
-from memark.store.write_plan import is_markdown
+from memark.store.writing import backups, transaction
+from memark.store.writing.lock import WAIT_SECONDS, locked
+from memark.store.writing.write_plan import is_markdown
 from memark.text.parser import Document, parse
 
 

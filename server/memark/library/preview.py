@@ -9,7 +9,7 @@ from attrs import asdict, frozen
 from memark.library.change import Change
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
-from memark.store.write_plan import Draft
+from memark.store.writing.write_plan import Draft
 from memark.text.memory import Memory
 
 SHOWN_TITLES = 20

@@ -107,7 +107,7 @@ def saved(layout: Layout) -> dict[str, Any]:
     try:
         return read_json(config_file(layout))
     except ValueError as error:
-        from memark.store import backups
+        from memark.store.writing import backups
 
         folder = backups.set_aside(layout, config_file(layout))
         layout.errors.record(
@@ -126,7 +126,7 @@ def save(layout: Layout, changes: Mapping[str, object]) -> None:
 
     This takes the write lock, so the caller must not hold it.
     """
-    from memark.store.lock import locked
+    from memark.store.writing.lock import locked
 
     checked = {}
     for key, value in changes.items():

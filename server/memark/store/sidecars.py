@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from memark.messages import tr
-from memark.store import backups
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
+from memark.store.writing import backups
 from memark.text.ids import MEMORY_ID, digest
 from memark.text.parser import Document
 

@@ -10,9 +10,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from memark.messages import tr
-from memark.store import backups
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
+from memark.store.writing import backups
 
 PATH = ".state/tombstones.json"
 

@@ -12,7 +12,7 @@ from memark.library.library import Library
 from memark.messages import MemarkError, tr
 from memark.store.error_log import ErrorLog
 from memark.store.layout import Layout
-from memark.store.lock import locked
+from memark.store.writing.lock import locked
 from memark.sync.local.base_store import BaseStore
 from memark.sync.local.exclusions import LeftBehind, left_behind
 from memark.sync.local.replica import LibraryReplica, change_token_of

@@ -8,7 +8,7 @@ from memark.index import filters
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
 from memark.store import settings
-from memark.store.lock import locked
+from memark.store.writing.lock import locked
 from memark.sync.local.exclusions import (
     LeftBehind,
     ProjectCount,

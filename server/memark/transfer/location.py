@@ -14,11 +14,12 @@ from memark.index import filters
 from memark.library.admin.configuration import require_unlocked
 from memark.library.library import Library
 from memark.messages import MemarkError, tr, trn
-from memark.store import backups, environment, files, settings, tombstones
+from memark.store import environment, files, settings, tombstones
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout, place_of
-from memark.store.lock import locked
 from memark.store.settings import DEFAULTS, Settings
+from memark.store.writing import backups
+from memark.store.writing.lock import locked
 from memark.transfer import known_files, merge, mirror, sources
 from memark.transfer.writing import write_batch
 

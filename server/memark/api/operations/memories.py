@@ -6,7 +6,7 @@ from memark.library.admin import backups
 from memark.library.library import Library
 from memark.library.lifecycle import inbox, missing_files, moves, retention
 from memark.library.memories import editing, folders, listing, overview, projects, tags
-from memark.store.backups import KEEP
+from memark.store.writing.backups import KEEP
 
 UNDO_DEPTH = KEEP["undo"]
 """How many operations in a row can be undone."""

@@ -11,9 +11,9 @@ from memark.library.library import Library
 from memark.library.lifecycle.shelf_state import shelve
 from memark.library.preview import Outcome, outcome, staged
 from memark.messages import MemarkError, tr
-from memark.store import backups
 from memark.store.layout import implied_home, place_of
-from memark.store.lock import locked
+from memark.store.writing import backups
+from memark.store.writing.lock import locked
 from memark.text import dates, front_matter
 from memark.text.memory import Memory, escape_reserved, split
 from memark.text.meta import Meta, read_line

@@ -10,8 +10,9 @@ from memark.library.files.served import Source
 from memark.library.library import Library
 from memark.library.lifecycle.shelf_state import shelve
 from memark.messages import MemarkError, tr
-from memark.store import backups, plans
+from memark.store import plans
 from memark.store.layout import implied_home
+from memark.store.writing import backups
 from memark.text.compaction import GLOBAL_QUOTA, PROJECT_QUOTA, overflow
 from memark.text.edits import Edit, apply_edits, removals
 from memark.text.ids import digest

@@ -11,10 +11,11 @@ from memark.library.files import served
 from memark.library.files.served import Source
 from memark.library.library import Library
 from memark.messages import MemarkError, tr
-from memark.store import backups, files, plans
+from memark.store import files, plans
 from memark.store.layout import Layout
 from memark.store.settings import camel
 from memark.store.sidecars import canonical, newline_name
+from memark.store.writing import backups
 from memark.text.conflicts import require_clean
 from memark.text.edits import Edit, apply_edits, insert_anchor
 from memark.text.front_matter import BOM

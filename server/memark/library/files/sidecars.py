@@ -7,7 +7,7 @@ from attrs import frozen
 from memark.library.files import served
 from memark.library.library import Library
 from memark.store import sidecars
-from memark.store.lock import locked
+from memark.store.writing.lock import locked
 
 
 @frozen

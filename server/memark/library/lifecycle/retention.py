@@ -18,11 +18,12 @@ from memark.library.lifecycle import inbox
 from memark.library.lookup import editable, meta_of
 from memark.library.preview import SHOWN_TITLES, Outcome, staged
 from memark.messages import MemarkError, tr, trn
-from memark.store import backups, clock, files, settings, tombstones
+from memark.store import clock, files, settings, tombstones
 from memark.store.clock import DAY
 from memark.store.layout import Layout
 from memark.store.settings import Settings
 from memark.store.tombstones import Tombstone
+from memark.store.writing import backups
 from memark.text import dates
 
 _IN_TRASH = filters.having(shelf="trash")

@@ -15,9 +15,10 @@ from memark.library.lifecycle.shelf_state import shelve
 from memark.library.lifecycle.vanished import last_known
 from memark.library.preview import SHOWN_TITLES
 from memark.messages import MemarkError, tr
-from memark.store import backups, conflict_copies
+from memark.store import conflict_copies
 from memark.store.layout import place_of
-from memark.store.write_plan import Draft, FileStep, RecordStep, Steps, is_markdown
+from memark.store.writing import backups
+from memark.store.writing.write_plan import Draft, FileStep, RecordStep, Steps, is_markdown
 from memark.text import front_matter
 from memark.text.ids import digest
 from memark.text.memory import join, outline, split

@@ -4,9 +4,10 @@ import contextlib
 import os
 
 from memark.messages import MemarkError, tr
-from memark.store import backups, files
+from memark.store import files
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
+from memark.store.writing import backups
 from memark.sync.merge import state
 from memark.sync.merge.model import SyncBase
 from memark.sync.merge.state import State

@@ -10,8 +10,9 @@ from memark.library.library import Library
 from memark.library.lifecycle import vanished
 from memark.library.lookup import meta_of
 from memark.messages import MemarkError, tr
-from memark.store import backups, files, projects, tombstones
+from memark.store import files, projects, tombstones
 from memark.store.layout import Layout
+from memark.store.writing import backups
 from memark.sync.local import apply, base_store
 from memark.sync.local.exclusions import local_only_keys, project_keys, reason
 from memark.sync.merge.fields import Values, folder_key, project_key

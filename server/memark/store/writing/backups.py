@@ -11,7 +11,7 @@ from memark.messages import MemarkError, tr
 from memark.store import files
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
-from memark.store.write_plan import RecordStep, Steps
+from memark.store.writing.write_plan import RecordStep, Steps
 from memark.text.ids import digest
 
 KEEP = {

@@ -9,10 +9,11 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from memark.messages import MemarkError, tr
-from memark.store import backups, files
+from memark.store import files
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
-from memark.store.write_plan import Draft, Steps, Write
+from memark.store.writing import backups
+from memark.store.writing.write_plan import Draft, Steps, Write
 from memark.text.ids import digest
 
 _ATTEMPTS = 3
