@@ -245,3 +245,12 @@ def test_an_explanation_says_why_a_memory_does_nothing(world, agent):
     }
     again = world.run("inject", "--session", agent.session, "--path", "db/1.sql", "--explain")
     assert "already been sent" in again.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("guard", ["deny", "ask"])
+def test_a_guard_does_not_call_its_reason_a_preference_that_can_give_way(world, agent, guard):
+    fields = {"commands": ["npm install"], "guard": guard, "strength": "preference"}
+    world.op("add", title="Use pnpm", **fields)
+    refusal = agent.run("npm install")
+    assert "## Use pnpm" in refusal and "preference" not in refusal

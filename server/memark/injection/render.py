@@ -61,7 +61,14 @@ class Block(NamedTuple):
     @property
     def legends(self) -> set[str]:
         """The keys of the legends that explain it."""
-        return {self.entry.strength, *(["older"] if self.newer else [])} - {"fact"}
+        strength = self.entry.strength if self.label else "fact"
+        return {strength, *(["older"] if self.newer else [])} - {"fact"}
+
+    def as_binding(self) -> "Block":
+        """Without the label of a preference, which would tell the model that it can give way."""
+        if self.entry.strength != "preference":
+            return self
+        return self._replace(label="", name=self.name.removeprefix(self.label))
 
     def sent_version(self, extent: Extent) -> SentVersion:
         entry = self.entry

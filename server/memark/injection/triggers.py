@@ -185,6 +185,7 @@ class CallResponder:
     ) -> tuple[Response, dict[str, SentVersion]]:
         """Apply the strictest guard. Also return the memories that the model gets as the reason."""
         request, words = self._request, self._words
+        guarding = [block.as_binding() for block in guarding]
         if denying := [block for block in guarding if self._match(block).guard == "deny"]:
             refusal, sent = self._section(words.denied, denying)
             reasons = tuple(self._match(block).reason for block in denying)
