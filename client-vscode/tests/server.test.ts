@@ -1,7 +1,9 @@
 /** Tests of which server runs and of how it is kept running. This editor also lacks the API for MCP servers. */
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import fs from "node:fs";
+import net from "node:net";
 import path from "node:path";
 
 import { eventually } from "./support/eventually.ts";
@@ -55,6 +57,23 @@ workbench.test("a server that crashes is started again", async () => {
   await status("3 memories");
   assert.equal(servers().length, 2);
   assert.equal(await workbench.notification(/Memark/).count(), 0);
+});
+
+workbench.test("a request that a crash cuts off is reported in plain words", async () => {
+  const silent = net.createServer((socket) => socket.on("error", () => undefined).unref()).unref();
+  await once(silent.listen(0, "127.0.0.1"), "listening");
+  const url = `http://127.0.0.1:${(silent.address() as net.AddressInfo).port}/`;
+  await machine.op("sync.set", { backend: "webdav", url, autoPull: false, autoPush: false, apply: true });
+  const asked = once(silent, "connection");
+  await workbench.command("Memark: Sync Now");
+  await asked;
+  crash();
+  await workbench.notification("stopped before it answered").waitFor();
+  await workbench.screenshot("cut-off");
+  await machine.op("sync.set", { backend: "off", apply: true });
+  await eventually(() => assert.equal(servers().length, 3));
+  await status("3 memories");
+  await workbench.command("Notifications: Clear All Notifications");
 });
 
 workbench.test("a server that fails to restart is reported once, and can be tried again", async () => {

@@ -6,6 +6,7 @@ import * as vscode from "vscode";
 import {
   CloseAction,
   ErrorAction,
+  ErrorCodes,
   ExecuteCommandRequest,
   LanguageClient,
   type LanguageClientOptions,
@@ -65,9 +66,13 @@ export class Server {
           return this.call(name, request);
         }
       }
+      const { message } = MemarkError.from(error);
+      if (data?.code || (client.isRunning() && !isCutOff(error)))
+        throw new MemarkError(data?.code ?? "unexpected", message);
+      this.log.warn(`${name}: ${message}`);
       throw new MemarkError(
-        data?.code ?? (client.isRunning() ? "unexpected" : "no-server"),
-        MemarkError.from(error).message,
+        "no-server",
+        t("The Memark server stopped before it answered. If you were making a change, check whether it was saved."),
       );
     }
   };
@@ -194,6 +199,13 @@ class QuietClient extends LanguageClient {
   override error(message: string, data?: unknown): void {
     super.error(message, data, false);
   }
+}
+
+/** Whether the connection failed. The client may learn only later that its server has gone. */
+function isCutOff(error: unknown): boolean {
+  const { MessageWriteError, MessageReadError, PendingResponseRejected, ConnectionInactive } = ErrorCodes;
+  const codes: number[] = [MessageWriteError, MessageReadError, PendingResponseRejected, ConnectionInactive];
+  return error instanceof ResponseError && codes.includes(error.code);
 }
 
 async function launchSettings(): Promise<string> {
