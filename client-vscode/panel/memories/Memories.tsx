@@ -33,11 +33,14 @@ export function Memories({ place }: { place: ListPlace }) {
   const total = slice?.total ?? 0;
   const selected = selection.value.size;
 
-  // When the last card disappears, move the focus to the search box so that it is not lost.
+  // When the last card disappears, move the focus so that it is not lost. In the inbox, the search
+  // box would swallow the keys that decide on the next proposal.
   const previousTotal = useRef(0);
   useLayoutEffect(() => {
-    if (previousTotal.current && !total && document.hasFocus() && document.activeElement === document.body)
-      focusSearch();
+    if (previousTotal.current && !total && document.hasFocus() && document.activeElement === document.body) {
+      if (shelf === "inbox") document.querySelector<HTMLElement>(".navigation [aria-current]")?.focus();
+      else focusSearch();
+    }
     previousTotal.current = total;
   }, [total]);
 

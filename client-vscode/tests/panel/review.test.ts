@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 
+import { callTool } from "../support/agent.ts";
 import { eventually } from "../support/eventually.ts";
 import { sharedPanel, shows } from "../support/panel.ts";
 import { idOf, pending } from "../support/showcase.ts";
@@ -26,6 +27,17 @@ test("A and R act on the memory on screen, also while another row is ticked", TR
   await screen.text("Move “Ash” to the trash?").waitFor();
   await screen.answer("Move to the trash");
   await shows(screen, "Oak");
+});
+
+test("the keys work on a proposal that arrives after the inbox was emptied", pending("Oak"), async (screen) => {
+  await screen.go("Inbox");
+  await screen.reviewing("Oak");
+  await screen.button("Accept").click();
+  await screen.text("Nothing to review").waitFor();
+  await callTool(machine, "memory_write", { title: "Elm", body: "It grows fast." });
+  await screen.reviewing("Elm");
+  await workbench.page.keyboard.press("a");
+  await eventually(async () => assert.deepEqual(await stored(), ["Elm", "Oak"]));
 });
 
 for (const key of ["a", "Enter", "Space"]) {
