@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 
 import { eventually } from "../support/eventually.ts";
-import { sharedPanel } from "../support/panel.ts";
+import { sharedPanel, shows } from "../support/panel.ts";
 import { idOf, markdown } from "../support/showcase.ts";
 
 const { workbench, machine, test } = sharedPanel();
@@ -69,4 +69,39 @@ test("the preview says what a command would meet, and why", LIVE_GUARD, async (s
   await screen.text("A guard would refuse this call.").waitFor();
   await screen.text("The command trigger `npm install` matches.").waitFor();
   await workbench.screenshot("triggers-preview");
+});
+
+const NOTES = {
+  "MEMORY.md": markdown(
+    { title: "Generated code", body: "Run make gen.", meta: { when: { paths: ["gen/**"] }, guard: "ask" } },
+    { title: "Port 3000 is taken", body: "Run make stop.", meta: { when: { errors: ["EADDRINUSE"] } } },
+  ),
+};
+
+test("the preview shows what a file, an error and a prompt would bring", NOTES, async (screen) => {
+  const preview = screen.frame.locator(".preview");
+  const verdict = (title: string, outcome: string) =>
+    preview.getByRole("listitem").filter({ hasText: title }).getByText(outcome, { exact: true }).waitFor();
+  const sent = (text: string) => preview.locator("pre").getByText(text).waitFor();
+  await screen.go("Capacity");
+  await screen.frame.getByLabel("The agent changes this file").fill("gen/api.ts");
+  await screen.text("A guard would ask you about this call.").waitFor();
+  await verdict("Generated code", "Asks you first");
+  await sent("Run make gen.");
+
+  await screen.button("Error").click();
+  await screen.frame.getByLabel("A command fails with this output").fill("listen EADDRINUSE :::3000");
+  await verdict("Port 3000 is taken", "Is sent");
+  await sent("Run make stop.");
+
+  await screen.button("Prompt").click();
+  await screen.frame.getByLabel("You send this prompt").fill("Why did gen/api.ts change?");
+  await verdict("Generated code", "Is sent");
+  await sent("Run make gen.");
+  assert.doesNotMatch(await preview.innerText(), /Run make stop|A guard would/);
+  await preview.scrollIntoViewIfNeeded();
+  await workbench.screenshot("prompt-preview");
+
+  await preview.getByRole("button", { name: "Generated code" }).click();
+  await shows(screen, "Generated code");
 });
