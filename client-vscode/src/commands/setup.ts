@@ -11,6 +11,9 @@ export async function setUp(call: Call, panel: Panel): Promise<void> {
   if (plan.changed) {
     const detail = [
       ...plan.connection.changes.map(({ path }) => t("Add Memark to {path}", { path })),
+      ...(plan.connection.load === "all"
+        ? [t("New sessions will load all memories. You can change that in the toolbar.")]
+        : []),
       ...plan.imports.map(({ path, count }) =>
         t("Bring {count} memory from {path} to the inbox|Bring {count} memories from {path} to the inbox", {
           count,
