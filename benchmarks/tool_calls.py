@@ -23,7 +23,7 @@ _HOOK = [sys.executable, "-P", "-m", "memark", "hook", "claude-code"]
 Fields = dict[str, object]
 
 
-def call_costs(size: int = 10_000, triggers: int = 500, runs: int = 15) -> dict[str, float]:
+def call_costs(size: int = 10_000, triggers: int = 500, runs: int = 31) -> dict[str, float]:
     """By case, the median CPU time as a multiple of that of `python -c pass`, run in turn with it."""
     compileall.compile_dir(os.path.dirname(memark.__file__), quiet=1)
     records = notes(size)

@@ -16,12 +16,12 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is
 
 import attrs
 import click
-from cattrs.cols import is_namedtuple
 
 import memark
 from memark.api.table import OPERATIONS
 from memark.cli.main import command_line
 from memark.store.settings import camel
+from memark.tuples import is_named_tuple
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 
@@ -160,7 +160,7 @@ class _Types:
             return _one_of(map(json.dumps, arguments))
         if hint in _JSON_TYPES:
             return _JSON_TYPES[hint]
-        if attrs.has(hint) or is_namedtuple(hint) or is_typeddict(hint):
+        if attrs.has(hint) or is_named_tuple(hint) or is_typeddict(hint):
             if hint not in self._records:
                 self._records[hint] = len(self._records)
                 self._fields[hint] = self.fields(hint, mark_required=False)

@@ -24,7 +24,6 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_
 
 import attrs
 import click
-from cattrs.cols import is_namedtuple
 
 import memark
 from memark import messages
@@ -32,6 +31,7 @@ from memark.api import table
 from memark.cli.main import command_line
 from memark.library.library import Library
 from memark.store import settings
+from memark.tuples import is_named_tuple
 
 Promise = dict[str, Any]
 Surface = dict[str, Promise]
@@ -176,7 +176,7 @@ def _typed(hint: Any, name: str, direction: str, **more: object) -> Entries:
             kinds.append("any")
         elif origin is Literal:
             kinds += map(json.dumps, arguments)
-        elif attrs.has(option) or is_namedtuple(option) or is_typeddict(option):
+        elif attrs.has(option) or is_named_tuple(option) or is_typeddict(option):
             kinds.append("object")
             nested += _fields(option, name, direction)
         elif issubclass(origin, Enum):

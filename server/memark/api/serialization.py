@@ -7,7 +7,6 @@ from typing import Any, get_origin
 import attrs
 import cattrs
 from cattrs.cols import (
-    is_namedtuple,
     namedtuple_dict_structure_factory,
     namedtuple_dict_unstructure_factory,
 )
@@ -16,6 +15,7 @@ from cattrs.v import format_exception
 
 from memark.messages import MemarkError, tr
 from memark.store.settings import camel
+from memark.tuples import is_named_tuple
 
 _JSON_NAMES: dict[type, str] = {
     dict: "object",
@@ -70,11 +70,11 @@ def _converter() -> cattrs.Converter:
         attrs.has, lambda kind: make_dict_unstructure_fn(kind, converter, **_renames(kind))
     )
     converter.register_structure_hook_factory(
-        is_namedtuple,
+        is_named_tuple,
         lambda kind: namedtuple_dict_structure_factory(kind, converter, **_renames(kind)),
     )
     converter.register_unstructure_hook_factory(
-        is_namedtuple,
+        is_named_tuple,
         lambda kind: namedtuple_dict_unstructure_factory(kind, converter, **_renames(kind)),
     )
     return converter

@@ -6,7 +6,7 @@ import time
 from binascii import crc32
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from memark.index import filters
 from memark.index.connection import Index
@@ -14,6 +14,7 @@ from memark.index.entry import Entry
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
 from memark.text.types import Citation
+from memark.tuples import NamedTuple
 
 _BASELINES = "cited-code"
 _KEEP_SECONDS = 30 * 86400

@@ -52,7 +52,11 @@ class _Worker:
             with suppress(OSError), open(0, "rb", closefd=False) as stdin:
                 data = stdin.read(MAX_INPUT_BYTES + 1)
             if quick_test.is_needed(data) and not _is_idle_prompt(self._arguments, data):
+                from memark.hook.code_cache import CodeCache
+
+                cache = CodeCache()
                 self._started_call().work(data)
+                cache.finish()
         finally:
             self._busy.release()
 

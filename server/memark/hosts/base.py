@@ -5,11 +5,12 @@ The hook imports this package on every call, so nothing here may be slow to impo
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal
 
 from memark.hosts.events import Event, EventKind, Payload, Subscription, bad_payload
 from memark.messages import tr
 from memark.text.types import Guard
+from memark.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from memark.hosts.registry import HostId, ImportKind

@@ -1,10 +1,11 @@
 """Hook events: those that Memark subscribes to, and the payload of one that has happened."""
 
 import json
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from memark.hosts.tool_calls import MAX_INPUT_BYTES
 from memark.messages import MemarkError, tr
+from memark.tuples import NamedTuple
 
 EventKind = Literal[
     "start",

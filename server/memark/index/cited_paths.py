@@ -1,10 +1,10 @@
 """The files that memories cite, which act as path triggers."""
 
 import json
-from typing import NamedTuple
 
 from memark.index.filters import Filter
 from memark.index.records import Records
+from memark.tuples import NamedTuple
 
 
 class Citing(NamedTuple):

@@ -1,10 +1,11 @@
 """The rows of the index: records, files and folders."""
 
 import json
-from typing import Any, NamedTuple
+from typing import Any
 
 from memark.store.layout import Kind
 from memark.text.types import Guard, Home, Journal, Shelf, Strength, When
+from memark.tuples import NamedTuple
 
 
 class Entry(NamedTuple):

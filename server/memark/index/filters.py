@@ -3,10 +3,10 @@
 import json
 import os
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
 
 from memark.index.entry import Entry, Folder
 from memark.text.types import TriggerKind
+from memark.tuples import NamedTuple
 
 
 class Filter(NamedTuple):
@@ -213,9 +213,10 @@ def may_trigger(kind: TriggerKind, text: str) -> Filter:
 
     return Filter(
         """key IN (SELECT key FROM records WHERE trigger_keywords IS NOT NULL
+        AND instr(trigger_keywords, ?)
         AND EXISTS (SELECT 1 FROM json_each(trigger_keywords, ?) AS pattern WHERE NOT EXISTS
             (SELECT 1 FROM json_each(pattern.value) AS word WHERE NOT instr(?, word.value))))""",
-        (f"$.{kind}", folded(text.encode(errors="replace").decode())),
+        (f'"{kind}"', f"$.{kind}", folded(text.encode(errors="replace").decode())),
     )
 
 

@@ -5,11 +5,10 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import NamedTuple
 
 from memark.index.entry import Entry
 from memark.index.filters import Filter
-from memark.text.language import tokens
+from memark.tuples import NamedTuple
 
 TITLE_WEIGHT, TAG_WEIGHT = 3, 2
 
@@ -74,6 +73,8 @@ class _TermCache(dict[str, str]):
         self._stop_words = stop_words
 
     def __missing__(self, piece: str) -> str:
+        from memark.text.language import tokens  # a hook that only reads terms needs no stemmer
+
         terms = tokens.terms(piece, stop_words=self._stop_words)
         spaced = f" {'  '.join(terms)} " if terms else ""
         if len(self) >= _CACHED_PIECES:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable
 from contextlib import closing
 from itertools import islice
-from typing import NamedTuple
 
 from memark.index import filters, orders
 from memark.index.entry import Entry, read_when
@@ -14,6 +13,7 @@ from memark.index.orders import Order
 from memark.index.records import Records
 from memark.index.schema import ENTRY_COLUMNS
 from memark.text.types import Guard, Journal, Shelf, Strength, When
+from memark.tuples import NamedTuple
 
 
 class Candidate(NamedTuple):

@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations, islice
 from math import ceil
-from typing import NamedTuple
 
 from memark.index import filters, fulltext, orders
 from memark.index.connection import Index
 from memark.index.entry import Entry
-from memark.text.language import tokens
+from memark.tuples import NamedTuple
 
 TITLE_OVERLAP = 0.5
 BODY_OVERLAP = 0.4
@@ -238,6 +237,8 @@ def _set(field: str) -> set[str]:
         terms = {term for term in terms if term[0] != "_"}
     if field.isascii():
         return terms
+    from memark.text.language import tokens  # it loads the stemmer, which most hooks do not need
+
     return {term for term in terms if len(term) > 1 or not tokens.is_unspaced(term)}
 
 

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cache, partial
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from memark.hosts.tool_calls import ToolCall
 from memark.store.checkouts import repository
 from memark.store.layout import Layout
 from memark.text.shell.words import UNKNOWN, Command, Glob, in_folder, program_name
+from memark.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from memark.text.shell.git_commands import Listing

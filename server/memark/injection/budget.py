@@ -1,11 +1,10 @@
 """How much text may be sent: the user's budget in characters, and the host's own cap."""
 
-from typing import NamedTuple
-
 from memark.hosts import registry
 from memark.hosts.base import HostLimits, Unit
 from memark.sessions.sent import Limit
 from memark.store.settings import Settings
+from memark.tuples import NamedTuple
 
 
 class HostInfo(NamedTuple):

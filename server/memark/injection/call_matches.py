@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from memark.hosts.tool_calls import ToolCall
 from memark.index import cited_paths, filters, queries
@@ -16,6 +15,7 @@ from memark.injection.reasons import Reason, ReasonKind
 from memark.store.settings import Settings
 from memark.text.triggers.matching import match_command, match_error, match_path, required_words
 from memark.text.types import Guard, When
+from memark.tuples import NamedTuple
 
 _IGNORE_CASE = sys.platform in ("win32", "darwin")
 _MAX_FOLDER_CHANGES = 8

@@ -5,7 +5,7 @@ import time
 from binascii import crc32
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
 from memark.hosts.base import HostLimits
 from memark.index import filters, queries
@@ -22,6 +22,7 @@ from memark.sessions.sent import Limit, SentState
 from memark.sessions.store import LastText, Session, Sessions
 from memark.store.settings import Settings
 from memark.text.types import Guard
+from memark.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from memark.injection.render import Block, Source
@@ -297,7 +298,7 @@ class _Composer:
             remaining = RemainingBudget(self._chars, request.limits)
             more, records, parts = prompt_matches.section(source, settings, found, remaining, text)
             self._parts += parts
-            text, sent = text + more, sent._replace(records=sent.records | records)
+            text, sent = text + more, sent._replace(records={**sent.records, **records})
         if self._note and RemainingBudget(self._chars, request.limits).fits(text + self._note):
             text, kind = text + self._note, kind if text else "note"
         if not text:

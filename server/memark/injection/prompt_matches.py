@@ -1,7 +1,6 @@
 """The few memories that a prompt calls for, when the snapshot did not hold their text."""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
 
 from memark.index import filters, queries
 from memark.index.entry import Entry
@@ -14,6 +13,7 @@ from memark.sessions.log import Part
 from memark.sessions.sent import SentVersion
 from memark.store.settings import Settings
 from memark.text.types import TriggerKind
+from memark.tuples import NamedTuple
 
 _REASON_KINDS: dict[TriggerKind, ReasonKind] = {
     "paths": "path",

@@ -1,8 +1,9 @@
 """Why a memory is sent, stops a call, or does neither."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from memark.sessions.sent import ReasonKind as ReasonKind
+from memark.tuples import NamedTuple
 
 BUILT_IN = "built-in"
 """Stands for a memory's id in the reason of the built-in guard."""

@@ -5,7 +5,6 @@ from binascii import crc32
 from collections.abc import Mapping, Sequence
 from contextvars import copy_context
 from functools import cached_property
-from typing import NamedTuple
 
 from memark.citations import results
 from memark.index import queries
@@ -25,6 +24,7 @@ from memark.text.safety.escaping import escape, escape_line
 from memark.text.safety.invisible import strip_invisible
 from memark.text.triggers.wording import condition
 from memark.text.types import Citation, When
+from memark.tuples import NamedTuple
 
 TITLE_CHARS = 60
 TAG_CHARS = 40
@@ -130,7 +130,12 @@ class Source:
 
     def counts(self) -> tuple[int, int]:
         """How many standing memories there are, and how many of them are rules."""
-        return queries.count_with_rules(self.index, self.standing)
+        total, rules = queries.count_with_rules(self.index, self.condition)
+        if not self.tool_hooks:
+            return total, rules
+        # Counting `standing` would look up every memory among those with triggers.
+        waiting = queries.count_with_rules(self.index, self.condition & TRIGGERED)
+        return total - waiting[0], rules - waiting[1]
 
     def load(self, row: Candidate) -> Block:
         """Render one of `rows`. The rows after it are read too, since they are usually wanted next."""
@@ -146,12 +151,15 @@ class Source:
             entry, self.words, self._folders.get(entry.folder) if entry.folder else None
         )
 
-    def noted(self, blocks: Sequence[Block]) -> list[Block]:
-        """Add the warnings that a memory is an older version or that its paths or code are stale."""
+    def noted(self, blocks: Sequence[Block], *, cache: bool = True) -> list[Block]:
+        """Add the warnings that a memory is an older version or that its paths or code are stale.
+
+        For a few memories, a write to the `cache` costs a short-lived process more than it saves.
+        """
         entries = [block.entry for block in blocks]
         if not entries:
             return []
-        newer = topics.superseded(self.index, entries)
+        newer = topics.superseded(self.index, entries, cache=cache)
         layout = self.index.layout
         # Finding the checkout takes time, and most memories have nothing to check in it.
         needs_root = stale_paths(layout, entries) or any(map(results.cites_of, entries))

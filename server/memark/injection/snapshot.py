@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from memark.hosts.base import HostLimits
 from memark.index import filters, orders
@@ -23,6 +22,7 @@ from memark.injection.templates import words_for
 from memark.sessions.log import Part
 from memark.sessions.sent import Limit, SentVersion
 from memark.store.settings import Settings
+from memark.tuples import NamedTuple
 
 _TITLE_SHARE = 0.2
 """The largest share of the budget left after the rules that is reserved for titles."""

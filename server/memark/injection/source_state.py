@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from memark.index import filters, orders
 from memark.index.connection import Index
 from memark.index.entry import Entry
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
+from memark.tuples import NamedTuple
 
 SOURCE_GONE = "source-gone"
 """In a memory's `dismissed`, this says that the user keeps it although its section is gone."""

@@ -5,11 +5,12 @@ They hold the paths that are stale in any of a project's worktrees.
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from memark.index.entry import Entry
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
+from memark.tuples import NamedTuple
 
 
 class StalePath(NamedTuple):

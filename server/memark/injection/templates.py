@@ -4,9 +4,8 @@ They follow the `language` setting and never the locale, because the hook, the p
 line each have a locale of their own and must agree on the text.
 """
 
-from typing import NamedTuple
-
 from memark.store.settings import Settings
+from memark.tuples import NamedTuple
 
 
 class Words(NamedTuple):

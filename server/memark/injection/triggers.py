@@ -4,7 +4,7 @@ import time
 from binascii import crc32
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from memark.hosts import registry
 from memark.hosts.base import HostLimits
@@ -24,6 +24,7 @@ from memark.sessions.store import Sessions
 from memark.store.settings import Settings
 from memark.text.safety.escaping import escape_line
 from memark.text.types import Guard
+from memark.tuples import NamedTuple
 
 Withheld = Literal["paused", "not-loaded", "host-loads", "sent", "no-room", "refused"]
 
@@ -243,7 +244,7 @@ class CallResponder:
         remaining.take(heading)
         legends, texts = Legends(self._words), []
         sent: dict[str, SentVersion] = {}
-        for block in self._source.noted(blocks):
+        for block in self._source.noted(blocks, cache=False):
             forms = (
                 [block] if sent else [block, *(block.shortened(n, self._words) for n in (2000, 0))]
             )
@@ -256,7 +257,7 @@ class CallResponder:
                     break
         return heading + legends.text + "".join(texts), sent
 
-    def _sent(self, sessions: Sessions) -> dict[str, SentVersion]:
+    def _sent(self, sessions: Sessions) -> Mapping[str, SentVersion]:
         session, subagent = self._request.session or "", self._request.subagent
         if subagent:
             return sessions.subagents.sent(session, subagent) or {}
@@ -264,7 +265,7 @@ class CallResponder:
         return state.records if state else {}
 
     def _mark_sent(self, sessions: Sessions, sent: dict[str, SentVersion]) -> None:
-        session, records = self._request.session or "", self._sent(sessions) | sent
+        session, records = self._request.session or "", {**self._sent(sessions), **sent}
         if self._request.subagent:
             sessions.subagents.save(session, self._request.subagent, records)
         else:

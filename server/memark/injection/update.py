@@ -1,7 +1,6 @@
 """The update: the changes that bring what a session was sent up to date."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from memark.hosts.base import HostLimits
 from memark.index import filters
@@ -11,6 +10,7 @@ from memark.injection.templates import Words
 from memark.sessions.log import Part, Why
 from memark.sessions.sent import Extent, SentState, SentVersion
 from memark.store.settings import Settings
+from memark.tuples import NamedTuple
 
 MAX_UPDATES = 512
 _SHARE_OF_SNAPSHOT = 0.4

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from math import log
-from typing import NamedTuple
 
 from memark.index import fulltext
 from memark.index.connection import Index
 from memark.index.filters import Filter
 from memark.index.fulltext import RANKED_ROWS, Fields
 from memark.search.query import Query, Term
+from memark.tuples import NamedTuple
 
 K1, B = 1.2, 0.75
 DELTA = 1.0

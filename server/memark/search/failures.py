@@ -8,7 +8,6 @@ import errno
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from typing import NamedTuple
 
 from memark.index.connection import Index
 from memark.index.entry import Entry
@@ -17,6 +16,7 @@ from memark.search.bm25 import Ranking
 from memark.search.query import MAX_QUERY_CHARS, parse
 from memark.text.language import error_lines, tokens
 from memark.text.language.word_lists import STOP_WORDS
+from memark.tuples import NamedTuple
 
 MAX_NOTES = 2
 _CANDIDATES = 15

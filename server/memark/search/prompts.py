@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from math import sqrt
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from memark.index.connection import Index
 from memark.index.filters import EVERYTHING, Filter
@@ -11,6 +11,7 @@ from memark.search.query import parse_prompt
 from memark.search.relevance import Overlap, Subject
 from memark.store.settings import Settings
 from memark.text.language import tokens
+from memark.tuples import NamedTuple
 
 MAX_MATCHES = 5
 CLEAR_SCORE = 0.72

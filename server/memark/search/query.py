@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from typing import NamedTuple
 
 from memark.text.language import tokens
 from memark.text.language.word_lists import (
@@ -12,6 +11,7 @@ from memark.text.language.word_lists import (
     STOP_WORDS,
     SYNONYMS,
 )
+from memark.tuples import NamedTuple
 
 MAX_QUERY_CHARS = 2000
 """Only the start and the end of a longer query are read."""

@@ -8,12 +8,12 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import pairwise
 from math import sqrt
-from typing import NamedTuple
 
 from memark.search.bm25 import Scored
 from memark.search.query import Query
 from memark.text.language import tokens
 from memark.text.language.word_lists import FILLER_WORDS, GENERAL_WORDS
+from memark.tuples import NamedTuple
 
 _GENERAL_WEIGHT = 0.4
 

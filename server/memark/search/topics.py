@@ -6,7 +6,6 @@ joins two memories only on the strong evidence that `search.evidence` defines.
 
 import time
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from memark.index import filters
 from memark.index.connection import Index
@@ -14,6 +13,7 @@ from memark.index.entry import Entry
 from memark.index.fulltext import totals
 from memark.index.redacted import for_model
 from memark.index.similarity import MAX_SIMILAR, Similarity, is_compared
+from memark.tuples import NamedTuple
 
 SAME_BATCH_SECONDS = 60
 SMALL_LIBRARY = 1000
@@ -31,22 +31,21 @@ class Topic(NamedTuple):
     total: int
 
 
-def superseded(index: Index, entries: Iterable[Entry]) -> dict[str, Topic]:
+def superseded(index: Index, entries: Iterable[Entry], *, cache: bool = True) -> dict[str, Topic]:
     """By id, the topic of each entry that a later memory supersedes."""
-    return {
-        key: topic for key, topic in topics_of(index, entries).items() if topic.latest_id != key
-    }
+    found = topics_of(index, entries, cache=cache)
+    return {key: topic for key, topic in found.items() if topic.latest_id != key}
 
 
 def topics_of(
-    index: Index, entries: Iterable[Entry], *, certain: int | None = None
+    index: Index, entries: Iterable[Entry], *, certain: int | None = None, cache: bool = True
 ) -> dict[str, Topic]:
     """By id, the topic of each entry that is superseded or supersedes another.
 
     In a large library that `sweep` has not finished, checking every hit of a search takes longer than
     the search. But a query about a topic finds that topic's memories together. So with `certain`, only
     that many of the first entries are checked, plus those that are similar to another entry or are
-    already known to have a similar record.
+    already known to have a similar record. Without `cache`, new comparisons are not stored.
     """
     similarity = Similarity(index)
     compared = [entry for entry in entries if is_compared(entry)]
@@ -68,7 +67,8 @@ def topics_of(
         earlier = min(group, key=_recency) if latest.key == entry.key else entry
         if latest.changed - earlier.changed >= SAME_BATCH_SECONDS:
             topics[entry.id] = Topic(latest.id, for_model(latest).title, latest.changed, len(group))
-    similarity.save()
+    if cache:
+        similarity.save()
     return topics
 
 

@@ -2,7 +2,8 @@
 
 import sqlite3
 import time
-from typing import NamedTuple
+
+from memark.tuples import NamedTuple
 
 VALID_SECONDS = 3600
 """How long an approval waits for the agent to repeat the call."""

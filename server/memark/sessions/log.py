@@ -8,9 +8,10 @@ import json
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, get_args
 
 from memark.sessions.sent import Extent, ReasonKind
+from memark.tuples import NamedTuple
 
 MAX_EVENTS = 2000
 

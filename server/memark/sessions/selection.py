@@ -1,10 +1,11 @@
 """Which memories a session loads."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from memark.index import filters
 from memark.index.filters import Filter
 from memark.store.settings import Settings
+from memark.tuples import NamedTuple
 
 Mode = Literal["ask", "none", "all", "custom"]
 

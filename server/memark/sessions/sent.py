@@ -4,9 +4,12 @@ The tuples here are stored by position. Add a field only at the end, and give it
 """
 
 import json
-from typing import Literal, NamedTuple
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Literal
 
 from memark.index.filters import Filter
+from memark.tuples import NamedTuple
 
 Extent = Literal["title", "part", "whole"]
 ReasonKind = Literal["path", "command", "error", "citation", "failure", "prompt"]
@@ -45,7 +48,7 @@ class SentState(NamedTuple):
     """True if every selected memory is in `records`, and none was sent by its title alone."""
     snapshot_chars: int
     updates: int
-    records: dict[str, SentVersion]
+    records: Mapping[str, SentVersion]
     follows: str | None = None
     """The session whose marker this session continued from, and whose selection it uses."""
     limit: Limit | None = None
@@ -55,6 +58,7 @@ class SentState(NamedTuple):
         return json.dumps(self, separators=(",", ":"))
 
 
+@lru_cache(maxsize=1)  # one event asks for the same state several times
 def load(stored: str | None) -> SentState | None:
     """Returns None also for a state that another version of Memark stored in another shape."""
     try:

@@ -8,7 +8,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from memark.messages import MemarkError
 from memark.sessions import database, restrictions, sent
@@ -19,6 +19,7 @@ from memark.sessions.subagents import Subagents
 from memark.sessions.titles import safe_name
 from memark.store.layout import Layout
 from memark.store.settings import Settings
+from memark.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from memark.sessions.log import Log

@@ -6,11 +6,12 @@ This runs in the hook, so it reads `.git` and runs no git.
 import contextlib
 import os
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
 from memark.text.git import git_urls
+from memark.tuples import NamedTuple
 
 
 class Checkout(NamedTuple):

@@ -4,7 +4,9 @@ import contextlib
 import json
 import os
 import time
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from memark.tuples import NamedTuple
 
 KEEP = 100
 

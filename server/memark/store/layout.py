@@ -5,11 +5,12 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from memark.messages import tr
 from memark.store.error_log import ErrorLog
 from memark.text.types import Home, Shelf
+from memark.tuples import NamedTuple
 
 PROJECT_FILE = "project.md"
 
@@ -17,8 +18,9 @@ Kind = Literal["notes", "folder", "log", "reflection", "shelf", "dsh-archive", "
 """`place_of` never gives `copy`. The index uses it for the files that `conflict_copies` finds."""
 
 _FULL_BYTES = 1 << 17
-_NAME = re.compile(r"(.+?)(?:(?<!\+)\+([1-9]\d{0,5}))?\.md", re.I | re.A | re.S)
-_DAY = re.compile(r"\d{4}-\d\d-\d\d", re.A)
+# Most hook calls need neither pattern, so `re` compiles them on first use.
+_NAME = r"(?ais)(.+?)(?:(?<!\+)\+([1-9]\d{0,5}))?\.md"
+_DAY = r"(?a)\d{4}-\d\d-\d\d"
 _SHELF_STEMS: dict[str, Shelf] = {"inbox": "inbox", "archive": "archive", "trash": "trash"}
 
 
@@ -137,7 +139,7 @@ def place_of(path: str) -> Place | None:
     project = None
     if len(folders) >= 2 and folders[0] == "workspaces":
         project, folders = folders[1], folders[2:]
-    match = _NAME.fullmatch(file_name)
+    match = re.fullmatch(_NAME, file_name)
     if not match or file_name.startswith("."):
         return None
     stem, part = match[1], int(match[2] or 1)
@@ -150,7 +152,7 @@ def place_of(path: str) -> Place | None:
             return Place("shelf", None, shelf, part, shelf)
         archived = not folders and stem == "archived-user"
     else:
-        if _DAY.fullmatch(stem) and folders in ([], ["reflections"]):
+        if re.fullmatch(_DAY, stem) and folders in ([], ["reflections"]):
             return Place("reflection" if folders else "log", project, stem, part)
         archived = folders == ["archive"]
     return Place("dsh-archive", project, stem, part, "archive") if archived else None
@@ -173,7 +175,7 @@ def implied_home(place: Place) -> Home | None:
     """
     if place.kind == "log" or place.kind == "reflection":
         return Home(place.project, journal=place.kind, day=place.stem)
-    if place.kind == "dsh-archive" and _DAY.fullmatch(place.stem):
+    if place.kind == "dsh-archive" and re.fullmatch(_DAY, place.stem):
         return Home(place.project, journal="log", day=place.stem)
     return None if place.kind == "shelf" else Home(place.project)
 

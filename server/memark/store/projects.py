@@ -4,13 +4,13 @@ import binascii
 import os
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from memark.store import local_only
 from memark.store.checkouts import Checkout, Registry, checkout_of, repository, superproject
 from memark.store.layout import PROJECT_FILE, Layout
 from memark.text import front_matter
 from memark.text.git import git_urls
+from memark.tuples import NamedTuple
 
 _SAYS_LOCAL = rb"(?im)^[^\w\n]*local[-_ ]?only\W?[ \t]*[:=](?![ \t]*(?:false|no)\b)"
 

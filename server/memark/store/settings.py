@@ -3,12 +3,13 @@
 import json
 import os
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from memark.messages import MemarkError, tr
 from memark.store.environment import variable
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
+from memark.tuples import NamedTuple
 
 
 class Settings(NamedTuple):

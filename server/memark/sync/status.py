@@ -1,10 +1,11 @@
 """How the last sync went. The hook reads this, so it imports very little."""
 
 import os
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
+from memark.tuples import NamedTuple
 
 
 class Status(NamedTuple):

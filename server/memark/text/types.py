@@ -1,6 +1,8 @@
 """Where a memory belongs and when it applies. The hook imports this module, so it must stay light."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from memark.tuples import NamedTuple
 
 Shelf = Literal["inbox", "archive", "trash"]
 Strength = Literal["rule", "preference", "fact"]

@@ -5,12 +5,13 @@ The decisions are kept in the library's `.state/team/`, so nothing in a reposito
 
 import os
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from memark.store.checkouts import fingerprint, repository, superproject
 from memark.store.json_file import read_json, write_json
 from memark.store.layout import Layout
 from memark.text.types import TEAM_FOLDER
+from memark.tuples import NamedTuple
 
 DECISIONS = ("trust", "accepted", "muted")
 """The names of a clone's state files that decide which memories count."""

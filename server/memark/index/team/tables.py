@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from memark.index.records import Records
+from memark.tuples import NamedTuple
 
 
 class Team(NamedTuple):

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from memark.text.git import patches
 from memark.text.shell.git_commands import read_git
@@ -16,6 +16,7 @@ from memark.text.shell.words import (
     program_name,
     read_arguments,
 )
+from memark.tuples import NamedTuple
 
 Use = Literal["mention", "read", "write", "overwrite", "copy", "recurse", "remove"]
 """A `mention` is a plain word, such as `test` in `npm test`, that counts only if it is a file.

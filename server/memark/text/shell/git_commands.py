@@ -5,9 +5,9 @@
 
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from memark.text.shell.words import UNKNOWN, Arguments, read_arguments
+from memark.tuples import NamedTuple
 
 _BEFORE_SUBCOMMAND = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
 _WITH_VALUE = ("-m", "--message", "-s", "--source", "-b", "-B", "-e", "--exclude")

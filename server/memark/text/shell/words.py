@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+
+from memark.tuples import NamedTuple
 
 UNKNOWN = "\0"
 """Stands for a part of a word that is known only when the line runs."""

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 from itertools import dropwhile, takewhile
-from typing import NamedTuple
 
 from memark.text.shell.git_commands import read_git
 from memark.text.shell.searches import found_by
 from memark.text.shell.words import UNKNOWN, program_name, read_arguments
+from memark.tuples import NamedTuple
 
 _UV = (
     "--with --from --python -p --project --directory --package --extra --group --env-file --index"
