@@ -112,7 +112,10 @@ class _Merge:
         # The winner among several texts can change when a conflict copy arrives as another item.
         contested = {key for key, line in self._base.items() if may_have_conflict(line)}
         for key in (self._theirs.keys() | self._touched.keys() | contested) - self._excluded:
-            self._work.set(key, join(key, self._work.item(key), self._theirs.get(key, {})))
+            ours, theirs = self._work.item(key), self._theirs.get(key, {})
+            self._work.set(key, join(key, ours, theirs))
+            if key in self._rows and is_purged(theirs):
+                review.limit_revival(self._work, key, ours)
         for key in [key for key in self._theirs if key in self._touched and key not in self._rows]:
             memory = self._work.memory(key)
             if memory and memory.home and memory.home.project in self._local.local_only:

@@ -38,6 +38,17 @@ def note_review_state(memory: Memory, base: Item, item: Item, theirs: Item, now:
     return {**item, "shelf": item.get("shelf", EMPTY).rewrite(shelf, now, EMPTY, edit)}
 
 
+def limit_revival(work: MergeState, key: str, ours: Item) -> None:
+    """Where a restore here has outlasted a purge, bring back the text that the library holds.
+
+    `ours` can lack that text, since a text that the remote has had is not noted as an edit.
+    """
+    item, seen = work.item(key), work.read(key).memory.text
+    known = ours.get("text", EMPTY).ids
+    if any(head.id not in known and head.value != seen for head in item["text"].filled):
+        work.set(key, {**item, "text": item["text"].revive(_version_of(item["text"], seen))})
+
+
 def limit_acceptances(work: MergeState) -> None:
     """Where one side accepted a memory that the other has pending, accept only what was seen."""
     for key in [key for key in work.theirs if is_memory(key) and key in work.touched]:
