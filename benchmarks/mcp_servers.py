@@ -89,8 +89,10 @@ def server_memory(folder: Path, notes: Notes, package: Path) -> Server:
 
 
 @contextmanager
-def started(server: Server, cwd: Path) -> Iterator[Started]:
+def started(server: Server, cwd: Path, patience: float = 3600) -> Iterator[Started]:
     began = time.perf_counter()
-    with running(server.command, {**os.environ, **server.environment}, str(cwd), 3600) as process:
+    with running(
+        server.command, {**os.environ, **server.environment}, str(cwd), patience
+    ) as process:
         process.initialize("benchmark")
         yield Started(process, time.perf_counter() - began)

@@ -132,7 +132,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         cache = (options.cache or Path(temporary)).absolute()
         peers: dict[str, SetUp] = {
-            "memark": partial(mcp_servers.memark, limit=10),
+            "memark": mcp_servers.memark,
             "basic-memory": partial(basic_memory.server, program=basic_memory.install(cache)),
             "server-memory": partial(
                 mcp_servers.server_memory, package=mcp_servers.install_server_memory(cache)
