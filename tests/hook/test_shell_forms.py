@@ -218,6 +218,7 @@ CHANGES = [
     "d=src; rm -r $d/gen*",
     "cd 'old code' && rm -r gen*",
     "rm -rf {project}",
+    "rm check\u05cb\u07f0\ufffd\ufffd\ufffd\ufffd(n$./*",  # a syntax error, which the parser skips
     "cd {project}/docs && touch ../shortcut/x",
     "cd do* && touch ../shortcut/x",
     "cd -- 'old code'; dd of=../shortcut/x",

@@ -71,7 +71,8 @@ def _expanded(line: str) -> str | None:
         may_be_set = name.isidentifier() and line.count(name) > line.count(f"${name}")
         if may_be_set or part.startswith(("{", "(", "'")):
             return None
-        expanded += ("." if name == "PWD" else os.environ.get(name) or "_") + rest
+        value = "." if name == "PWD" else os.environ.get(name) or "_"
+        expanded += (value if name else " ") + rest
     return expanded
 
 
