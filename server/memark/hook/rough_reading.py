@@ -72,7 +72,7 @@ def _expanded(line: str) -> str | None:
         if may_be_set or part.startswith(("{", "(", "'")):
             return None
         value = "." if name == "PWD" else os.environ.get(name) or "_"
-        expanded += (value if name else " ") + rest
+        expanded += (" " if part.startswith(".") else value) + rest  # `$.` names no variable
     return expanded
 
 
