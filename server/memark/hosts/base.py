@@ -167,7 +167,7 @@ class Host:
     def limits(self, cwd: str | None = None, root: str | None = None) -> HostLimits:
         """Describe a session in `cwd`, whose project is at `root` or else at the nearest `.git`."""
         files = self.loaded_files(_folders_up(cwd, root) if cwd else [])
-        with_targets = dict.fromkeys([*files, *map(os.path.realpath, files)])
+        with_targets = dict.fromkeys([*files, *_real_paths(files)])
         return HostLimits(self.id, self.cap, self.cap_unit, tuple(with_targets))
 
     def recognises(self, payload: Payload) -> bool:
@@ -342,6 +342,13 @@ def read_start(path: str, limit: int = LOADED_BYTES) -> bytes:
             return file.read(limit)
     except OSError:
         return b""
+
+
+def _real_paths(files: list[str]) -> list[str]:
+    """Resolve each folder only once, since one may hold hundreds of exported rules."""
+    folders = {folder: os.path.realpath(folder) for folder in set(map(os.path.dirname, files))}
+    paths = (os.path.join(folders[folder], name) for folder, name in map(os.path.split, files))
+    return [os.path.realpath(path) if os.path.islink(path) else path for path in paths]
 
 
 def _folders_up(cwd: str, root: str | None) -> list[str]:
