@@ -12,7 +12,9 @@ _OUTLAST_PURGE = ("text", "shelf", "trash")
 
 
 def join(key: str, ours: Item, theirs: Item) -> Item:
-    """Combine two copies. A purged memory keeps only the ancestry that decides if it returns."""
+    """Combine two copies of an item."""
+    if is_memory(key):
+        ours, theirs = _without_purged_fields(ours), _without_purged_fields(theirs)
     item = {
         name: ours.get(name, EMPTY).join(theirs.get(name, EMPTY)) for name in {**ours, **theirs}
     }
@@ -27,6 +29,14 @@ def join(key: str, ours: Item, theirs: Item) -> Item:
                 item["text"] = item["text"].revive(newest(texts))
         elif len(item["text"].heads) > 1:  # a restore outlasts only the purges that missed it
             item["text"] = item["text"].without_revivals(of=purged["text"].past)
+    return _without_purged_fields(item)
+
+
+def _without_purged_fields(item: Item) -> Item:
+    """A purged memory keeps only the ancestry that decides if it returns.
+
+    If it does return, it has the fields that the other device saw, and no trigger that was pending here.
+    """
     if not is_purged(item):
         return item
     return {name: item[name] for name in _OUTLAST_PURGE if name in item}
