@@ -31,3 +31,11 @@ def test_changing_a_team_memory_names_the_file_to_commit_and_muting_it_does_not(
     assert "force.md" not in at_terminal("set", mem(2), "--disable")
     assert "Commit .memark/force.md" in at_terminal("set", mem(2), "--guard", "ask")
     assert "Commit .memark/force.md" in after_agreeing("edit", mem(2), "--body", "Ask first.")
+
+
+def test_setting_up_sync_says_how_to_start_it_and_a_sync_that_it_uploaded(world, tmp_path):
+    world.op("add", title="Use pnpm")
+    world.git("init", "-q", "--bare", tmp_path / "remote")
+    assert "Run memark sync now" in after_agreeing("sync", "set", "git", tmp_path / "remote")
+    assert "were uploaded" in at_terminal("sync", "now")
+    assert "were uploaded" not in at_terminal("sync", "now")

@@ -59,7 +59,8 @@ def set_up(
         switches = {"autoPull": auto_pull, "autoPush": auto_push}
         return console.call("sync.set", **request, **switches, password=typed, apply=True)
 
-    console.confirm(preview, _describe_setup, apply, yes=yes)
+    last = None if backend == "off" else tr("Sync is on. Run memark sync now to start.")
+    console.confirm(preview, _describe_setup, apply, yes=yes, closing=lambda _: last)
 
 
 @command("now", sync)
@@ -77,6 +78,8 @@ def now(console: Console) -> None:
             )
         else:
             say(tr("Everything is up to date."))
+        if result["uploaded"] and console.on_screen:
+            say(tr("This device's changes were uploaded."))
         if result["conflicts"]:
             _say_conflicts(result["conflicts"])
         _say_left_behind(result["leftBehind"])
@@ -132,8 +135,6 @@ def _describe_setup(setup: Json) -> None:
             ),
             fg="red",
         )
-    if setup["applied"]:
-        say(tr("Sync is on. Run memark sync now to start."), fg="green")
 
 
 def _say_conflicts(count: int) -> None:
