@@ -4,6 +4,7 @@ import pytest
 
 from memark.library.agent import reads
 from memark.messages import MemarkError
+from tests.support.team import GUARD, Team
 from tests.support.world import mem, record
 
 
@@ -55,3 +56,10 @@ def test_part_of_a_title_names_no_memory_and_lists_those_that_have_it(world):
         "These titles contain it:",
         f"  {added}  Never Force-Push (project shop)",
     ]
+
+
+@pytest.mark.slow
+def test_a_shared_memory_is_suggested_once(world):
+    Team(world, force=GUARD).clone().trust()
+    world.write("MEMORY.md", GUARD)
+    assert world.refusal("show", id="force").message.count(mem(2)) == 1

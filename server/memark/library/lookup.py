@@ -35,14 +35,12 @@ def find(index: Index, memory_id: str, where: Filter | None = None) -> Entry:
     ]
     by_title = where is None and not is_id
     titled = _titled(index, filters.titled, memory_id, among) if by_title else []
-    found = list({entry.key: entry for entry in (*titled, *found)}.values())
-    own = {entry.id for entry in found if not entry.team}
-    found = [entry for entry in found if not (entry.team and entry.id in own)]
+    found = _distinct([*titled, *found])
     name = memory_id[:80]
     if not found and by_title:
         lines = [tr("No memory has the id or the title {id}.", id=name)]
         if similar := _titled(index, filters.title_containing, memory_id, among):
-            lines += [tr("These titles contain it:"), *_candidates(index, similar)]
+            lines += [tr("These titles contain it:"), *_candidates(index, _distinct(similar))]
         raise MemarkError("unknown-id", "\n".join(lines))
     if not found:
         raise MemarkError("unknown-id", tr("No memory has the id {id}.", id=name))
@@ -62,6 +60,13 @@ def _titled(index: Index, fits: Callable[[str], Filter], title: str, among: Filt
     named = fits(" ".join(title.split())) & among
     kept = index.select(named & ~filters.having(shelf="trash"), limit=_SHOWN_CANDIDATES)
     return kept or index.select(named, limit=_SHOWN_CANDIDATES)
+
+
+def _distinct(entries: list[Entry]) -> list[Entry]:
+    """Leave out repeats, and a team memory if the user's copy of it is there too."""
+    own = {entry.id for entry in entries if not entry.team}
+    kept = (entry for entry in entries if not (entry.team and entry.id in own))
+    return list({entry.key: entry for entry in kept}.values())
 
 
 def _candidates(index: Index, entries: list[Entry]) -> Iterator[str]:
