@@ -8,10 +8,10 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
 
 import attrs
-from cattrs.cols import is_namedtuple
 
 from memark.api.table import OPERATIONS
 from memark.store.settings import camel
+from memark.tuples import is_named_tuple
 
 _PLAIN: dict[object, str] = {
     str: "string",
@@ -64,7 +64,7 @@ class _Types:
             return " | ".join(map(json.dumps, arguments))
         if hasattr(kind, "__supertype__"):
             return self.of(kind.__supertype__, sent=sent)
-        if attrs.has(kind) or is_namedtuple(kind) or is_typeddict(kind):
+        if attrs.has(kind) or is_named_tuple(kind) or is_typeddict(kind):
             return self._named(kind, sent)
         if isinstance(kind, type) and issubclass(kind, Enum):
             return " | ".join(json.dumps(member.value) for member in kind)
@@ -98,13 +98,13 @@ class _Types:
 
 
 def _fields(kind: Any) -> Iterator[tuple[str, Any, bool]]:
-    """The JSON key of argument field, its type, and whether it has a default."""
+    """The JSON key of each field, its type, and whether it has a default."""
     hints = get_type_hints(kind)
     if attrs.has(kind):
         for field in attrs.fields(kind):
             hint = hints.get(field.name, field.type)
             yield camel(field.name), hint, field.default is not attrs.NOTHING
-    elif is_namedtuple(kind):
+    elif is_named_tuple(kind):
         for name in kind._fields:
             yield camel(name), hints[name], name in kind._field_defaults
     else:
