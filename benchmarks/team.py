@@ -54,7 +54,10 @@ class _User:
 
 _EVENTS: dict[str, Callable[[_User, int], str]] = {
     "a session start": lambda user, run: user.hook("SessionStart", f"new-{run}", source="startup"),
-    "a prompt": lambda user, run: user.hook("UserPromptSubmit", prompt=f"Thanks, go ahead ({run})"),
+    "a searched prompt": lambda user, run: user.hook(
+        "UserPromptSubmit", prompt=f"Rename the websocket handler ({run})"
+    ),
+    "small talk": lambda user, _: user.hook("UserPromptSubmit", prompt="Thanks, go ahead."),
     "a tool call": lambda user, _: user.hook(
         "PreToolUse", tool_name="Bash", tool_input={"command": "ls"}
     ),

@@ -61,10 +61,10 @@ def _limit_acceptance(work: MergeState, key: str) -> None:
     item, theirs, merged = work.item(key), work.theirs[key], work.memory(key)
     if merged is None or (is_pending(merged) and not _accepted_heads(item)):
         return
-    # After racing uploads the remote itself is a join, whose text may be the unreviewed one.
-    raced = _pending_heads(theirs) and _accepted_heads(theirs)
+    # After racing uploads the remote itself is a join, in which an acceptance or a trash mark can
+    # make unreviewed text look reviewed.
     sides = [
-        None if raced else memory_of(key, theirs, work.remote),
+        None if _pending_heads(theirs) else memory_of(key, theirs, work.remote),
         work.read(key).memory if key in work.local.rows else None,
     ]
     reviewed = [side for side in sides if side and not is_pending(side)]
