@@ -10,7 +10,9 @@ _COMMANDS = (
     (r"curl", r"(?:-[a-zA-Z]{0,5}[uU]\s*|--(?:proxy-)?user[\s=]+)[\"']?[^\s:\"']{0,100}:"),
     (r"http|https|xh", r"(?:-a|--auth)[\s=]+[\"']?[^\s:\"']{1,100}:"),
     (r"mongo(?:sh|dump|restore|import|export)?", r"-p\s*"),
-    (r"docker login|podman login|az login|oc login|cf login", r"-p\s*"),
+    (r"(?:docker|podman|registry|az|oc|cf) login|cqlsh", r"-p\s*"),
+    (r"lftp", r"-u\s*[\"']?[^\s,]{1,100},"),
+    (r"openssl", r"(?:-k\s+|-pass(?:in|out|word)?\s+[\"']?pass:)"),
     (r"sshpass(?= -p)", r"-p\s*"),
     (r"redis-cli", r"-a\s+"),
     (r"sqlcmd|mosquitto_[ps]ub|ipmitool|zip|unzip", r"-P\s*"),
@@ -28,6 +30,13 @@ _PASSWORD_FILE = (
     r"[\"']?(?P<value>(?<=[\"'])[^\n\"']{4,200}(?=[\"'])|[^\s\"'|;>`)]{4,200})[\"']?(?= *(?:[|;>`)#\r\n]|&&|$))"
 )
 """With `-b`, the password is the last argument. With `-n`, there is no file."""
+_PIPED = (
+    r"echo (?:-n )?[\"']?(?P<value>[^\s\"'|]{4,200})[\"']? ?\| ?"
+    r"(?:sudo -S\b|[^\n|]{0,200}--password-stdin)"
+)
+_ORACLE = (
+    r"(?:sqlplus|sqlldr|expdp|impdp)(?: -\w{1,10}){0,3} [\"']?\w{1,30}/(?P<value>[^\s@\"'`]{4,200})"
+)
 _SQL = r"identified (?:with \w{1,40} )?by ['\"](?P<value>[^\s'\"]{4,200})['\"]"
 _NOT_AN_ARGUMENT = r"^(?:[A-Z]+|\d{1,5}(?::\d+)?|(?i:(?:my|api)?[_-]?(?:pass\w*|token|key)))$|^-"
 
@@ -35,6 +44,9 @@ _NOT_AN_ARGUMENT = r"^(?:[A-Z]+|\d{1,5}(?::\d+)?|(?i:(?:my|api)?[_-]?(?:pass\w*|
 def find(text: str, lowered: str) -> Iterator[Span]:
     for match in re.finditer(_SQL, lowered) if "identified " in lowered else ():
         yield from _argument(text, match)
+    for cues, pattern in (("echo ",), _PIPED), (("sqlplus ", "sqlldr ", "pdp "), _ORACLE):
+        for match in re.finditer(pattern, text) if any(map(text.__contains__, cues)) else ():
+            yield from _argument(text, match)
     if " -" in text and re.search(_ANY_PROGRAM, text):
         yield from _in_commands(text)
     for match in re.finditer(_PASSWORD_FILE, text) if "passwd -" in text else ():

@@ -21,11 +21,16 @@ from memark.text.safety.secret_values import (
 # Most read lower-case text and start with plain letters, which makes a search ten times faster.
 _NAME = (
     r"(?P<name>password|passwd|passphrase|passcode|pass(?<![a-z-]pass)(?<![a-z] pass)\b|pwd(?<![a-z$]pwd)|pw(?<![a-z$]pw)\b|密码|口令"
+    r"|passwort|kennwort|mot de passe|contraseña|[Пп]ароль|パスワード|비밀번호|密碼"
     r"|secret(?:[ _-]?key)?|token|密钥|令牌|api[ _-]?key|access[ _-]?key|account[ _-]?key|private[ _-]?key)"
 )
-_NAME_CUES = "pass", "pw", "secret", "token", "key", "密", "令"
+_NAME_CUES = (
+    *("pass", "pw", "secret", "token", "key", "密", "令"),
+    *("kennw", "contrase", "ароль", "パス", "비밀"),
+)
 """Each name contains one of these, which are much faster to look for."""
-_PASSWORD_NAMES = "pass", "pw", "密码", "口令"
+_KEY_NAMES = "secret", "token", "key", "密钥", "令牌"
+"""How the names of keys end. Any other name is a password's."""
 _QUALIFIER = r"(?: (?:for|of|to|on|in|at) [\w .@-]{1,40}?)?(?: ?[(（][^)）\n]{1,40}[)）])?"
 _MARKUP = r"(?:[\"'`*_\]]|</\w{1,6}>){0,3}"
 _VALUE = (
@@ -36,10 +41,11 @@ _VALUE = (
 _SEPARATOR = (
     r"(?:[ \t]{0,20}(?::=|=>|->|[:=：是为→])| is:?(?= )| [-–—](?= ))(?:(?:\*{1,3}|__?|</\w{1,6}>)(?=[ \t`]))?[ \t]{0,20}"
     r"|(?<=\*\*)[ \t]{1,20}(?=`)| (?=[`'\"][^\s`'\"]{6,500}[`'\"])|>(?=[^<\s]{6,500}</)"
+    r"|\t{1,4}|:?\s{0,40}<t[dh]>"  # the next cell of a pasted table, or of one in HTML
 )
 _SAME_LINE = rf"{_NAME}{_QUALIFIER}{_MARKUP}(?:{_SEPARATOR}){_VALUE}"
-_AFTER_A_SPACE = rf"(?:--(?:[a-z]{{1,20}}-){{0,3}}|login \S{{1,60}}\s{{1,20}}){_NAME} {_VALUE}"
-"""A long option, or an entry of .netrc."""
+_AFTER_A_SPACE = rf"(?:--(?:[a-z]{{1,20}}-){{0,3}}| -|login \S{{1,60}}\s{{1,20}}){_NAME} {_VALUE}"
+"""An option, or an entry of .netrc."""
 _HEADER = rf"(?:bearer (?<!\wbearer )|authorization: basic ){_VALUE}"
 _LONE_WORD = (
     r"(?m)(?:(?:password|passwd|passphrase|passcode|密码|口令)"
@@ -198,7 +204,7 @@ def _label(text: str) -> re.Match[str] | None:
 
 
 def _kind(match: re.Match[str]) -> str:
-    return "password" if match["name"].startswith(_PASSWORD_NAMES) else "key"
+    return "key" if match["name"].endswith(_KEY_NAMES) else "password"
 
 
 def _lines(lowered: str) -> list[_Line]:
