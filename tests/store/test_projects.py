@@ -92,6 +92,7 @@ GITHUB = ["ssh://git@ssh.github.com:443/acme/shop.git", "https://github.com/acme
     "urls",
     [
         [*AZURE, "https://acme.visualstudio.com/DefaultCollection/My Team/_git/shop"],
+        [*AZURE, "ssh://acme@acme.visualstudio.com:22/My%20Team/_ssh/shop"],
         ["https://dev.azure.com/acme/_git/shop", "git@ssh.dev.azure.com:v3/acme/shop/shop"],
         [*BITBUCKET, "https://code.example.com:8443/bitbucket/scm/team/shop.git"],
         ["https://code.example.com/scm/~me/shop.git", "ssh://git@code.example.com:7999/~me/shop"],

@@ -34,7 +34,7 @@ def canonical(place: str) -> str:
         place = host.removeprefix(f"{prefix}.") + slash + path
     # The checks before each pattern save the hook compiling it.
     if host.endswith((".azure.com", ".visualstudio.com")):
-        return _azure(place.replace(" ", "%20"))
+        return _azure(place.replace(" ", "%20").replace("/_ssh/", "/_git/"))
     may_be_bitbucket = "/scm/" in place and not place.startswith(_NOT_BITBUCKET_SERVER)
     if may_be_bitbucket and (match := re.fullmatch(_BITBUCKET_SERVER_HTTP, place)):
         return f"{match[1]}/{match[2]}"
