@@ -3,13 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, compress, repeat
 from operator import add
 
-from Stemmer import Stemmer
-
 from memark.text.language.word_lists import CONTRACTIONS, ELISIONS, IRREGULAR, STOP_WORDS
+
+try:
+    from Stemmer import Stemmer
+
+    _stemmer = partial(Stemmer, maxCacheSize=0)
+except ImportError:  # the same algorithms, for a Python that PyStemmer has no wheel for
+    from snowballstemmer import stemmer as _stemmer  # type: ignore[no-redef]
 
 MAX_WORD_CHARS = 64
 
@@ -111,7 +116,7 @@ def stem(word: str) -> str:
         language = next((name for low, high, name in _STEMMERS if low <= word[0] <= high), language)
         word = unicodedata.normalize("NFC", word)
     # A stemmer cannot be shared between threads, and is cheap to create.
-    root: str = Stemmer(language, 0).stemWord(IRREGULAR.get(word, word)) or word
+    root: str = _stemmer(language).stemWord(IRREGULAR.get(word, word)) or word
     return root.replace("'", "").replace("_", "")[:MAX_WORD_CHARS]
 
 
