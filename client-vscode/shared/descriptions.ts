@@ -38,7 +38,8 @@ export function undoQuestion(
   { label, reversed, skipped, titles, paths }: Result<"undo">,
 ): { title: string; text: string; items: string[] } {
   const sentences = [
-    t("{count} memory or file will be reverted.|{count} memories or files will be reverted.", { count: reversed }),
+    (reversed > 0 || skipped.length > 0) &&
+      t("{count} memory or file will be reverted.|{count} memories or files will be reverted.", { count: reversed }),
     skipped.length > 0 &&
       t(
         "{count} memory has changed since then and will not be reverted.|{count} memories have changed since then and will not be reverted.",

@@ -39,3 +39,9 @@ def test_setting_up_sync_says_how_to_start_it_and_a_sync_that_it_uploaded(world,
     assert "Run memark sync now" in after_agreeing("sync", "set", "git", tmp_path / "remote")
     assert "were uploaded" in at_terminal("sync", "now")
     assert "were uploaded" not in at_terminal("sync", "now")
+
+
+def test_undoing_a_change_to_no_memory_does_not_count_zero_changes(world):
+    world.run("folders", "create", "Ops")
+    assert world.run("undo", "--yes").stdout == 'Undo "create a folder".\n'
+    assert world.op("folders.list")["folders"] == []

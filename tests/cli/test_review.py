@@ -84,7 +84,8 @@ def test_a_mistake_is_undone_and_a_missing_scope_is_asked_for(world, terminal):
     world.write("inbox.md", record(1, "# One", home={}), record(2, "# Homeless"))
     terminal.start()
     terminal.press("r")
-    assert "1/2" in terminal.press("u")
+    again = terminal.press("u")
+    assert "Undone." in again and "1/2" in again
     assert "scope unknown" in terminal.press("a")
     assert "cannot be read" in terminal.press("a")
     assert "[1] shop" in terminal.press("c")

@@ -1,5 +1,6 @@
 import pytest
 
+from memark.messages import MemarkError
 from tests.support.world import KEY, anchor, mem, record
 
 RULE = "## Never force-push\n\nOthers lose work."
@@ -122,6 +123,17 @@ def test_taking_back_a_typed_memory_keeps_it_for_review(world):
     world.op("share.takeBack", ids=[mem(1)], apply=True)
     assert world.read(world.project / ".memark/rules.md") == record(2, "## Stays")
     assert (world.titles(), world.titles("inbox")) == ([], ["Never force-push"])
+
+
+def test_a_memory_is_taken_back_by_its_title_and_namesakes_are_listed(world):
+    rules = world.project / ".memark/rules.md"
+    twins = record(2, "## Testing\n\nUse pytest."), record(3, "## Testing\n\nNo mocks.")
+    world.write(rules, record(1, RULE), *twins)
+    assert world.op("share.takeBack", ids=["never  FORCE-push"], apply=True)["count"] == 1
+    assert anchor(1) not in world.read(rules)
+    for name in ("Testing", mem(2)[:12]):
+        with pytest.raises(MemarkError, match=f"{mem(2)}  Testing.*\n  {mem(3)}  Testing"):
+            world.op("share.takeBack", ids=[name])
 
 
 def test_two_branches_that_share_memories_with_one_title_merge_cleanly(world, notes):

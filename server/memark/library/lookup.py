@@ -13,7 +13,7 @@ from memark.store import projects
 from memark.text.memory import Memory
 from memark.text.meta import Meta, read_line
 
-_SHOWN_CANDIDATES = 10
+SHOWN_CANDIDATES = 10
 
 
 def find(index: Index, memory_id: str, where: Filter | None = None) -> Entry:
@@ -31,7 +31,7 @@ def find(index: Index, memory_id: str, where: Filter | None = None) -> Entry:
         entry
         for prefix in prefixes
         if prefix[4:]
-        for entry in index.select(filters.with_id_prefix(prefix) & among, limit=_SHOWN_CANDIDATES)
+        for entry in index.select(filters.with_id_prefix(prefix) & among, limit=SHOWN_CANDIDATES)
     ]
     by_title = where is None and not is_id
     titled = _titled(index, filters.titled, memory_id, among) if by_title else []
@@ -50,7 +50,7 @@ def find(index: Index, memory_id: str, where: Filter | None = None) -> Entry:
             if titled
             else tr("Several ids start with {id}. Give a longer prefix.", id=name)
         )
-        candidates = () if where else _candidates(index, found[:_SHOWN_CANDIDATES])
+        candidates = () if where else _candidates(index, found[:SHOWN_CANDIDATES])
         raise MemarkError("ambiguous-id", "\n".join([problem, *candidates]))
     return found[0]
 
@@ -58,8 +58,8 @@ def find(index: Index, memory_id: str, where: Filter | None = None) -> Entry:
 def _titled(index: Index, fits: Callable[[str], Filter], title: str, among: Filter) -> list[Entry]:
     """The memories whose title fits. Those in the trash count only if there is no other."""
     named = fits(" ".join(title.split())) & among
-    kept = index.select(named & ~filters.having(shelf="trash"), limit=_SHOWN_CANDIDATES)
-    return kept or index.select(named, limit=_SHOWN_CANDIDATES)
+    kept = index.select(named & ~filters.having(shelf="trash"), limit=SHOWN_CANDIDATES)
+    return kept or index.select(named, limit=SHOWN_CANDIDATES)
 
 
 def _distinct(entries: list[Entry]) -> list[Entry]:

@@ -22,6 +22,8 @@ from memark.text.safety.redaction import texts_of
 from memark.text.safety.secrets import find_secrets
 from memark.text.team import team_files, team_writing
 
+_DECISIONS = ".state/team/"
+
 Replacement = tuple[str, bytes | None, bytes]
 """A file's name for `Change.replace_file`, with its bytes before and after."""
 
@@ -64,6 +66,16 @@ def replacements(index: Index, edits: Iterable[tuple[Entry, Memory]]) -> Iterato
         yield acceptance(index, clone, written)
     if muted != was_muted:
         yield _decision(index.layout, clone, "muted", dict.fromkeys(sorted(muted), True))
+
+
+def muting_changed(path: str, before: bytes | None, after: bytes | None) -> list[str]:
+    """The ids that are muted in only one of two versions of a file. Most files mute none."""
+    if not (path.startswith(_DECISIONS) and path.endswith(".muted.json")):
+        return []
+    try:
+        return sorted(set(json.loads(before or b"{}")) ^ set(json.loads(after or b"{}")))
+    except (ValueError, TypeError):
+        return []
 
 
 def acceptance(index: Index, clone: Clone, contents: Mapping[str, bytes | None]) -> Replacement:
@@ -132,7 +144,7 @@ def _rewritten(path: str, data: bytes, memory: Memory) -> bytes:
 def _decision(layout: Layout, clone: Clone, name: str, value: object) -> Replacement:
     path = clones.state_file(layout, clone.id, name)
     return (
-        f".state/team/{os.path.basename(path)}",
+        _DECISIONS + os.path.basename(path),
         files.read(path, 1 << 40),
         json.dumps(value).encode() + b"\n",
     )

@@ -21,7 +21,7 @@ from memark.library.files import served
 from memark.library.library import Library
 from memark.library.lifecycle import inbox, moves
 from memark.library.lifecycle.shelf_state import back_in_inbox
-from memark.library.lookup import find, find_in_effect
+from memark.library.lookup import SHOWN_CANDIDATES, find, find_in_effect
 from memark.library.memories.editing import require_seen
 from memark.library.preview import Outcome, chosen, outcome, require_ids, staged
 from memark.library.views import proposal_kind, version
@@ -151,22 +151,34 @@ class _WorkingTree:
         }
 
     def find(self, given: str) -> Memory:
-        """Find a memory by a prefix of its id, or of the id of the memory that it is a copy of."""
-        prefix = given.strip().lower().removeprefix("mem_")
+        """Find a memory by its title, or by a prefix of its id or of its original's, if it is a copy."""
+        prefix, title = given.strip().lower().removeprefix("mem_"), " ".join(given.split())
         found = [
             memory
             for _, memory in self._memories.values()
-            for key in (memory.id, *memory.meta.source_memory_ids)
-            if prefix and key.startswith(f"mem_{prefix}")
+            if prefix
+            and (
+                memory.title.casefold() == title.casefold()
+                or any(
+                    key.startswith(f"mem_{prefix}")
+                    for key in (memory.id, *memory.meta.source_memory_ids)
+                )
+            )
         ]
         if not found:
             message = tr(
-                "No memory in this checkout's .memark folder has the id {id}.", id=given[:80]
+                "No memory in this checkout's .memark folder has the id or the title {id}.",
+                id=given[:80],
             )
             raise MemarkError("unknown-id", message)
         if len(found) > 1:
-            message = tr("Several ids start with {id}. Give a longer prefix.", id=given[:80])
-            raise MemarkError("ambiguous-id", message)
+            problem = tr(
+                'Several memories are named "{name}". Give the id of one.', name=given[:80]
+            )
+            candidates = [
+                f"  {memory.id}  {memory.title[:80]}" for memory in found[:SHOWN_CANDIDATES]
+            ]
+            raise MemarkError("ambiguous-id", "\n".join([problem, *candidates]))
         return found[0]
 
     def put(self, memory: Memory) -> str | None:

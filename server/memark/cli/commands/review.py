@@ -216,6 +216,7 @@ class _Review:
             position, plan = self._undo.pop()
             self._console.call("undo", plan=plan, apply=True)
             self.verdicts = dict(list(self.verdicts.items())[:position])
+            self.print(styled(tr("Undone."), dim=True))
 
     def _change(self, memory: Json, **fields: object) -> None:
         result = self._console.call("edit", id=memory["id"], version=memory["version"], **fields)

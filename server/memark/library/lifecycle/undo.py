@@ -3,12 +3,13 @@
 import os
 from collections.abc import Mapping
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 from attrs import frozen
 
 from memark.index import filters
 from memark.index.entry import Entry
+from memark.library import team_edits
 from memark.library.change import Change
 from memark.library.library import Library
 from memark.library.lifecycle.shelf_state import shelve
@@ -76,6 +77,8 @@ class _Reversal:
     ) -> None:
         self.steps = Steps()
         self.skipped: list[str] = []
+        self._muted: list[str] = []
+        """The team memories that are muted, or no longer muted."""
         self._change = change
         self._syncs = change.settings.sync_backend != "off"
         self._originals = originals
@@ -111,11 +114,13 @@ class _Reversal:
 
     def count(self) -> int:
         whole_files = sum(is_markdown(step.path) for step in self.steps.files)
-        return len({step.id for step in self.steps.records}) + whole_files
+        return len({step.id for step in self.steps.records}) + whole_files + len(self._muted)
 
     def titles(self) -> list[str]:
         contents = {step.id: step.before or step.after or "" for step in self.steps.records}
-        return [outline(split(text)[1]).title for text in islice(contents.values(), SHOWN_TITLES)]
+        own = (outline(split(text)[1]).title for text in contents.values())
+        muted = (entry.title for entry in map(self._change.index.in_effect, self._muted) if entry)
+        return list(islice(chain(own, muted), SHOWN_TITLES))
 
     def stage(self, *, repeatable: bool) -> None:
         """Stage the steps. What the operation added goes to the trash, so that no text is lost.
@@ -202,6 +207,7 @@ class _Reversal:
         if step.path in self._untouched:
             text = None if original is None else original.decode()
             self.steps.files.append(FileStep(step.path, _digest(self._now.data(step.path)), text))
+            self._muted += team_edits.muting_changed(step.path, original, self._now.data(step.path))
             return []
         if not is_markdown(step.path):
             return []

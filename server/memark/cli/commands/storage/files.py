@@ -296,14 +296,17 @@ def undo(console: Console, yes: bool) -> None:
     """Undo your last operation. Memories that have changed since then are left alone."""
 
     def describe(result: Json) -> None:
-        say(
-            trn(
-                'Undo "{label}", which reverses {count} change.',
-                'Undo "{label}", which reverses {count} changes.',
-                result["reversed"],
-                label=result["label"],
+        if result["reversed"] or result["skipped"]:
+            say(
+                trn(
+                    'Undo "{label}", which reverses {count} change.',
+                    'Undo "{label}", which reverses {count} changes.',
+                    result["reversed"],
+                    label=result["label"],
+                )
             )
-        )
+        else:  # it changed no memory, but something like a folder's name
+            say(tr('Undo "{label}".', label=result["label"]))
         say_titles([*result["titles"], *map(short_path, result["paths"])], result["reversed"])
         for memory_id in result["skipped"]:
             say(
