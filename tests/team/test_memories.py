@@ -162,3 +162,30 @@ def test_a_personal_and_a_team_memory_that_disagree_are_shown_together(world, te
     assert "lock file is pnpm's" in team.sent() and "lock file is npm's" in team.sent()
     world.op("topics.separate", id=own, others=[mem(1)])
     assert world.op("team.status")["disagreements"] == []
+
+
+@pytest.mark.parametrize(
+    "step", [{"command": "git push --force"}, {"prompt": "Run git push --force"}]
+)
+@pytest.mark.parametrize("cause", ["disabled", "expired"])
+def test_the_explanation_names_a_team_memory_that_is_out_of_force(world, team, step, cause):
+    change = {"enabled": False} if cause == "disabled" else {"expires": "2020-01-01"}
+    world.op("batch", ids=[mem(2)], **change)
+    (verdict,) = world.op("inject", **step, all=True, explain=True)["explanation"]
+    assert (verdict["id"], verdict["outcome"]) == (mem(2), "withheld")
+    assert cause in str(verdict)
+
+
+def test_undo_names_the_memories_that_it_mutes_or_unmutes(world, team):
+    world.op("batch", ids=[mem(1), mem(2)], enabled=False)
+    world.op("batch", ids=[mem(2)], enabled=True)
+    for titles in (["Never force a push"], ["Install with pnpm", "Never force a push"]):
+        undone = world.op("undo", apply=True)
+        assert (undone["reversed"], undone["titles"]) == (len(titles), titles)
+
+
+def test_a_memory_that_the_team_has_disabled_is_not_called_muted(world, team):
+    merge_and_pull(team, off=record(3, "## Off", enabled=False))
+    assert world.op("team.status")["muted"] == 0
+    world.op("batch", ids=[mem(1)], enabled=False)
+    assert world.op("team.status")["muted"] == 1

@@ -25,15 +25,16 @@ def explain_call(
     asked: Sequence[Entry] = (),
 ) -> list[Verdict]:
     visible = selected(ALL, request.project, time.time())
+    known = filters.UNSHADOWED & filters.WITH_TEAM
     found = [
-        *responder.matcher.matches(filters.UNSHADOWED),
+        *responder.matcher.matches(known),
         *responder.matcher.matches(visible),
     ]
     matched = {match.reason.id: match.reason for match in found}
     matched |= {reason.id: reason for reason in (*response.reasons, *response.stopped_by)}
     wanted = filters.with_ids([*matched, *response.withheld])
     entries = [*index.select(visible & wanted, orders.BY_PRIORITY), *asked]
-    entries += index.select(filters.UNSHADOWED & wanted)
+    entries += index.select(known & wanted)
     others = index.select(visible & filters.TRIGGERED & ~wanted, orders.BY_PRIORITY)
     entries += [entry for entry in others if _is_about(entry, request.call)][:MAX_UNMATCHED]
     stopping = {reason.id for reason in response.stopped_by}

@@ -41,6 +41,7 @@ class TeamStatus:
     """Why the memories stay as they were last read."""
     count: int = 0
     muted: int = 0
+    """How many of them the user has disabled for themselves."""
     broken: tuple[BrokenFile, ...] = ()
     """The files that count only in part, or not at all."""
     unmerged: tuple[Unmerged, ...] = ()
@@ -69,7 +70,7 @@ def status(library: Library) -> TeamStatus:
         commit=team.tip,
         error=error,
         count=index.count(filters.OF_TEAM),
-        muted=index.count(filters.OF_TEAM & filters.having(enabled=False)),
+        muted=index.count(filters.OF_TEAM & filters.with_ids(clones.muted(index.layout, clone.id))),
         broken=tuple(BrokenFile(path, code, _explain(code)) for path, code in problems.items()),
         unmerged=tuple(unmerged),
         disagreements=tuple(
