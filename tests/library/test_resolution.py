@@ -10,6 +10,8 @@ from tests.support.world import anchor, mem, record
 SUFFIXES = [
     " (conflicted copy 2026-01-05 093612)",
     " (Laptop's conflicted copy 2026-01-05) (1)",
+    " (Laptop's conflicted copy 2026-01-05 (1))",
+    " (MacBook Pro (2)'s conflicted copy 2026-01-05)",
     " (in Konflikt stehende Kopie von Laptop 2026-01-05)",
     " (笔记本 的冲突副本 2026-01-05)",
     ".sync-conflict-20260105-093612-ABCDEFG",
@@ -18,6 +20,10 @@ SUFFIXES = [
     " [conflicted 2]",
     " copy",
     " - Copy (2)",
+    " - Kopie",
+    " (copie)",
+    " (another copy)",
+    " - コピー",
     "-OFFICEPC",
     " 2",
     " (1)",
@@ -67,6 +73,18 @@ def test_a_folder_with_a_similar_name_is_no_copy(world, name):
     world.op("add", title="Three", folder="ops (conflicted copy 2026-01-05)")
     world.write("MEMORY-old.md", record(1, "## One"))
     assert (errors(world), world.titles()) == ([], ["One", "Three", "Two"])
+
+
+@pytest.mark.parametrize("stem", ["Team-Notes", "Q3-OKR-Drafts"])
+@pytest.mark.parametrize("suffix", [" 2", " (1)", "-DESKTOP-4F2K9QX", "-Studio"])
+def test_a_copy_of_a_file_whose_own_name_looks_like_a_copys(world, stem, suffix):
+    copy = world.write(f"folders/{stem}{suffix}.md", *THEIRS)
+    assert "6543" in injected(world)
+    world.write(f"folders/{stem}.md", *OURS)
+    assert errors(world) == [(f"folders/{copy.name}", "conflict-copy")]
+    assert "6543" not in injected(world)
+    ((issue,),) = (memory["issues"] for memory in world.op("health")["memories"])
+    assert issue["relatedPath"] == str(copy)
 
 
 def test_a_numbered_copy_follows_its_original(world):

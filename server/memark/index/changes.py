@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 
-from memark.store.conflict_copies import original_by_name
+from memark.store.conflict_copies import originals_by_name
 from memark.store.layout import Layout, place_of
 
 Changes = dict[str, os.stat_result | None]
@@ -55,7 +55,7 @@ def mark(layout: Layout) -> None:
 
 def is_indexed(path: str) -> bool:
     """Whether a file holds memories, or is a conflict copy of one that does."""
-    return bool(place_of(path) or original_by_name(path))
+    return bool(place_of(path) or originals_by_name(path))
 
 
 def signature(info: os.stat_result) -> str:

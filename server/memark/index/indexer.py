@@ -17,7 +17,7 @@ from memark.index.schema import ENTRY_COLUMNS
 from memark.index.team.copies import link_copies
 from memark.index.truncation import Truncation, readable_part
 from memark.store import files
-from memark.store.conflict_copies import original_by_name, original_of, place_of_copy
+from memark.store.conflict_copies import original_of, originals_by_name, place_of_copy
 from memark.store.layout import Layout, Place, place_of
 from memark.text import dates, front_matter
 from memark.text.ids import digest
@@ -89,7 +89,7 @@ class Indexer:
         """Whether "ops 2.md" is a conflict copy depends on "ops.md" too."""
         query = "SELECT path FROM files WHERE path > ?1 AND path < ?1 || '.'"
         for (other,) in self._db.execute(query, [path[:-3]]).fetchall():
-            if (place := place_of(other)) and original_by_name(other) == path:
+            if (place := place_of(other)) and path in originals_by_name(other):
                 with suppress(OSError):  # the next refresh notices a file that is gone
                     self._index_file(other, place, os.stat(self._layout.absolute(other)))
 

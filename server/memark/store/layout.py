@@ -181,9 +181,9 @@ def implied_home(place: Place) -> Home | None:
 
 
 def _is_conflict_copy(path: str) -> bool:
-    from memark.store.conflict_copies import original_by_name  # that module imports this one
+    from memark.store.conflict_copies import originals_by_name  # that module imports this one
 
-    return original_by_name(path) is not None
+    return bool(originals_by_name(path))
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:

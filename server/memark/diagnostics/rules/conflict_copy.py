@@ -6,7 +6,7 @@ from memark.diagnostics.model import Diagnostic, File, Memories, Related, Rule
 from memark.index.entry import Entry
 from memark.messages import tr
 from memark.store import files
-from memark.store.conflict_copies import original_by_name
+from memark.store.conflict_copies import originals_by_name
 from memark.text.parser import parse
 
 
@@ -24,8 +24,8 @@ def check(file: File) -> Iterator[Diagnostic]:
 def check_memories(memories: Memories) -> Iterator[tuple[Entry, Diagnostic]]:
     """The memories that a copy has another version of."""
     for copy in memories.library.index.files(kind="copy"):
-        path, original = memories.library.layout.absolute(copy.path), original_by_name(copy.path)
-        entries = [entry for entry in memories.entries if entry.path == original]
+        path, originals = memories.library.layout.absolute(copy.path), originals_by_name(copy.path)
+        entries = [entry for entry in memories.entries if entry.path in originals]
         document = parse((entries and copy.digest and files.read(path)) or b"")
         records = document.anchored
         for entry in entries:
