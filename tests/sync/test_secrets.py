@@ -41,6 +41,15 @@ def test_renaming_a_synced_folder_to_a_secret_sends_nothing(world, bare, a, b):
     assert KEY[4:20].lower() not in remote_text(world, bare)
 
 
+def test_a_secret_in_a_projects_name_is_not_sent(world, bare, a, b):
+    a.add("Deploy", project=True)
+    a.op("projects.set", name=f"CI {KEY}")
+    a.sync(), b.sync()
+    assert b.titles() == ["Deploy"]
+    assert KEY[4:20].lower() not in remote_text(world, bare)
+    assert (a.sync()["uploaded"], a.library.project().name) == (False, f"CI {KEY}")
+
+
 def test_a_password_under_its_title_is_masked_and_not_synced(world, bare, a):
     a.add("Harmless")
     a.add("Staging DB password", "Tr0ub4dor&3")

@@ -24,6 +24,7 @@ from memark.sync.remotes.address import Address
 from memark.text.ids import digest
 from memark.text.memory import split
 from memark.text.meta import PROJECT_KEY
+from memark.text.safety.redaction import masked
 
 
 class LibraryReplica:
@@ -130,7 +131,7 @@ def _snapshot(change: Change) -> LocalSnapshot:
     for key in project_keys(layout) - local_only:
         link = projects.project_facts(layout, key).get("linkedTo")
         linked = {"linkedTo": link} if isinstance(link, str) and PROJECT_KEY.fullmatch(link) else {}
-        places[project_key(key)] = {"name": projects.describe(layout, key).name, **linked}
+        places[project_key(key)] = {"name": masked(projects.describe(layout, key).name), **linked}
     return LocalSnapshot(
         change.now,
         {key: Row._make(row) for key, row in queries.sync_rows(index).items()},
