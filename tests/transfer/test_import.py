@@ -268,6 +268,19 @@ def test_tracked_instructions_in_subfolders_are_found(world, source):
     assert [found["path"] for found in world.json("import")["sources"]] == own
 
 
+@pytest.mark.slow
+def test_personal_instructions_in_subfolders_are_found_although_git_lacks_them(world, source):
+    world.git("init")
+    source(".gitignore", "*.override.md\nbuild/\n")
+    source("api/main.py", "")
+    world.git("add", ".")
+    names = ("api/AGENTS.override.md", "api/CLAUDE.local.md", "web/.cursor/rules/style.mdc")
+    for name in (*names, "build/AGENTS.md", "web/node_modules/left-pad/AGENTS.md"):
+        source(name, f"## {name}\n\nx")
+    found = {found["path"] for found in world.json("import")["sources"]}
+    assert found == {str(world.project / name.removesuffix("/style.mdc")) for name in names}
+
+
 def claude_memory(world, project):
     folder = world.home / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(project)) / "memory"
     world.write(

@@ -155,10 +155,14 @@ def worktrees(root: str) -> list[str]:
     return list(filter(os.path.isdir, dict.fromkeys(roots)))
 
 
-def tracked(root: str, names: Iterable[str]) -> list[str]:
-    """The paths of the files in any folder that have one of these names, and that Git tracks."""
-    listed = git_text(root, "ls-files", "-z", "--", *(f":(glob)**/{name}" for name in names))
-    return [os.path.join(root, name) for name in listed.split("\0") if name]
+def files_named(root: str, names: Iterable[str]) -> list[str]:
+    """The paths of the files with one of these names, in any folder that Git does not ignore."""
+    listing = ("ls-files", "-z", "--others", "--exclude-standard")
+    patterns = ("--", *(f":(glob)**/{name}" for name in names))
+    listed = git_text(root, *listing, "--cached", *patterns)
+    listed += git_text(root, *listing, "--ignored", "--directory", *patterns)
+    found = (name for name in listed.split("\0") if name and not name.endswith("/"))
+    return [os.path.join(root, name) for name in sorted(found)]
 
 
 _CHANGES = ("--find-renames", "--diff-filter=DR", "--name-status", "-z")

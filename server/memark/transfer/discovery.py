@@ -35,9 +35,7 @@ def discover(library: Library) -> FoundSources:
     here = library.project()
     root = here.root if here else None
     in_project = [os.path.join(root, name) for name in known_files.IN_A_PROJECT] if root else []
-    nested = [pattern for name in known_files.IN_ANY_FOLDER for pattern in (name, f"{name}/**")]
-    tracked = repository.tracked(root, nested) if root else []
-    in_project += [known_files.nested_source(os.path.normpath(path)) for path in tracked]
+    in_project += _nested_sources(root) if root else []
     in_project.sort(key=os.path.islink)  # so that a file is listed under its own name
     paths: dict[str, str] = {}
     for path in map(os.path.abspath, [*in_project, *known_files.on_this_machine()]):
@@ -46,6 +44,16 @@ def discover(library: Library) -> FoundSources:
     matcher = Matcher(library.index)
     found = (_inspect(library, matcher, path) for path in paths.values())
     return FoundSources([source for source in found if source.total or source.problem])
+
+
+def _nested_sources(root: str) -> list[str]:
+    """Personal files such as `CLAUDE.local.md` are untracked or ignored, so those count too."""
+    names = [pattern for name in known_files.IN_ANY_FOLDER for pattern in (name, f"{name}/**")]
+    return [
+        known_files.nested_source(os.path.normpath(path))
+        for path in repository.files_named(root, names)
+        if known_files.DEPENDENCY_FOLDERS.isdisjoint(os.path.relpath(path, root).split(os.sep))
+    ]
 
 
 def _inspect(library: Library, matcher: Matcher, path: str) -> FoundSource:

@@ -30,6 +30,7 @@ IN_A_PROJECT = (
     "memory.jsonl",
 )
 TOOL_FOLDERS = {name.partition("/")[0] for name in IN_A_PROJECT if name.startswith(".")}
+DEPENDENCY_FOLDERS = {"node_modules", "site-packages", "__pycache__"}
 
 _MANIFESTS = (
     "package.json",

@@ -18,7 +18,6 @@ MARKDOWN_ENDINGS = (
 )
 
 _PLAIN_TEXT_ENDINGS = ("", ".txt")
-_DEPENDENCY_FOLDERS = {"node_modules", "site-packages", "__pycache__"}
 
 
 def files_in(top: str, warnings: list[str]) -> dict[str, str]:
@@ -74,7 +73,7 @@ def _is_alias(entry: os.DirEntry[str], top: str) -> bool:
 
 def _is_candidate(entry: os.DirEntry[str]) -> bool:
     is_hidden = entry.name.startswith(".") and entry.name not in known_files.TOOL_FOLDERS
-    return not is_hidden and entry.name not in _DEPENDENCY_FOLDERS
+    return not is_hidden and entry.name not in known_files.DEPENDENCY_FOLDERS
 
 
 def _is_text(entry: os.DirEntry[str], has_rules: bool) -> bool:
