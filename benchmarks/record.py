@@ -23,6 +23,7 @@ from memark.sessions.store import open_sessions
 _TIMED_HOOK = """
 import os, runpy, sys, time
 from importlib.machinery import SourceFileLoader
+from memark.hook.code_cache import CodeCache
 
 def timed(function):
     def run(*arguments):
@@ -31,13 +32,16 @@ def timed(function):
         os.write(2, b"%f " % (time.process_time() - started))
     return run
 
-def exec_module(loader, module, load=SourceFileLoader.exec_module):
-    if module.__name__ != "memark.sessions.log":
-        return load(loader, module)
-    timed(load)(loader, module)
-    module.Log.add = timed(module.Log.add)
+def watched(load):
+    def exec_module(loader, module):
+        if module.__name__ != "memark.sessions.log":
+            return load(loader, module)
+        timed(load)(loader, module)
+        module.Log.add = timed(module.Log.add)
+    return exec_module
 
-SourceFileLoader.exec_module = exec_module
+for loader in (SourceFileLoader, CodeCache):
+    loader.exec_module = watched(loader.exec_module)
 sys.argv = ["memark", "hook", "claude-code"]
 runpy.run_module("memark", run_name="__main__")
 """
@@ -94,6 +98,8 @@ def _measure(project: Path, payload: _Payload, runs: int) -> tuple[float, float]
             check=True,
         )
         totals.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+        if done.stdout and not done.stderr:
+            raise RuntimeError("the hook sent something, and the stopwatch missed its log")
         logged.append(sum(map(float, done.stderr.split())))
     return statistics.median(totals) * 1000, statistics.median(logged) * 1000
 

@@ -64,7 +64,7 @@ _EVENTS: dict[str, Callable[[_User, int], str]] = {
 }
 
 
-def main(size: int = 1000, runs: int = 21) -> None:
+def main(size: int = 1000, runs: int = 61) -> None:
     compileall.compile_dir(os.path.dirname(memark.__file__), quiet=1)
     records = notes(size + _OWN_MEMORIES)
     own, shared = records[size:], records[:size]
