@@ -75,16 +75,22 @@ REWORDED_AT_SOURCE = Filter(
 A team memory or one with a guard never counts, or an agent could lift it by editing the source.
 """
 
-_REPLACED = "SELECT key FROM team_copies WHERE clone = current_team()"
+
+def _not_replaced(condition: str) -> Filter:
+    """Most libraries have no copies. SQLite tests that once, and then looks up no row's key."""
+    copies = f"SELECT key FROM team_copies WHERE clone = current_team() AND {condition}"
+    return Filter(f"(NOT EXISTS ({copies}) OR key NOT IN ({copies}))")
+
+
 OF_TEAM = Filter("[team] = current_team()")
 """The team memories of the clone that `Index.team` names."""
 WITH_ALL_OF_TEAM = Filter("([team] IS NULL OR [team] = current_team())")
 """The user's own records and the team's, so that a shared memory matches twice."""
-WITH_TEAM = WITH_ALL_OF_TEAM & Filter(f"key NOT IN ({_REPLACED} AND has_same_id)")
+WITH_TEAM = WITH_ALL_OF_TEAM & _not_replaced("has_same_id")
 """The user's own records and the team's. A team memory replaces the user's live copy of it."""
 ANY_OWNER = Filter("[team] IS [team]")
 """Lets a query by key find a team memory."""
-_ONCE_WITH_TEAM = WITH_ALL_OF_TEAM & Filter(f"key NOT IN ({_REPLACED})")
+_ONCE_WITH_TEAM = WITH_ALL_OF_TEAM & _not_replaced("1")
 """Like `WITH_TEAM`, but the team's copy of a global memory replaces that memory too."""
 
 ACTIVE = Filter("shelf IS NULL AND enabled AND NOT invalid AND NOT shadowed")

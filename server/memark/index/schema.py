@@ -51,6 +51,7 @@ TABLES = (
     "CREATE INDEX records_by_anchor ON records (anchor)",
     "CREATE INDEX records_by_path ON records (path, line)",
     "CREATE INDEX records_duplicated ON records (anchor) WHERE id != anchor",
+    "CREATE INDEX records_invalid ON records (path) WHERE invalid",
     "CREATE INDEX records_shelved ON records (shelf, path, line) WHERE shelf IS NOT NULL",
     "CREATE INDEX records_imported ON records (key) WHERE source = 'import'",
     "CREATE INDEX records_by_session ON records (session) WHERE session IS NOT NULL",
@@ -70,8 +71,8 @@ TABLES = (
     # Lists are sorted and filtered from this index, without reading the wide rows.
     f"""CREATE INDEX records_listed ON records (
         coalesce(shelf, journal, 'live'), pinned, {orders.STRENGTH_RANK}, changed,
-        length(path), path, {orders.RECENCY_IN_FILE}, line, shadowed, id, created, project, folder,
-        folder_name, enabled, tags_json, strength, shelf, journal, title, team
+        length(path), path, {orders.RECENCY_IN_FILE}, line, shadowed, team, id, created, project,
+        folder, folder_name, enabled, tags_json, strength, shelf, journal, title
     )""",
     # The last known state of records that have left their file, until they are put in the trash.
     f"CREATE TABLE vanished ({ENTRY_COLUMNS})",
