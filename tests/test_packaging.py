@@ -9,6 +9,7 @@ from tests.support.installers import WAYS, install, run
 from tests.support.world import FIXTURES
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("installer", "origin"), WAYS)
 def test_an_installed_memark_runs_the_main_job(world, tmp_path, installer, origin, monkeypatch):
     memark = install(world, tmp_path / "install", installer, origin)

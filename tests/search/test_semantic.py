@@ -88,6 +88,7 @@ def test_without_the_extra_search_works_and_turning_it_on_names_the_extra(world,
     assert found(world, "pnpm") == ["Install with pnpm"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damaged", [None, "config.json", "tokenizer.json", "model.safetensors"])
 def test_a_folder_that_holds_no_valid_model_is_refused(world, model, damaged):
     folder = world.home / "model"
