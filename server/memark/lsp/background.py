@@ -14,7 +14,7 @@ def register(session: Session) -> None:
         nonlocal jobs
         if jobs is None:
             jobs = BackgroundJobs(
-                session.library, last_request=lambda: session.asked_at, locale=session.locale
+                session.library, last_request=session.busy_at, locale=session.locale
             )
             jobs.start()
         else:

@@ -89,13 +89,13 @@ class Session(LanguageServer):
         self.on_shutdown: list[Callable[[], Awaitable[None]]] = []
         self.poll_now = asyncio.Event()
         """Set this to make the watcher poll the library now."""
-        self.asked_at = 0.0
-        """When work that the user waits for last began, by `time.monotonic`."""
         self.reporter = ProgressReporter(self)
+        self._asked_at = 0.0
         self._library: Library | None = None
         self._refused_question = False
         self._opening = threading.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
+        self._running_operations = 0
         self._pools = {
             "editor": ThreadPoolExecutor(1),
             "commands": ThreadPoolExecutor(1),
@@ -122,6 +122,10 @@ class Session(LanguageServer):
         """Whether the editor is known to support `window/showMessageRequest`. Helix does not."""
         return self.can("window.show_message") is not None and not self._refused_question
 
+    def busy_at(self) -> float:
+        """When the user last asked for work, by `time.monotonic`. While an operation runs, now."""
+        return time.monotonic() if self._running_operations else self._asked_at
+
     async def work(
         self, function: Callable[[], T], pool: Pool = "editor", *, refresh: bool = True
     ) -> T:
@@ -132,7 +136,7 @@ class Session(LanguageServer):
             return table.run(self.library, function) if refresh else function()
 
         if pool in ("editor", "commands"):
-            self.asked_at = time.monotonic()
+            self._asked_at = time.monotonic()
         try:
             return await asyncio.get_running_loop().run_in_executor(self._pools[pool], job)
         finally:
@@ -143,9 +147,13 @@ class Session(LanguageServer):
         self, operation: str, request: object = None, pool: Pool = "commands"
     ) -> dict[str, Any]:
         """Run an operation of the table in a worker pool."""
-        return await self.work(
-            lambda: table.call(self.library, operation, request), pool, refresh=False
-        )
+        self._running_operations += 1
+        try:
+            return await self.work(
+                lambda: table.call(self.library, operation, request), pool, refresh=False
+            )
+        finally:
+            self._running_operations -= 1
 
     async def with_file(
         self,

@@ -196,7 +196,7 @@ class _Publisher:
                         self._publish(session.uri_of(path), found or None)
 
     def _is_user_busy(self) -> bool:
-        return time.monotonic() - self._session.asked_at < _PAUSE_SECONDS
+        return time.monotonic() - self._session.busy_at() < _PAUSE_SECONDS
 
     async def _changed_files(self) -> list[tuple[str, str, bool]]:
         """The path and digest of each file to check, and whether it can wait. Those come last."""
