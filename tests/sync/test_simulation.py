@@ -40,3 +40,17 @@ def test_histories_on_real_libraries(tmp_path, seed):
     RandomHistory(seed, devices).play()
     for device in devices:
         device.library.index.close()
+
+
+_KILLED = "c sync\n    save-base.1: cut"
+_TRASHED = "b trash m1\nb sync"
+
+
+@pytest.mark.parametrize("middle", [[_TRASHED, _KILLED, "c restore m1"], [_KILLED, _TRASHED]])
+def test_a_killed_sync_that_looks_like_a_restore_keeps_the_memory(middle):
+    """With or without the user's restore, device c is left with the same library and sync base."""
+    start = "a add m1 w1-w2\na sync\nc sync\nc trash m1\nc sync\na edit_by_hand m1 w3-_\na sync"
+    history = History()
+    history.run(script.parse("\n".join([start, "b sync", *middle, "b purge m1", "b sync"])))
+    (memory,) = history.devices["a"].memories().values()
+    assert (memory.text, memory.shelf) == ("## w3\n\nw2", None)

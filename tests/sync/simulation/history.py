@@ -2,7 +2,7 @@
 
 Each title and each body is a word that is written only once. At the end the devices must agree,
 each word must be somewhere unless a user removed it, and a purge must hold unless the memory was
-edited or restored without the purging device knowing. `_may_return` states the exception.
+edited or restored without the purging device knowing. `_may_return` states the exceptions.
 
 After every sync, each word and each trigger of a live memory must have been accepted or typed by a
 user. An edit of a pending memory stands for a second import, whose text nobody has read.
@@ -51,7 +51,7 @@ class History:
         self._knows, self._published = {name: set() for name in DEVICES}, set()
         self._rescues, self._restores = defaultdict(set), set()
         self._purges, self._copied, self._forgotten = {}, set(), set()
-        self._copied_conflicts = set()
+        self._copied_conflicts, self._untrashed_in_crash = set(), set()
         self._reviewed, self._saved_files = set(), {}
         self._typed = {name: set() for name in DEVICES}
         """The ids of the memories that were last changed without Memark on each device."""
@@ -98,9 +98,17 @@ class History:
         sent, fetched = set(self._knows[who]), set(self._published)
         self.counts["races"] += bool(self.syncing)
         self.syncing.append(who)
+        trashed = _in_trash(device)
+
+        def before_saving():
+            try:
+                self._interrupt("save-base")
+            except MemarkError:
+                self._untrashed_in_crash |= trashed - _in_trash(device)
+                raise
+
         try:
-            replica = device.replica(lambda: self._interrupt("save-base"))
-            exchange(replica, self.server.connect(), counts)
+            exchange(device.replica(before_saving), self.server.connect(), counts)
         except MemarkError as error:
             assert error.code in ("cut", "remote-busy"), error
             return True
@@ -326,19 +334,27 @@ class History:
         for event, (key, text, known) in self._purges.items():
             if key in memories and not self._rescues[key] - known:
                 assert self._may_return(event, text, memories[key]), f"a purge was undone: {key}"
-                self.counts["returned from a copy"] += 1
+                self.counts["returned after a purge"] += 1
         assert len(set(folders.values())) == len(folders), "two folders have one name"
 
     def _may_return(self, purge, text, memory):
-        """Whether the memory had an unsent change when its library was copied.
+        """Whether a device cannot tell this history from one in which the memory must return.
 
-        The other copy's change looks like a new one, unless a tombstone still names its text.
+        A sync that was killed after it took the memory out of the trash looks like a restore, if
+        the new text is trashed too. An unsent change in a library that was copied looks like a new
+        change, unless a tombstone still names its text.
         """
+        if memory.id in self._untrashed_in_crash and memory.text in self._trashed:
+            return True
         forgotten = purge in self._forgotten
         if memory.id in self._copied_conflicts and forgotten:
             return True
         copied = self._rescues[memory.id] & self._copied
         return copied and (memory.text != text or copied & self._restores or forgotten)
+
+
+def _in_trash(device):
+    return {key for key, memory in device.memories().items() if memory.shelf == "trash"}
 
 
 def _needing_review(memory):

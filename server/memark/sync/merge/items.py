@@ -116,13 +116,17 @@ def _marks_as_trash(item: Item, text: str) -> bool:
 
 
 def _was_typed_again(memory: Memory, base: Item, remote: Item) -> bool:
-    """Whether a text that the remote has had is an edit after all, as its new `updated` shows."""
+    """Whether a text that the remote has had is an edit after all, as its new `updated` shows.
+
+    A purge drops the earlier values of `updated`, even if an edit then brings the memory back.
+    """
     texts, updated = remote.get("text", EMPTY), memory.meta.updated
     return (
         updated is not None
         and texts.has_held(memory.text, unknown_to=base.get("text"))
         and any(head.value != memory.text for head in texts.heads)
         and not is_purged(remote)
+        and not texts.has_held(None, unknown_to=base.get("text"))
         and not any(item.get("meta.updated", EMPTY).has_held(updated) for item in (base, remote))
     )
 

@@ -81,7 +81,7 @@ class _Merge:
                 self._excluded.add(key)
             elif tombstone and (key in self._base or tombstone.digest == digest(memory.text)):
                 self._purge(key, item, tombstone)
-            elif tombstone and not _has_had(item, tombstone):
+            elif tombstone and self._was_edited_first(key, item, tombstone):
                 # Without ancestry, the remote's text could be an older one or an unseen edit.
                 resolve.purge_and_keep_copy(self._work, key, tombstone.at)
             elif key in self._base:
@@ -154,6 +154,13 @@ class _Merge:
         if same and (same == theirs.filled or not _has_had(item, tombstone)):
             texts = texts.join(theirs._replace(heads=same))
         self._work.set(key, with_purge({**item, "text": texts}, tombstone.at))
+
+    def _was_edited_first(self, key: str, theirs: Item, tombstone: Tombstone) -> bool:
+        """Whether the purged text was typed here, or accepted here from a conflict copy."""
+        return not _has_had(theirs, tombstone) or any(
+            fields.copy_id(key, head.id) in self._local.tombstones
+            for head in _heads_of(theirs["text"], tombstone)
+        )
 
     def _expired_too_early(self, key: str) -> bool:
         """Whether a device whose clock is far ahead has purged a memory that is in the trash here.
