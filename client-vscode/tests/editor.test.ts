@@ -11,12 +11,17 @@ const ANCHOR = "<!-- memory:mem_00000000000000000000000000000001 -->";
 const anchors = (text: string) => text.match(/<!-- memory:mem_[0-9a-f]{32} -->/g) ?? [];
 const editor = () => workbench.page.locator(".editor-instance .monaco-editor");
 
+/** VS Code drops a request for code actions if diagnostics arrive meanwhile, so this asks again. */
+async function showActions(command: string, action: RegExp): Promise<void> {
+  const row = workbench.page.locator(".action-widget .monaco-list-row.focused").filter({ hasText: action });
+  await eventually(async () => {
+    if (!(await row.isVisible())) await workbench.command(command);
+    await row.waitFor({ timeout: 15_000 });
+  });
+}
+
 async function migrate(): Promise<void> {
-  await workbench.command("Source Action...");
-  await workbench.page
-    .locator(".action-widget")
-    .getByText(/migrate/i)
-    .waitFor();
+  await showActions("Source Action...", /migrate/i);
   await workbench.page.keyboard.press("Enter");
   await workbench.confirmMigration(2);
 }
@@ -26,8 +31,7 @@ workbench.test("a repeated id gets a squiggle, and its quick fix repairs it", as
   await workbench.openFile(file);
   await editor().locator(".squiggly-error").first().waitFor();
   await editor().locator(".view-line").nth(3).click();
-  await workbench.command("Quick Fix...");
-  await workbench.page.locator(".action-widget .monaco-list-row.focused").waitFor();
+  await showActions("Quick Fix...", /\bid\b/);
   await workbench.screenshot("quick-fix");
   await workbench.page.keyboard.press("Enter");
   await editor().locator(".squiggly-error").first().waitFor({ state: "detached" });
