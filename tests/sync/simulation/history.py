@@ -51,7 +51,7 @@ class History:
         self._knows, self._published = {name: set() for name in DEVICES}, set()
         self._rescues, self._restores = defaultdict(set), set()
         self._purges, self._copied, self._forgotten = {}, set(), set()
-        self._copied_conflicts, self._untrashed_in_crash = set(), set()
+        self._unsent_conflicts, self._untrashed_in_crash = set(), set()
         self._reviewed, self._saved_files = set(), {}
         self._typed = {name: set() for name in DEVICES}
         """The ids of the memories that were last changed without Memark on each device."""
@@ -213,7 +213,8 @@ class History:
         if (target := device.memories().get(copy.meta.revises)) is None:
             raise ImpossibleActionError(name)
         self._removed |= set(words_of(target.text)) - set(words_of(copy.text))
-        self._rescues[target.id].add(self._event(who))
+        self._restores.add(event := self._event(who))
+        self._rescues[target.id].add(event)
         meta = evolve(target.meta, updated=dates.timestamp(device.now))
         live = Memory(target.id, copy.text, meta, Home(target.home.project))
         self._reviewed |= _needing_review(live)
@@ -244,7 +245,7 @@ class History:
         self._saved_files.pop(who, None)
         for key, memory in self.devices[who].memories().items():
             if memory.meta.conflict and key not in sent:  # an interrupted sync made it
-                self._copied_conflicts.add(key)
+                self._unsent_conflicts.add(key)
         self._forgotten |= self._knows[who]
         self._knows[who] = set(self._knows[other])
         self._copied |= self._knows[other] - self._published
@@ -294,6 +295,8 @@ class History:
         return ids.get(name)
 
     def _purge(self, who, memory):
+        if memory.meta.conflict and memory.id not in self.server.connect().fetch(None).state:
+            self._unsent_conflicts.add(memory.id)
         self._purges[self._event(who)] = memory.id, memory.text, frozenset(self._knows[who])
         self.devices[who].purge(memory.id)
 
@@ -342,12 +345,13 @@ class History:
 
         A sync that was killed after it took the memory out of the trash looks like a restore, if
         the new text is trashed too. An unsent change in a library that was copied looks like a new
-        change, unless a tombstone still names its text.
+        change, unless it is an edit and a tombstone still names its text. Only a tombstone records
+        the purge of a conflict copy that was never sent.
         """
         if memory.id in self._untrashed_in_crash and memory.text in self._trashed:
             return True
         forgotten = purge in self._forgotten
-        if memory.id in self._copied_conflicts and forgotten:
+        if memory.id in self._unsent_conflicts and forgotten:
             return True
         copied = self._rescues[memory.id] & self._copied
         return copied and (memory.text != text or copied & self._restores or forgotten)

@@ -2,8 +2,8 @@
 
 from collections.abc import Container
 
-from memark.sync.merge.fields import Values, is_memory, memory_of, values_of
-from memark.sync.merge.register import EMPTY, fingerprint, newest
+from memark.sync.merge.fields import Values, is_memory, memory_of, values_of, winner
+from memark.sync.merge.register import EMPTY, fingerprint
 from memark.sync.merge.state import Item
 from memark.text.memory import Memory, outline
 
@@ -11,8 +11,8 @@ _FOLLOW_TEXT = ("text", "meta.updated", "meta.sections")
 _OUTLAST_PURGE = ("text", "shelf", "trash")
 
 
-def join(key: str, ours: Item, theirs: Item) -> Item:
-    """Combine two copies of an item."""
+def join(key: str, ours: Item, theirs: Item, keys: Container[str] = ()) -> Item:
+    """Combine two copies of an item. `keys` are those of both states, which show the conflicts."""
     if is_memory(key):
         ours, theirs = _without_purged_fields(ours), _without_purged_fields(theirs)
     item = {
@@ -23,10 +23,9 @@ def join(key: str, ours: Item, theirs: Item) -> Item:
     for purged, kept in ((ours, theirs), (theirs, ours)):
         if not is_purged(purged):
             continue
-        texts = kept.get("text", EMPTY).filled
-        if texts and _was_restored(kept, purged):
+        if (text := winner(key, kept, keys)) and _was_restored(kept, purged):
             if is_purged(item):
-                item["text"] = item["text"].revive(newest(texts))
+                item["text"] = item["text"].revive(text)
         elif len(item["text"].heads) > 1:  # a restore outlasts only the purges that missed it
             item["text"] = item["text"].without_revivals(of=purged["text"].past)
     return _without_purged_fields(item)
@@ -133,8 +132,10 @@ def _was_typed_again(memory: Memory, base: Item, remote: Item) -> bool:
 
 def _was_untrashed(memory: Memory, base: Item, remote: Item) -> bool:
     """Whether another device's edit took it out of the trash, in a sync that was interrupted."""
+    marks, prefix = remote.get("trash", EMPTY), fingerprint(memory.text)
+    of_others = {head.id for head in marks.filled if not prefix.startswith(head.value["text"])}
     return remote.get("text", EMPTY).has_held(memory.text, unknown_to=base.get("text")) and (
-        remote.get("trash", EMPTY).ids <= base.get("trash", EMPTY).ids
+        marks.ids - of_others <= base.get("trash", EMPTY).ids
     )
 
 

@@ -4,6 +4,7 @@ It records what changed on this device since the sync base, joins that with the 
 conflicts as every other device would, and plans the changes that make the library match.
 """
 
+from collections import ChainMap
 from collections.abc import Iterable
 
 from attrs import evolve
@@ -41,8 +42,9 @@ def join_states(states: list[State]) -> State:
     for state in states[1:]:
         for key, line in state.items():
             if joined.setdefault(key, line) != line:
-                both = fields.checked(key, joined[key]), fields.checked(key, line)
-                joined[key] = encode(join(key, *both))
+                one, other = fields.checked(key, joined[key]), fields.checked(key, line)
+                both = review.drop_missed(one, other), review.drop_missed(other, one)
+                joined[key] = encode(join(key, *both, ChainMap(*states)))
     return joined
 
 
@@ -113,7 +115,7 @@ class _Merge:
         contested = {key for key, line in self._base.items() if may_have_conflict(line)}
         for key in (self._theirs.keys() | self._touched.keys() | contested) - self._excluded:
             ours, theirs = self._work.item(key), self._theirs.get(key, {})
-            self._work.set(key, join(key, ours, theirs))
+            self._work.set(key, join(key, ours, theirs, ChainMap(self._base, self._remote)))
             if key in self._rows and is_purged(theirs):
                 review.limit_revival(self._work, key, ours)
         for key in [key for key in self._theirs if key in self._touched and key not in self._rows]:

@@ -63,11 +63,8 @@ class Register(NamedTuple):
 
     def revive(self, version: Version) -> "Register":
         """Make a replaced version the only head, under an id that shows that it is not an edit."""
-        version_id = version.id
-        while version_id in self.ids:
-            version_id = _revival(version_id)
         at = newest(self.heads).at + 1
-        return Register((Version(version_id, at, version.value),), self.ids)
+        return Register((Version(_unused(version.id, self.ids), at, version.value),), self.ids)
 
     def without_revivals(self, of: frozenset[str]) -> "Register":
         """Drop the heads that only revive one of these versions, if any other head is left."""
@@ -82,12 +79,19 @@ class Register(NamedTuple):
         return Register(tuple(heads), self.ids - {head.id for head in heads})
 
     def join(self, other: "Register") -> "Register":
-        """Combine two copies. The join is commutative, associative and idempotent."""
+        """Combine two copies. The join is commutative, associative and idempotent.
+
+        The exception to associativity is two copies that have each dropped the other's heads, which
+        `keeping` makes possible. All of those heads are then revived.
+        """
         if self == other:
             return self
         past = self.past | other.past
         by_age = sorted((*self.heads, *other.heads), key=lambda head: head.at)
         heads = {head.id: head for head in by_age if head.id not in past}
+        if not heads:
+            revived = (head._replace(id=_unused(head.id, past)) for head in by_age)
+            heads = {head.id: head for head in revived}
         return Register(tuple(heads[version_id] for version_id in sorted(heads)), past)
 
     def has_held(self, value: Any, *, unknown_to: "Register | None" = None) -> bool:
@@ -105,6 +109,12 @@ def newest(versions: Sequence[Version]) -> Version:
 def fingerprint(value: Any) -> str:
     """For a text, this is the start of the digest that the index and tombstones hold."""
     return digest(value if isinstance(value, str) else "\0" + canonical(value))[:FINGERPRINT]
+
+
+def _unused(version_id: str, taken: frozenset[str]) -> str:
+    while version_id in taken:
+        version_id = _revival(version_id)
+    return version_id
 
 
 def _revival(version_id: str) -> str:

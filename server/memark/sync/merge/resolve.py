@@ -48,12 +48,13 @@ def keep_as_conflict(work: MergeState, loser: Version, memory: Memory) -> None:
 
 
 def purge_and_keep_copy(work: MergeState, key: str, at: float) -> None:
-    """Purge a memory of the remote's, and keep its text in the inbox for the user to review."""
+    """Purge a memory of the remote's, and keep its texts in the inbox for the user to review."""
     item = work.theirs[key]
-    text, memory = fields.winner(key, item, work.remote), fields.memory_of(key, item, work.remote)
-    assert text is not None and memory is not None
-    if fields.copy_id(key, text.id) not in work.remote:
-        keep_as_conflict(work, text, memory)
+    memory = fields.memory_of(key, item, work.remote)
+    assert memory is not None
+    for text in fields.contenders(key, item, work.remote):
+        if text.value is not None and fields.copy_id(key, text.id) not in work.remote:
+            keep_as_conflict(work, text, memory)
     work.set(key, with_purge(item, at))
 
 

@@ -38,6 +38,18 @@ def note_review_state(memory: Memory, base: Item, item: Item, theirs: Item, now:
     return {**item, "shelf": item.get("shelf", EMPTY).rewrite(shelf, now, EMPTY, edit)}
 
 
+def drop_missed(upload: Item, other: Item) -> Item:
+    """Leave out an upload's pending triggers if the other upload has replaced its pending state.
+
+    The other upload then has those triggers too, unless a purge kept them from the acceptance.
+    """
+    replaced = other.get("shelf", EMPTY).past
+    pending = _pending_heads(upload)
+    if not pending or _accepted_heads(upload) or any(head.id not in replaced for head in pending):
+        return upload
+    return {name: field for name, field in upload.items() if name not in _TRIGGERS}
+
+
 def limit_revival(work: MergeState, key: str, ours: Item) -> None:
     """Where a restore here has outlasted a purge, bring back the text that the library holds.
 
