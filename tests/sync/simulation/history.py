@@ -52,6 +52,8 @@ class History:
         self._rescues, self._restores = defaultdict(set), set()
         self._purges, self._copied, self._forgotten = {}, set(), set()
         self._unsent_conflicts, self._untrashed_in_crash = set(), set()
+        self._lost_purges = set()
+        """The memories that an old file brought back, on a device that then forgot their purge."""
         self._reviewed, self._saved_files = set(), {}
         self._typed = {name: set() for name in DEVICES}
         """The ids of the memories that were last changed without Memark on each device."""
@@ -235,7 +237,8 @@ class History:
         self._saved_files.pop(who, None)  # without its index, a device cannot know an old file
         self._forgotten |= self._knows[who]
         for event in self._knows[who] - self._published:
-            self._purges.pop(event, None)  # its tombstone is gone, and may never have been sent
+            if purge := self._purges.pop(event, None):  # its tombstone may never have been sent
+                self._lost_purges |= {purge[0]} & self.devices[who].memories().keys()
 
     def copy(self, who, other):
         """Retire a device after a last sync. Its successor starts as a copy of another device."""
@@ -349,6 +352,8 @@ class History:
         the purge of a conflict copy that was never sent.
         """
         if memory.id in self._untrashed_in_crash and memory.text in self._trashed:
+            return True
+        if memory.id in self._lost_purges and memory.text != text:
             return True
         forgotten = purge in self._forgotten
         if memory.id in self._unsent_conflicts and forgotten:

@@ -18,7 +18,6 @@ from memark.sync.merge.model import LocalSnapshot, Plan, Row, SyncBase
 from memark.sync.merge.register import EMPTY, FINGERPRINT, Register, Version, fingerprint
 from memark.sync.merge.state import Item, State, decode, encode, may_have_conflict
 from memark.sync.merge.working_state import MergeState, TextKey, occurrence, text_key
-from memark.text.ids import digest
 from memark.text.memory import Memory
 
 
@@ -81,11 +80,13 @@ class _Merge:
                     self._purge(key, item, tombstone)
             elif memory.home and memory.home.project in self._local.local_only:
                 self._excluded.add(key)
-            elif tombstone and (key in self._base or tombstone.digest == digest(memory.text)):
+            elif tombstone and key in self._base:
                 self._purge(key, item, tombstone)
-            elif tombstone and self._was_edited_first(key, item, tombstone):
-                # Without ancestry, the remote's text could be an older one or an unseen edit.
-                resolve.purge_and_keep_copy(self._work, key, tombstone.at)
+            elif tombstone and (
+                _heads_of(item["text"], tombstone) or not _has_had(item, tombstone)
+            ):
+                # Without ancestry, another text of the remote's could be old or an unseen edit.
+                resolve.purge_and_keep_copies(self._work, key, tombstone)
             elif key in self._base:
                 self._touched[key] = item
                 if memory.home and not memory.shelf:
@@ -157,13 +158,6 @@ class _Merge:
             texts = texts.join(theirs._replace(heads=same))
         self._work.set(key, with_purge({**item, "text": texts}, tombstone.at))
 
-    def _was_edited_first(self, key: str, theirs: Item, tombstone: Tombstone) -> bool:
-        """Whether the purged text was typed here, or accepted here from a conflict copy."""
-        return not _has_had(theirs, tombstone) or any(
-            fields.copy_id(key, head.id) in self._local.tombstones
-            for head in _heads_of(theirs["text"], tombstone)
-        )
-
     def _expired_too_early(self, key: str) -> bool:
         """Whether a device whose clock is far ahead has purged a memory that is in the trash here.
 
@@ -230,7 +224,10 @@ class _Merge:
                 for version_id in version_ids
                 if version_id.startswith(prefix)
             )
-            return [key for key in keys if key in self._local.tombstones]
+            found = ((key, self._local.tombstones.get(key)) for key in keys)
+            return [
+                key for key, gone in found if gone and gone.digest[:FINGERPRINT] in ("", prefix)
+            ]
 
         missed = removed_copies(theirs.ids - ours.ids)
         if all(head.value != text for head in ours.heads) and not all(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
+from memark.store.tombstones import Tombstone
 from memark.sync.merge import fields
 from memark.sync.merge.fields import folder_key, is_memory, name_in, project_key
 from memark.sync.merge.items import join, observe, with_purge
@@ -47,15 +48,16 @@ def keep_as_conflict(work: MergeState, loser: Version, memory: Memory) -> None:
     work.set(key, join(key, with_purge(item, tombstone.at), {}) if tombstone else item)
 
 
-def purge_and_keep_copy(work: MergeState, key: str, at: float) -> None:
-    """Purge a memory of the remote's, and keep its texts in the inbox for the user to review."""
+def purge_and_keep_copies(work: MergeState, key: str, tombstone: Tombstone) -> None:
+    """Purge a memory of the remote's, and keep its other texts in the inbox for the user to review."""
     item = work.theirs[key]
     memory = fields.memory_of(key, item, work.remote)
     assert memory is not None
     for text in fields.contenders(key, item, work.remote):
-        if text.value is not None and fields.copy_id(key, text.id) not in work.remote:
+        is_other = text.value is not None and digest(text.value) != tombstone.digest
+        if is_other and fields.copy_id(key, text.id) not in work.remote:
             keep_as_conflict(work, text, memory)
-    work.set(key, with_purge(item, at))
+    work.set(key, with_purge(item, tombstone.at))
 
 
 def _keep_losers(work: MergeState) -> None:

@@ -52,16 +52,17 @@ class Uploads:
         self._abandoned: list[str] = []
 
     def fetch(self, token: str | None) -> Fetched | None:
-        for attempt in range(ATTEMPTS):
+        current = None
+        for _ in range(ATTEMPTS):
             ours = sorted(file for file in self._folder.listing() if _UPLOAD.fullmatch(file.name))
             complete = [file for file in ours if file.name.endswith(".state.gz")]
             self._abandoned = [
                 file.name for file in ours if file not in complete and file.age > ABANDONED_SECONDS
             ]
-            current = " ".join(f"{file.name}:{file.size}" for file in complete)
+            previous, current = current, " ".join(f"{file.name}:{file.size}" for file in complete)
             if current == token:
                 return None
-            if not (complete or attempt):
+            if not complete and previous != current:
                 continue  # a listing that is made during an upload can miss both the old and the new
             states = []
             for file in complete:
