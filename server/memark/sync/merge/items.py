@@ -3,7 +3,7 @@
 from collections.abc import Container
 
 from memark.sync.merge.fields import Values, is_memory, memory_of, values_of, winner
-from memark.sync.merge.register import EMPTY, fingerprint
+from memark.sync.merge.register import EMPTY, Version, fingerprint
 from memark.sync.merge.state import Item
 from memark.text.memory import Memory, outline
 
@@ -110,8 +110,11 @@ def observe(
 
 
 def _marks_as_trash(item: Item, text: str) -> bool:
-    marks = (head.value["text"] for head in item.get("trash", EMPTY).heads if head.value)
-    return fingerprint(text).startswith(tuple(marks))
+    return any(_is_mark_for(head, text) for head in item.get("trash", EMPTY).filled)
+
+
+def _is_mark_for(mark: Version, text: str) -> bool:
+    return fingerprint(text).startswith(mark.value["text"])
 
 
 def _was_typed_again(memory: Memory, base: Item, remote: Item) -> bool:
@@ -132,8 +135,8 @@ def _was_typed_again(memory: Memory, base: Item, remote: Item) -> bool:
 
 def _was_untrashed(memory: Memory, base: Item, remote: Item) -> bool:
     """Whether another device's edit took it out of the trash, in a sync that was interrupted."""
-    marks, prefix = remote.get("trash", EMPTY), fingerprint(memory.text)
-    of_others = {head.id for head in marks.filled if not prefix.startswith(head.value["text"])}
+    marks = remote.get("trash", EMPTY)
+    of_others = {head.id for head in marks.filled if not _is_mark_for(head, memory.text)}
     return remote.get("text", EMPTY).has_held(memory.text, unknown_to=base.get("text")) and (
         marks.ids - of_others <= base.get("trash", EMPTY).ids
     )

@@ -37,13 +37,13 @@ def merge(sync_base: SyncBase, local: LocalSnapshot, remote: State) -> tuple[Syn
 
 def join_states(states: list[State]) -> State:
     """Combine the uploads that devices leave when they sync at the same moment."""
-    joined = dict(states[0]) if states else {}
+    joined, keys = dict(states[0]) if states else {}, ChainMap(*states)
     for state in states[1:]:
         for key, line in state.items():
             if joined.setdefault(key, line) != line:
                 one, other = fields.checked(key, joined[key]), fields.checked(key, line)
                 both = review.drop_missed(one, other), review.drop_missed(other, one)
-                joined[key] = encode(join(key, *both, ChainMap(*states)))
+                joined[key] = encode(join(key, *both, keys))
     return joined
 
 
@@ -114,9 +114,10 @@ class _Merge:
         self._excluded.update(filter(self._expired_too_early, self._theirs))
         # The winner among several texts can change when a conflict copy arrives as another item.
         contested = {key for key, line in self._base.items() if may_have_conflict(line)}
+        keys = ChainMap(self._base, self._remote)
         for key in (self._theirs.keys() | self._touched.keys() | contested) - self._excluded:
             ours, theirs = self._work.item(key), self._theirs.get(key, {})
-            self._work.set(key, join(key, ours, theirs, ChainMap(self._base, self._remote)))
+            self._work.set(key, join(key, ours, theirs, keys))
             if key in self._rows and is_purged(theirs):
                 review.limit_revival(self._work, key, ours)
         for key in [key for key in self._theirs if key in self._touched and key not in self._rows]:
